@@ -1,0 +1,74 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gochecknoinits
+    - gocritic
+    - intrange
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Data flows one way: each package may import only these of ours.
+    depguard:
+      rules:
+        leaves:
+          files: ["**/schemas/*.go", "**/recording/*.go", "**/internal/sheet/*.go", "!$test"]
+          list-mode: lax
+          deny: &ours [{pkg: neurovenn/, desc: "against the flow of data; see docs/development.md"}]
+        hdf5:
+          files: ["**/ingest/hdf5/**", "!$test"]
+          list-mode: lax
+          allow: [neurovenn/ingest/hdf5]
+          deny: *ours
+        ingest:
+          files: ["**/ingest/**", "!$test"]
+          list-mode: lax
+          allow: [neurovenn/ingest, neurovenn/recording, neurovenn/internal/sheet]
+          deny: *ours
+        assemblies:
+          files: ["**/assemblies/**", "!$test"]
+          list-mode: lax
+          allow: [neurovenn/assemblies]
+          deny: *ours
+        features:
+          files: ["**/features/**", "!$test"]
+          list-mode: lax
+          allow: [neurovenn/features, neurovenn/recording, neurovenn/assemblies]
+          deny: *ours
+        export:
+          files: ["**/export/**", "!$test"]
+          list-mode: lax
+          allow: [neurovenn/export, neurovenn/schemas, neurovenn/recording, neurovenn/features, neurovenn/assemblies, neurovenn/internal/sheet]
+          deny: *ours
+        simulate:
+          files: ["**/simulate/**", "!$test"]
+          list-mode: lax
+          allow: [neurovenn/simulate, neurovenn/recording, neurovenn/assemblies, neurovenn/ingest/hdf5]
+          deny: *ours
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [neurovenn]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+run:
+  allow-parallel-runners: true

@@ -1,0 +1,26 @@
+package assemblies
+
+// The orders of intersection that a Table may reach.
+const (
+	MinOrder = 2
+	MaxOrder = 5
+)
+
+// Intersection is how many units are in all of some assemblies, whatever else
+// they are in. That of no concepts is the total.
+type Intersection struct {
+	Concepts Set
+	Size     float64 // NaN if unknown
+	StdErr   float64 // 0 if not stated
+}
+
+// Table holds intersections of up to Order of the concepts 0..Concepts-1.
+//
+// A set without a row has size zero if it lies within one of the Tested sets,
+// and is unknown otherwise. The total is known only if it has a row.
+type Table struct {
+	Concepts int
+	Order    int
+	Rows     []Intersection // distinct sets, in any order
+	Tested   []Set
+}

@@ -1,0 +1,68 @@
+// Package recording says what a recording is: units, trials and spike times.
+package recording
+
+import "sort"
+
+// Recording is everything about one session but its spikes, which are
+// streamed unit by unit.
+type Recording struct {
+	Subject  string    // empty if the file names none
+	Concepts []Concept // those of Trials, in ascending order of name
+	Numbered bool      // the labels are bare numbers, which mean other pictures in other files
+	Trials   []Trial   // in ascending order of onset
+	Units    []Unit    // in ascending order of Index
+	Columns  []Column  // the file's scalar unit columns
+	Invalid  []Span    // when no unit was observed; ascending and disjoint
+}
+
+// Concept is what was shown: a picture, a word, a category.
+type Concept struct {
+	Name  string
+	Image string // digest of the picture's pixels; empty if the file holds none
+}
+
+// Trial is one presentation of one concept.
+type Trial struct {
+	Index     int // among the file's presentations, row by row, before any is dropped
+	SourceRow int // row of the trial table
+	Position  int // which of that row's presentations, from 0
+	Concept   int // index into Recording.Concepts
+	Onset     Time
+	Stop      Time // end of the table's row; equal to Onset if the file gives none
+}
+
+// Unit is one sorted neuron or multi-unit.
+type Unit struct {
+	Index    int    // position in the file, before any unit is filtered out
+	SourceID string // the file's own name for it, which need not be unique
+	Area     string // brain area; empty if unknown
+	Observed []Span // ascending and disjoint; nil means throughout
+}
+
+// Column holds one value for each of Recording.Units, in just one of its slices.
+type Column struct {
+	Name    string
+	Numbers []float64
+	Flags   []bool
+	Texts   []string
+}
+
+// Observed reports whether unit u was being recorded during all of s.
+func (r *Recording) Observed(u *Unit, s Span) bool {
+	if bad, ok := firstEndingAfter(r.Invalid, s.Start); ok && bad.Overlaps(s) {
+		return false
+	}
+	if u.Observed == nil {
+		return true
+	}
+	good, ok := firstEndingAfter(u.Observed, s.Start)
+	return ok && good.Covers(s)
+}
+
+func firstEndingAfter(spans []Span, t Time) (Span, bool) {
+	i := sort.Search(len(spans), func(i int) bool { return spans[i].End > t })
+	if i == len(spans) {
+		return Span{}, false
+	}
+	return spans[i], true
+}

@@ -1,0 +1,42 @@
+package recording
+
+import "math"
+
+// Time is a moment on a recording's clock, or a duration, in nanoseconds.
+// Real spikes sit exactly on window edges, where sums of floating-point
+// seconds miscount; whole numbers compare exactly.
+type Time int64
+
+// Common durations.
+const (
+	Millisecond Time = 1e6
+	Second      Time = 1e9
+)
+
+// Seconds returns the Time nearest to s seconds, for |s| below 9e9.
+func Seconds(s float64) Time {
+	// Scaling only the fraction keeps the precision of wall-clock times.
+	whole := math.Trunc(s)
+	return Time(whole)*Second + Time(math.RoundToEven((s-whole)*1e9))
+}
+
+// Seconds returns t in seconds.
+func (t Time) Seconds() float64 { return float64(t) / 1e9 }
+
+// Span is the half-open interval [Start, End).
+type Span struct{ Start, End Time }
+
+// Length returns the duration of s.
+func (s Span) Length() Time { return s.End - s.Start }
+
+// Shift returns s moved later by t.
+func (s Span) Shift(t Time) Span { return Span{s.Start + t, s.End + t} }
+
+// Covers reports whether all of other lies within s.
+func (s Span) Covers(other Span) bool { return s.Start <= other.Start && other.End <= s.End }
+
+// Overlaps reports whether s and other share a moment.
+func (s Span) Overlaps(other Span) bool { return s.Start < other.End && other.Start < s.End }
+
+// Hull returns the shortest span that covers both s and other.
+func (s Span) Hull(other Span) Span { return Span{min(s.Start, other.Start), max(s.End, other.End)} }
