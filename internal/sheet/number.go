@@ -1,0 +1,132 @@
+package sheet
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Number returns a cell of the current row as a finite number, or NaN if it is
+// empty, NA or NaN. The decimal mark is a point or a comma. A value such as
+// 1,234 is read as the rest of its column shows, and refused if nothing does.
+func (r *Reader) Number(column int) (float64, error) {
+	cell := r.Text(column)
+	if isMissing(cell) {
+		return math.NaN(), nil
+	}
+	point, comma := readings(cell)
+	switch {
+	case math.IsNaN(point) && math.IsNaN(comma):
+		return 0, r.Errorf("%s is %.40q, which is not a number", r.names[column], cell)
+	case math.IsNaN(comma) || point == comma:
+		return point, nil
+	case math.IsNaN(point):
+		return comma, nil
+	}
+	mark, decimal, grouped := byte('.'), point, comma
+	if strings.Contains(cell, ",") {
+		mark, decimal, grouped = ',', comma, point
+	}
+	switch m := r.survey(column); {
+	case m.isDecimal(mark, r.separator):
+		return decimal, nil
+	case m.groups[mark] && !m.decimal[mark]:
+		return grouped, nil
+	}
+	return 0, r.Errorf("%s is %q, which could mean %v or %v; write %v or %s0",
+		r.names[column], cell, decimal, grouped, grouped, cell)
+}
+
+func isMissing(cell string) bool {
+	if cell != "" && cell[0] >= '0' && cell[0] <= '9' {
+		return false
+	}
+	switch strings.ToLower(cell) {
+	case "", "na", "n/a", "#n/a", "nan", "null":
+		return true
+	}
+	return false
+}
+
+// marks is what a column's unambiguous numbers show about points and commas.
+type marks struct {
+	decimal, groups map[byte]bool
+	whole           bool // some number has no mark
+}
+
+func (m marks) isDecimal(mark byte, separator rune) bool {
+	other := byte('.' + ',' - mark)
+	switch {
+	case m.groups[mark]:
+		return false
+	case m.decimal[mark] || m.groups[other]:
+		return true
+	case m.decimal[other]:
+		return false
+	case separator == ',':
+		return mark == '.'
+	}
+	// Three decimals throughout, with the mark that goes with the separator.
+	return !m.whole && (mark == ',') == (separator == ';')
+}
+
+func (r *Reader) survey(column int) marks {
+	if m, ok := r.marks[column]; ok {
+		return m
+	}
+	m := marks{decimal: map[byte]bool{}, groups: map[byte]bool{}}
+	for all := r.reader(); all.Next(); {
+		cell := all.Text(column)
+		point, comma := readings(cell)
+		if math.IsNaN(point) == math.IsNaN(comma) {
+			m.whole = m.whole || point == comma
+			continue
+		}
+		decimal, group := byte('.'), byte(',')
+		if math.IsNaN(point) {
+			decimal, group = group, decimal
+		}
+		m.decimal[decimal] = m.decimal[decimal] || strings.IndexByte(cell, decimal) >= 0
+		m.groups[group] = m.groups[group] || strings.IndexByte(cell, group) >= 0
+	}
+	r.marks[column] = m
+	return m
+}
+
+// readings returns a cell's value with a point and with a comma as the decimal
+// mark, each NaN if the cell cannot be read that way.
+func readings(cell string) (point, comma float64) {
+	cell = strings.Replace(cell, "−", "-", 1)
+	return reading(cell, ".", ","), reading(cell, ",", ".")
+}
+
+func reading(cell, decimal, group string) float64 {
+	whole, fraction, hasFraction := strings.Cut(cell, decimal)
+	for _, g := range []string{group, " ", "\u00a0", "\u202f", "'", "’"} {
+		if strings.Contains(whole, g) {
+			if !inThousands(strings.Split(strings.TrimLeft(whole, "+-"), g)) {
+				return math.NaN()
+			}
+			whole = strings.ReplaceAll(whole, g, "")
+			break
+		}
+	}
+	if hasFraction {
+		whole += "." + fraction
+	}
+	x, err := strconv.ParseFloat(whole, 64)
+	if err != nil || math.IsInf(x, 0) || strings.ContainsAny(whole, "xX_") {
+		return math.NaN()
+	}
+	return x
+}
+
+// inThousands reports whether digits are grouped as in 12,345,678.
+func inThousands(groups []string) bool {
+	for i, g := range groups {
+		if g == "" || len(g) > 3 || strings.Trim(g, "0123456789") != "" || i == 0 && g[0] == '0' || i > 0 && len(g) < 3 {
+			return false
+		}
+	}
+	return true
+}

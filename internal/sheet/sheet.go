@@ -1,0 +1,142 @@
+// Package sheet reads CSV tables as people and spreadsheets save them: with
+// a byte-order mark, any line ending, commas, semicolons or tabs, decimal
+// commas, headers in any case, empty rows, and a title above the header.
+package sheet
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+)
+
+// MaxBytes is the size of the largest table that is read.
+const MaxBytes = 512 << 20
+
+// Reader yields a table's rows one by one. Its errors name the line, and
+// leave the file's name to the caller.
+type Reader struct {
+	header
+	rows  *csv.Reader
+	cells []string
+	line  int
+	err   error
+	marks map[int]marks // by column, surveyed when a number is first in doubt
+}
+
+// Open reads the table in a file. Its header is the first line that names all
+// the required columns, of which there must be at least one.
+func Open(path string, required ...string) (*Reader, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	tooLarge := fmt.Errorf("the table is larger than the limit of %d MiB", MaxBytes>>20)
+	if info, err := f.Stat(); err == nil && info.Size() > MaxBytes {
+		return nil, tooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > MaxBytes {
+		return nil, tooLarge
+	}
+	return Parse(data, required...)
+}
+
+// Parse is Open for a table in memory.
+func Parse(data []byte, required ...string) (*Reader, error) {
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		return nil, errors.New(`the table is not UTF-8 text; save it as "CSV UTF-8"`)
+	}
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	h, err := findHeader(text, required)
+	if err != nil {
+		return nil, err
+	}
+	return h.reader(), nil
+}
+
+func (h header) reader() *Reader {
+	return &Reader{header: h, rows: splitter(h.body, h.separator), line: h.line, marks: map[int]marks{}}
+}
+
+func splitter(text string, separator rune) *csv.Reader {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
+	r.TrimLeadingSpace = separator != '\t'
+	return r
+}
+
+// Next moves to the next row that holds anything. It returns false at the end
+// of the table or at a fault, which Err then reports.
+func (r *Reader) Next() bool {
+	for r.err == nil {
+		cells, err := r.rows.Read()
+		var syntax *csv.ParseError
+		if errors.As(err, &syntax) {
+			r.line = r.header.line + syntax.StartLine
+			r.err = r.Errorf(`a quote is out of place; put the whole cell in quotes, and write each " in it as ""`)
+		}
+		if err != nil {
+			return false
+		}
+		line, _ := r.rows.FieldPos(0)
+		r.line, r.cells = r.header.line+line, trimRow(cells)
+		switch {
+		case len(r.cells) > len(r.names):
+			r.err = r.Errorf("%d cells under a header of %d; put quotes around a cell that contains %q",
+				len(r.cells), len(r.names), r.separator)
+		case len(r.cells) > 0 && !slices.Equal(r.cells, r.typed): // pasted tables repeat their header
+			return true
+		}
+	}
+	return false
+}
+
+// trimRow trims each cell, and drops the empty ones at the end.
+func trimRow(cells []string) []string {
+	for i, c := range cells {
+		cells[i] = strings.TrimSpace(c)
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// Err returns the fault that stopped Next, if any.
+func (r *Reader) Err() error { return r.err }
+
+// Line returns the line of the file on which the current row starts, from 1.
+func (r *Reader) Line() int { return r.line }
+
+// Errorf returns an error that names the current line.
+func (r *Reader) Errorf(format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", r.line, fmt.Errorf(format, args...))
+}
+
+// Text returns a cell of the current row, trimmed and in Unicode NFC, without
+// the apostrophe that keeps a spreadsheet from taking it for a formula.
+// It is empty for a column of -1.
+func (r *Reader) Text(column int) string {
+	if column < 0 || column >= len(r.cells) {
+		return ""
+	}
+	cell := r.cells[column]
+	if rest := strings.TrimLeft(cell, "'"); rest != cell && rest != "" && strings.ContainsAny(rest[:1], "=+-@\t\n") {
+		cell = strings.TrimSpace(cell[1:])
+	}
+	return norm.NFC.String(cell)
+}
