@@ -1,0 +1,115 @@
+// Package hdf5 is a thin binding to the HDF Group's C library, 1.10.5 or later.
+//
+// It is safe for concurrent use: one lock guards the library. Failures come
+// back as errors, and the library prints nothing. Files are read without file
+// locks, and an external link is reported but never followed, so the caller
+// decides which other files may be opened.
+package hdf5
+
+// #cgo pkg-config: hdf5
+// #include "shim.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+)
+
+// library guards libhdf5, whose state belongs to the whole process.
+var library sync.Mutex
+
+// call is one turn at the library. It keeps the first failure, so a run of C
+// calls needs one check at its end: later calls on an invalid identifier fail
+// harmlessly.
+type call struct {
+	err      error
+	cleanups []func()
+}
+
+// do runs f with the library to itself, and names what in any failure.
+func do(what string, f func(c *call)) error {
+	library.Lock()
+	defer library.Unlock()
+	// Thread-safe builds keep the error stack, and whether to print it, by thread.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	C.H5open()
+	C.H5Eset_auto2(C.H5E_DEFAULT, nil, nil)
+
+	var c call
+	f(&c)
+	for _, cleanup := range slices.Backward(c.cleanups) {
+		cleanup()
+	}
+	if c.err != nil && what != "" {
+		return fmt.Errorf("%s: %w", what, c.err)
+	}
+	return c.err
+}
+
+func (c *call) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// ok reports whether all is well so far, given the latest C result.
+func (c *call) ok(status C.int) bool {
+	if status < 0 && c.err == nil {
+		var text [512]C.char
+		C.nv_last_error(&text[0], C.size_t(len(text)))
+		c.err = errors.New("HDF5 library: " + C.GoString(&text[0]))
+	}
+	return c.err == nil
+}
+
+// keep checks an identifier that outlives the call.
+func (c *call) keep(id C.hid_t) C.hid_t {
+	if id < 0 {
+		c.ok(-1)
+	}
+	return id
+}
+
+// temp checks an identifier, and releases it when the call ends.
+func (c *call) temp(id C.hid_t) C.hid_t {
+	if c.keep(id) >= 0 {
+		c.later(func() { c.ok(C.H5Idec_ref(id)) })
+	}
+	return id
+}
+
+// text returns s as a C string that lasts until the call ends.
+func (c *call) text(s string) *C.char {
+	p := C.CString(s)
+	c.later(func() { C.free(unsafe.Pointer(p)) })
+	return p
+}
+
+func (c *call) later(f func()) { c.cleanups = append(c.cleanups, f) }
+
+func pointer[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
+
+func bytesOf[T any](s []T) []byte {
+	var element T
+	return unsafe.Slice((*byte)(pointer(s)), len(s)*int(unsafe.Sizeof(element)))
+}
+
+func extents(shape []int) []C.hsize_t {
+	dims := make([]C.hsize_t, len(shape))
+	for i, n := range shape {
+		dims[i] = C.hsize_t(n)
+	}
+	return dims
+}
+
+// Version returns the version of the C library in use.
+func Version() string {
+	var major, minor, release C.uint
+	_ = do("", func(*call) { C.H5get_libversion(&major, &minor, &release) })
+	return fmt.Sprintf("%d.%d.%d", major, minor, release)
+}
