@@ -1,0 +1,138 @@
+package export
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
+	"github.com/apache/arrow/go/v17/parquet/pqarrow"
+
+	"neurovenn/schemas"
+)
+
+// batchRows bounds the rows that are held in memory to be written or read at once.
+const batchRows = 1 << 17
+
+// Metadata is what a file says about itself.
+type Metadata map[string]string
+
+// NewMetadata returns what every table carries, given the program's version and
+// the settings as JSON.
+func NewMetadata(version, settings string) Metadata {
+	return Metadata{
+		schemas.FormatKey:   strconv.Itoa(schemas.FormatVersion),
+		schemas.VersionKey:  version,
+		schemas.SettingsKey: settings,
+	}
+}
+
+func (m Metadata) attach(schema *arrow.Schema) *arrow.Schema {
+	keys := slices.Sorted(maps.Keys(m))
+	values := make([]string, len(keys))
+	for i, key := range keys {
+		values[i] = m[key]
+	}
+	metadata := arrow.NewMetadata(keys, values)
+	return arrow.NewSchema(schema.Fields(), &metadata)
+}
+
+// Writer writes records to one new file.
+type Writer interface {
+	Write(arrow.Record) error
+	Close() error
+}
+
+type parquetWriter struct {
+	file   *file
+	writer *pqarrow.FileWriter
+}
+
+// CreateParquet starts a Parquet file, in which each record is a row group.
+//
+// The Arrow schema is not stored, so dictionary columns read back as plain
+// strings: R cannot group a folder of parts whose dictionaries differ.
+func CreateParquet(path string, schema *arrow.Schema, meta Metadata) (Writer, error) {
+	options := []parquet.WriterProperty{
+		parquet.WithCompression(compress.Codecs.Snappy),
+		parquet.WithDictionaryDefault(false),
+		parquet.WithStats(false),
+		parquet.WithBatchSize(1 << 14),
+		parquet.WithDataPageSize(1 << 18),
+	}
+	for _, field := range schema.Fields() {
+		if id := field.Type.ID(); id == arrow.STRING || id == arrow.DICTIONARY {
+			options = append(options, parquet.WithDictionaryFor(field.Name, true))
+		}
+	}
+	f, err := createFile(path)
+	if err != nil {
+		return nil, err
+	}
+	writer, err := pqarrow.NewFileWriter(meta.attach(schema), f, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
+	if err != nil {
+		return nil, errors.Join(err, f.finish())
+	}
+	return &parquetWriter{f, writer}, nil
+}
+
+func (w *parquetWriter) Write(record arrow.Record) error {
+	if record.NumRows() == 0 {
+		return nil
+	}
+	return errors.Join(w.writer.Write(record), w.file.failed())
+}
+
+func (w *parquetWriter) Close() error { return errors.Join(w.writer.Close(), w.file.finish()) }
+
+// RowWriter streams rows to a Parquet file. It keeps the first error for Close.
+type RowWriter[Row any] struct {
+	table  schemas.Table[Row]
+	writer Writer
+	rows   []Row
+	err    error
+}
+
+// CreateRows starts a Parquet file of table t.
+func CreateRows[Row any](path string, t schemas.Table[Row], meta Metadata) *RowWriter[Row] {
+	writer, err := CreateParquet(path, t.Arrow(), meta)
+	return &RowWriter[Row]{table: t, writer: writer, err: err}
+}
+
+// Add appends rows.
+func (w *RowWriter[Row]) Add(rows ...Row) {
+	for _, row := range rows {
+		if w.rows = append(w.rows, row); len(w.rows) == batchRows {
+			w.flush()
+		}
+	}
+}
+
+func (w *RowWriter[Row]) flush() {
+	if w.err == nil {
+		w.err = w.writer.Write(Encode(w.table, w.rows))
+	}
+	w.rows = w.rows[:0]
+}
+
+// Close finishes the file, and returns the first error since it was created.
+func (w *RowWriter[Row]) Close() error {
+	if w.writer == nil {
+		return w.err
+	}
+	w.flush()
+	if err := w.writer.Close(); w.err == nil {
+		w.err = err
+	}
+	return w.err
+}
+
+// WriteRows writes a whole table to a Parquet file.
+func WriteRows[Row any](path string, t schemas.Table[Row], meta Metadata, rows []Row) error {
+	w := CreateRows(path, t, meta)
+	w.Add(rows...)
+	return w.Close()
+}

@@ -1,0 +1,117 @@
+// Package console tells the user what is happening: log lines, as text or
+// JSON, and progress bars on a terminal.
+package console
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+)
+
+// Console is a logger that can draw a bar below its lines.
+type Console struct {
+	*slog.Logger
+	JSON bool
+
+	mu       sync.Mutex
+	out      io.Writer
+	terminal bool
+	bars     *mpb.Progress // nil unless a bar is showing
+}
+
+// New returns a console that writes to out. A record's message is a whole
+// sentence; its attributes repeat the facts for programs, and only JSON has them.
+func New(out io.Writer, json bool) *Console {
+	c := &Console{out: out, JSON: json}
+	if json {
+		c.Logger = slog.New(slog.NewJSONHandler(out, nil))
+		return c
+	}
+	file, ok := out.(*os.File)
+	c.terminal = ok && term.IsTerminal(int(file.Fd()))
+	c.Logger = slog.New(textHandler{c})
+	return c
+}
+
+// Bar shows the progress of one step. The zero Bar shows nothing.
+type Bar struct {
+	console *Console
+	bar     *mpb.Bar
+}
+
+const barSteps = 1 << 20
+
+// StartBar shows a bar until its Stop, if the console is a terminal.
+func (c *Console) StartBar(title string) Bar {
+	if !c.terminal {
+		return Bar{}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.bars = mpb.New(mpb.WithOutput(c.out), mpb.WithWidth(40))
+	return Bar{c, c.bars.AddBar(barSteps+1, mpb.BarRemoveOnComplete(),
+		mpb.PrependDecorators(decor.Name(title+" ")),
+		mpb.AppendDecorators(decor.Percentage(), decor.Name("  "), decor.Elapsed(decor.ET_STYLE_GO)))}
+}
+
+// Advance moves the bar on by a share of the whole.
+func (b Bar) Advance(share float64) {
+	if b.bar != nil {
+		b.bar.IncrBy(int(share * barSteps))
+	}
+}
+
+// Stop takes the bar away.
+func (b Bar) Stop() {
+	if b.bar == nil {
+		return
+	}
+	b.console.mu.Lock()
+	defer b.console.mu.Unlock()
+	b.bar.SetCurrent(barSteps + 1)
+	b.console.bars.Wait()
+	b.console.bars = nil
+}
+
+// Printable replaces control characters, so that a label or a file's name
+// cannot drive the terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+type textHandler struct{ console *Console }
+
+func (textHandler) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
+func (h textHandler) WithAttrs([]slog.Attr) slog.Handler             { return h }
+func (h textHandler) WithGroup(string) slog.Handler                  { return h }
+
+func (h textHandler) Handle(_ context.Context, record slog.Record) error {
+	line := Printable(record.Message) + "\n"
+	switch record.Level {
+	case slog.LevelWarn:
+		line = "warning: " + line
+	case slog.LevelError:
+		line = "error: " + line
+	}
+	h.console.mu.Lock()
+	defer h.console.mu.Unlock()
+	out := h.console.out
+	if h.console.bars != nil {
+		out = h.console.bars
+	}
+	_, err := io.WriteString(out, line)
+	return err
+}

@@ -1,0 +1,39 @@
+package inputs
+
+import (
+	"io/fs"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Stamp is what the file system says of a file. Every write changes it, even
+// one that puts the modification time back.
+type Stamp struct {
+	Path     string `json:"path"`
+	Size     int64  `json:"size"`
+	Inode    uint64 `json:"inode"`
+	Modified int64  `json:"modified"` // nanoseconds since 1970
+	Changed  int64  `json:"changed"`
+}
+
+// NewStamp returns the stamp that a file has now.
+func NewStamp(path string) (Stamp, error) {
+	var stat unix.Stat_t
+	if err := unix.Stat(path, &stat); err != nil {
+		return Stamp{}, &fs.PathError{Op: "stat", Path: path, Err: err}
+	}
+	return Stamp{path, stat.Size, stat.Ino, stat.Mtim.Nano(), stat.Ctim.Nano()}, nil
+}
+
+// Holds reports whether the file still has this stamp.
+func (s Stamp) Holds() bool {
+	now, err := NewStamp(s.Path)
+	return err == nil && now == s
+}
+
+// Settled reports whether a write after the given moment must change the stamp.
+// Some file systems count in steps of up to two seconds, and would hide it.
+func (s Stamp) Settled(at time.Time) bool {
+	return s.Changed%int64(time.Second) != 0 || at.Sub(time.Unix(0, s.Changed)) > 2*time.Second
+}

@@ -1,0 +1,114 @@
+// Package store keeps an output folder. A run fills a new generation and
+// publishes it by swapping one link, so all tables change at once:
+//
+//	DIR/NAME.parquet          -> current/NAME.parquet
+//	DIR/current               -> _neurovenn/run-7
+//	DIR/_neurovenn/run-7/        the tables
+//	DIR/_neurovenn/draft-*/      unfinished work, removed by the next run
+//	DIR/_neurovenn/recordings/   one result per recording, reused by later runs
+package store
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	currentLink = "current"
+	privateDir  = "_neurovenn"
+	cacheDir    = "recordings"
+	draftPrefix = "draft-"
+	runPrefix   = "run-"
+)
+
+// Errors that callers tell apart.
+var (
+	ErrNoResults = errors.New("holds no results")
+	ErrNewer     = errors.New("upgrade neurovenn")
+)
+
+// Open returns the generation that dir publishes now. It stays whole until a
+// second later one has been published.
+func Open(dir string) (*Sealed, error) {
+	path, err := filepath.EvalSymlinks(filepath.Join(dir, currentLink))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s %w: write them with `pipeline run` or `pipeline ingest`", dir, ErrNoResults)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return OpenSealed(path)
+}
+
+// CachePath returns the folder in dir that holds one result per recording.
+func CachePath(dir string) string { return filepath.Join(dir, privateDir, cacheDir) }
+
+// Dir is an output folder that this process alone may write.
+type Dir struct {
+	Path string
+	lock *flock.Flock
+}
+
+// Lock creates or takes over an output folder in which the given names may be
+// published, and clears what an interrupted run left.
+func Lock(path string, names []string) (*Dir, error) {
+	d := &Dir{Path: path, lock: flock.New(filepath.Join(path, privateDir, "lock"), flock.SetPermissions(0o666))}
+	if _, err := Open(path); errors.Is(err, ErrNewer) {
+		return nil, err
+	}
+	if err := d.checkOurs(names); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(CachePath(path), 0o777); err != nil {
+		return nil, err
+	}
+	locked, err := d.lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("locking %s: %w", path, err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("%s is locked: another run is writing to it", path)
+	}
+	if err := errors.Join(d.restoreLinks(), d.tidy()); err != nil {
+		return nil, errors.Join(err, d.lock.Unlock())
+	}
+	return d, nil
+}
+
+// Close removes unfinished work and gives up the folder.
+func (d *Dir) Close() error { return errors.Join(d.tidy(), d.lock.Unlock()) }
+
+// Draft returns a new folder for work that is not finished yet.
+func (d *Dir) Draft() (string, error) {
+	path := d.draftName()
+	return path, os.Mkdir(path, 0o777)
+}
+
+func (d *Dir) draftName() string { return d.private(draftPrefix + rand.Text()) }
+
+func (d *Dir) private(name string) string { return filepath.Join(d.Path, privateDir, name) }
+
+// tidy removes drafts, and our links to tables that the current generation lacks.
+func (d *Dir) tidy() error {
+	private, err := os.ReadDir(d.private("."))
+	for _, entry := range private {
+		if strings.HasPrefix(entry.Name(), draftPrefix) {
+			err = errors.Join(err, os.RemoveAll(d.private(entry.Name())))
+		}
+	}
+	public, listErr := os.ReadDir(d.Path)
+	for _, entry := range public {
+		path := filepath.Join(d.Path, entry.Name())
+		if _, statErr := os.Stat(path); errors.Is(statErr, fs.ErrNotExist) && d.isOurLink(entry.Name()) {
+			err = errors.Join(err, os.Remove(path))
+		}
+	}
+	return errors.Join(err, listErr)
+}

@@ -1,0 +1,89 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// isOurLink reports whether DIR/name is a link of the kind that we make.
+func (d *Dir) isOurLink(name string) bool {
+	target, err := os.Readlink(filepath.Join(d.Path, name))
+	if name == currentLink {
+		return err == nil && strings.HasPrefix(target, filepath.Join(privateDir, runPrefix))
+	}
+	return err == nil && target == filepath.Join(currentLink, name)
+}
+
+// link points DIR/name at target, replacing a file or link all at once.
+func (d *Dir) link(name, target string) error {
+	draft := d.draftName()
+	if err := os.Symlink(target, draft); err != nil {
+		return fmt.Errorf("%s must be on a file system with symbolic links and free space: %w", d.Path, err)
+	}
+	return os.Rename(draft, filepath.Join(d.Path, name))
+}
+
+// checkOurs refuses a folder in which someone else's file has one of our names.
+func (d *Dir) checkOurs(names []string) error {
+	for _, name := range append(slices.Clone(names), currentLink) {
+		path := filepath.Join(d.Path, name)
+		_, err := os.Lstat(path)
+		if errors.Is(err, fs.ErrNotExist) || d.isOurLink(name) || d.isOurCopy(name) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("%s is in the way, and no run here wrote it: move it, or choose another --out", path)
+	}
+	return nil
+}
+
+// isOurCopy reports whether DIR/name is what a copy that follows links, such as
+// `cp -L` or a zip file, made of our link.
+func (d *Dir) isOurCopy(name string) bool {
+	current, err := Open(d.Path)
+	if err != nil || d.isOurLink(name) {
+		return false
+	}
+	if name == currentLink {
+		info, err := os.Lstat(filepath.Join(d.Path, name))
+		return err == nil && info.IsDir() && current.Format > 0
+	}
+	copied := Sealed{Path: d.Path, Files: current.Files}
+	files := current.Under(name)
+	inside, _ := os.ReadDir(copied.Join(name))
+	return len(files) > 0 && len(inside) <= len(files) && copied.Verify(name) == nil
+}
+
+// restoreLinks turns such a copy back into a folder that can be published to.
+func (d *Dir) restoreLinks() error {
+	if !d.isOurCopy(currentLink) {
+		return nil
+	}
+	current, err := Open(d.Path)
+	if err != nil {
+		return err
+	}
+	for _, name := range current.Names() {
+		if !d.isOurCopy(name) {
+			continue
+		}
+		if err := os.Rename(filepath.Join(d.Path, name), d.draftName()); err != nil {
+			return err
+		}
+		if err := d.link(name, filepath.Join(currentLink, name)); err != nil {
+			return err
+		}
+	}
+	run, err := d.addRun(current.Path)
+	if err != nil {
+		return err
+	}
+	return d.link(currentLink, filepath.Join(privateDir, run))
+}

@@ -1,0 +1,111 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Publish makes a draft the current generation. If it fails, the earlier
+// generation is still the current one.
+func (d *Dir) Publish(draft string, log *slog.Logger) (*Sealed, error) {
+	next, err := Seal(draft)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.checkOurs(next.Names()); err != nil {
+		return nil, err
+	}
+	// A link to a new table dangles until the swap, so it appears with the rest.
+	for _, name := range next.Names() {
+		if d.isOurLink(name) {
+			continue
+		}
+		if err := d.link(name, filepath.Join(currentLink, name)); err != nil {
+			return nil, err
+		}
+	}
+	run, err := d.addRun(draft)
+	if err != nil {
+		return nil, err
+	}
+	next.Path = d.private(run)
+	previous, _ := os.Readlink(filepath.Join(d.Path, currentLink))
+	if err := d.link(currentLink, filepath.Join(privateDir, run)); err != nil {
+		return nil, errors.Join(err, next.remove())
+	}
+	// The previous generation stays, for a reader that is halfway through it.
+	if err := errors.Join(flush(d.Path), d.removeRunsBut(run, filepath.Base(previous))); err != nil {
+		log.Warn("could not clear away old results: " + err.Error())
+	}
+	return next, nil
+}
+
+// addRun moves a sealed folder to the next free generation, and returns its name.
+func (d *Dir) addRun(path string) (string, error) {
+	entries, err := os.ReadDir(d.private("."))
+	if err != nil {
+		return "", err
+	}
+	last := 0
+	for _, entry := range entries {
+		n, _ := strconv.Atoi(strings.TrimPrefix(entry.Name(), runPrefix))
+		last = max(last, n)
+	}
+	run := runPrefix + strconv.Itoa(last+1)
+	if err := os.Rename(path, d.private(run)); err != nil {
+		return "", err
+	}
+	return run, flush(d.private("."))
+}
+
+func (d *Dir) removeRunsBut(current, previous string) error {
+	entries, err := os.ReadDir(d.private("."))
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasPrefix(name, runPrefix) || name == current || name == previous {
+			continue
+		}
+		if old, openErr := OpenSealed(d.private(name)); openErr == nil {
+			err = errors.Join(err, old.remove())
+		}
+	}
+	return err
+}
+
+// Share gives a sealed file a second name, making folders on the way: a hard
+// link or, across file systems, a copy.
+func Share(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if os.Link(from, to) == nil {
+		return nil
+	}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return errors.Join(err, source.Close())
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close(), source.Close())
+}
+
+// ShareInto shares the named files and folders of s with a draft.
+func (s *Sealed) ShareInto(draft string, names ...string) error {
+	for _, name := range names {
+		for _, file := range s.Under(name) {
+			if err := Share(s.Join(file), filepath.Join(draft, file)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

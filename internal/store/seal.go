@@ -1,0 +1,161 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/zeebo/xxh3"
+
+	"neurovenn/schemas"
+)
+
+const contentsFile = "contents.json"
+
+// Sealed is a finished folder. It lists its files with their checksums, so we
+// can tell that it is whole, and which files in it are ours.
+type Sealed struct {
+	Path   string            `json:"-"`
+	Format int               `json:"format_version"`
+	Files  map[string]string `json:"xxh3"` // by path within the folder
+}
+
+// Seal lists the files under path, and forces them to disk.
+func Seal(path string) (*Sealed, error) {
+	s := &Sealed{Path: path, Format: schemas.FormatVersion, Files: map[string]string{}}
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			s.Files[name], err = Checksum(s.Join(name))
+		}
+		if err != nil {
+			return err
+		}
+		return flush(s.Join(name))
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := WriteJSON(s.Join(contentsFile), s); err != nil {
+		return nil, err
+	}
+	return s, flush(path)
+}
+
+// OpenSealed reads the list of a sealed folder.
+func OpenSealed(path string) (*Sealed, error) {
+	s := &Sealed{Path: path}
+	if err := ReadJSON(s.Join(contentsFile), s); err != nil {
+		return nil, err
+	}
+	if s.Format > schemas.FormatVersion {
+		return nil, fmt.Errorf("%s is in format %d, and this version reads up to %d: %w", path, s.Format, schemas.FormatVersion, ErrNewer)
+	}
+	for name := range s.Files {
+		if !filepath.IsLocal(name) {
+			return nil, fmt.Errorf("%s lists %q, which lies outside it", s.Join(contentsFile), name)
+		}
+	}
+	return s, nil
+}
+
+// Join returns the path of a file in the folder.
+func (s *Sealed) Join(name string) string { return filepath.Join(s.Path, name) }
+
+// Names returns the files and folders at the top of s, in order.
+func (s *Sealed) Names() []string {
+	var names []string
+	for file := range s.Files {
+		name, _, _ := strings.Cut(file, "/")
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Has reports whether s holds a file or folder of that name.
+func (s *Sealed) Has(name string) bool { return len(s.Under(name)) > 0 }
+
+// Under returns the file of that name, or the files in the folder of that name, in order.
+func (s *Sealed) Under(name string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Files)), func(file string) bool {
+		return file != name && !strings.HasPrefix(file, name+"/")
+	})
+}
+
+// Verify checks that the named files and folders are as they were when sealed.
+func (s *Sealed) Verify(names ...string) error {
+	for _, name := range names {
+		for _, file := range s.Under(name) {
+			sum, err := Checksum(s.Join(file))
+			if err != nil {
+				return err
+			}
+			if sum != s.Files[file] {
+				return fmt.Errorf("%s has changed since it was written", s.Join(file))
+			}
+		}
+	}
+	return nil
+}
+
+// remove deletes what s lists. A file that someone else put there stays, and so does its folder.
+func (s *Sealed) remove() error {
+	for _, file := range append(slices.Collect(maps.Keys(s.Files)), contentsFile) {
+		if err := os.Remove(s.Join(file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	for _, name := range append(s.Names(), ".") {
+		_ = os.Remove(s.Join(name))
+	}
+	return nil
+}
+
+// Checksum returns a quick digest of a file, against accidents and not attacks.
+func Checksum(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	hash := xxh3.New()
+	_, err = io.Copy(hash, f)
+	return fmt.Sprintf("%016x", hash.Sum64()), errors.Join(err, f.Close())
+}
+
+// flush forces a file, or a folder's list of names, to disk.
+func flush(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// ReadJSON reads a file into value.
+func ReadJSON[T any](path string, value *T) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, value); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// WriteJSON replaces a file with value, all at once.
+func WriteJSON[T any](path string, value T) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, append(text, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path)))
+}

@@ -1,0 +1,124 @@
+package schemas
+
+// The tables that `pipeline ingest` writes.
+var (
+	Recordings = define[Recording](Layout{Name: "recordings", Row: "input file",
+		Note: "The numbers are 0 for a recording that was set aside."})
+	Units = define[Unit](Layout{Name: "units", Row: "unit",
+		Note: "The files' own scalar unit columns follow these, null where a file lacks one. " +
+			"One that is named like a column of ours gains the prefix `file_`; one whose type differs between files becomes text."})
+	Trials = define[Trial](Layout{Name: "trials", Row: "trial"})
+	Counts = define[Count](Layout{Name: "counts", Row: "unit and trial on which it was observed", Parts: true})
+	PSTH   = define[Bin](Layout{Name: "psth", Row: "unit, concept and bin, from the baseline's start to the window's end", Parts: true})
+
+	Rasters = define[Spike](Layout{Name: "rasters", Row: "spike near an onset, for a bounded choice of concept cells and concepts",
+		Note: "It covers each recording's 300 most strongly responding cells: their 6 best concepts and 3 that they ignore, " +
+			"for the first 60 trials or until 2,000 spikes are in. `raster_trials` in `responses` tells what was chosen."})
+	Responses = define[Response](Layout{Name: "responses", Row: "unit and concept that it saw"})
+)
+
+// Status says whether a recording is in the tables, or why it was set aside.
+type Status string
+
+// The statuses of a recording.
+const (
+	OK        Status = "ok"
+	Duplicate Status = "duplicate"
+	Failed    Status = "failed"
+	Busy      Status = "busy"
+)
+
+// Recording is a row of Recordings.
+type Recording struct {
+	Recording        string  `col:"recording" doc:"The file's path below --root, without its extension"`
+	Subject          string  `col:"subject,null" doc:"The file's subject id"`
+	Pool             string  `col:"pool,null" doc:"The pool it is analysed in"`
+	Status           Status  `col:"status" doc:"ok, duplicate, failed or busy"`
+	Message          string  `col:"message" doc:"Why it was set aside; empty if it is ok"`
+	Source           string  `col:"source" doc:"Where in the file its concepts and onsets came from"`
+	Units            int     `col:"units" doc:"Units that passed the filters"`
+	Trials           int     `col:"trials" doc:"Trials that were kept"`
+	Concepts         int     `col:"concepts" doc:"Concepts shown"`
+	ConceptCells     int     `col:"concept_cells" doc:"Units that respond to at least one concept"`
+	Blocked          bool    `col:"blocked" doc:"Concepts came in blocks, so each trial was scored against its own baseline"`
+	ShuffledCalls    int     `col:"shuffled_calls" doc:"Responses that the criterion called with the labels shuffled"`
+	ShuffledTests    int     `col:"shuffled_tests" doc:"Pairs of unit and concept tested with the labels shuffled"`
+	FalseCallRate    float64 `col:"false_call_rate,null" doc:"shuffled_calls / shuffled_tests"`
+	UnsortedUnits    int     `col:"unsorted_units" doc:"Units whose spikes were out of order, and were sorted"`
+	NaNSpikes        int     `col:"nan_spikes" doc:"Spike times dropped for being NaN"`
+	FilteredUnits    int     `col:"filtered_units" doc:"Units dropped by --units"`
+	NaNOnsets        int     `col:"nan_onsets" doc:"Trials dropped for a NaN onset"`
+	EmptyLabels      int     `col:"empty_labels" doc:"Trials dropped for an empty label"`
+	ExcludedTrials   int     `col:"excluded_trials" doc:"Trials dropped by --exclude"`
+	FilteredTrials   int     `col:"filtered_trials" doc:"Trials dropped by --trials"`
+	UnobservedTrials int     `col:"unobserved_trials" doc:"Trials that were kept, but on which no unit was observed"`
+}
+
+// Unit is a row of Units.
+type Unit struct {
+	Recording    string  `col:"recording" doc:"Its recording"`
+	Unit         int     `col:"unit" doc:"Position in the file, from 0"`
+	SourceID     string  `col:"source_id" doc:"The file's own name for it, which need not be unique"`
+	Area         string  `col:"area,null" doc:"Location of its first electrode"`
+	Spikes       int     `col:"spikes" doc:"Spikes in the whole recording"`
+	Rate         float64 `col:"rate,null" doc:"Mean rate in Hz over its obs_intervals, else from the recording's first spike to its last"`
+	Concepts     int     `col:"concepts" doc:"Concepts it responds to; a concept cell has at least one"`
+	Nonselective bool    `col:"nonselective" doc:"It answers every concept alike, so it is no concept cell"`
+	Train        string  `col:"train,null" doc:"Digest of its spike times; null if it has none"`
+	Repeated     bool    `col:"repeated" doc:"An earlier unit of the pool has the same train; the two count as one neuron"`
+}
+
+// Trial is a row of Trials.
+type Trial struct {
+	Recording string  `col:"recording" doc:"Its recording"`
+	Trial     int     `col:"trial" doc:"Number among the file's presentations, from 0, row by row, before any is dropped"`
+	SourceRow int     `col:"source_row" doc:"Row of the file's trial table, from 0"`
+	Position  int     `col:"position" doc:"Which of that row's presentations, from 0"`
+	Concept   string  `col:"concept" doc:"What was shown"`
+	Onset     float64 `col:"onset" doc:"Seconds on the recording's clock"`
+}
+
+// Count is a row of Counts.
+type Count struct {
+	Recording     string `col:"recording" doc:"The unit's recording"`
+	Unit          int    `col:"unit" doc:"The unit"`
+	Trial         int    `col:"trial" doc:"The trial"`
+	Concept       string `col:"concept" doc:"What was shown"`
+	Count         int    `col:"count" doc:"Spikes in --window"`
+	BaselineCount int    `col:"baseline_count" doc:"Spikes in --baseline"`
+}
+
+// Bin is a row of PSTH.
+type Bin struct {
+	Recording string  `col:"recording" doc:"The unit's recording"`
+	Unit      int     `col:"unit" doc:"The unit"`
+	Concept   string  `col:"concept" doc:"What was shown"`
+	BinStart  float64 `col:"bin_start" doc:"Seconds from onset"`
+	Rate      float64 `col:"rate" doc:"Mean over the observed trials, in Hz"`
+}
+
+// Spike is a row of Rasters.
+type Spike struct {
+	Recording string  `col:"recording" doc:"The unit's recording"`
+	Unit      int     `col:"unit" doc:"The unit"`
+	Trial     int     `col:"trial" doc:"The trial"`
+	Concept   string  `col:"concept" doc:"What was shown"`
+	Repeat    int     `col:"repeat" doc:"Place of the trial among the unit's trials of that concept, from 0"`
+	Time      float64 `col:"time" doc:"Seconds from onset"`
+}
+
+// Response is a row of Responses.
+type Response struct {
+	Recording    string  `col:"recording" doc:"The unit's recording"`
+	Unit         int     `col:"unit" doc:"The unit"`
+	Concept      string  `col:"concept" doc:"What was shown"`
+	Trials       int     `col:"trials" doc:"Trials of it on which the unit was observed"`
+	Rate         float64 `col:"rate" doc:"Mean rate in --window, in Hz"`
+	BaselineRate float64 `col:"baseline_rate" doc:"Mean rate in --baseline, in Hz"`
+	Latency      float64 `col:"latency,null" doc:"Seconds from onset to the start of the response; null without one"`
+	PValue       float64 `col:"p_value" doc:"Of the response criterion"`
+	Z            float64 `col:"z" doc:"Graded evidence of a response; about standard normal for an ignored concept"`
+	Responsive   bool    `col:"responsive" doc:"The unit is called for the concept"`
+	Suppressed   bool    `col:"suppressed" doc:"The concept pushes the unit below its baseline"`
+	RasterTrials int     `col:"raster_trials" doc:"How many of the first of those trials are in rasters"`
+}

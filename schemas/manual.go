@@ -1,0 +1,70 @@
+package schemas
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Group is the tables that one command writes.
+type Group struct {
+	Command string
+	Tables  []Layout
+}
+
+// Groups lists every table, in the order of the stages.
+func Groups() []Group {
+	return []Group{
+		{"ingest", []Layout{Recordings.Layout, Units.Layout, Trials.Layout, Counts.Layout, PSTH.Layout, Rasters.Layout, Responses.Layout}},
+		{"intersect", []Layout{Intersections.Layout, Associations.Layout, Sparseness.Layout}},
+		{"recover", []Layout{Regions.Layout, RegionConcepts.Layout, Alternatives.Layout, Assignments.Layout, Pools.Layout}},
+	}
+}
+
+const preface = `# Tables
+
+<!-- Generated from schemas/ by "make docs". -->
+
+Each table is ~DIR/NAME.parquet~, Snappy-compressed, for ~pandas.read_parquet~ and R's ~arrow::read_parquet~.
+A table marked as a folder of parts opens the same way in pandas, and with ~arrow::open_dataset~ in R.
+An empty table keeps its columns. A type with ~?~ may be null.
+
+Every file's metadata holds ~%s~ (%d), ~%s~ and ~%s~ (JSON).
+[Output folders](output.md) describes the rest of DIR.
+`
+
+// Manual returns the page that documents every table, in Markdown.
+func Manual() string {
+	var page strings.Builder
+	fmt.Fprintf(&page, strings.ReplaceAll(preface, "~", "`"), FormatKey, FormatVersion, VersionKey, SettingsKey)
+	for _, group := range Groups() {
+		fmt.Fprintf(&page, "\n## From `%s`\n", group.Command)
+		for _, table := range group.Tables {
+			table.describe(&page)
+		}
+	}
+	return page.String()
+}
+
+func (l Layout) describe(page *strings.Builder) {
+	fmt.Fprintf(page, "\n### %s\n\nOne row per %s.", l.Name, l.Row)
+	if l.Parts {
+		page.WriteString(" A folder of parts.")
+	}
+	if l.Note != "" {
+		page.WriteString(" " + l.Note)
+	}
+	page.WriteString("\n\n| Column | Type | Meaning |\n|---|---|---|\n")
+	for _, c := range l.Columns {
+		name, kind := c.Name, strings.Replace(c.Type.Name(), "utf8", "string", 1)
+		if c.Element > 0 {
+			continue
+		}
+		if c.Element == 0 {
+			name += ", …"
+		}
+		if c.Nullable {
+			kind += "?"
+		}
+		fmt.Fprintf(page, "| `%s` | %s | %s |\n", name, kind, c.Doc)
+	}
+}

@@ -1,0 +1,63 @@
+package schemas
+
+// The tables that `pipeline recover` writes.
+var (
+	Regions = define[Region](Layout{Name: "regions", Row: "region",
+		Note: "The units that respond to nothing form a region with no rows in `region_concepts`. " +
+			"Regions recovered from a bare intersection table are `shared`, and the columns that need units are null."})
+	RegionConcepts = define[RegionConcept](Layout{Name: "region_concepts", Row: "concept of a region"})
+	Alternatives   = define[Alternative](Layout{Name: "alternatives", Row: "concept of a region in another diagram that fits as well"})
+	Assignments    = define[Assignment](Layout{Name: "assignments", Row: "unit"})
+	Pools          = define[Pool](Layout{Name: "pools", Row: "pool"})
+)
+
+// Region is a row of Regions.
+type Region struct {
+	Pool       string  `col:"pool" doc:"Its pool"`
+	Region     int     `col:"region" doc:"Number within the pool, from 0"`
+	Label      string  `col:"label" doc:"Its concepts, joined by a plus sign, for reading; compute with region_concepts"`
+	Concepts   int     `col:"concepts" doc:"How many concepts it has"`
+	Size       float64 `col:"size" doc:"Estimated number of neurons"`
+	Low        float64 `col:"size_low,null" doc:"Lower end of the 95% interval"`
+	High       float64 `col:"size_high,null" doc:"Upper end of the 95% interval"`
+	Shared     bool    `col:"shared" doc:"The evidence shows a class of units, not just one or two units' own responses"`
+	Support    float64 `col:"support,null" doc:"Share of resampled studies in which it stays a class"`
+	Recordings int     `col:"recordings,null" doc:"Recordings that its units come from"`
+	Subjects   int     `col:"subjects,null" doc:"Subjects that its units come from"`
+}
+
+// RegionConcept is a row of RegionConcepts.
+type RegionConcept struct {
+	Pool    string `col:"pool" doc:"The region's pool"`
+	Region  int    `col:"region" doc:"The region"`
+	Concept string `col:"concept" doc:"One of its concepts"`
+}
+
+// Alternative is a row of Alternatives.
+type Alternative struct {
+	Pool    string  `col:"pool" doc:"The diagram's pool"`
+	Diagram int     `col:"diagram" doc:"Number of the other diagram, from 1"`
+	Region  int     `col:"region" doc:"Number within that diagram, from 0"`
+	Size    float64 `col:"size" doc:"Of the region"`
+	Concept string  `col:"concept,null" doc:"One of its concepts; null for the region that has none"`
+}
+
+// Assignment is a row of Assignments.
+type Assignment struct {
+	Recording   string  `col:"recording" doc:"The unit's recording"`
+	Unit        int     `col:"unit" doc:"The unit"`
+	Pool        string  `col:"pool" doc:"Its pool"`
+	Region      int     `col:"region" doc:"Its most probable region"`
+	Probability float64 `col:"probability" doc:"Of that region, given the unit's responses"`
+}
+
+// Pool is a row of Pools.
+type Pool struct {
+	Pool     string  `col:"pool" doc:"all, or the name of its subject or recording"`
+	Units    int     `col:"units,null" doc:"Neurons, a repeated one counted once; for a bare table, its total"`
+	Concepts int     `col:"concepts" doc:"Concepts shown"`
+	Method   string  `col:"method" doc:"What found the diagram"`
+	Residual float64 `col:"residual,null" doc:"How far the diagram's intersections are from the table's"`
+	Verdict  string  `col:"verdict" doc:"unique, ambiguous, fits or no_fit"`
+	Message  string  `col:"message" doc:"The verdict's reason, in words"`
+}
