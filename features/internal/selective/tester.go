@@ -1,0 +1,193 @@
+package selective
+
+import (
+	"math"
+	"slices"
+
+	"neurovenn/features/internal/permutation"
+)
+
+// Tester runs a Test on one unit after another. It holds scratch space.
+type Tester struct {
+	*Test
+	unit    *Unit
+	verdict Verdict
+	groups  []group
+	levels  [NumParts][]permutation.Level // parallel to Unit.Order
+	urns    [NumParts]*permutation.Urn    // the trials of the groups not set aside
+	left    int                           // how many groups those are
+	rest    rest
+}
+
+// group is one concept's trials.
+type group struct {
+	start, end int
+	score      [NumParts]float64 // summed over the trials, as are the next two
+	spikes     [NumParts]float64
+	baseline   float64
+	aside      bool // out of the comparison
+	tail       permutation.Tail
+}
+
+func (g *group) trials() int { return g.end - g.start }
+
+// NewTester returns a Tester for one goroutine.
+func (t *Test) NewTester() *Tester {
+	tester := &Tester{Test: t}
+	for k := range tester.urns {
+		tester.urns[k] = permutation.NewUrn(t.values, t.logFactorial)
+		tester.levels[k] = make([]permutation.Level, t.Trials)
+	}
+	return tester
+}
+
+// Run tests every concept that unit saw. The verdict is valid until the next call.
+func (t *Tester) Run(unit *Unit) *Verdict {
+	t.score(unit)
+	t.measureRest()
+	t.setAsideSuppressors()
+	t.callResponses()
+	if t.setAsideCrowd() {
+		t.callResponses()
+	}
+	t.retestThoseAside()
+	for i := range t.groups {
+		tail, call := t.groups[i].tail, &t.verdict.Concepts[i]
+		call.Z, call.PValue = tail.Mid, permutation.PValue(tail.Strict)
+		if call.Suppressed {
+			call.Z, call.PValue = min(call.Z, 0), max(call.PValue, 0.5)
+		}
+		call.Responsive = call.PValue < t.Alpha
+	}
+	t.verdict.Nonselective = t.answersAllAlike()
+	return &t.verdict
+}
+
+// score fills the urns with every trial's scores, and sums them by concept.
+func (t *Tester) score(unit *Unit) {
+	t.unit, t.left = unit, unit.Groups()
+	t.groups = slices.Grow(t.groups[:0], t.left)[:t.left]
+	t.verdict.Concepts = slices.Grow(t.verdict.Concepts[:0], t.left)[:t.left]
+	clear(t.verdict.Concepts)
+	for i := range t.groups {
+		t.groups[i] = group{start: int(unit.Starts[i]), end: int(unit.Starts[i+1]), tail: noEvidence()}
+	}
+	for k, urn := range t.urns {
+		urn.Reset()
+		counts := unit.Parts[k]
+		for i := range t.groups {
+			g := &t.groups[i]
+			trials, levels := unit.Group(i), t.levels[k][g.start:g.end]
+			spikes := 0
+			for j, trial := range trials {
+				spikes += int(counts[trial])
+				levels[j] = rootLevel(counts[trial])
+			}
+			if t.Blocked {
+				for j, trial := range trials {
+					levels[j] = changeLevel(counts[trial], unit.Baseline[trial], t.ratio[k])
+				}
+			}
+			g.spikes[k], g.score[k] = float64(spikes), urn.Add(levels)
+		}
+		urn.Update()
+	}
+}
+
+func noEvidence() permutation.Tail { return permutation.Tail{Strict: -permutation.MaxZ} }
+
+// callResponses sets aside the concepts that pass, and tests the others again
+// without them: otherwise one strong response would hide the rest.
+func (t *Tester) callResponses() {
+	for before := -1; t.left != before; {
+		before = t.left
+		t.rest.sunk = t.othersAreSuppressed()
+		for i := range t.groups {
+			if g := &t.groups[i]; !g.aside {
+				g.tail = t.compare(g)
+			}
+		}
+		for i := range t.groups {
+			if g := &t.groups[i]; !g.aside && g.tail.Strict > t.critical {
+				t.setAside(g)
+			}
+		}
+		t.update()
+	}
+}
+
+// retestThoseAside compares each concept that was set aside with those that
+// remain, so that its evidence is not diluted by the unit's other responses.
+func (t *Tester) retestThoseAside() {
+	for i := range t.groups {
+		g := &t.groups[i]
+		if !g.aside || t.left == 0 {
+			continue
+		}
+		t.putBack(g)
+		t.update()
+		tail := t.compare(g)
+		if g.tail.Strict <= t.critical && tail.Strict > t.critical {
+			// It was set aside for exceeding the baseline, and is called only as far as it does.
+			rise := max(t.rise(g), g.tail.Mid)
+			tail.Strict = min(tail.Strict, rise)
+		}
+		if tail.Strict > g.tail.Strict || g.tail.Strict <= t.critical {
+			g.tail = tail
+		}
+		t.setAside(g)
+	}
+	t.update()
+}
+
+// compare tests g, which is in the urns, in whichever part of the window it stands out most.
+func (t *Tester) compare(g *group) permutation.Tail {
+	// A part whose rough deviate trails the best by more than this cannot overtake it.
+	const margin = 0.3
+	var rough [NumParts]float64
+	top := math.Inf(-1)
+	for k, urn := range t.urns {
+		if rough[k] = math.Inf(-1); urn.Varies(g.trials()) {
+			rough[k] = urn.Rough(g.trials(), g.score[k])
+			top = max(top, rough[k])
+		}
+	}
+	if math.IsInf(top, -1) {
+		return noEvidence()
+	}
+	best := permutation.Tail{Strict: -permutation.MaxZ, Mid: -permutation.MaxZ}
+	for k, urn := range t.urns {
+		if rough[k] >= top-margin {
+			tail := urn.Tail(g.trials(), g.score[k], rough[k])
+			best = permutation.Tail{Strict: max(best.Strict, tail.Strict), Mid: max(best.Mid, tail.Mid)}
+		}
+	}
+	best = permutation.Tail{Strict: bestOfParts(best.Strict), Mid: bestOfParts(best.Mid)}
+	if t.rest.sunk {
+		rise := t.rise(g)
+		best = permutation.Tail{Strict: min(best.Strict, rise), Mid: min(best.Mid, max(rise, 0))}
+	}
+	return best
+}
+
+func (t *Tester) setAside(g *group) {
+	for k, urn := range t.urns {
+		urn.Remove(t.levels[k][g.start:g.end])
+	}
+	g.aside = true
+	t.left--
+}
+
+func (t *Tester) putBack(g *group) {
+	for k, urn := range t.urns {
+		urn.Add(t.levels[k][g.start:g.end])
+	}
+	g.aside = false
+	t.left++
+}
+
+func (t *Tester) update() {
+	for _, urn := range t.urns {
+		urn.Update()
+	}
+}

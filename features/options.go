@@ -1,0 +1,92 @@
+package features
+
+import (
+	"fmt"
+
+	"neurovenn/recording"
+)
+
+// Criterion is a rule for calling a response.
+type Criterion string
+
+// The criteria. The two published ones are for comparison with papers.
+const (
+	Permutation Criterion = "permutation" // a concept's trials exceed the unit's other trials
+	Binwise     Criterion = "binwise"     // rank-sum of overlapping bins against the baseline
+	ANOVA       Criterion = "anova"       // one-way ANOVA, then the best concept against the rest
+)
+
+// Limits on Options.
+const (
+	MaxOffset = 600 * recording.Second // from onset to any edge of a window
+	MinLength = recording.Millisecond  // of the window and of the baseline
+	MaxBins   = 5000                   // of a PSTH
+	MaxAlpha  = 0.1
+)
+
+// Options says where spikes are counted and what counts as a response.
+// Spans are half-open, and measured from a trial's onset.
+type Options struct {
+	Window, Baseline recording.Span
+	Bin              recording.Time // width of a PSTH bin
+	Alpha            float64        // false-call rate per unit and concept
+	Criterion        Criterion
+	Seed             uint64 // of the shuffled labels; no call depends on it
+}
+
+// DefaultOptions returns a window of 0.1 to 1 s, a baseline of −0.5 to 0 s,
+// bins of 50 ms, and the permutation test at 0.001.
+func DefaultOptions() Options {
+	const ms = recording.Millisecond
+	return Options{
+		Window:    recording.Span{Start: 100 * ms, End: 1000 * ms},
+		Baseline:  recording.Span{Start: -500 * ms, End: 0},
+		Bin:       50 * ms,
+		Alpha:     0.001,
+		Criterion: Permutation,
+	}
+}
+
+// Validate returns an error that names the flag of the first unusable option.
+func (o Options) Validate() error {
+	if err := validateSpan("--window", o.Window); err != nil {
+		return err
+	}
+	if err := validateSpan("--baseline", o.Baseline); err != nil {
+		return err
+	}
+	switch {
+	case o.Baseline.End > o.Window.Start:
+		return fmt.Errorf("--baseline %s must end by the start of --window %s", spanFlag(o.Baseline), spanFlag(o.Window))
+	case o.Bin <= 0 || o.Bin > 2*MaxOffset:
+		return fmt.Errorf("--bin %g must be above 0 and at most %g seconds", o.Bin.Seconds(), (2 * MaxOffset).Seconds())
+	case o.bins() > MaxBins:
+		return fmt.Errorf("--bin %g cuts %s s into %d bins; the limit is %d", o.Bin.Seconds(), spanFlag(o.Reach()), o.bins(), MaxBins)
+	case !(o.Alpha > 0 && o.Alpha <= MaxAlpha):
+		return fmt.Errorf("--alpha %g must be above 0 and at most %g", o.Alpha, MaxAlpha)
+	case o.Criterion != Permutation && o.Criterion != Binwise && o.Criterion != ANOVA:
+		return fmt.Errorf("--criterion %q must be %s, %s or %s", o.Criterion, Permutation, Binwise, ANOVA)
+	}
+	return nil
+}
+
+func validateSpan(flag string, s recording.Span) error {
+	if min(s.Start, s.End) < -MaxOffset || max(s.Start, s.End) > MaxOffset {
+		return fmt.Errorf("%s %s must lie within %g s of the onset; it is in seconds, not milliseconds", flag, spanFlag(s), MaxOffset.Seconds())
+	}
+	if s.Length() < MinLength {
+		return fmt.Errorf("%s %s must end at least %g s after it starts", flag, spanFlag(s), MinLength.Seconds())
+	}
+	return nil
+}
+
+// Reach returns the span around an onset that holds every spike counted.
+func (o Options) Reach() recording.Span { return o.Baseline.Hull(o.Window) }
+
+// bins returns the number of PSTH bins, of which the last may be short.
+func (o Options) bins() int { return int((o.Reach().Length() + o.Bin - 1) / o.Bin) }
+
+// spanFlag writes s as it is typed on the command line.
+func spanFlag(s recording.Span) string {
+	return fmt.Sprintf("%g:%g", s.Start.Seconds(), s.End.Seconds())
+}
