@@ -1,0 +1,125 @@
+package mixture
+
+import (
+	"math"
+
+	"neurovenn/assemblies"
+)
+
+// class is one component of the mixture: a region, or one rate of the
+// background. Only a member with a hit on one of its own concepts is visible as
+// such. The others, those that never saw the concepts included, count as silent.
+type class struct {
+	concepts assemblies.Set // nil for the background
+	price    float64
+
+	cells    []cell     // the units that may be visible members
+	views    []view     // the groups that can show one
+	exposure float64    // the number of visible members expected at a weight of 1
+	exposed  byStrength // the same, had all units one strength
+}
+
+// cell ties a unit to a class. Its index is the unit's in class.cells, and the
+// class's in model.rows.
+type cell struct {
+	index int32
+	ratio float64 // the unit's likelihood as a member, over that as a silent unit
+}
+
+// view is how a class appears to one group.
+type view struct {
+	group   int32
+	seen    int32   // of the region's concepts
+	visible float64 // the chance that a member is visible
+}
+
+func (c *class) isRegion() bool { return c.concepts != nil }
+
+func (c *class) addView(m *model, group, seen int32, hidden *byStrength) {
+	visible := 1 - m.strength.dot(hidden)
+	c.views = append(c.views, view{group, seen, visible})
+	c.exposure += m.members[group] * visible
+	for g := range hidden {
+		c.exposed[g] += m.members[group] * (1 - hidden[g])
+	}
+}
+
+// workspace is the scratch memory of one goroutine.
+type workspace struct {
+	*model
+	seen     []int32      // by group; zero between calls
+	start    []byStrength // by group
+	slot     []int32      // by unit, its position in products plus one; zero between calls
+	products []byStrength
+	local    localFit
+}
+
+func (m *model) newWorkspace() *workspace {
+	return &workspace{
+		model: m,
+		seen:  make([]int32, len(m.Shown)),
+		start: make([]byStrength, len(m.Shown)),
+		slot:  make([]int32, len(m.Units)),
+	}
+}
+
+// region builds the class of a set of concepts. A unit's likelihood ratio is
+// Σ_g strength(g) Π_c ratio(g, c), over those of the concepts that it saw. The
+// terms of each cell's sum stay in w.products until the next call.
+func (w *workspace) region(concepts assemblies.Set) *class {
+	r := &class{concepts: concepts, price: w.price(concepts)}
+	w.addViews(r)
+	w.products = w.products[:0]
+	most := 0
+	for _, c := range concepts {
+		most += len(w.postings[c])
+	}
+	r.cells = make([]cell, 0, min(most, len(w.Units)))
+	for _, c := range concepts {
+		for i := range w.postings[c] {
+			h := &w.postings[c][i]
+			if w.slot[h.unit] == 0 {
+				r.cells = append(r.cells, cell{index: h.unit})
+				w.products = append(w.products, w.start[w.group[h.unit]])
+				w.slot[h.unit] = int32(len(r.cells))
+			}
+			product := &w.products[w.slot[h.unit]-1]
+			for g := range product {
+				product[g] *= h.ratio[g]
+			}
+		}
+	}
+	for i := range r.cells {
+		w.slot[r.cells[i].index] = 0
+		for _, term := range &w.products[i] {
+			r.cells[i].ratio += term
+		}
+	}
+	return r
+}
+
+// addViews finds the groups that saw any of a region's concepts, and leaves in
+// w.start the terms of a unit that missed them all.
+func (w *workspace) addViews(r *class) {
+	var groups []int32
+	for _, c := range r.concepts {
+		for _, group := range w.groupsOf[c] {
+			if w.seen[group]++; w.seen[group] == 1 {
+				groups = append(groups, group)
+			}
+		}
+	}
+	var hidden, start byStrength
+	last := int32(0)
+	for _, group := range groups {
+		if seen := w.seen[group]; seen != last {
+			for g := range hidden {
+				hidden[g] = math.Pow(1-w.found[g], float64(seen))
+				start[g] = w.strength[g] * math.Pow(w.miss[g], float64(seen))
+			}
+			last = seen
+		}
+		r.addView(w.model, group, last, &hidden)
+		w.start[group], w.seen[group] = start, 0
+	}
+}

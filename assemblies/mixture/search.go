@@ -1,0 +1,180 @@
+package mixture
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"neurovenn/assemblies"
+)
+
+const (
+	maxRounds  = 30
+	minMembers = 2.5 // a pattern of one or two units is theirs alone
+	hopeless   = -4  // a candidate that gains less is not tried again soon
+)
+
+// search adds, swaps and drops regions until no move gains anything.
+func (m *model) search(ctx context.Context, proposals []assemblies.Set) error {
+	m.refit()
+	skip := map[string]bool{}
+	secondLook := true
+	for round := range maxRounds {
+		candidates, more := m.shortlist(slices.Concat(proposals, m.propose()), skip)
+		gains := make([]float64, len(candidates))
+		err := m.each(ctx, len(candidates), func(w *workspace, i int) { gains[i] = w.bestMove(candidates[i]).gain })
+		if err != nil {
+			return err
+		}
+		for i, gain := range gains {
+			skip[key(candidates[i])] = gain < hopeless
+		}
+		added := m.accept(candidates, gains)
+		if round > 0 {
+			m.learnPopularity()
+		}
+		m.refit()
+		if dropped := m.prune(); added || dropped || more {
+			continue
+		}
+		// Early verdicts were passed on a cruder model.
+		if !secondLook || round == 0 {
+			break
+		}
+		secondLook = false
+		clear(skip)
+	}
+	for m.prune() {
+	}
+	m.sortRegions()
+	return ctx.Err()
+}
+
+// accept makes the best moves first, trying each again after those before it.
+func (m *model) accept(candidates []assemblies.Set, gains []float64) (changed bool) {
+	w := m.newWorkspace()
+	for _, i := range gainful(gains) {
+		if mv := w.bestMove(candidates[i]); mv.gain > minGain {
+			m.apply(mv)
+			changed = true
+		}
+	}
+	return changed
+}
+
+// minGain keeps the local fits' small errors from swapping two regions for ever.
+const minGain = 0.1
+
+// gainful returns the indices of the positive gains, the largest first.
+func gainful(gains []float64) (order []int) {
+	for i, gain := range gains {
+		if gain > 0 {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(gains[b], gains[a]) })
+	return order
+}
+
+// prune drops the regions that do not earn their price, the weakest first.
+func (m *model) prune() (changed bool) {
+	w := m.newWorkspace()
+	without := func(j int) move {
+		mv := w.try(nil, []int{j})
+		if m.visibleMembers(j) < minMembers {
+			mv.gain = max(mv.gain, minGain)
+		}
+		return mv
+	}
+	regions := m.regions()
+	gains := make([]float64, len(regions))
+	for i, j := range regions {
+		gains[i] = without(j).gain
+	}
+	for _, i := range gainful(gains) {
+		if mv := without(regions[i]); mv.gain > 0 {
+			m.apply(mv)
+			changed = true
+		}
+	}
+	if changed {
+		m.fitWeights()
+	}
+	return changed
+}
+
+// bestMove adds a region, in place of those that it mostly empties where that
+// gains more.
+func (w *workspace) bestMove(concepts assemblies.Set) move {
+	add := w.region(concepts)
+	if !w.promising(add) {
+		return move{gain: math.Inf(-1)}
+	}
+	best := w.try(add, nil)
+	for _, j := range w.donors(best) {
+		if mv := w.try(add, append(slices.Clone(best.drop), j)); mv.gain > best.gain {
+			best = mv
+		}
+	}
+	if best.members < minMembers {
+		best.gain = math.Inf(-1)
+	}
+	return best
+}
+
+// promising reports whether a class could hold enough units. The number that EM
+// gives it is concave in its weight, so one step tells. Replacing another class
+// can double that number.
+func (w *workspace) promising(c *class) bool {
+	weight, n := minMembers/c.exposure, 0.0
+	for _, cell := range c.cells {
+		n += weight * cell.ratio / (weight*cell.ratio + w.mix[cell.index])
+	}
+	return n > 0.8*minMembers
+}
+
+// donors returns the few regions that lose most of their weight in a move.
+func (m *model) donors(mv move) (donors []int) {
+	losses := make([]float64, len(mv.touched))
+	for i, j := range mv.touched {
+		if m.classes[j].isRegion() && m.weights[j] > 0 {
+			losses[i] = 0.7 - mv.weights[i]/m.weights[j]
+		}
+	}
+	for _, i := range gainful(losses) {
+		donors = append(donors, int(mv.touched[i]))
+	}
+	return donors[:min(len(donors), 4)]
+}
+
+// sortRegions puts the live regions in the order of their concepts.
+func (m *model) sortRegions() {
+	regions := m.regions()
+	slices.SortFunc(regions, func(a, b int) int { return slices.Compare(m.classes[a].concepts, m.classes[b].concepts) })
+	classes, weights := slices.Clone(m.classes[:len(m.scatters)]), slices.Clone(m.weights[:len(m.scatters)])
+	for _, j := range regions {
+		classes, weights = append(classes, m.classes[j]), append(weights, m.weights[j])
+	}
+	m.classes, m.weights = classes, weights
+	m.rebuild()
+	m.fitWeights()
+}
+
+// each calls f for 0..n-1, in parallel. f must not change the model.
+func (m *model) each(ctx context.Context, n int, f func(w *workspace, i int)) error {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(m.jobs, n) {
+		workers.Go(func() {
+			w := m.newWorkspace()
+			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				f(w, i)
+			}
+		})
+	}
+	workers.Wait()
+	return ctx.Err()
+}
