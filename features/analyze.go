@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/features/internal/published"
 	"neurovenn/features/internal/selective"
 	"neurovenn/recording"
 )
@@ -28,7 +29,7 @@ type Response struct {
 	Trials             int     // on which the unit was observed
 	Rate, BaselineRate float64 // Hz
 	Latency            float64 // seconds from onset; NaN unless Responsive
-	PValue             float64 // of the criterion; below its level just when Responsive
+	PValue             float64 // of the criterion; below Alpha just when Responsive
 
 	// Z is the default test's graded evidence, whatever the criterion: finite,
 	// about standard normal for a concept that the unit ignores, and large for a response.
@@ -54,6 +55,10 @@ type Analyzer struct {
 	source  rand.PCG
 	random  *rand.Rand
 	profile []int32 // of one concept's spikes, for its latency
+
+	ps      []float64                // by group
+	binwise *published.Binwise       // nil for the other criteria
+	steps   [][published.Steps]int32 // its counts, by observed trial
 }
 
 // NewAnalyzer returns an Analyzer for the design's recording.
@@ -70,6 +75,10 @@ func (d *Design) NewAnalyzer() *Analyzer {
 		a.counts[k] = make([]int32, trials)
 	}
 	a.random = rand.New(&a.source)
+	if d.opt.Criterion == Binwise {
+		a.binwise = published.NewBinwise(int64(d.opt.binwiseSpan().Length()), int64(d.opt.Baseline.Length()))
+		a.steps = make([][published.Steps]int32, trials)
+	}
 	return a
 }
 
@@ -165,32 +174,4 @@ func (a *Analyzer) describe() {
 			r.PSTH = append(r.PSTH, float64(count)*float64(recording.Second)/(n*float64(edges[b+1]-edges[b])))
 		}
 	}
-}
-
-// test makes the calls.
-func (a *Analyzer) test(spikes []recording.Time) {
-	verdict := a.tester.Run(&a.unit)
-	a.result.Nonselective = verdict.Nonselective
-	for g, v := range verdict.Concepts {
-		r := &a.result.Responses[g]
-		r.PValue, r.Z, r.Responsive, r.Suppressed = v.PValue, v.Z, v.Responsive, v.Suppressed
-		if r.Responsive {
-			r.Latency = a.latency(spikes, g)
-		}
-	}
-}
-
-// testShuffled counts the calls made when trials are dealt to concepts at random.
-func (a *Analyzer) testShuffled(index int) {
-	a.source.Seed(a.design.opt.Seed, uint64(index))
-	a.mixed = append(a.mixed[:0], a.unit.Order...)
-	a.random.Shuffle(len(a.mixed), func(i, j int) { a.mixed[i], a.mixed[j] = a.mixed[j], a.mixed[i] })
-	a.unit.Order, a.mixed = a.mixed, a.unit.Order
-	for _, v := range a.tester.Run(&a.unit).Concepts {
-		if v.Responsive {
-			a.result.ShuffledCalls++
-		}
-	}
-	a.result.ShuffledTests = len(a.seen)
-	a.unit.Order, a.mixed = a.mixed, a.unit.Order
 }

@@ -107,3 +107,16 @@ func from(spikes []recording.Time, t recording.Time) []recording.Time {
 	}
 	return spikes[i:]
 }
+
+// histogram adds the spikes in span to cells that divide it equally. It returns
+// the spikes from the start of span on, for use with a later one.
+func histogram(cells []int32, spikes []recording.Time, span recording.Span) []recording.Time {
+	spikes = from(spikes, span.Start)
+	for _, t := range spikes {
+		if t >= span.End {
+			break
+		}
+		cells[(t-span.Start)*recording.Time(len(cells))/span.Length()]++
+	}
+	return spikes
+}

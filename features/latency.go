@@ -17,14 +17,7 @@ func (a *Analyzer) latency(spikes []recording.Time, g int) float64 {
 	span := recording.Span{Start: min(opt.Window.Start, max(0, opt.Baseline.End)), End: opt.Window.End}
 	clear(a.profile)
 	for _, i := range group {
-		at := span.Shift(a.design.rec.Trials[a.result.Trials[i]].Onset)
-		spikes = from(spikes, at.Start)
-		for _, t := range spikes {
-			if t >= at.End {
-				break
-			}
-			a.profile[(t-at.Start)*latencyCells/span.Length()]++
-		}
+		spikes = histogram(a.profile, spikes, span.Shift(a.design.rec.Trials[a.result.Trials[i]].Onset))
 	}
 	cell := span.Length().Seconds() / latencyCells
 	start, ok := risingEdge(a.profile, a.restingRate(g)*cell*float64(len(group)))

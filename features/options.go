@@ -16,6 +16,15 @@ const (
 	ANOVA       Criterion = "anova"       // one-way ANOVA, then the best concept against the rest
 )
 
+// DefaultAlpha returns the level at which c is usually applied: 0.05 for ANOVA,
+// which makes one test of each unit, and 0.001 for the criteria that test every concept.
+func (c Criterion) DefaultAlpha() float64 {
+	if c == ANOVA {
+		return 0.05
+	}
+	return 0.001
+}
+
 // Limits on Options.
 const (
 	MaxOffset = 600 * recording.Second // from onset to any edge of a window
@@ -29,7 +38,7 @@ const (
 type Options struct {
 	Window, Baseline recording.Span
 	Bin              recording.Time // width of a PSTH bin
-	Alpha            float64        // false-call rate per unit and concept
+	Alpha            float64        // false-call rate per unit and concept; for ANOVA, per unit
 	Criterion        Criterion
 	Seed             uint64 // of the shuffled labels; no call depends on it
 }
@@ -42,7 +51,7 @@ func DefaultOptions() Options {
 		Window:    recording.Span{Start: 100 * ms, End: 1000 * ms},
 		Baseline:  recording.Span{Start: -500 * ms, End: 0},
 		Bin:       50 * ms,
-		Alpha:     0.001,
+		Alpha:     Permutation.DefaultAlpha(),
 		Criterion: Permutation,
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 const (
 	lowerZ = 2.326 // p < 0.01: a suppressor is lower than the other trials
-	belowZ = 2.326 // and is below the baseline
+	belowZ = 3     // and is clearly below the baseline
 	clearZ = 3.5   // for a statement about all of a unit's concepts at once
 	crowdZ = 2.5   // rise above the baseline that makes a concept a suspect
 )
@@ -83,12 +83,12 @@ func every(*group) bool { return true }
 // setAsideSuppressors takes out the concepts that silence the unit. Left in,
 // they would make every concept that it ignores look like a response.
 func (t *Tester) setAsideSuppressors() {
-	urn := t.urns[broad]
+	urn := t.urns[Broad]
 	for before := -1; t.left != before; {
 		before = t.left
 		for i := range t.groups {
-			if g := &t.groups[i]; !g.aside && t.change(g, broad) < -belowZ {
-				n, sum := g.trials(), g.score[broad]
+			if g := &t.groups[i]; !g.aside && t.change(g, Broad) < -belowZ {
+				n, sum := g.trials(), g.score[Broad]
 				t.verdict.Concepts[i].Suppressed = urn.Tail(n, sum, urn.Rough(n, sum)).Mid < -lowerZ
 			}
 		}
@@ -105,7 +105,7 @@ func (t *Tester) setAsideSuppressors() {
 // below the baseline together. To exceed them is then no response by itself.
 func (t *Tester) othersAreSuppressed() bool {
 	all := t.pool(every)
-	return all.spikes[broad] < 0.75*all.baseline*t.ratio[broad] && t.change(&all, broad) < -clearZ
+	return all.spikes[Broad] < 0.75*all.baseline*t.ratio[Broad] && t.change(&all, Broad) < -clearZ
 }
 
 // setAsideCrowd handles a unit that answers so many concepts that none stands
@@ -123,7 +123,7 @@ func (t *Tester) setAsideCrowd() bool {
 	for i := range t.groups {
 		if g := &t.groups[i]; !g.aside && quiet(g) {
 			kept++
-			mean += t.change(g, broad)
+			mean += t.change(g, Broad)
 		}
 	}
 	if kept == 0 || int(kept) == t.left || mean/kept > 1 {
@@ -159,7 +159,7 @@ func (t *Tester) swapForSuppressors() bool {
 // heterogeneity returns the deviate of the chi-square test that the concepts in
 // the comparison have one mean score.
 func (t *Tester) heterogeneity() float64 {
-	urn := t.urns[broad]
+	urn := t.urns[Broad]
 	if t.left < 2 || urn.Variance() == 0 {
 		return -permutation.MaxZ
 	}
@@ -167,7 +167,7 @@ func (t *Tester) heterogeneity() float64 {
 	for i := range t.groups {
 		if g := &t.groups[i]; !g.aside {
 			n := float64(g.trials())
-			d := g.score[broad] - n*urn.Mean()
+			d := g.score[Broad] - n*urn.Mean()
 			chi2 += d * d / (n * urn.Variance())
 		}
 	}

@@ -5,13 +5,13 @@ import "neurovenn/recording"
 // NumParts is the number of overlapping parts of the window that are tested.
 const NumParts = 5
 
-// broad is the part that covers nearly all of the window.
-const broad = 0
+// Broad is the part that covers nearly all of the window.
+const Broad = 0
 
 // Parts returns the parts of window. For 0.1–1 s they are 0.2–1, 0.1–0.4,
 // 0.25–0.6, 0.3–0.8 and 0.5–1 s: responses come early or late, brief or long.
 func Parts(window recording.Span) (parts [NumParts]recording.Span) {
-	eighteenths := [NumParts][2]recording.Time{broad: {2, 18}, {0, 6}, {3, 10}, {4, 14}, {8, 18}}
+	eighteenths := [NumParts][2]recording.Time{Broad: {2, 18}, {0, 6}, {3, 10}, {4, 14}, {8, 18}}
 	for k, e := range eighteenths {
 		parts[k] = recording.Span{Start: window.Length() * e[0] / 18, End: window.Length() * e[1] / 18}.Shift(window.Start)
 	}

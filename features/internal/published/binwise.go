@@ -1,0 +1,117 @@
+package published
+
+import (
+	"math"
+	"slices"
+)
+
+// The tested span is cut into Steps, and each of the Steps−1 bins is two of them.
+const Steps = 20
+
+// minRate is the least rate, in Hz over the tested span, of a response.
+const minRate = 2
+
+// Binwise is the criterion of Mormann's lab. Each of 19 overlapping bins is
+// compared, by a two-sided rank-sum test, with the baselines of all the unit's
+// trials, scaled to the length of a bin. Bins whose median does not exceed the
+// baseline's count for nothing, and Simes' rule joins the rest. More than half
+// of the trials must have a spike, and the rate must be at least 2 Hz.
+type Binwise struct {
+	span int64 // the length of the tested span, in nanoseconds
+
+	// Counts are compared as whole numbers: a bin's times binScale with a baseline's times restScale.
+	binScale, restScale int64
+
+	baseline []int64 // scaled and sorted
+	ties     float64 // Σ t³ − t over the baseline's runs of equal values
+	sample   []int64
+}
+
+// NewBinwise returns the criterion for a span and a baseline of these lengths, in nanoseconds.
+func NewBinwise(span, baseline int64) *Binwise {
+	bin, rest := 2*span, Steps*baseline
+	divisor := bin
+	for b := rest; b != 0; {
+		divisor, b = b, divisor%b
+	}
+	return &Binwise{span: span, binScale: rest / divisor, restScale: bin / divisor}
+}
+
+// SetBaseline takes the baseline count of every trial of a unit.
+func (b *Binwise) SetBaseline(counts []int32) {
+	b.baseline, b.ties = b.baseline[:0], 0
+	for _, count := range counts {
+		b.baseline = append(b.baseline, int64(count)*b.restScale)
+	}
+	slices.Sort(b.baseline)
+	for rest := b.baseline; len(rest) > 0; {
+		n := atMost(rest, rest[0])
+		b.ties += tieTerm(n)
+		rest = rest[n:]
+	}
+}
+
+// PValue tests the trials of one concept, given every trial's count in each step.
+func (b *Binwise) PValue(steps [][Steps]int32, trials []int32) float64 {
+	var spikes, active int
+	for _, trial := range trials {
+		before := spikes
+		for _, count := range steps[trial] {
+			spikes += int(count)
+		}
+		if spikes > before {
+			active++
+		}
+	}
+	if 2*active <= len(trials) || float64(spikes)*1e9 < minRate*float64(len(trials))*float64(b.span) {
+		return 1
+	}
+	var ps [Steps - 1]float64
+	for bin := range ps {
+		b.sample = b.sample[:0]
+		for _, trial := range trials {
+			b.sample = append(b.sample, int64(steps[trial][bin]+steps[trial][bin+1])*b.binScale)
+		}
+		slices.Sort(b.sample)
+		if ps[bin] = 1; twiceMedian(b.sample) > twiceMedian(b.baseline) {
+			ps[bin] = b.rankSum()
+		}
+	}
+	return simes(ps[:])
+}
+
+// rankSum returns the two-sided p-value of the sample against the baseline, by
+// the normal approximation with corrections for ties and continuity.
+func (b *Binwise) rankSum() float64 {
+	wins, ties := 0.0, b.ties
+	for rest := b.sample; len(rest) > 0; {
+		n := atMost(rest, rest[0])
+		below := atMost(b.baseline, rest[0]-1)
+		equal := atMost(b.baseline, rest[0]) - below
+		wins += float64(n) * (float64(below) + float64(equal)/2)
+		ties += tieTerm(n+equal) - tieTerm(equal)
+		rest = rest[n:]
+	}
+	n, m := float64(len(b.sample)), float64(len(b.baseline))
+	variance := n * m / 12 * (n + m + 1 - ties/((n+m)*(n+m-1)))
+	return min(1, math.Erfc((math.Abs(wins-n*m/2)-0.5)/math.Sqrt(2*variance)))
+}
+
+// simes returns the least of m·p/rank over the m p-values, which it sorts.
+func simes(ps []float64) float64 {
+	slices.Sort(ps)
+	least := 1.0
+	for i, p := range ps {
+		least = min(least, p*float64(len(ps))/float64(i+1))
+	}
+	return least
+}
+
+func atMost(sorted []int64, value int64) int {
+	n, _ := slices.BinarySearch(sorted, value+1)
+	return n
+}
+
+func twiceMedian(sorted []int64) int64 { return sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2] }
+
+func tieTerm(n int) float64 { t := float64(n); return t*t*t - t }
