@@ -1,0 +1,104 @@
+package simulate
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"neurovenn/recording"
+)
+
+const (
+	tick     = recording.Second / 32000 // the sampling period
+	deadTime = 2 * recording.Millisecond
+
+	// The background rate is redrawn every step seconds. Its logarithm is a slow
+	// Ornstein-Uhlenbeck drift plus noise that is new at each step.
+	step       = 0.5
+	driftTime  = 90.0
+	driftSD    = 0.25
+	flickerSD  = 0.45
+	trialSD    = 0.45 // of the log strength of a response, from trial to trial
+	conceptSD  = 0.3  // and from concept to concept
+	strengthSD = 0.4  // and from unit to unit
+	rateSD     = 0.9  // of the log background rate, from unit to unit
+)
+
+// neuron fires events as a Poisson process of changing rate. Each event is a
+// burst: after every spike another follows with probability burst.
+type neuron struct {
+	random          *rand.Rand
+	rate, evoked    float64 // Hz; extra spikes per trial
+	burst           float64
+	latency, spread float64         // seconds
+	preference      map[int]float64 // by concept, drawn when first needed
+}
+
+func newNeuron(random *rand.Rand, rate, evoked float64) *neuron {
+	n := &neuron{random: random, preference: map[int]float64{}}
+	n.rate = rate * math.Exp(rateSD*random.NormFloat64())
+	// Extra spikes grow with the background's noise, so fast units are no harder to call.
+	n.evoked = evoked * math.Sqrt(max(n.rate, 1)) * math.Exp(strengthSD*random.NormFloat64())
+	n.burst = 0.05 + 0.3*random.Float64()
+	n.latency = 0.18 + 0.17*random.Float64()
+	n.spread = 0.07 + 0.08*random.Float64()
+	return n
+}
+
+// gain returns a log-normal factor whose mean is 1.
+func (n *neuron) gain(sd float64) float64 { return math.Exp(sd*n.random.NormFloat64() - sd*sd/2) }
+
+// background appends the spikes that the neuron fires by itself before end.
+func (n *neuron) background(spikes []recording.Time, end recording.Time) []recording.Time {
+	memory := math.Exp(-step / driftTime)
+	kick := driftSD * math.Sqrt(1-memory*memory)
+	drift := driftSD * n.random.NormFloat64()
+	mean := n.rate * (1 - n.burst) * step * math.Exp(-(driftSD*driftSD+flickerSD*flickerSD)/2)
+	next := n.random.ExpFloat64() // the expected number of events until the next one
+	for start := 0.0; start < end.Seconds(); start += step {
+		drift = memory*drift + kick*n.random.NormFloat64()
+		events := mean * math.Exp(drift+flickerSD*n.random.NormFloat64())
+		for ; next < events; next += n.random.ExpFloat64() {
+			spikes = n.fire(spikes, start+step*next/events)
+		}
+		next -= events
+	}
+	return spikes
+}
+
+// response appends the extra spikes of one trial. After the latency, their rate
+// rises and decays as t·exp(−t/spread).
+func (n *neuron) response(spikes []recording.Time, onset recording.Time, concept int) []recording.Time {
+	if n.preference[concept] == 0 {
+		n.preference[concept] = n.gain(conceptSD)
+	}
+	events := n.evoked * (1 - n.burst) * n.preference[concept] * n.gain(trialSD)
+	for next := n.random.ExpFloat64(); next < events; next += n.random.ExpFloat64() {
+		delay := n.latency + n.spread*(n.random.ExpFloat64()+n.random.ExpFloat64())
+		spikes = n.fire(spikes, onset.Seconds()+delay)
+	}
+	return spikes
+}
+
+// fire appends a burst that starts at t seconds.
+func (n *neuron) fire(spikes []recording.Time, t float64) []recording.Time {
+	for {
+		spikes = append(spikes, recording.Time(t/tick.Seconds())*tick)
+		if n.random.Float64() >= n.burst {
+			return spikes
+		}
+		t += 0.003 + 0.005*n.random.ExpFloat64()
+	}
+}
+
+// refractory sorts spikes, and drops each that follows another within the dead time.
+func refractory(spikes []recording.Time) []recording.Time {
+	slices.Sort(spikes)
+	kept := spikes[:0]
+	for _, t := range spikes {
+		if len(kept) == 0 || t-kept[len(kept)-1] >= deadTime {
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}

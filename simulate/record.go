@@ -1,0 +1,121 @@
+package simulate
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"neurovenn/assemblies"
+	"neurovenn/recording"
+)
+
+// The timing of trials.
+const (
+	lead        = 3 * recording.Second // before the first onset and after the last
+	onScreen    = recording.Second
+	shortestGap = 1500 * recording.Millisecond // between onsets
+	gapJitter   = 500 * recording.Millisecond
+)
+
+// The trial column that a Pairing adds, and its two values.
+const (
+	PhaseColumn = "phase"
+	Before      = "before"
+	After       = "after"
+)
+
+const recordingsPerSubject = 3
+
+// Recorded is one simulated recording with its spikes.
+type Recorded struct {
+	Name      string // sorts in the order of the recordings
+	Recording *recording.Recording
+	Trains    [][]recording.Time // each unit's spikes, ascending
+	Concepts  []int              // for each of Recording.Concepts, its index into Cohort.Names
+	Phases    []string           // for each trial, Before or After; nil without a Pairing
+}
+
+// Record simulates recording r, from 0. It gives the same one every time.
+func (c *Cohort) Record(r int) *Recorded {
+	s := &c.Study
+	random := s.stream(trialStream, r, 0)
+	rec := &recording.Recording{Subject: numbered("sim", r/recordingsPerSubject, (s.Recordings-1)/recordingsPerSubject)}
+	out := &Recorded{Name: numbered("rec", r, s.Recordings-1), Recording: rec, Concepts: c.drawShown(random)}
+	for _, concept := range out.Concepts {
+		rec.Concepts = append(rec.Concepts, recording.Concept{Name: c.Names[concept]})
+	}
+	for range s.phases() {
+		rec.Trials = appendTrials(rec.Trials, random, len(rec.Concepts), s.Trials)
+	}
+	perPhase := len(rec.Trials) / s.phases()
+	if s.Pairing != nil {
+		out.Phases = slices.Concat(slices.Repeat([]string{Before}, perPhase), slices.Repeat([]string{After}, perPhase))
+	}
+
+	areas := [...]string{"amygdala", "entorhinal cortex", "hippocampus", "parahippocampal cortex"}
+	end := rec.Trials[len(rec.Trials)-1].Onset + lead
+	var spikes []recording.Time
+	for u := range s.Units {
+		rec.Units = append(rec.Units, recording.Unit{Index: u, SourceID: strconv.Itoa(u), Area: areas[random.IntN(len(areas))]})
+		n := newNeuron(s.stream(unitStream, r, u), s.Rate, s.Evoked)
+		spikes = n.background(spikes[:0], end)
+		spikes = out.respond(spikes, n, c.Members[r][u], rec.Trials[:perPhase])
+		if s.Pairing != nil {
+			spikes = out.respond(spikes, n, c.MembersAfter[r][u], rec.Trials[perPhase:])
+		}
+		out.Trains = append(out.Trains, slices.Clone(refractory(spikes)))
+	}
+	return out
+}
+
+// respond appends the neuron's responses on those trials that show a concept of set.
+func (r *Recorded) respond(spikes []recording.Time, n *neuron, set assemblies.Set, trials []recording.Trial) []recording.Time {
+	for _, concept := range set {
+		for _, trial := range trials {
+			if r.Concepts[trial.Concept] == concept {
+				spikes = n.response(spikes, trial.Onset, concept)
+			}
+		}
+	}
+	return spikes
+}
+
+// drawShown returns the concepts of one recording, in order of name.
+func (c *Cohort) drawShown(random *rand.Rand) []int {
+	shown := random.Perm(c.Study.Concepts)
+	if p := c.Study.Pairing; p != nil {
+		shown = slices.DeleteFunc(shown, func(concept int) bool { return concept == p.First || concept == p.Second })
+		shown = slices.Insert(shown, 0, p.First, p.Second)
+	}
+	shown = shown[:c.Study.shown()]
+	slices.SortFunc(shown, func(a, b int) int { return strings.Compare(c.Names[a], c.Names[b]) })
+	return shown
+}
+
+// appendTrials shows each concept repeats times, in a random order.
+func appendTrials(trials []recording.Trial, random *rand.Rand, concepts, repeats int) []recording.Trial {
+	for _, slot := range random.Perm(concepts * repeats) {
+		i, onset := len(trials), lead
+		if i > 0 {
+			jitter := recording.Time(random.Int64N(int64(gapJitter/tick))) * tick
+			onset = trials[i-1].Onset + shortestGap + jitter
+		}
+		trials = append(trials, recording.Trial{Index: i, SourceRow: i, Concept: slot % concepts, Onset: onset, Stop: onset + onScreen})
+	}
+	return trials
+}
+
+// numbered pads i to the width of last, and to at least two digits.
+func numbered(prefix string, i, last int) string {
+	return fmt.Sprintf("%s%0*d", prefix, max(2, len(strconv.Itoa(last))), i)
+}
+
+// WriteNWB saves the recording, with its phases if it has any.
+func (r *Recorded) WriteNWB(path string) error {
+	if r.Phases == nil {
+		return WriteNWB(path, r.Recording, r.Trains)
+	}
+	return WriteNWB(path, r.Recording, r.Trains, recording.Column{Name: PhaseColumn, Texts: r.Phases})
+}

@@ -1,0 +1,183 @@
+// Package simulate makes screening studies whose Venn diagram is known: units
+// that burst and drift, some of which answer to the concepts of one region.
+//
+// [Study.Draw] settles which unit is in which region. The [Cohort] that it
+// returns makes each recording on demand, in memory, and [WriteNWB] saves one.
+package simulate
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"neurovenn/assemblies"
+)
+
+// Study describes an experiment to simulate. Start from DefaultStudy.
+type Study struct {
+	Recordings int
+	Units      int // per recording
+	Concepts   int
+	Regions    int // 0: each responsive unit picks concepts of its own
+	Trials     int // per concept in each recording, and in each phase if there is a Pairing
+
+	Responsive float64 // share of the units that answer to some concept
+	Shown      float64 // share of the concepts that one recording shows
+	Rate       float64 // median background rate, Hz
+	Evoked     float64 // median extra spikes per trial, for a unit of 1 Hz
+	Seed       uint64
+
+	// Diagram, if given, replaces Regions: units fall in its regions in
+	// proportion to their sizes. If it has a region of no concepts, that
+	// replaces Responsive too.
+	Diagram assemblies.Diagram
+
+	// Names, if given, has one for each concept. The default is plain nouns in themes.
+	Names []string
+
+	// Pairing, if given, adds a second phase to each recording.
+	Pairing *Pairing
+}
+
+// Pairing is an association learnt halfway through each recording. Every
+// recording shows both concepts, and repeats all its trials afterwards.
+type Pairing struct {
+	First, Second int     // concepts
+	Share         float64 // of the units that answered to one of them, those that come to answer to both
+}
+
+// DefaultStudy returns a study small enough for a demonstration, with regions
+// that can be recovered: 1,200 units, 24 concepts and 12 regions.
+func DefaultStudy() Study {
+	return Study{
+		Recordings: 12, Units: 100, Concepts: 24, Regions: 12, Trials: 10,
+		Responsive: 0.25, Shown: 1, Rate: 1, Evoked: 4,
+	}
+}
+
+// Limits on a Study.
+const (
+	MaxRecordings = 10_000
+	MaxUnits      = 2_000_000 // in all
+	MaxConcepts   = 10_000
+	MaxRegions    = 100_000
+	MaxTrials     = 200_000     // in one recording
+	MaxSpikes     = 250_000_000 // expected in one recording, which is held in memory
+)
+
+// Validate returns an error that names the first unusable field.
+func (s Study) Validate() error {
+	for _, err := range []error{
+		within("recordings", s.Recordings, 1, MaxRecordings),
+		within("units", s.Units, 1, MaxUnits),
+		within("concepts", s.Concepts, 2, MaxConcepts),
+		within("regions", s.Regions, 0, MaxRegions),
+		within("trials", s.Trials, 2, MaxTrials),
+		within("responsive", s.Responsive, 0, 1),
+		within("shown", s.Shown, 0, 1),
+		within("rate", s.Rate, 0.01, 100),
+		within("evoked", s.Evoked, 0, 100),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	trials := s.shown() * s.Trials * s.phases()
+	switch {
+	case s.Recordings*s.Units > MaxUnits:
+		return fmt.Errorf("%d recordings of %d units pass the limit of %d units in all", s.Recordings, s.Units, MaxUnits)
+	case s.Diagram == nil && s.Concepts < 30 && s.Regions >= 1<<s.Concepts:
+		return fmt.Errorf("%d concepts have only %d regions, not %d", s.Concepts, 1<<s.Concepts-1, s.Regions)
+	case s.shown() < 2:
+		return fmt.Errorf("shown is %g, which leaves a recording fewer than two of the %d concepts", s.Shown, s.Concepts)
+	case trials > MaxTrials:
+		return fmt.Errorf("a recording would have %d trials; the limit is %d", trials, MaxTrials)
+	case s.expectedSpikes(trials) > MaxSpikes:
+		return fmt.Errorf("a recording would have about %.0f spikes; the limit is %d: use fewer units or trials", s.expectedSpikes(trials), MaxSpikes)
+	}
+	return errors.Join(s.validateNames(), s.validateDiagram(), s.validatePairing())
+}
+
+func within[T int | float64](name string, value, least, most T) error {
+	if value >= least && value <= most {
+		return nil
+	}
+	return fmt.Errorf("%s is %v; it must be from %v to %v", name, value, least, most)
+}
+
+func (s Study) validateNames() error {
+	if s.Names != nil && len(s.Names) != s.Concepts {
+		return fmt.Errorf("there are %d names for %d concepts", len(s.Names), s.Concepts)
+	}
+	seen := make(map[string]bool, len(s.Names))
+	for _, name := range s.Names {
+		key := strings.ToLower(strings.TrimSpace(name))
+		if key == "" || seen[key] {
+			return fmt.Errorf("the concept name %q is empty or repeated", name)
+		}
+		seen[key] = true
+	}
+	return nil
+}
+
+func (s Study) validateDiagram() error {
+	var total float64
+	for _, region := range s.Diagram {
+		if !(region.Size >= 0) || math.IsInf(region.Size, 0) {
+			return fmt.Errorf("the diagram's region %v has size %g", region.Concepts, region.Size)
+		}
+		for i, c := range region.Concepts {
+			if c < 0 || c >= s.Concepts || i > 0 && c <= region.Concepts[i-1] {
+				return fmt.Errorf("the diagram's region %v is not an ascending set of the %d concepts", region.Concepts, s.Concepts)
+			}
+		}
+		total += region.Size
+	}
+	if s.Diagram != nil && total == 0 {
+		return errors.New("the diagram has no units")
+	}
+	return nil
+}
+
+func (s Study) validatePairing() error {
+	p := s.Pairing
+	if p == nil {
+		return nil
+	}
+	if p.First == p.Second || min(p.First, p.Second) < 0 || max(p.First, p.Second) >= s.Concepts {
+		return fmt.Errorf("a pairing takes two different concepts from 0 to %d, not %d and %d", s.Concepts-1, p.First, p.Second)
+	}
+	return within("the pairing's share", p.Share, 0, 1)
+}
+
+// shown returns the number of concepts in a recording.
+func (s Study) shown() int { return int(math.Round(s.Shown * float64(s.Concepts))) }
+
+func (s Study) phases() int {
+	if s.Pairing != nil {
+		return 2
+	}
+	return 1
+}
+
+// expectedSpikes errs high: it takes the mean of a log-normal rate as twice its median.
+func (s Study) expectedSpikes(trials int) float64 {
+	concepts := themeSize
+	for _, region := range s.Diagram {
+		concepts = max(concepts, len(region.Concepts))
+	}
+	answered := min(trials, concepts*s.Trials*s.phases())
+	background := 2 * s.Rate * float64(trials) * (shortestGap + gapJitter).Seconds()
+	return float64(s.Units) * (background + 2*s.Evoked*math.Sqrt(max(s.Rate, 1))*float64(answered))
+}
+
+// with returns set with the concept added, or set itself if it has it.
+func with(set assemblies.Set, concept int) assemblies.Set {
+	i, found := slices.BinarySearch(set, concept)
+	if found {
+		return set
+	}
+	return slices.Insert(slices.Clone(set), i, concept)
+}
