@@ -5,8 +5,34 @@
 // touches no file.
 package assemblies
 
+import (
+	"cmp"
+	"slices"
+
+	"neurovenn/assemblies/internal/lattice"
+)
+
 // Set is a set of concepts, in ascending order.
 type Set []int
+
+// Key returns a map key that is equal only for equal sets.
+func (s Set) Key() string { return lattice.Key(s) }
+
+// Has reports whether concept c is in s.
+func (s Set) Has(c int) bool {
+	_, found := slices.BinarySearch(s, c)
+	return found
+}
+
+// Contains reports whether every concept of other is in s.
+func (s Set) Contains(other Set) bool {
+	return !slices.ContainsFunc(other, func(c int) bool { return !s.Has(c) })
+}
+
+// Compare orders sets by their number of concepts, then by the concepts.
+func (s Set) Compare(other Set) int {
+	return cmp.Or(cmp.Compare(len(s), len(other)), slices.Compare(s, other))
+}
 
 // Region is the units that respond to exactly one set of concepts.
 type Region struct {
@@ -16,3 +42,32 @@ type Region struct {
 
 // Diagram is a Venn diagram: regions with distinct sets of concepts.
 type Diagram []Region
+
+// Sort orders the regions by falling size, then by their concepts.
+func (d Diagram) Sort() {
+	slices.SortFunc(d, func(a, b Region) int {
+		return cmp.Or(cmp.Compare(b.Size, a.Size), a.Concepts.Compare(b.Concepts))
+	})
+}
+
+// Intersections returns the exact table of d up to an order. It lists the total
+// and the sets that lie in a region, in the order of Compare, and marks all the
+// concepts as tested together.
+func (d Diagram) Intersections(concepts, order int) Table {
+	rows := []Intersection{{Concepts: Set{}}}
+	index := map[string]int{"": 0}
+	for _, region := range d {
+		lattice.EachSubset(region.Concepts, order, func(set []int) bool {
+			at, found := index[lattice.Key(set)]
+			if !found {
+				at = len(rows)
+				index[lattice.Key(set)] = at
+				rows = append(rows, Intersection{Concepts: slices.Clone(set)})
+			}
+			rows[at].Size += region.Size
+			return true
+		})
+	}
+	slices.SortFunc(rows, func(a, b Intersection) int { return a.Concepts.Compare(b.Concepts) })
+	return Table{Concepts: concepts, Order: order, Rows: rows, Tested: []Set{lattice.Range(concepts)}}
+}

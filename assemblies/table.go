@@ -1,9 +1,23 @@
 package assemblies
 
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"neurovenn/assemblies/internal/lattice"
+)
+
 // The orders of intersection that a Table may reach.
 const (
 	MinOrder = 2
-	MaxOrder = 5
+	MaxOrder = lattice.MaxOrder
+)
+
+// Recover refuses a table past these limits.
+const (
+	MaxConcepts = lattice.MaxConcepts
+	MaxRows     = lattice.MaxRows // counting the subsets of rows, listed or not
 )
 
 // Intersection is how many units are in all of some assemblies, whatever else
@@ -23,4 +37,19 @@ type Table struct {
 	Order    int
 	Rows     []Intersection // distinct sets, in any order
 	Tested   []Set
+	Names    []string // by concept, for messages; may be nil
+}
+
+// describe names a set in a message.
+func (t Table) describe(set Set) string {
+	if len(set) == 0 {
+		return "the total"
+	}
+	names := make([]string, len(set))
+	for i, c := range set {
+		if names[i] = strconv.Itoa(c); t.Names != nil {
+			names[i] = t.Names[c]
+		}
+	}
+	return fmt.Sprintf("{%s}", strings.Join(names, ", "))
 }

@@ -1,0 +1,102 @@
+// Package nnls solves non-negative least squares, min |y − A·w|² over w ≥ 0,
+// for columns that are offered one at a time.
+//
+// It is Lawson and Hanson's active-set method on the normal equations. Weights
+// and factor carry over from one offer to the next, and every move is a
+// correction to the weights, so that rounding errors can be refined away.
+package nnls
+
+import (
+	"slices"
+
+	"neurovenn/assemblies/internal/kernel"
+)
+
+// Solver holds the columns in use, each under a label of type T, and their
+// least-squares weights. The zero value holds none.
+type Solver[T any] struct {
+	Labels  []T
+	Weights []float64
+	Free    int // the first Free columns may take negative weights
+	Factor  Cholesky
+	Solves  int // passes over the factor so far, for callers that count work
+}
+
+// Offer adds a column if that lowers the sum of squares by more than minGain.
+// gram holds its products with the columns in use, and is overwritten. length
+// is its product with itself, and slope that with the residual.
+func (s *Solver[T]) Offer(label T, gram []float64, length, slope, minGain float64) bool {
+	if slope <= 0 {
+		return false
+	}
+	s.Solves++
+	distance := s.Factor.Project(gram, length)
+	if distance == 0 || slope*slope <= minGain*distance {
+		return false
+	}
+	s.append(label, gram, distance, 0)
+	slopes := make([]float64, len(s.Labels))
+	slopes[len(slopes)-1] = slope
+	s.Descend(slopes)
+	return true
+}
+
+// Place adds a column at a given weight, unless it depends on the others.
+// The weights are not least squares again until Descend.
+func (s *Solver[T]) Place(label T, gram []float64, length, weight float64) bool {
+	s.Solves++
+	distance := s.Factor.Project(gram, length)
+	if distance > 0 {
+		s.append(label, gram, distance, weight)
+	}
+	return distance > 0
+}
+
+func (s *Solver[T]) append(label T, projected []float64, distance, weight float64) {
+	s.Factor.Append(projected, distance)
+	s.Labels = append(s.Labels, label)
+	s.Weights = append(s.Weights, weight)
+}
+
+// Descend moves to the least-squares weights, and drops each column whose
+// weight reaches zero on the way. slopes is Aᵀ·residual, and is overwritten.
+func (s *Solver[T]) Descend(slopes []float64) {
+	var step []float64
+	for {
+		step = append(step[:0], slopes...)
+		s.Factor.Solve(step)
+		s.Solves++
+		reach, blocker := 1.0, -1
+		for i := s.Free; i < len(step); i++ {
+			if step[i] < 0 && s.Weights[i] <= -reach*step[i] {
+				reach, blocker = max(s.Weights[i], 0)/-step[i], i
+			}
+		}
+		kernel.Axpy(s.Weights, reach, step)
+		if blocker < 0 {
+			return
+		}
+		slopes = slices.Delete(slopes, blocker, blocker+1)
+		for i := range slopes {
+			slopes[i] *= 1 - reach
+		}
+		s.delete(blocker)
+	}
+}
+
+// Drop removes column k and refits the others. gram holds its products with
+// the columns in use, itself included, and is overwritten.
+func (s *Solver[T]) Drop(k int, gram []float64) {
+	for i := range gram {
+		gram[i] *= s.Weights[k]
+	}
+	s.delete(k)
+	s.Descend(slices.Delete(gram, k, k+1))
+}
+
+func (s *Solver[T]) delete(k int) {
+	s.Factor.Delete(k)
+	s.Solves += 2
+	s.Labels = slices.Delete(s.Labels, k, k+1)
+	s.Weights = slices.Delete(s.Weights, k, k+1)
+}

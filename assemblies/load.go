@@ -1,0 +1,132 @@
+package assemblies
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"neurovenn/assemblies/internal/lattice"
+)
+
+// rounding is the share of the largest size up to which a difference counts as none.
+const rounding = 1e-12
+
+// check reports what is wrong with the form of a table.
+func (t Table) check() error {
+	switch {
+	case t.Order < MinOrder || t.Order > MaxOrder:
+		return fmt.Errorf("intersections must reach an order from %d to %d, not %d", MinOrder, MaxOrder, t.Order)
+	case t.Concepts < 0 || t.Concepts > MaxConcepts:
+		return fmt.Errorf("the table has %d concepts, and the limit is %d", t.Concepts, MaxConcepts)
+	case len(t.Rows) > MaxRows:
+		return lattice.ErrTooLarge
+	case t.Names != nil && len(t.Names) != t.Concepts:
+		return fmt.Errorf("the table has %d names for %d concepts", len(t.Names), t.Concepts)
+	}
+	for _, set := range t.Tested {
+		if err := t.checkSet(set); err != nil {
+			return fmt.Errorf("tested set: %w", err)
+		}
+	}
+	for _, row := range t.Rows {
+		if err := t.checkSet(row.Concepts); err != nil {
+			return err
+		}
+		switch {
+		case len(row.Concepts) > t.Order:
+			return fmt.Errorf("%s has more concepts than the table's order, %d", t.describe(row.Concepts), t.Order)
+		case math.IsInf(row.Size, 0):
+			return fmt.Errorf("the size of %s is infinite", t.describe(row.Concepts))
+		case row.StdErr < 0:
+			return fmt.Errorf("the standard error of %s is negative", t.describe(row.Concepts))
+		}
+	}
+	return nil
+}
+
+func (t Table) checkSet(set Set) error {
+	for i, c := range set {
+		if c < 0 || c >= t.Concepts || i > 0 && c <= set[i-1] {
+			return fmt.Errorf("%v is not an ascending set of concepts below %d", set, t.Concepts)
+		}
+	}
+	return nil
+}
+
+func (row Intersection) known() bool { return !math.IsNaN(row.Size) && !math.IsInf(row.StdErr, 1) }
+
+// usualErrors returns the median stated error at each order, which rows with no
+// stated error are given, and whether any is stated.
+func (t Table) usualErrors() (usual [MaxOrder + 1]float64, stated bool) {
+	var byOrder [MaxOrder + 1][]float64
+	for _, row := range t.Rows {
+		if row.known() && row.StdErr > 0 {
+			byOrder[len(row.Concepts)] = append(byOrder[len(row.Concepts)], row.StdErr)
+		}
+	}
+	all := slices.Concat(byOrder[:]...)
+	slices.Sort(all)
+	for d, errs := range byOrder {
+		if slices.Sort(errs); len(errs) == 0 {
+			errs = all
+		}
+		if usual[d] = 1; len(errs) > 0 {
+			usual[d] = errs[len(errs)/2]
+		}
+	}
+	return usual, len(all) > 0
+}
+
+// load checks a table and stores it, with sizes in units of a power of two near
+// the largest, so that no square overflows and nothing is rounded.
+func (t Table) load() (l *lattice.Lattice, unit float64, err error) {
+	if err := t.check(); err != nil {
+		return nil, 0, err
+	}
+	largest := 0.0
+	for _, row := range t.Rows {
+		if row.known() {
+			largest = max(largest, math.Abs(row.Size))
+		}
+	}
+	_, exponent := math.Frexp(largest)
+	unit = math.Ldexp(1, exponent-1)
+	usual, stated := t.usualErrors()
+	weight := func(stdErr float64, order int) float64 {
+		if !stated {
+			return 1
+		}
+		if !(stdErr > 0) {
+			stdErr = usual[order]
+		}
+		// Weights too far apart would be lost in each other's rounding.
+		stdErr = max(stdErr, 1e-3*usual[t.Order], rounding*largest)
+		return math.Pow(unit/stdErr, 2)
+	}
+	src := lattice.Source{
+		Concepts: t.Concepts, Order: t.Order, Listed: len(t.Rows), Stated: stated, Tolerance: rounding * largest / unit,
+		Entries: func(yield func(lattice.Entry) bool) {
+			for _, row := range t.Rows {
+				e := lattice.Entry{Set: row.Concepts}
+				if row.known() {
+					e.Size, e.Weight = row.Size/unit, weight(row.StdErr, len(row.Concepts))
+				}
+				if !yield(e) {
+					return
+				}
+			}
+		},
+	}
+	for d := range src.UsualWeight {
+		src.UsualWeight[d] = weight(0, d)
+	}
+	for _, set := range t.Tested {
+		src.Tested = append(src.Tested, set)
+	}
+	l, err = lattice.New(src)
+	if repeated, ok := errors.AsType[lattice.RepeatedError](err); ok {
+		err = fmt.Errorf("%s has two rows", t.describe(Set(repeated)))
+	}
+	return l, unit, err
+}

@@ -1,0 +1,59 @@
+package assemblies
+
+import (
+	"context"
+	"math"
+
+	"neurovenn/assemblies/internal/pursuit"
+)
+
+// Verdict says how far to trust a recovered diagram.
+type Verdict string
+
+// The verdicts. Counts of regions include the one with no concepts.
+const (
+	Unique    Verdict = "unique"    // exact, and proved: no other diagram with no more regions fits
+	Ambiguous Verdict = "ambiguous" // another diagram with no more regions fits as well
+	Fits      Verdict = "fits"      // exact or within the noise, but not proved unique
+	NoFit     Verdict = "no_fit"    // the diagram is only the best that was found
+)
+
+// Recovery is a diagram and how far to trust it.
+type Recovery struct {
+	// Diagram is sorted by falling size. It holds the region with no concepts if
+	// the total is known and that region is not empty.
+	Diagram      Diagram
+	Alternatives []Diagram // some of the others that fit, if the verdict is Ambiguous
+	Method       Method    // the one that found Diagram: Spectral or Pursuit
+	Verdict      Verdict
+	// Residual is |table − diagram's table| / |table|, as Euclidean lengths over
+	// the known rows. It is 0 for an exact fit.
+	Residual float64
+	Noise    float64 // the standard deviation of a row, estimated from the residual; 0 for NoFit
+	Reason   string  // the grounds for the verdict, in one sentence
+}
+
+// Recover finds the diagram with the fewest regions that it can for a table.
+// A table that no diagram fits is not an error: it gets the verdict NoFit.
+func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
+	if err := opt.check(); err != nil {
+		return Recovery{}, err
+	}
+	l, unit, err := t.load()
+	if err != nil {
+		return Recovery{}, err
+	}
+	found := pursuit.Search(l, opt.budget(ctx), opt.Seed)
+	r := Recovery{Method: Pursuit, Verdict: Fits, Noise: found.Noise * unit, Reason: "The diagram fits, but is not proved to be the only one."}
+	for _, region := range found.Regions {
+		r.Diagram = append(r.Diagram, Region{region.Members, region.Size * unit})
+	}
+	r.Diagram.Sort()
+	if found.Outcome != pursuit.Exact {
+		r.Residual = math.Sqrt(l.Misfit(found.Regions).Plain / l.Misfit(nil).Plain)
+	}
+	if found.Outcome > pursuit.WithinNoise {
+		r.Verdict, r.Reason = NoFit, "No diagram that fits was found."
+	}
+	return r, ctx.Err()
+}
