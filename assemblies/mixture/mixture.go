@@ -43,6 +43,8 @@ type Region struct {
 	// Size is the number of the pool's units in the region, and Low and High
 	// bound its 95% interval.
 	Size, Low, High float64
+	// Share is the part of the units that saw its concepts which it holds.
+	Share float64
 	// Support is the share of resampled pools in which the region is better than
 	// none, and than any that differs from it by one concept.
 	Support float64

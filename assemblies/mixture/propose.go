@@ -31,11 +31,11 @@ func (m *model) propose() []assemblies.Set {
 func (m *model) shortlist(sets []assemblies.Set, skip map[string]bool) (list []assemblies.Set, more bool) {
 	listed := map[string]bool{}
 	for _, j := range m.regions() {
-		listed[key(m.classes[j].concepts)] = true
+		listed[Key(m.classes[j].concepts)] = true
 	}
 	budget := 40*m.total + 500_000
 	for _, set := range sets {
-		k := key(set)
+		k := Key(set)
 		if listed[k] || skip[k] || !m.testable(set) {
 			continue
 		}
@@ -64,7 +64,7 @@ func (m *model) neighbours(j int) (sets []assemblies.Set) {
 	}
 	for _, c := range slices.Sorted(maps.Keys(votes)) {
 		if !has(region, c) && votes[c] > 1.2+0.04*m.visibleMembers(j) {
-			sets = append(sets, union(region, assemblies.Set{c}))
+			sets = append(sets, Union(region, assemblies.Set{c}))
 		}
 	}
 	for i := range region {
@@ -83,7 +83,7 @@ func (m *model) unexplained() []assemblies.Set {
 	var tallies []tally
 	index := map[string]int{}
 	count := func(set assemblies.Set, units float64) {
-		k := key(set)
+		k := Key(set)
 		if _, found := index[k]; !found {
 			index[k], tallies = len(tallies), append(tallies, tally{set: set})
 		}
@@ -123,7 +123,7 @@ func (m *model) joins() (sets []assemblies.Set) {
 					joined[[2]int32{a, b}] = true
 					first, second := m.classes[a].concepts, m.classes[b].concepts
 					common := slices.DeleteFunc(slices.Clone(first), func(c int) bool { return !has(second, c) })
-					sets = append(sets, union(first, second), common)
+					sets = append(sets, Union(first, second), common)
 				}
 			}
 		}
@@ -141,13 +141,15 @@ func (e *evidence) pattern(u int, z float64) (set assemblies.Set) {
 	return set
 }
 
-func union(a, b assemblies.Set) assemblies.Set {
+// Union returns the concepts of either set.
+func Union(a, b assemblies.Set) assemblies.Set {
 	both := slices.Concat(a, b)
 	slices.Sort(both)
 	return slices.Compact(both)
 }
 
-func key(set assemblies.Set) string {
+// Key returns a string that is equal for equal sets.
+func Key(set assemblies.Set) string {
 	k := make([]byte, 0, 32)
 	for _, c := range set {
 		k = binary.AppendUvarint(k, uint64(c))

@@ -30,7 +30,7 @@ func (m *model) search(ctx context.Context, proposals []assemblies.Set) error {
 			return err
 		}
 		for i, gain := range gains {
-			skip[key(candidates[i])] = gain < hopeless
+			skip[Key(candidates[i])] = gain < hopeless
 		}
 		added := m.accept(candidates, gains)
 		if round > 0 {

@@ -44,6 +44,7 @@ func (m *model) sizes() (regions []Region, local bool) {
 		regions = append(regions, Region{
 			Concepts: m.classes[j].concepts,
 			Size:     size,
+			Share:    size / (reach(m.classes[j]) * m.classes[j].exposure),
 			Low:      max(0, low*low-0.5),
 			High:     min(units, high*high+0.5),
 		})

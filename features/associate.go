@@ -1,0 +1,138 @@
+package features
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"neurovenn/features/internal/curveball"
+)
+
+// Association says whether two concepts' assemblies overlap more than chance.
+type Association struct {
+	A, B     int     // concepts, A < B
+	Observed int     // neurons called for both
+	Expected float64 // and the number that chance would give
+	// Overlap is the estimated intersection over the mean size of the two
+	// assemblies, from 0 to 1.
+	Overlap        float64
+	PValue, QValue float64
+	Associated     bool // QValue is at most the false-discovery rate
+}
+
+// Associations tests every pair of concepts that was shown together, in the
+// order of A, then B. Chance is the calls reshuffled within each recording, so
+// that each neuron and each concept keeps its number of calls.
+func (p *Pool) Associations(ctx context.Context, opt PoolOptions) ([]Association, error) {
+	opt.Order = 2
+	x, err := p.Intersections(ctx, opt)
+	if err != nil {
+		return nil, err
+	}
+	pairs := pairsOf(p.data.Concepts, x)
+	nulls, err := p.pairNulls(ctx, pairs, opt)
+	if err != nil {
+		return nil, err
+	}
+	pValues := make([]float64, len(pairs))
+	for i, null := range nulls {
+		pValues[i] = null.Tail(pairs[i].Observed)
+	}
+	for i, q := range qValues(pValues) {
+		pair := &pairs[i]
+		pair.Expected, pair.PValue, pair.QValue, pair.Associated = nulls[i].Mean, pValues[i], q, q <= opt.fdr()
+	}
+	return pairs, nil
+}
+
+// pairsOf returns the pairs among the intersections, with their overlaps.
+func pairsOf(concepts int, x Intersections) []Association {
+	sizes := make([]float64, concepts)
+	pairs := make([]Association, 0, len(x.Rows))
+	for _, row := range x.Rows {
+		switch len(row.Concepts) {
+		case 1:
+			sizes[row.Concepts[0]] = row.Size
+		case 2:
+			pair := Association{A: row.Concepts[0], B: row.Concepts[1], Observed: row.Observed}
+			if row.Size > 0 {
+				// No intersection exceeds an assembly; and one of less than a neuron is none.
+				a, b := sizes[pair.A], sizes[pair.B]
+				pair.Overlap = min(row.Size, a, b) / max((a+b)/2, 1)
+			}
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+func findPair(pairs []Association, a, b int) (int, bool) {
+	return slices.BinarySearchFunc(pairs, [2]int{a, b}, func(pair Association, key [2]int) int {
+		return cmp.Or(pair.A-key[0], pair.B-key[1])
+	})
+}
+
+// pairNulls sums each pair's null distribution over the recordings.
+func (p *Pool) pairNulls(ctx context.Context, pairs []Association, opt PoolOptions) ([]curveball.Count, error) {
+	var blocks [][]curveball.Row
+	index := map[int]int{}
+	for _, unit := range p.data.Units {
+		if len(unit.Called) == 0 {
+			continue
+		}
+		if _, known := index[unit.Recording]; !known {
+			index[unit.Recording], blocks = len(blocks), append(blocks, nil)
+		}
+		b := index[unit.Recording]
+		blocks[b] = append(blocks[b], curveball.Row{Allowed: p.data.Shown[unit.Shown], Ones: unit.Called})
+	}
+	nulls := make([]curveball.Count, len(pairs))
+	jobs := opt.Jobs
+	if jobs <= 0 {
+		jobs = runtime.GOMAXPROCS(0)
+	}
+	// Batches bound the memory, and fix the order of the sums.
+	for start := 0; start < len(blocks); start += jobs {
+		batch := make([][]curveball.Pair, min(jobs, len(blocks)-start))
+		var workers errgroup.Group
+		for i := range batch {
+			workers.Go(func() (err error) {
+				batch[i], err = curveball.Null(ctx, blocks[start+i], rand.New(rand.NewPCG(opt.Seed, uint64(start+i))))
+				return err
+			})
+		}
+		if err := workers.Wait(); err != nil {
+			return nil, err
+		}
+		for _, block := range batch {
+			for _, pair := range block {
+				if i, found := findPair(pairs, pair.A, pair.B); found {
+					nulls[i].Add(pair.Count)
+				}
+			}
+		}
+	}
+	return nulls, nil
+}
+
+// qValues is Benjamini and Hochberg's adjustment: the lowest false-discovery
+// rate at which each test is a discovery.
+func qValues(pValues []float64) []float64 {
+	var order []int
+	for i, p := range pValues {
+		if p < 1 {
+			order = append(order, i)
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(pValues[a], pValues[b]) })
+	q, least := slices.Repeat([]float64{1}, len(pValues)), 1.0
+	for rank, i := range slices.Backward(order) {
+		least = min(least, pValues[i]*float64(len(pValues))/float64(rank+1))
+		q[i] = least
+	}
+	return q
+}

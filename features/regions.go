@@ -1,0 +1,176 @@
+package features
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/assemblies/mixture"
+)
+
+// RegionEstimate is one region of a pool's diagram.
+type RegionEstimate struct {
+	Concepts        assemblies.Set
+	Size, Low, High float64 // in neurons, with a 95% interval
+	// Support is the share of resampled pools that keep the region. It is 0 unless
+	// the region is Shared.
+	Support float64
+	// Shared says that the evidence shows a class of neurons. Otherwise the region
+	// only records the calls of neurons that fit no class, or it has no concepts.
+	Shared               bool
+	Recordings, Subjects int // that the neurons assigned to it come from
+}
+
+// Assignment is the likeliest region of a unit.
+type Assignment struct {
+	Region      int // index into Regions.Regions
+	Probability float64
+}
+
+// Regions is the Venn diagram of a pool.
+type Regions struct {
+	// Regions holds the shared ones and then the rest, each by falling size. One
+	// has no concepts. Their sizes add up to the pool's neurons.
+	Regions     []RegionEstimate
+	Assignments []Assignment // one for each PoolUnit
+
+	Method string // the core's method that made the proposals, then "+mixture"
+	// Residual is the norm of the differences between the intersections that the
+	// diagram implies and the estimated ones, over the norm of the latter.
+	Residual float64
+	// Verdict is never Unique, which noisy data cannot prove.
+	Verdict      assemblies.Verdict
+	Alternatives []assemblies.Diagram // of shared regions, if Ambiguous
+	Reason       string               // a sentence on what limits the diagram; "" if nothing does
+}
+
+// Regions finds the diagram. The recovery core proposes regions from table, the
+// pool's estimated intersections, and the neurons' evidence decides. The result
+// is then checked against the table. With a table that has no rows, the search
+// runs on its own and nothing is checked.
+func (p *Pool) Regions(ctx context.Context, table assemblies.Table, opt PoolOptions) (Regions, error) {
+	fit, err := p.fit(ctx, opt)
+	if err != nil {
+		return Regions{}, err
+	}
+	method := "mixture"
+	proposals, proposer, err := p.coreProposals(ctx, table, fit, opt)
+	if err != nil {
+		return Regions{}, err
+	}
+	if proposer != "" {
+		method = string(proposer) + "+" + method
+	}
+	if len(proposals) > 0 {
+		for _, r := range fit.Regions {
+			proposals = append(proposals, r.Concepts)
+		}
+		refined, err := mixture.Fit(ctx, p.data, mixture.Options{Proposals: proposals, Seed: opt.Seed, Jobs: opt.Jobs})
+		if err != nil {
+			return Regions{}, err
+		}
+		fit = &refined
+	}
+	result := p.tabulate(fit)
+	result.Method = method
+	p.judge(&result, fit, table)
+	return result, ctx.Err()
+}
+
+// tabulate lists the model's regions, the patterns of the neurons left to the
+// background, and the empty region, which takes the rest.
+func (p *Pool) tabulate(fit *mixture.Result) Regions {
+	regions := make([]RegionEstimate, 0, len(fit.Regions)+1)
+	index := map[string]int{}
+	for i, r := range fit.Regions {
+		index[mixture.Key(r.Concepts)] = i
+		regions = append(regions, RegionEstimate{Concepts: r.Concepts, Size: r.Size, Low: r.Low, High: r.High, Support: r.Support, Shared: true})
+	}
+	empty := len(regions)
+	regions = append(regions, RegionEstimate{})
+	assigned := make([]Assignment, p.Neurons())
+	for n, unit := range fit.Units {
+		assigned[n] = Assignment{unit.Class, unit.Probability}
+		switch unit.Class {
+		case mixture.Silent:
+			assigned[n].Region = empty
+		case mixture.Background:
+			called := p.data.Units[n].Called
+			i, known := index[mixture.Key(called)]
+			if !known {
+				i = len(regions)
+				index[mixture.Key(called)], regions = i, append(regions, RegionEstimate{Concepts: called})
+			}
+			regions[i].addOwn(unit)
+			assigned[n].Region = i
+		}
+	}
+	regions[empty] = remainder(regions, float64(p.Neurons()))
+	p.countSources(regions, assigned)
+	return p.sorted(regions, assigned)
+}
+
+// addOwn counts a neuron of the background whose calls are the region's concepts.
+func (r *RegionEstimate) addOwn(unit mixture.Posterior) {
+	r.Size += unit.Background
+	r.High++
+	if unit.Probability > 0.975 {
+		r.Low += unit.Background
+	}
+}
+
+// remainder is the region of no concepts. The other regions' errors add in
+// squares, and leave out responses too weak to see.
+func remainder(regions []RegionEstimate, neurons float64) RegionEstimate {
+	size, below, above := neurons, 0.0, 0.0
+	for _, r := range regions {
+		size -= r.Size
+		below, above = math.Hypot(below, r.High-r.Size), math.Hypot(above, r.Size-r.Low)
+	}
+	size = max(size, 0)
+	return RegionEstimate{Size: size, Low: max(0, size-below), High: min(neurons, size+above)}
+}
+
+func (p *Pool) countSources(regions []RegionEstimate, assigned []Assignment) {
+	recordings, subjects := map[[2]int]bool{}, map[[2]int]bool{}
+	for n, a := range assigned {
+		recordings[[2]int{a.Region, p.data.Units[n].Recording}] = true
+		subjects[[2]int{a.Region, p.subjects[n]}] = true
+	}
+	for pair := range recordings {
+		regions[pair[0]].Recordings++
+	}
+	for pair := range subjects {
+		regions[pair[0]].Subjects++
+	}
+}
+
+// sorted puts the regions in their final order, and gives each unit the
+// assignment of its neuron.
+func (p *Pool) sorted(regions []RegionEstimate, assigned []Assignment) Regions {
+	order := make([]int, len(regions))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		a, b := &regions[i], &regions[j]
+		switch {
+		case a.Shared == b.Shared:
+			return cmp.Or(cmp.Compare(b.Size, a.Size), slices.Compare(a.Concepts, b.Concepts))
+		case a.Shared:
+			return -1
+		}
+		return 1
+	})
+	var result Regions
+	place := make([]int, len(regions))
+	for to, from := range order {
+		place[from], result.Regions = to, append(result.Regions, regions[from])
+	}
+	for _, n := range p.neuronOf {
+		result.Assignments = append(result.Assignments, Assignment{place[assigned[n].Region], assigned[n].Probability})
+	}
+	return result
+}
