@@ -85,7 +85,8 @@ func (d *Design) checkSpacing() error {
 				gap.Seconds(), spanFlag(window), spanFlag(baseline))
 		}
 	}
-	if p, ok := order.Predictable(trials, len(d.rec.Concepts), window.End); ok {
+	// The last hundredth is allowed for jitter in the onsets.
+	if p, ok := order.Predictable(trials, len(d.rec.Concepts), window.End-window.End/100); ok {
 		fit := fitWindow(window, p.Gap)
 		advice := "--window " + spanFlag(fit)
 		if baseline.End > fit.Start {

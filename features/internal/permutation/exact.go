@@ -76,3 +76,21 @@ func extremes(classes []class, n int) (least, most float64) {
 func (u *Urn) logChoose(n, k int) float64 {
 	return u.logFactorial[n] - u.logFactorial[k] - u.logFactorial[n-k]
 }
+
+// outermost returns the tail of drawing the n highest balls, or the n lowest.
+func (u *Urn) outermost(n int, highest bool) Tail {
+	logP := -u.logChoose(u.size, n)
+	for i, left := 0, n; left > 0; i++ {
+		c := u.classes[len(u.classes)-1-i]
+		if highest {
+			c = u.classes[i]
+		}
+		logP += u.logChoose(c.count, min(left, c.count))
+		left -= c.count
+	}
+	p := math.Exp(logP)
+	if highest {
+		return Tail{Deviate(p), Deviate(p / 2)}
+	}
+	return Tail{-MaxZ, -Deviate(p / 2)}
+}

@@ -12,9 +12,6 @@ import "math"
 // and the conditional tail is the double saddlepoint r* = w + log(v/w)/w.
 func (u *Urn) saddlepoint(n int, sum float64) (float64, bool) {
 	drawn := float64(n)
-	if least, most := extremes(u.classes, n); sum > most-tie || sum < least+tie {
-		return u.outermost(n, sum > most-tie), true
-	}
 	f := drawn / float64(u.size)
 	target := (sum - drawn*u.mean) / math.Sqrt(u.variance)
 
@@ -42,23 +39,6 @@ func (u *Urn) saddlepoint(n int, sum float64) (float64, bool) {
 		a, b = a+da, b+db
 	}
 	return 0, false
-}
-
-// outermost returns the deviate of drawing the n highest balls, or the n lowest.
-func (u *Urn) outermost(n int, highest bool) float64 {
-	logP := -u.logChoose(u.size, n)
-	for i, left := 0, n; left > 0; i++ {
-		c := u.classes[len(u.classes)-1-i]
-		if highest {
-			c = u.classes[i]
-		}
-		logP += u.logChoose(c.count, min(left, c.count))
-		left -= c.count
-	}
-	if highest {
-		return Deviate(math.Exp(logP))
-	}
-	return -Deviate(math.Exp(logP))
 }
 
 // cumulant is K with its first and second derivatives.

@@ -19,6 +19,8 @@ type Tail struct {
 const (
 	// Three moments describe the bulk of a sum only while its skew is below this.
 	lumpySkew = 0.8
+	// Sums take few values when only this many balls exceed the lowest.
+	fewBalls = 16
 	// Beyond this deviate, calls are at stake and enumeration is worth a try.
 	decisiveZ = 2.5
 	// Beyond this deviate the saddlepoint is the better approximation.
@@ -48,12 +50,16 @@ func (u *Urn) Tail(n int, sum, rough float64) Tail {
 		return Tail{Strict: -MaxZ}
 	}
 	_, skew := u.standardize(n, sum)
-	if math.Abs(rough) > decisiveZ || math.Abs(skew) > lumpySkew || min(n, u.size-n) <= 2 {
+	few := min(n, u.size-n) <= 2 || u.size-u.classes[len(u.classes)-1].count <= fewBalls
+	if math.Abs(rough) > decisiveZ || math.Abs(skew) > lumpySkew || few {
 		if tail, ok := u.enumerate(n, sum); ok {
 			return tail
 		}
 	}
 	if math.Abs(rough) > bulkZ {
+		if least, most := extremes(u.classes, n); sum > most-tie || sum < least+tie {
+			return u.outermost(n, sum > most-tie)
+		}
 		if z, ok := u.saddlepoint(n, sum); ok {
 			return Tail{z, z}
 		}

@@ -2,6 +2,7 @@ package selective
 
 import (
 	"math"
+	"slices"
 
 	"neurovenn/features/internal/permutation"
 )
@@ -10,8 +11,10 @@ import (
 // them moved the unit, and which way.
 
 const (
-	lowerZ = 2.326 // p < 0.01: a suppressor is lower than the other trials
-	belowZ = 3     // and is clearly below the baseline
+	lowerZ = 2.326 // a suppressor is lower than the other trials, at p < 0.01,
+	belowZ = 2     // and this far below the baseline;
+	markZ  = 3     // it is marked if it is this far below
+	lowZ   = 1     // a hint that the other concepts are below the baseline
 	clearZ = 3.5   // for a statement about all of a unit's concepts at once
 	crowdZ = 2.5   // rise above the baseline that makes a concept a suspect
 )
@@ -20,7 +23,6 @@ const (
 type rest struct {
 	mean float64 // spikes per trial
 	fano float64 // variance over mean, at least 1
-	sunk bool    // most concepts suppress the unit
 }
 
 func (t *Tester) measureRest() {
@@ -42,16 +44,23 @@ func (t *Tester) measureRest() {
 	}
 }
 
+// expected returns the spikes that g would have in part k at the baseline rate.
+func (t *Tester) expected(g *group, k int) float64 {
+	if t.Blocked {
+		return g.baseline * t.ratio[k]
+	}
+	return t.rest.mean * float64(g.trials()) * t.ratio[k]
+}
+
 // change returns the deviate of g's spikes in part k from what the baseline
 // predicts. Counts are taken as Poisson with the baseline's Fano factor, so
 // that their square roots have a known variance.
 func (t *Tester) change(g *group, k int) float64 {
-	n := float64(g.trials())
-	expected, noise := t.rest.mean*n, n/float64(len(t.unit.Order))
-	if t.Blocked {
-		expected, noise = g.baseline, 1
+	noise := 1.0 // the share of the baselines that are g's own
+	if !t.Blocked {
+		noise = float64(g.trials()) / float64(len(t.unit.Order))
 	}
-	return 2 * (math.Sqrt(g.spikes[k]+0.375) - math.Sqrt(expected*t.ratio[k]+0.375)) /
+	return 2 * (math.Sqrt(g.spikes[k]+0.375) - math.Sqrt(t.expected(g, k)+0.375)) /
 		math.Sqrt(t.rest.fano*(1+noise*t.ratio[k]))
 }
 
@@ -68,17 +77,11 @@ func (t *Tester) rise(g *group) float64 {
 func (t *Tester) pool(keep func(*group) bool) (all group) {
 	for i := range t.groups {
 		if g := &t.groups[i]; !g.aside && keep(g) {
-			all.end += g.trials()
-			all.baseline += g.baseline
-			for k := range all.spikes {
-				all.spikes[k] += g.spikes[k]
-			}
+			all.add(g, 1)
 		}
 	}
 	return all
 }
-
-func every(*group) bool { return true }
 
 // setAsideSuppressors takes out the concepts that silence the unit. Left in,
 // they would make every concept that it ignores look like a response.
@@ -89,11 +92,11 @@ func (t *Tester) setAsideSuppressors() {
 		for i := range t.groups {
 			if g := &t.groups[i]; !g.aside && t.change(g, Broad) < -belowZ {
 				n, sum := g.trials(), g.score[Broad]
-				t.verdict.Concepts[i].Suppressed = urn.Tail(n, sum, urn.Rough(n, sum)).Mid < -lowerZ
+				g.low = urn.Tail(n, sum, urn.Rough(n, sum)).Mid < -lowerZ
 			}
 		}
 		for i := range t.groups {
-			if g := &t.groups[i]; !g.aside && t.verdict.Concepts[i].Suppressed {
+			if g := &t.groups[i]; !g.aside && g.low {
 				t.setAside(g)
 			}
 		}
@@ -101,20 +104,25 @@ func (t *Tester) setAsideSuppressors() {
 	}
 }
 
-// othersAreSuppressed reports whether the concepts in the comparison fall well
-// below the baseline together. To exceed them is then no response by itself.
-func (t *Tester) othersAreSuppressed() bool {
-	all := t.pool(every)
-	return all.spikes[Broad] < 0.75*all.baseline*t.ratio[Broad] && t.change(&all, Broad) < -clearZ
+// othersAreLow reports whether g may stand out in part k only because the
+// others fall below the baseline: far below it, or by more than g rises.
+// With two concepts, nothing else tells a response to one from suppression by the other.
+func (t *Tester) othersAreLow(g *group, k int) bool {
+	others := t.compared
+	others.add(g, -1)
+	z := t.change(&others, k)
+	if z > -lowZ {
+		return false
+	}
+	drop := (t.expected(&others, k) - others.spikes[k]) / float64(others.trials())
+	lift := (g.spikes[k] - t.expected(g, k)) / float64(g.trials())
+	return drop > lift || z < -clearZ && others.spikes[k] < 0.75*t.expected(&others, k)
 }
 
 // setAsideCrowd handles a unit that answers so many concepts that none stands
 // out. If the concepts differ, and some rise above the baseline while the others
 // stay at it, it sets the first kind aside to be compared with the second.
 func (t *Tester) setAsideCrowd() bool {
-	if t.left == 1 {
-		return t.swapForSuppressors()
-	}
 	if t.heterogeneity() < t.critical {
 		return false
 	}
@@ -126,7 +134,7 @@ func (t *Tester) setAsideCrowd() bool {
 			mean += t.change(g, Broad)
 		}
 	}
-	if kept == 0 || int(kept) == t.left || mean/kept > 1 {
+	if kept == 0 || int(kept) == t.left || mean/kept > 1+1/math.Sqrt(kept) {
 		return false
 	}
 	for i := range t.groups {
@@ -138,22 +146,26 @@ func (t *Tester) setAsideCrowd() bool {
 	return true
 }
 
-// swapForSuppressors tests the one concept left when all others suppress the
-// unit: it responds if it exceeds both them and the baseline.
-func (t *Tester) swapForSuppressors() bool {
-	var last *group
+// testAgainstSuppressors tests the one concept that has no others left to
+// exceed. It responds if it exceeds both the suppressors and the baseline.
+func (t *Tester) testAgainstSuppressors() {
+	if !slices.ContainsFunc(t.groups, func(g group) bool { return g.low }) {
+		return
+	}
+	last := &t.groups[slices.IndexFunc(t.groups, func(g group) bool { return !g.aside })]
+	t.eachSuppressor((*Tester).putBack)
+	tail, rise := t.compare(last), t.rise(last)
+	last.tail = permutation.Tail{Strict: min(tail.Strict, rise), Mid: min(tail.Mid, rise)}
+	t.eachSuppressor((*Tester).setAside)
+}
+
+func (t *Tester) eachSuppressor(move func(*Tester, *group)) {
 	for i := range t.groups {
-		if g := &t.groups[i]; !g.aside {
-			last = g
-		} else if t.verdict.Concepts[i].Suppressed {
-			defer t.setAside(g)
-			t.putBack(g)
+		if g := &t.groups[i]; g.low {
+			move(t, g)
 		}
 	}
 	t.update()
-	t.rest.sunk = true
-	last.tail = t.compare(last)
-	return false
 }
 
 // heterogeneity returns the deviate of the chi-square test that the concepts in
@@ -181,9 +193,9 @@ func (t *Tester) answersAllAlike() bool {
 	if t.left < 2 || t.left < len(t.groups) || t.heterogeneity() > t.critical {
 		return false
 	}
-	all := t.pool(every)
+	all := &t.compared
 	for k := range NumParts {
-		if t.change(&all, k) < clearZ {
+		if t.change(all, k) < clearZ {
 			continue
 		}
 		raised := t.pool(func(g *group) bool { return t.change(g, k) > 0 })

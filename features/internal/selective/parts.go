@@ -21,8 +21,9 @@ func Parts(window recording.Span) (parts [NumParts]recording.Span) {
 // bestOfParts turns the largest of the parts' deviates into one that is again
 // standard normal. Parts correlate as they overlap, so the price of choosing
 // is less than Bonferroni's. The cubic follows the quantiles of the largest of
-// five normals with those correlations to within 0.01.
+// five normals with those correlations to within 0.01. Below 0 the price is
+// held: bursts and drift tie the parts together, and few sums fall that low.
 func bestOfParts(z float64) float64 {
-	x := min(max(z, -3), 5)
+	x := min(max(z, 0), 5)
 	return z - (0.9878 + x*(-0.2532+x*(0.02659-x*0.000589)))
 }

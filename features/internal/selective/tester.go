@@ -10,13 +10,14 @@ import (
 // Tester runs a Test on one unit after another. It holds scratch space.
 type Tester struct {
 	*Test
-	unit    *Unit
-	verdict Verdict
-	groups  []group
-	levels  [NumParts][]permutation.Level // parallel to Unit.Order
-	urns    [NumParts]*permutation.Urn    // the trials of the groups not set aside
-	left    int                           // how many groups those are
-	rest    rest
+	unit     *Unit
+	verdict  Verdict
+	groups   []group
+	levels   [NumParts][]permutation.Level // parallel to Unit.Order
+	urns     [NumParts]*permutation.Urn    // the trials of the groups not set aside
+	left     int                           // how many groups those are
+	compared group                         // and their sums
+	rest     rest
 }
 
 // group is one concept's trials.
@@ -25,11 +26,21 @@ type group struct {
 	score      [NumParts]float64 // summed over the trials, as are the next two
 	spikes     [NumParts]float64
 	baseline   float64
+	low        bool // it suppresses the unit
 	aside      bool // out of the comparison
 	tail       permutation.Tail
 }
 
 func (g *group) trials() int { return g.end - g.start }
+
+// add adds the trials and spikes of other to g, or with a sign of −1 takes them away.
+func (g *group) add(other *group, sign int) {
+	g.end += sign * other.trials()
+	g.baseline += float64(sign) * other.baseline
+	for k := range g.spikes {
+		g.spikes[k] += float64(sign) * other.spikes[k]
+	}
+}
 
 // NewTester returns a Tester for one goroutine.
 func (t *Test) NewTester() *Tester {
@@ -45,19 +56,20 @@ func (t *Test) NewTester() *Tester {
 func (t *Tester) Run(unit *Unit) *Verdict {
 	t.score(unit)
 	t.measureRest()
+	t.compared = t.pool(func(*group) bool { return true })
 	t.setAsideSuppressors()
 	t.callResponses()
-	if t.setAsideCrowd() {
+	if t.left == 1 {
+		t.testAgainstSuppressors()
+	} else if t.setAsideCrowd() {
 		t.callResponses()
 	}
 	t.retestThoseAside()
 	for i := range t.groups {
-		tail, call := t.groups[i].tail, &t.verdict.Concepts[i]
-		call.Z, call.PValue = tail.Mid, permutation.PValue(tail.Strict)
-		if call.Suppressed {
-			call.Z, call.PValue = min(call.Z, 0), max(call.PValue, 0.5)
-		}
+		g, call := &t.groups[i], &t.verdict.Concepts[i]
+		call.Z, call.PValue = g.tail.Mid, permutation.PValue(g.tail.Strict)
 		call.Responsive = call.PValue < t.Alpha
+		call.Suppressed = g.low && !call.Responsive && t.change(g, Broad) < -markZ
 	}
 	t.verdict.Nonselective = t.answersAllAlike()
 	return &t.verdict
@@ -68,7 +80,6 @@ func (t *Tester) score(unit *Unit) {
 	t.unit, t.left = unit, unit.Groups()
 	t.groups = slices.Grow(t.groups[:0], t.left)[:t.left]
 	t.verdict.Concepts = slices.Grow(t.verdict.Concepts[:0], t.left)[:t.left]
-	clear(t.verdict.Concepts)
 	for i := range t.groups {
 		t.groups[i] = group{start: int(unit.Starts[i]), end: int(unit.Starts[i+1]), tail: noEvidence()}
 	}
@@ -101,7 +112,6 @@ func noEvidence() permutation.Tail { return permutation.Tail{Strict: -permutatio
 func (t *Tester) callResponses() {
 	for before := -1; t.left != before; {
 		before = t.left
-		t.rest.sunk = t.othersAreSuppressed()
 		for i := range t.groups {
 			if g := &t.groups[i]; !g.aside {
 				g.tail = t.compare(g)
@@ -127,12 +137,10 @@ func (t *Tester) retestThoseAside() {
 		t.putBack(g)
 		t.update()
 		tail := t.compare(g)
-		if g.tail.Strict <= t.critical && tail.Strict > t.critical {
-			// It was set aside for exceeding the baseline, and is called only as far as it does.
-			rise := max(t.rise(g), g.tail.Mid)
-			tail.Strict = min(tail.Strict, rise)
-		}
-		if tail.Strict > g.tail.Strict || g.tail.Strict <= t.critical {
+		if g.tail.Strict <= t.critical {
+			// The baseline set it aside, not a call, so it must exceed that too.
+			g.tail = permutation.Tail{Strict: min(tail.Strict, t.rise(g)), Mid: tail.Mid}
+		} else if tail.Strict > g.tail.Strict {
 			g.tail = tail
 		}
 		t.setAside(g)
@@ -144,30 +152,37 @@ func (t *Tester) retestThoseAside() {
 func (t *Tester) compare(g *group) permutation.Tail {
 	// A part whose rough deviate trails the best by more than this cannot overtake it.
 	const margin = 0.3
+	n := g.trials()
+	if urn := t.urns[Broad]; !t.Blocked && g.spikes == [NumParts]float64{} {
+		// Silence is the one lowest outcome of every part: there is no choice to pay for.
+		return permutation.Tail{Strict: -permutation.MaxZ, Mid: urn.Rough(n, 0)}
+	}
 	var rough [NumParts]float64
-	top := math.Inf(-1)
+	top := 0
 	for k, urn := range t.urns {
-		if rough[k] = math.Inf(-1); urn.Varies(g.trials()) {
-			rough[k] = urn.Rough(g.trials(), g.score[k])
-			top = max(top, rough[k])
+		if rough[k] = math.Inf(-1); urn.Varies(n) {
+			rough[k] = urn.Rough(n, g.score[k])
+		}
+		if rough[k] > rough[top] {
+			top = k
 		}
 	}
-	if math.IsInf(top, -1) {
+	if math.IsInf(rough[top], -1) {
 		return noEvidence()
 	}
-	best := permutation.Tail{Strict: -permutation.MaxZ, Mid: -permutation.MaxZ}
+	strict, mid := math.Inf(-1), math.Inf(-1)
 	for k, urn := range t.urns {
-		if rough[k] >= top-margin {
-			tail := urn.Tail(g.trials(), g.score[k], rough[k])
-			best = permutation.Tail{Strict: max(best.Strict, tail.Strict), Mid: max(best.Mid, tail.Mid)}
+		if rough[k] >= rough[top]-margin {
+			tail := urn.Tail(n, g.score[k], rough[k])
+			strict, mid = max(strict, tail.Strict), max(mid, tail.Mid)
 		}
 	}
-	best = permutation.Tail{Strict: bestOfParts(best.Strict), Mid: bestOfParts(best.Mid)}
-	if t.rest.sunk {
+	strict, mid = bestOfParts(strict), bestOfParts(mid)
+	if mid > 0 && t.othersAreLow(g, top) {
 		rise := t.rise(g)
-		best = permutation.Tail{Strict: min(best.Strict, rise), Mid: min(best.Mid, max(rise, 0))}
+		strict, mid = min(strict, rise), min(mid, max(rise, 0))
 	}
-	return best
+	return permutation.Tail{Strict: strict, Mid: mid}
 }
 
 func (t *Tester) setAside(g *group) {
@@ -175,6 +190,7 @@ func (t *Tester) setAside(g *group) {
 		urn.Remove(t.levels[k][g.start:g.end])
 	}
 	g.aside = true
+	t.compared.add(g, -1)
 	t.left--
 }
 
@@ -183,6 +199,7 @@ func (t *Tester) putBack(g *group) {
 		urn.Add(t.levels[k][g.start:g.end])
 	}
 	g.aside = false
+	t.compared.add(g, 1)
 	t.left++
 }
 
