@@ -1,6 +1,10 @@
 package recording
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // Time is a moment on a recording's clock, or a duration, in nanoseconds.
 // Real spikes sit exactly on window edges, where sums of floating-point
@@ -40,3 +44,18 @@ func (s Span) Overlaps(other Span) bool { return s.Start < other.End && other.St
 
 // Hull returns the shortest span that covers both s and other.
 func (s Span) Hull(other Span) Span { return Span{min(s.Start, other.Start), max(s.End, other.End)} }
+
+// Union returns the moments in any of spans, as ascending and disjoint spans.
+// It reuses the memory of spans, and is nil only if spans is.
+func Union(spans []Span) []Span {
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	union := spans[:0]
+	for _, s := range spans {
+		if last := len(union) - 1; last >= 0 && s.Start <= union[last].End {
+			union[last] = union[last].Hull(s)
+		} else if s.Length() > 0 {
+			union = append(union, s)
+		}
+	}
+	return union
+}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -125,14 +126,34 @@ func (f *File) Object(path string) (*Object, error) {
 	o := &Object{file: f, name: path}
 	return o, do(path, func(c *call) {
 		name := c.text(path)
-		o.id = c.keep(C.H5Oopen(f.id, name, c.temp(C.nv_link_access())))
-		if c.err == nil && C.H5Iget_type(o.id) == C.H5I_DATASET {
-			// Access properties take effect only when a dataset is first opened.
-			c.ok(C.H5Oclose(o.id))
-			o.id = c.keep(C.nv_open_dataset(f.id, name))
+		if o.id = C.H5Oopen(f.id, name, c.temp(C.nv_link_access())); o.id < 0 {
+			// A dataset that is open with its external storage opens again only the same way.
+			if c.ok(-1); strings.Contains(c.err.Error(), "external file prefix") {
+				c.err = nil
+				o.id = c.keep(C.H5Dopen2(f.id, name, c.temp(C.nv_dataset_access(1, 0))))
+			}
 		}
-		o.describe(c)
+		if o.describe(c); o.Data != nil {
+			o.reopen(c, name)
+		}
 	})
+}
+
+// reopen sets a dataset's access properties, which take effect only on opening.
+// A vector may be read in parts, so its cache holds a large chunk. Any other
+// dataset is read whole, and needs none.
+func (o *Object) reopen(c *call, path *C.char) {
+	creation := c.temp(C.H5Dget_create_plist(o.id))
+	external := min(1, C.H5Pget_external_count(creation))
+	if !c.ok(external) || external == 0 && C.H5Pget_layout(creation) != C.H5D_CHUNKED {
+		return
+	}
+	var cache C.size_t
+	if slices.Contains(o.Data.Shape, o.Data.Len()) {
+		cache = 64 << 20
+	}
+	c.ok(C.H5Oclose(o.id))
+	o.id = c.keep(C.H5Dopen2(o.file.id, path, c.temp(C.nv_dataset_access(external, cache))))
 }
 
 // Ref identifies an object within its file.

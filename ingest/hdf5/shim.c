@@ -69,18 +69,14 @@ hid_t nv_create_file(const char *path, hid_t creation, hid_t access) {
 	return H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
 }
 
-// External storage is sought beside the file, not in the working directory, and
-// the cache holds a large chunk so that reading it in parts decodes it once.
-hid_t nv_open_dataset(hid_t file, const char *path) {
+// External storage is sought beside the file, not in the working directory.
+hid_t nv_dataset_access(int external, size_t cache) {
 	hid_t list = H5Pcreate(H5P_DATASET_ACCESS);
 	H5Pset_elink_cb(list, refuse, NULL);
-	H5Pset_efile_prefix(list, "${ORIGIN}");
-	H5Pset_chunk_cache(list, 521, 128 << 20, 1);
-	hid_t dataset = H5Dopen2(file, path, list);
-	hid_t errors = H5Eget_current_stack();
-	H5Pclose(list);
-	H5Eset_current_stack(errors);
-	return dataset;
+	if (external)
+		H5Pset_efile_prefix(list, "${ORIGIN}");
+	H5Pset_chunk_cache(list, 521, cache, 1);
+	return list;
 }
 
 #if H5_VERSION_GE(1, 12, 0)
@@ -128,4 +124,11 @@ herr_t nv_reclaim(hid_t type, hid_t space, void *buffer) { return reclaim(type, 
 
 hid_t nv_dereference(hid_t file, hobj_ref_t reference) {
 	return H5Rdereference2(file, H5P_DEFAULT, H5R_OBJECT, &reference);
+}
+
+herr_t nv_external(hid_t list, unsigned i, char *name, size_t room, int64_t *offset, hsize_t *size) {
+	off_t at = 0;
+	herr_t status = H5Pget_external(list, i, room, name, &at, size);
+	*offset = at;
+	return status;
 }

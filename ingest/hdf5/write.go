@@ -19,10 +19,11 @@ type Format struct {
 
 // Storage says how a dataset is laid out. The zero value is one contiguous block.
 type Storage struct {
-	Chunk    []int // the shape of a chunk, which the three filters need
+	Chunk    []int // the shape of a chunk, which any filter needs
 	Shuffle  bool
 	Gzip     int // level, from 1 to 9; 0 for none
 	Checksum bool
+	Filter   int    // the number of a further filter, which is skipped if the library lacks it
 	External string // a file, named from the working directory, that takes the raw data
 	Empty    bool   // declare the dataset, but write none of its values
 }
@@ -104,6 +105,9 @@ func (s Storage) properties(c *call) C.hid_t {
 	}
 	if s.Checksum {
 		c.ok(C.H5Pset_fletcher32(list))
+	}
+	if s.Filter != 0 {
+		c.ok(C.H5Pset_filter(list, C.H5Z_filter_t(s.Filter), C.H5Z_FLAG_OPTIONAL, 0, nil))
 	}
 	if s.External != "" {
 		c.ok(C.H5Pset_external(list, c.text(s.External), 0, ^C.hsize_t(0)))

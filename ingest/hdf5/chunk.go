@@ -1,0 +1,178 @@
+package hdf5
+
+// #include "shim.h"
+import "C"
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/zlib"
+)
+
+const (
+	// Below this many values to a chunk, one call to the library beats one per chunk.
+	minChunk = 256
+	// The decoded chunks that a vector keeps, unless two are larger than this.
+	cacheBytes = 32 << 20
+)
+
+// chunked decodes the chunks of a vector. One that a read needs only in part is
+// kept, because the neighbouring read will want the rest.
+type chunked struct {
+	*Vector
+	length        int    // values per chunk
+	shuffle, gzip uint32 // each filter's bit in a chunk's mask of skipped filters; 0 if unused
+
+	mu    sync.Mutex
+	cache []*cachedChunk // least recently used first
+}
+
+type cachedChunk struct {
+	index  int
+	unread int // values that no read has taken yet
+	values func() ([]float64, error)
+}
+
+func (v *Vector) planChunks(c *call, l Layout) *chunked {
+	k := &chunked{Vector: v, length: l.chunk[v.axis]}
+	var rawEdges C.uint
+	c.ok(C.H5Pget_chunk_opts(c.temp(C.H5Dget_create_plist(v.array.owner.id)), &rawEdges))
+	if k.length < minChunk || k.length > MaxBytes/8 || k.length != elements(l.chunk) || rawEdges != 0 {
+		return nil
+	}
+	for i, id := range l.filters {
+		switch {
+		case id == C.H5Z_FILTER_SHUFFLE && i == 0:
+			k.shuffle = 1 << i
+		case id == C.H5Z_FILTER_DEFLATE && k.gzip == 0:
+			k.gzip = 1 << i
+		default:
+			return nil
+		}
+	}
+	return k
+}
+
+func (k *chunked) read(dst []float64, start int) error {
+	for len(dst) > 0 {
+		index, skip := start/k.length, start%k.length
+		size := min(k.length, k.Len()-index*k.length)
+		n := min(len(dst), size-skip)
+		if n == size {
+			if err := k.load(dst[:n], index); err != nil {
+				return err
+			}
+		} else {
+			values, err := k.cached(index, size, n)()
+			if err != nil {
+				return err
+			}
+			copy(dst, values[skip:])
+		}
+		dst, start = dst[n:], start+n
+	}
+	return nil
+}
+
+// cached returns the loader of a chunk of size values, n of which the caller
+// takes. A chunk is forgotten once all its values have been taken.
+func (k *chunked) cached(index, size, n int) func() ([]float64, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	var chunk *cachedChunk
+	if i := slices.IndexFunc(k.cache, func(c *cachedChunk) bool { return c.index == index }); i >= 0 {
+		chunk = k.cache[i]
+		k.cache = slices.Delete(k.cache, i, i+1)
+	} else {
+		chunk = &cachedChunk{index, size, sync.OnceValues(func() ([]float64, error) {
+			values := make([]float64, size)
+			return values, k.load(values, index)
+		})}
+	}
+	if chunk.unread -= n; chunk.unread != 0 {
+		k.cache = append(k.cache, chunk)
+	}
+	if len(k.cache) > min(256, max(2, cacheBytes/8/k.length)) {
+		k.cache = slices.Delete(k.cache, 0, 1)
+	}
+	return chunk.values
+}
+
+// workspace is what decoding one chunk takes.
+type workspace struct {
+	stored, inflated []byte
+	source           bytes.Reader
+	inflater         io.ReadCloser
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// load decodes the first len(dst) values of a chunk.
+func (k *chunked) load(dst []float64, index int) error {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	size := k.array.Size
+	skipped, err := k.fetch(w, index)
+	data := w.stored
+	if err == nil && k.gzip&^skipped != 0 {
+		data, err = w.inflate(k.length * size)
+	}
+	if err == nil && len(data) != k.length*size {
+		err = errors.New("wrong size")
+	}
+	if err != nil {
+		return fmt.Errorf("chunk %d is damaged: %w", index, err)
+	}
+	if raw := bytesOf(dst)[:len(dst)*size]; k.shuffle&^skipped != 0 {
+		unshuffle(raw, data, size)
+	} else {
+		copy(raw, data)
+	}
+	k.decode(dst)
+	return nil
+}
+
+// fetch reads a chunk as it is stored, and returns the mask of filters that its writer skipped.
+func (k *chunked) fetch(w *workspace, index int) (uint32, error) {
+	var skipped C.uint32_t
+	err := do("", func(c *call) {
+		id, at := k.array.owner.id, k.position(index*k.length)
+		var size C.hsize_t
+		if c.ok(C.H5Dget_chunk_storage_size(id, &at[0], &size)) && (size == 0 || size > C.hsize_t(16*k.length)) {
+			c.fail(errors.New("wrong size"))
+		}
+		if c.err == nil {
+			w.stored = slices.Grow(w.stored[:0], int(size))[:size]
+			c.ok(C.nv_read_chunk(id, &at[0], &skipped, pointer(w.stored), C.size_t(size)))
+		}
+	})
+	return uint32(skipped), err
+}
+
+// inflate decompresses the stored bytes, which should give size bytes.
+func (w *workspace) inflate(size int) (data []byte, err error) {
+	w.source.Reset(w.stored)
+	if w.inflater == nil {
+		w.inflater, err = zlib.NewReader(&w.source)
+	} else {
+		err = w.inflater.(zlib.Resetter).Reset(&w.source, nil)
+	}
+	// Asking for one byte more reaches the end of the stream, where its checksum is.
+	w.inflated = slices.Grow(w.inflated[:0], size+1)[:size+1]
+	total := 0
+	for err == nil && total <= size {
+		var n int
+		n, err = w.inflater.Read(w.inflated[total:])
+		total += n
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.inflater = nil
+		return nil, err
+	}
+	return w.inflated[:total], nil
+}

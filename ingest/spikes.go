@@ -1,0 +1,177 @@
+package ingest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"neurovenn/recording"
+)
+
+// trainFacts is what reading one unit showed, for the checks that need many.
+type trainFacts struct {
+	read       bool
+	spikes     int
+	nans       int
+	span       recording.Span // from the first spike to the last
+	interval   recording.Time // a typical one between spikes; 0 if there are too few
+	fractional bool           // some stored time is not a whole number
+	unsorted   bool
+	restarts   bool
+}
+
+// Spikes returns the spike times of Recording().Units[unit], ascending and
+// without NaN, in the memory of dst if that is large enough. Goroutines may
+// call it at once, and then read in parallel.
+func (s *Source) Spikes(unit int, dst []recording.Time) ([]recording.Time, error) {
+	return s.readTrain(s.recording.Units[unit].Index, dst)
+}
+
+// readTrain is Spikes by position in the file.
+func (s *Source) readTrain(index int, dst []recording.Time) ([]recording.Time, error) {
+	buffer, _ := s.buffers.Get().(*[]float64)
+	if buffer == nil {
+		buffer = new([]float64)
+	}
+	defer s.buffers.Put(buffer)
+	stored, err := s.population.trains[index](*buffer)
+	if err != nil {
+		return nil, err
+	}
+	*buffer = stored
+
+	facts := trainFacts{read: true, fractional: slices.ContainsFunc(stored, func(x float64) bool { return x > math.Floor(x) })}
+	times, ascending := s.spikeClock.times(slices.Grow(dst[:0], len(stored)), stored)
+	if len(times) < len(stored) {
+		if i := slices.IndexFunc(stored, func(x float64) bool { return !s.spikeClock.holds(x) && !math.IsNaN(x) }); i >= 0 {
+			return nil, s.spikeClock.impossible(s.population.name, stored[i])
+		}
+	}
+	if !ascending {
+		if s.population.index != nil && wraps(stored) {
+			return nil, s.population.index.errorf("unit %d begins with a multiple of 65,536 spikes of the unit before it: %s", index, wrapAdvice)
+		}
+		facts.unsorted, facts.restarts = true, restarts(times)
+		slices.Sort(times)
+	}
+	facts.spikes, facts.nans = len(times), len(stored)-len(times)
+	if len(times) > 0 {
+		facts.span, facts.interval = recording.Span{Start: times[0], End: times[len(times)-1]}, typicalInterval(times)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.facts[index] = facts
+	return times, nil
+}
+
+// times fills dst, which has room, with the ticks that are possible times.
+func (c clock) times(dst []recording.Time, ticks []float64) (_ []recording.Time, ascending bool) {
+	dst, ascending = dst[:len(ticks)], true
+	n, last, limit := 0, always.Start, maxSeconds*c.rate
+	for _, x := range ticks {
+		if !(x < limit && x > -limit) {
+			continue
+		}
+		var t recording.Time
+		if c.rate == 1 {
+			t = recording.Seconds(x) // inlined, which c.time is not
+		} else {
+			t = c.time(x)
+		}
+		if t < last {
+			ascending = false
+		}
+		dst[n], last = t, t
+		n++
+	}
+	return dst[:n], ascending
+}
+
+// wraps reports whether a nearly ascending train steps back just where a
+// wrapped index would have put the end of another unit.
+func wraps(stored []float64) bool {
+	const fewSteps = 64 // so that chance puts one there in under 1 of 1,000 trains
+	steps, atWrap := 0, false
+	for i := 1; i < len(stored); i++ {
+		if stored[i] < stored[i-1] {
+			steps++
+			atWrap = atWrap || i%indexWrap == 0
+		}
+	}
+	return atWrap && steps <= fewSteps
+}
+
+// restarts reports whether a train runs forwards, but somewhere falls most of
+// the way back to its beginning. A shuffled train, which steps back at every
+// other spike, does not, nor does one with a few neighbours swapped.
+func restarts(times []recording.Time) bool {
+	first, steps, fell := slices.Min(times), 0, false
+	for i := 1; i < len(times); i++ {
+		if back := times[i-1] - times[i]; back > 0 {
+			steps++
+			fell = fell || i > 2 && back > recording.Second && back > times[i]-first
+		}
+	}
+	return fell && 3*steps < len(times)
+}
+
+// typicalInterval is the median of a sample of the intervals between spikes,
+// which long pauses in a recording do not move.
+func typicalInterval(times []recording.Time) recording.Time {
+	var sample [31]recording.Time
+	n := min(len(sample), len(times)-1)
+	for k := range n {
+		i := k * (len(times) - 1) / n
+		sample[k] = times[i+1] - times[i]
+	}
+	return median(sample[:n])
+}
+
+// checkSpikes refuses spike times that cannot be what they were read as, going by the units read so far.
+func (s *Source) checkSpikes() error {
+	const (
+		longRecording = 6 * 3600 * recording.Second
+		// Milliseconds read as seconds put even a fast unit's spikes further apart.
+		longInterval = 5 * recording.Second
+		enoughSpikes = 10
+	)
+	var intervals []recording.Time
+	fractional, active, restarting := false, 0, 0
+	for _, f := range s.facts {
+		fractional = fractional || f.fractional
+		if f.interval > 0 {
+			intervals = append(intervals, f.interval)
+		}
+		if f.spikes >= enoughSpikes {
+			if active++; f.restarts {
+				restarting++
+			}
+		}
+	}
+	name, clock := s.population.name, s.spikeClock
+	switch span, spikes := s.spikeSpan(); {
+	case spikes >= enoughSpikes && !fractional && clock.unit == "":
+		return clock.doubt("%s: the spike times are all whole numbers, so they cannot be seconds", name)
+	case span.Length() > longRecording && median(intervals) > longInterval:
+		return clock.doubt("%s: when %s, the recording lasts %.0f hours with a spike every %.0f seconds",
+			name, clock.reading(), span.Length().Seconds()/3600, median(intervals).Seconds())
+	case restarting > 1 && 5*restarting >= 4*active:
+		return fmt.Errorf("%s: the clock restarts in %d of %d units, so sorting would mix separate stretches of the recording; "+
+			"put them on one clock, or in separate files", name, restarting, active)
+	}
+	return nil
+}
+
+// spikeSpan returns the span and the number of the spikes read so far.
+func (s *Source) spikeSpan() (span recording.Span, spikes int) {
+	for _, f := range s.facts {
+		if f.spikes == 0 {
+			continue
+		}
+		if spikes == 0 {
+			span = f.span
+		}
+		span, spikes = span.Hull(f.span), spikes+f.spikes
+	}
+	return span, spikes
+}

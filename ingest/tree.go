@@ -1,0 +1,133 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"neurovenn/ingest/hdf5"
+)
+
+// ErrBusy is in the chain of an error if HDF5 marks the file as open for writing.
+var ErrBusy = hdf5.ErrBusy
+
+// tree is a recording's file, and the files that its links lead to.
+type tree struct {
+	top    *node
+	root   string           // the folder that links may not leave, without symbolic links
+	tops   map[string]*node // of the open files, by path
+	others []string         // the files, besides the first, that were needed
+}
+
+func openTree(path, root string) (*tree, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if root, err = filepath.Abs(cmp.Or(root, filepath.Dir(path))); err != nil {
+		return nil, err
+	}
+	t := &tree{tops: map[string]*node{}}
+	if t.top, err = t.open(path); err != nil {
+		return nil, err
+	}
+	if t.root, err = filepath.EvalSymlinks(root); err != nil {
+		return nil, errors.Join(err, t.close())
+	}
+	return t, nil
+}
+
+// open returns the top group of a file.
+func (t *tree) open(path string) (*node, error) {
+	if top := t.tops[path]; top != nil {
+		return top, nil
+	}
+	f, err := hdf5.Open(path)
+	if err != nil {
+		return nil, explain(path, err)
+	}
+	object, err := f.Object("/")
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	top := &node{tree: t, file: &file{File: f, folder: filepath.Dir(path)}, path: "/", stored: "/", object: object}
+	top.file.top, t.tops[path] = top, top
+	return top, nil
+}
+
+func (t *tree) close() (err error) {
+	for _, top := range t.tops {
+		err = errors.Join(err, top.file.Close())
+	}
+	clear(t.tops)
+	return err
+}
+
+type file struct {
+	*hdf5.File
+	folder string
+	top    *node
+}
+
+// admit returns the path of a file that a link in folder names, if it is inside the root.
+func (t *tree) admit(folder, name string) (string, error) {
+	path := name
+	if !filepath.IsAbs(name) {
+		path = folder + string(filepath.Separator) + name // Join would undo ".." before links are followed
+	}
+	actual, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", fmt.Errorf("leads to the file %q, which is missing; put it back beside the recording", name)
+	}
+	if below, err := filepath.Rel(t.root, actual); err != nil || !filepath.IsLocal(below) {
+		return "", fmt.Errorf("leads to %q, outside the input's folder %s; move it inside, or give a --root that holds both", name, t.root)
+	}
+	t.others = append(t.others, path)
+	return actual, nil
+}
+
+// explain says what a file that cannot be opened is, and what to do.
+func explain(path string, err error) error {
+	var pathError *fs.PathError
+	switch {
+	case errors.As(err, &pathError):
+		return pathError.Err
+	case errors.Is(err, hdf5.ErrBusy):
+		return fmt.Errorf("%w; if its writer has died, clear the mark with h5clear -s", err)
+	case errors.Is(err, hdf5.ErrCut):
+		return fmt.Errorf("%w; copy or download it again", err)
+	case errors.Is(err, hdf5.ErrNotHDF5):
+		return fmt.Errorf("%w: %s", err, identify(path))
+	}
+	return fmt.Errorf("the file is damaged (%w); copy or download it again", err)
+}
+
+func identify(path string) string {
+	for _, mark := range []string{".zgroup", "zarr.json"} {
+		if _, err := os.Stat(filepath.Join(path, mark)); err == nil {
+			return "it is a Zarr store; export it to HDF5 with NWBHDF5IO.export, as hdmf-zarr's manual shows"
+		}
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "it is a folder or a device; name a file"
+	}
+	var head []byte
+	if f, err := os.Open(path); err == nil {
+		head, _ = io.ReadAll(io.LimitReader(f, 64))
+		_ = f.Close()
+	}
+	switch {
+	case len(head) == 0:
+		return "it is empty; copy or download it again"
+	case bytes.HasPrefix(head, []byte("MATLAB 5")):
+		return "it is in MATLAB's older format; save it again with -v7.3"
+	case bytes.HasPrefix(head, []byte("version https://git-lfs")), bytes.HasPrefix(head, []byte("/annex/objects")):
+		return "it is a pointer to content that was not fetched; run git lfs pull or datalad get"
+	}
+	return fmt.Sprintf("it begins with %q; convert it to NWB, or copy it again", head[:min(16, len(head))])
+}

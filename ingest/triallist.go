@@ -1,0 +1,128 @@
+package ingest
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"neurovenn/internal/sheet"
+)
+
+// TrialListNamesRecordings reports whether the trial list has a recording
+// column. Without one it holds the trials of a single recording.
+func (o Options) TrialListNamesRecordings() (bool, error) {
+	r, err := sheet.Open(o.TrialList, slices.Concat(o.listColumns())...)
+	if err != nil {
+		return false, fmt.Errorf("--trial-list %s: %w", o.TrialList, err)
+	}
+	return r.Column("recording") >= 0, nil
+}
+
+func (o Options) listColumns() (concepts, onsets []string) {
+	if concepts = o.Concepts; len(concepts) == 0 {
+		concepts = []string{"concept"}
+	}
+	if onsets = o.Onsets; len(onsets) == 0 {
+		onsets = []string{"onset"}
+	}
+	return concepts, onsets
+}
+
+// namesRecording reports whether a typed name, with or without the file's extension, is the recording's.
+func namesRecording(typed, name string) bool {
+	typed, name = strings.ReplaceAll(typed, `\`, "/"), cleanLabel(name)
+	extension := path.Ext(typed)
+	return typed == name ||
+		slices.Contains([]string{".nwb", ".h5", ".hdf5", ".mat"}, strings.ToLower(extension)) && strings.TrimSuffix(typed, extension) == name
+}
+
+func readTrialList(s settings) (*schedule, error) {
+	concepts, onsets := s.listColumns()
+	t, err := readListTable(s, concepts, onsets)
+	if err != nil {
+		return nil, fmt.Errorf("--trial-list %s: %w", s.TrialList, err)
+	}
+	return t.schedule(concepts, onsets)
+}
+
+// listColumn is a column of the trial list on its way into a table.
+type listColumn struct {
+	column
+	at      int
+	numeric bool
+}
+
+// wantedColumns returns the columns of the list that the settings use, by their typed names.
+func wantedColumns(r *sheet.Reader, s settings, concepts, onsets []string) ([]*listColumn, error) {
+	var columns []*listColumn
+	want := func(name string, numeric bool) {
+		if i := slices.IndexFunc(columns, func(c *listColumn) bool { return c.name == name }); i >= 0 {
+			columns[i].numeric = columns[i].numeric || numeric && !slices.Contains(concepts, name)
+		} else if at := r.Column(name); at >= 0 {
+			columns = append(columns, &listColumn{column{name: name}, at, numeric})
+		}
+	}
+	for i := range concepts {
+		want(concepts[i], false)
+		want(onsets[i], true)
+	}
+	want("stop_time", true)
+	for _, f := range s.trialFilters {
+		if r.Column(f.column) < 0 {
+			return nil, fmt.Errorf("%s: no such column; the list has %s", f.typed, list(r.Columns(), 40))
+		}
+		want(f.column, f.orders())
+	}
+	return columns, nil
+}
+
+func readListTable(s settings, concepts, onsets []string) (*table, error) {
+	r, err := sheet.Open(s.TrialList, slices.Concat(onsets, concepts)...)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := wantedColumns(r, s, concepts, onsets)
+	if err != nil {
+		return nil, err
+	}
+	others := map[string]bool{}
+	for owner := r.Column("recording"); r.Next(); {
+		if name := r.Text(owner); owner >= 0 && name == "" {
+			return nil, r.Errorf("the recording is empty; name it on every row")
+		} else if owner >= 0 && !namesRecording(name, s.Name) {
+			others[name] = true
+			continue
+		}
+		for _, c := range columns {
+			if err := c.add(r); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	if columns[0].len() == 0 && len(others) > 0 {
+		return nil, fmt.Errorf("no trials for the recording %q; the list names %s", s.Name, list(slices.Sorted(maps.Keys(others)), 5))
+	}
+	t := &table{name: s.TrialList, made: map[string]*column{}}
+	for _, c := range columns {
+		t.made[c.name] = &c.column
+	}
+	return t, nil
+}
+
+func (c *listColumn) add(r *sheet.Reader) error {
+	if c.len() == MaxTrials {
+		return r.Errorf("more than the limit of %d trials", MaxTrials)
+	}
+	if !c.numeric {
+		c.texts = append(c.texts, wholeLabel(r.Text(c.at)))
+		return nil
+	}
+	x, err := r.Number(c.at)
+	c.numbers = append(c.numbers, x)
+	return err
+}

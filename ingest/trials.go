@@ -1,0 +1,151 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"neurovenn/recording"
+)
+
+func (o Options) excludes(label string) bool {
+	return slices.ContainsFunc(o.Exclude, func(typed string) bool { return sameLabel(cleanLabel(typed), label) })
+}
+
+// selectTrials returns the presentations that are trials, with the label of each.
+func (s *Source) selectTrials(plan *schedule) (trials []recording.Trial, labels []string, err error) {
+	keep, err := passing(plan.table, s.trialFilters, &s.report)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, clock := &s.report, s.onsetClock
+	for i, p := range plan.shown {
+		switch {
+		case !keep[p.row]:
+			r.TrialsFiltered++
+		case s.excludes(p.label):
+			r.TrialsExcluded++
+		case math.IsNaN(p.onset):
+			r.TrialsWithoutOnset++
+		case isBlank(p.label):
+			r.TrialsWithoutLabel++
+		case !clock.holds(p.onset):
+			return nil, nil, clock.impossible(plan.onsetName(), p.onset)
+		default:
+			onset := clock.time(p.onset)
+			trial := recording.Trial{Index: i, SourceRow: p.row, Position: p.position, Onset: onset, Stop: onset}
+			if clock.holds(p.stop) {
+				trial.Stop = max(onset, clock.time(p.stop))
+			}
+			trials, labels = append(trials, trial), append(labels, p.label)
+		}
+	}
+	if len(trials) == 0 {
+		return nil, nil, fmt.Errorf("%s: no trials are left: %s", plan.table.name, r.droppedTrials())
+	}
+	if len(s.Exclude) > 0 && r.TrialsExcluded == 0 {
+		r.note("--exclude matches no trial")
+	}
+	return trials, labels, nil
+}
+
+func (s *schedule) onsetName() string { return s.table.name + " (" + s.onsets + ")" }
+
+func (s *schedule) conceptName() string { return s.table.name + " (" + s.concepts + ")" }
+
+// readTrials fills in the recording's trials and concepts.
+func (s *Source) readTrials(plan *schedule) error {
+	trials, labels, err := s.selectTrials(plan)
+	if err != nil {
+		return err
+	}
+	if err := s.nameConcepts(plan, trials, labels); err != nil {
+		return err
+	}
+	slices.SortStableFunc(trials, func(a, b recording.Trial) int { return cmp.Compare(a.Onset, b.Onset) })
+	s.recording.Trials = trials
+	if err := s.checkOnsets(plan); err != nil {
+		return err
+	}
+	s.dropRepeats()
+	switch concepts := s.recording.Concepts; {
+	case len(concepts) < 2:
+		return fmt.Errorf("%s: every trial shows %q, and at least two concepts are needed; choose another column with --concept from %s",
+			plan.conceptName(), concepts[0].Name, list(plan.table.names(), 40))
+	case len(concepts) == len(s.recording.Trials):
+		return fmt.Errorf("%s: none of the %d concepts is shown twice; choose another column with --concept, or merge labels with --concept-map",
+			plan.conceptName(), len(concepts))
+	}
+	return nil
+}
+
+// dropRepeats counts once a concept that is listed twice for one moment.
+func (s *Source) dropRepeats() {
+	last := slices.Repeat([]recording.Time{always.Start}, len(s.recording.Concepts))
+	kept := s.recording.Trials[:0]
+	for _, t := range s.recording.Trials {
+		if t.Onset == last[t.Concept] {
+			s.report.TrialsRepeated++
+			continue
+		}
+		last[t.Concept], kept = t.Onset, append(kept, t)
+	}
+	s.recording.Trials = kept
+}
+
+// checkOnsets refuses onsets that cannot be moments on the recording's clock.
+func (s *Source) checkOnsets(plan *schedule) error {
+	const (
+		mostAtOnce = 8                          // concepts on a screen
+		leastGap   = 10 * recording.Millisecond // one frame of a fast screen
+		// Seconds, read in the spikes' milliseconds, come out below this.
+		leastInheritedGap = 60 * recording.Millisecond
+	)
+	trials := s.recording.Trials
+	var gaps []recording.Time
+	for i := 1; i < len(trials); i++ {
+		if gap := trials[i].Onset - trials[i-1].Onset; gap > 0 {
+			gaps = append(gaps, gap)
+		}
+	}
+	if len(trials) > 1 && (len(gaps) == 0 || (len(gaps)+1)*mostAtOnce < len(trials)) {
+		cause := "the onsets are all equal"
+		if len(gaps) > 0 {
+			cause = fmt.Sprintf("%d trials have only %d different onsets", len(trials), len(gaps)+1)
+		}
+		return fmt.Errorf("%s: %s; give --onset a column of times on the spikes' clock, in the unit of --onset-unit", plan.onsetName(), cause)
+	}
+	least := leastGap
+	if s.OnsetUnit == "" && s.onsetClock.rate > 1 {
+		least = leastInheritedGap
+	}
+	if gap := median(gaps); len(gaps) > 0 && gap < least {
+		return s.onsetClock.doubt("%s: the onsets are only %.2g milliseconds apart when %s", plan.onsetName(), gap.Seconds()*1e3, s.onsetClock.reading())
+	}
+	return s.checkPlaceholders(plan)
+}
+
+// checkPlaceholders refuses a label that stands for "not shown", which gives itself away by always having the same onset.
+func (s *Source) checkPlaceholders(plan *schedule) error {
+	const suspicious = 3
+	onsets := make([][]recording.Time, len(s.recording.Concepts))
+	for _, t := range s.recording.Trials {
+		onsets[t.Concept] = append(onsets[t.Concept], t.Onset)
+	}
+	for concept, times := range onsets {
+		if name := s.recording.Concepts[concept].Name; len(times) >= suspicious && times[0] == times[len(times)-1] && !s.mapped[name] {
+			return fmt.Errorf("%s: all %d trials of %q begin at %g s; if that label means that nothing was shown, give --exclude=%s",
+				plan.conceptName(), len(times), name, times[0].Seconds(), shellQuote(name))
+		}
+	}
+	return nil
+}
+
+// median reorders values, and returns the zero value if there are none.
+func median[T cmp.Ordered](values []T) (middle T) {
+	if slices.Sort(values); len(values) > 0 {
+		middle = values[len(values)/2]
+	}
+	return middle
+}
