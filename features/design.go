@@ -57,7 +57,7 @@ func NewDesign(rec *recording.Recording, opt Options) (*Design, error) {
 		return nil, err
 	}
 	d.test = selective.NewTest(selective.Options{
-		Window: opt.Window, Baseline: opt.Baseline, Alpha: opt.Alpha, Blocked: d.blocked, Trials: len(rec.Trials),
+		Window: opt.Window, Baseline: opt.Baseline, Blocked: d.blocked, Trials: len(rec.Trials),
 	})
 	return d, nil
 }

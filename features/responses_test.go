@@ -126,6 +126,26 @@ func TestCallsInManyDesigns(t *testing.T) {
 	}
 }
 
+func TestAlphaSetsTheFalseCallRate(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 5))
+	rec := screening(inRandomOrder(random, eachOf(40, 8)...), 1600*milli)
+	for _, alpha := range []float64{0.01, 0.1} {
+		opt := features.DefaultOptions()
+		opt.Alpha = alpha
+		analyzer, calls := analyzerFor(t, rec, opt), 0.0
+		for range 500 {
+			for _, r := range analyzer.Analyze(0, cell{rate: 4}.fire(random, rec)).Responses {
+				if r.Responsive {
+					calls++
+				}
+			}
+		}
+		if rate := calls / (500 * 40); math.Abs(rate/alpha-1) > 0.2 {
+			t.Errorf("alpha %g gives false calls at %g", alpha, rate)
+		}
+	}
+}
+
 func TestMarks(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	run := func(gains map[int]float64) outcome {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The tested span is cut into Steps, and each of the Steps−1 bins is two of them.
+// Steps divide the tested span equally, and each of the Steps−1 bins is two of them.
 const Steps = 20
 
 // minRate is the least rate, in Hz over the tested span, of a response.

@@ -12,9 +12,9 @@ import (
 
 const (
 	lowerZ = 2.326 // a suppressor is lower than the other trials, at p < 0.01,
-	belowZ = 2     // and this far below the baseline;
+	belowZ = 2.5   // and this far below the baseline;
 	markZ  = 3     // it is marked if it is this far below
-	lowZ   = 1     // a hint that the other concepts are below the baseline
+	lowZ   = 2     // the other concepts are below the baseline together
 	clearZ = 3.5   // for a statement about all of a unit's concepts at once
 	crowdZ = 2.5   // rise above the baseline that makes a concept a suspect
 )
@@ -123,7 +123,7 @@ func (t *Tester) othersAreLow(g *group, k int) bool {
 // out. If the concepts differ, and some rise above the baseline while the others
 // stay at it, it sets the first kind aside to be compared with the second.
 func (t *Tester) setAsideCrowd() bool {
-	if t.heterogeneity() < t.critical {
+	if t.heterogeneity() < standsOutZ {
 		return false
 	}
 	quiet := func(g *group) bool { return t.rise(g) < crowdZ }
@@ -190,7 +190,7 @@ func (t *Tester) heterogeneity() float64 {
 // answersAllAlike reports whether the unit rises above its baseline for most
 // concepts, with no sign that they differ.
 func (t *Tester) answersAllAlike() bool {
-	if t.left < 2 || t.left < len(t.groups) || t.heterogeneity() > t.critical {
+	if t.left < 2 || t.left < len(t.groups) || t.heterogeneity() > standsOutZ {
 		return false
 	}
 	all := &t.compared

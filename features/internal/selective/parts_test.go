@@ -39,7 +39,7 @@ func TestBestOfPartsIsStandardNormalOnWhiteNoise(t *testing.T) {
 }
 
 func TestLevelsStandForSquareRoots(t *testing.T) {
-	values := NewTest(Options{Window: recording.Span{End: 18}, Baseline: recording.Span{Start: -9}, Alpha: 0.001}).values
+	values := NewTest(Options{Window: recording.Span{End: 18}, Baseline: recording.Span{Start: -9}}).values
 	for count := range int32(60_000) {
 		if got, want := values[rootLevel(count)], math.Sqrt(float64(count)); math.Abs(got-want) > 0.51/rootSteps {
 			t.Fatalf("%d scores %g, want %g", count, got, want)

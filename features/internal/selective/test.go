@@ -12,7 +12,6 @@ import (
 // Options describes a recording to the test.
 type Options struct {
 	Window, Baseline recording.Span
-	Alpha            float64
 	Blocked          bool // score each trial against its own baseline
 	Trials           int  // the most that a unit has
 }
@@ -39,14 +38,13 @@ type Verdict struct {
 
 // Call is the outcome for one concept.
 type Call struct {
-	PValue, Z              float64
-	Responsive, Suppressed bool
+	PValue, Z  float64
+	Suppressed bool
 }
 
 // Test holds the tables that all units of a recording share.
 type Test struct {
 	Options
-	critical     float64           // the deviate of Alpha
 	ratio        [NumParts]float64 // each part's length over the baseline's
 	values       []float64         // the score of each level
 	logFactorial []float64
@@ -56,7 +54,6 @@ type Test struct {
 func NewTest(opt Options) *Test {
 	t := &Test{
 		Options:      opt,
-		critical:     permutation.Deviate(opt.Alpha),
 		values:       make([]float64, levels),
 		logFactorial: permutation.LogFactorials(opt.Trials),
 	}

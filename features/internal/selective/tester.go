@@ -7,6 +7,11 @@ import (
 	"neurovenn/features/internal/permutation"
 )
 
+// standsOutZ is the deviate of p = 0.001, at which a concept leaves the
+// comparison. It does not follow the caller's alpha: at 0.05, taking out chance
+// winners would lower the bar for the others.
+const standsOutZ = 3.0902
+
 // Tester runs a Test on one unit after another. It holds scratch space.
 type Tester struct {
 	*Test
@@ -58,18 +63,17 @@ func (t *Tester) Run(unit *Unit) *Verdict {
 	t.measureRest()
 	t.compared = t.pool(func(*group) bool { return true })
 	t.setAsideSuppressors()
-	t.callResponses()
+	t.setAsideResponses()
 	if t.left == 1 {
 		t.testAgainstSuppressors()
 	} else if t.setAsideCrowd() {
-		t.callResponses()
+		t.setAsideResponses()
 	}
 	t.retestThoseAside()
 	for i := range t.groups {
 		g, call := &t.groups[i], &t.verdict.Concepts[i]
 		call.Z, call.PValue = g.tail.Mid, permutation.PValue(g.tail.Strict)
-		call.Responsive = call.PValue < t.Alpha
-		call.Suppressed = g.low && !call.Responsive && t.change(g, Broad) < -markZ
+		call.Suppressed = g.low && t.change(g, Broad) < -markZ
 	}
 	t.verdict.Nonselective = t.answersAllAlike()
 	return &t.verdict
@@ -107,9 +111,9 @@ func (t *Tester) score(unit *Unit) {
 
 func noEvidence() permutation.Tail { return permutation.Tail{Strict: -permutation.MaxZ} }
 
-// callResponses sets aside the concepts that pass, and tests the others again
+// setAsideResponses sets aside the concepts that pass, and tests the others again
 // without them: otherwise one strong response would hide the rest.
-func (t *Tester) callResponses() {
+func (t *Tester) setAsideResponses() {
 	for before := -1; t.left != before; {
 		before = t.left
 		for i := range t.groups {
@@ -118,7 +122,7 @@ func (t *Tester) callResponses() {
 			}
 		}
 		for i := range t.groups {
-			if g := &t.groups[i]; !g.aside && g.tail.Strict > t.critical {
+			if g := &t.groups[i]; !g.aside && g.tail.Strict > standsOutZ {
 				t.setAside(g)
 			}
 		}
@@ -137,8 +141,8 @@ func (t *Tester) retestThoseAside() {
 		t.putBack(g)
 		t.update()
 		tail := t.compare(g)
-		if g.tail.Strict <= t.critical {
-			// The baseline set it aside, not a call, so it must exceed that too.
+		if g.tail.Strict <= standsOutZ {
+			// The baseline set it aside, not the other trials, so it must exceed that too.
 			g.tail = permutation.Tail{Strict: min(tail.Strict, t.rise(g)), Mid: tail.Mid}
 		} else if tail.Strict > g.tail.Strict {
 			g.tail = tail
