@@ -135,3 +135,20 @@ func asText(s string) string {
 	}
 	return "'" + s
 }
+
+// WriteSheet writes rows of text, the first being the header, as a new CSV file.
+func WriteSheet(path string, rows [][]string) error {
+	f, err := createFile(path)
+	if err != nil {
+		return err
+	}
+	w := &csvWriter{file: f, writer: csv.NewWriter(f)}
+	for _, row := range rows {
+		w.cells = w.cells[:0]
+		for _, text := range row {
+			w.cells = append(w.cells, asText(text))
+		}
+		err = errors.Join(err, w.writer.Write(w.cells))
+	}
+	return errors.Join(err, w.Close())
+}

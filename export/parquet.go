@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/pqarrow"
@@ -111,8 +112,16 @@ func (w *RowWriter[Row]) Add(rows ...Row) {
 	}
 }
 
+// AddRecord appends a record of the same table, as Scan gives it.
+func (w *RowWriter[Row]) AddRecord(record arrow.Record) error {
+	if w.flush(); w.err == nil {
+		w.err = w.writer.Write(array.NewRecord(w.table.Arrow(), record.Columns(), record.NumRows()))
+	}
+	return w.err
+}
+
 func (w *RowWriter[Row]) flush() {
-	if w.err == nil {
+	if w.err == nil && len(w.rows) > 0 {
 		w.err = w.writer.Write(Encode(w.table, w.rows))
 	}
 	w.rows = w.rows[:0]

@@ -12,7 +12,7 @@ var (
 	PSTH   = define[Bin](Layout{Name: "psth", Row: "unit, concept and bin, from the baseline's start to the window's end", Parts: true})
 
 	Rasters = define[Spike](Layout{Name: "rasters", Row: "spike near an onset, for a bounded choice of concept cells and concepts",
-		Note: "It covers each recording's 300 most strongly responding cells: their 6 best concepts and 3 that they ignore, " +
+		Note: "It covers a recording's concept cells, or about 300 strong ones if it has more than 300 units: their 6 best concepts and 3 that they ignore, " +
 			"for the first 60 trials or until 2,000 spikes are in. `raster_trials` in `responses` tells what was chosen."})
 	Responses = define[Response](Layout{Name: "responses", Row: "unit and concept that it saw"})
 )
@@ -34,8 +34,8 @@ type Recording struct {
 	Subject          string  `col:"subject,null" doc:"The file's subject id"`
 	Pool             string  `col:"pool,null" doc:"The pool it is analysed in"`
 	Status           Status  `col:"status" doc:"ok, duplicate, failed or busy"`
-	Message          string  `col:"message" doc:"Why it was set aside; empty if it is ok"`
-	Source           string  `col:"source" doc:"Where in the file its concepts and onsets came from"`
+	Message          string  `col:"message" doc:"Why it was set aside or, if it is ok, what was mended or left out"`
+	Source           string  `col:"source" doc:"Where in the file its concepts, onsets and spikes came from"`
 	Units            int     `col:"units" doc:"Units that passed the filters"`
 	Trials           int     `col:"trials" doc:"Trials that were kept"`
 	Concepts         int     `col:"concepts" doc:"Concepts shown"`
@@ -51,6 +51,7 @@ type Recording struct {
 	EmptyLabels      int     `col:"empty_labels" doc:"Trials dropped for an empty label"`
 	ExcludedTrials   int     `col:"excluded_trials" doc:"Trials dropped by --exclude"`
 	FilteredTrials   int     `col:"filtered_trials" doc:"Trials dropped by --trials"`
+	RepeatedTrials   int     `col:"repeated_trials" doc:"Trials dropped for repeating another's concept and onset"`
 	UnobservedTrials int     `col:"unobserved_trials" doc:"Trials that were kept, but on which no unit was observed"`
 }
 

@@ -32,10 +32,12 @@ type Association struct {
 	Pool       string  `col:"pool" doc:"Its pool"`
 	Concept1   string  `col:"concept_1" doc:"The first by name"`
 	Concept2   string  `col:"concept_2" doc:"The other"`
+	Observed   int     `col:"observed" doc:"Neurons called for both"`
+	Expected   float64 `col:"expected" doc:"How many that would be by chance"`
 	Overlap    float64 `col:"overlap,null" doc:"Estimated intersection over the mean size of the two assemblies"`
 	PValue     float64 `col:"p_value" doc:"Against a null that keeps each unit's and each concept's number of responses"`
 	QValue     float64 `col:"q_value" doc:"False discovery rate, within the pool"`
-	Associated bool    `col:"associated" doc:"The pair shares more units than that null explains"`
+	Associated bool    `col:"associated" doc:"q_value is at most --fdr"`
 }
 
 // Share is a row of Sparseness.

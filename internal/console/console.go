@@ -32,7 +32,7 @@ type Console struct {
 func New(out io.Writer, json bool) *Console {
 	c := &Console{out: out, JSON: json}
 	if json {
-		c.Logger = slog.New(slog.NewJSONHandler(out, nil))
+		c.Logger = slog.New(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		return c
 	}
 	file, ok := out.(*os.File)

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"neurovenn/assemblies"
+	"neurovenn/features"
+	"neurovenn/internal/settings"
+)
+
+func choiceFlag[T ~string](cmd *cobra.Command, flags *pflag.FlagSet, value *T, name, usage string, among ...T) {
+	choice := settings.Choice[T]{Value: value, Among: among}
+	flags.Var(choice, name, usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choice.Words(), cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// outFlag adds the required --out, and keeps the flags in the order given.
+func outFlag(cmd *cobra.Command, out *string, usage string) {
+	cmd.Flags().SortFlags = false
+	cmd.Flags().Var((*settings.Path)(out), "out", usage)
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	cobra.CheckErr(cmd.MarkFlagDirname("out"))
+}
+
+// readingFlags say where in the files the spikes and trials are.
+func readingFlags(flags *pflag.FlagSet, s *settings.Ingest, root *string) {
+	flags.Var((*settings.Path)(root), "root", "folder that recordings are named from (default: the one common to all inputs)")
+	flags.StringVar(&s.Table, "table", "", "HDF5 `PATH` of the trial table or IndexSeries (default /intervals/trials)")
+	flags.StringArrayVar(&s.Concepts, "concept", nil, "`COLUMN`, or /dataset, of what was shown; repeat for several presentations per trial")
+	flags.StringArrayVar(&s.Onsets, "onset", nil, "`COLUMN`, or /dataset, of when it was shown (default start_time)")
+	flags.Var(&s.TrialList, "trial-list", "CSV of onset and concept, for files that hold no trials")
+	flags.StringVar(&s.Spikes, "spikes", "", "`GLOB` of the spike datasets in plain HDF5 (default /units)")
+	flags.StringVar(&s.Clusters, "clusters", "", "HDF5 `PATH` of each spike's cluster id, if --spikes is one flat vector")
+	flags.StringVar(&s.TimeUnit, "time-unit", "", "`UNIT` of the spike times: s, ms, us or a rate such as 32000Hz (default s)")
+	flags.StringVar(&s.OnsetUnit, "onset-unit", "", "`UNIT` of the onsets (default: as --time-unit)")
+	flags.StringArrayVar(&s.Units, "units", nil, "keep the units that pass a `FILTER`, such as 'isi_violations<0.5'; repeatable")
+	flags.StringArrayVar(&s.Trials, "trials", nil, "keep the trials that pass a `FILTER`, such as stim_phase=learn; repeatable")
+	flags.StringArrayVar(&s.Exclude, "exclude", nil, "drop the trials with this `LABEL`, such as 0 for nothing shown; repeatable")
+	flags.Var(&s.ConceptMap, "concept-map", "CSV of label and concept, which merges labels")
+}
+
+// testingFlags say what counts as a response.
+func testingFlags(cmd *cobra.Command, s *settings.Ingest) {
+	flags := cmd.Flags()
+	flags.Var(&s.Window, "window", "response window, in seconds from onset")
+	flags.Var(&s.Baseline, "baseline", "baseline window, in seconds from onset")
+	flags.Float64Var(&s.Bin, "bin", s.Bin, "width of a PSTH bin, in `SECONDS`")
+	choiceFlag(cmd, flags, &s.Criterion, "criterion", "the response test", features.Permutation, features.Binwise, features.ANOVA)
+	flags.Float64Var(&s.Alpha, "alpha", s.Alpha, "false-call `RATE` per unit and concept; for anova, the level of its tests, 0.05 unless set")
+}
+
+func poolFlag(cmd *cobra.Command, pooling *settings.Pooling, usage string) {
+	choiceFlag(cmd, cmd.Flags(), pooling, "pool", "which recordings share concepts"+usage,
+		settings.PoolAuto, settings.PoolAll, settings.PoolSubject, settings.PoolRecording)
+}
+
+func intersectFlags(flags *pflag.FlagSet, s *settings.Intersect) {
+	flags.IntVar(&s.Order, "order", s.Order, "largest intersection, 2 to 5")
+	flags.Float64Var(&s.FDR, "fdr", s.FDR, "false-discovery `RATE` of associations")
+}
+
+func methodFlag(cmd *cobra.Command, s *settings.Recover) {
+	choiceFlag(cmd, cmd.Flags(), &s.Method, "method", "the recovery core's method", assemblies.Auto, assemblies.Spectral, assemblies.Pursuit)
+}
+
+// takes accepts from least to most arguments (any number if most is 0), and names what is wanted.
+func takes(least, most int, wanted string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most > 0 && len(args) > most {
+			return fmt.Errorf("%s takes %s, and was given %d arguments", cmd.Name(), wanted, len(args))
+		}
+		return nil
+	}
+}

@@ -1,0 +1,59 @@
+// Pipeline finds which neurons answer to which concepts, and recovers the Venn
+// diagram of their assemblies. Run `pipeline --help` for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"neurovenn/internal/stage"
+)
+
+// The exit codes.
+const (
+	exitDone     = 0
+	exitFailed   = 1 // nothing was published
+	exitUsage    = 2
+	exitSetAside = 3 // published, but without some recordings
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// failure marks an error that came after the command line was accepted.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
+	a := newApp(args, errOut)
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetIn(in)
+	root.SetOut(out)
+	root.SetErr(errOut)
+	command, err := root.ExecuteContextC(ctx)
+	switch _, failed := errors.AsType[failure](err); {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, stage.ErrSetAside):
+		a.console().Warn(err.Error() + "; the recordings table gives the reasons")
+		return exitSetAside
+	case ctx.Err() != nil:
+		a.console().Error("stopped by a signal; nothing was published")
+		return exitFailed
+	case failed:
+		a.console().Error(err.Error())
+		return exitFailed
+	default:
+		a.console().Error(err.Error() + "\nSee `" + command.CommandPath() + " --help`.")
+		return exitUsage
+	}
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"neurovenn/ingest/hdf5"
+	"neurovenn/internal/console"
+	"neurovenn/internal/settings"
+	"neurovenn/internal/stage"
+	"neurovenn/internal/worker"
+	"neurovenn/schemas"
+)
+
+// release is the version being worked towards; the build adds the commit.
+const release = "0.1.0"
+
+// commit is set by the Makefile.
+var commit string
+
+const maxJobs = 4096
+
+// app holds the flags that every command has.
+type app struct {
+	args      []string
+	errOut    io.Writer
+	config    settings.Path
+	logFormat string
+	jobs      int
+}
+
+func newApp(args []string, errOut io.Writer) *app {
+	return &app{args: args, errOut: errOut, logFormat: "text"}
+}
+
+func (a *app) console() *console.Console { return console.New(a.errOut, a.logFormat == "json") }
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "pipeline",
+		Short: "From sorted spikes to the Venn diagram of concept assemblies",
+		Long: `neurovenn reads sorted spikes from NWB and HDF5 files, finds which units answer to
+which concepts, and recovers how those assemblies overlap. It writes Parquet tables.
+
+Exit codes: 0 done; 1 failed, nothing published; 2 wrong usage;
+3 published, but some recordings were set aside.`,
+		Example: `  pipeline inspect recordings/session1.nwb
+  pipeline run recordings --out results`,
+		Version:           fmt.Sprintf("%s (format %d, HDF5 %s, %s)", version(), schemas.FormatVersion, hdf5.Version(), runtime.Version()),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.configure,
+	}
+	root.SetVersionTemplate("neurovenn {{.Version}}\n")
+	flags := root.PersistentFlags()
+	flags.Var(&a.config, "config", "TOML file that sets any flag; the command line wins")
+	flags.IntVar(&a.jobs, "jobs", 0, "cores to use; results don't depend on it (default all)")
+	choiceFlag(root, flags, &a.logFormat, "log-format", "form of the messages on stderr", "text", "json")
+
+	addGroup(root, "Analyse recordings:", a.runCommand(), a.inspectCommand(), a.exportCommand())
+	addGroup(root, "Run the stages one by one:", a.ingestCommand(), a.mergeCommand(), a.intersectCommand(), a.recoverCommand())
+	addGroup(root, "Simulate and model:", a.simulateCommand())
+	root.AddCommand(&cobra.Command{
+		Use: worker.Command, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return worker.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	})
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+// configure applies the settings file, before cobra checks for required flags.
+func (a *app) configure(cmd *cobra.Command, _ []string) error {
+	if a.config != "" {
+		if err := settings.ApplyFile(string(a.config), cmd.Flags(), flagNames(cmd.Root())); err != nil {
+			return err
+		}
+	}
+	if a.jobs < 0 || a.jobs > maxJobs {
+		return fmt.Errorf("--jobs is %d, but must be 1 to %d, or 0 for all cores", a.jobs, maxJobs)
+	}
+	if out := cmd.Flags().Lookup("out"); out != nil && out.Changed && out.Value.String() == "" {
+		return errors.New("--out is empty")
+	}
+	return nil
+}
+
+// flagNames returns the flags of a command and all below it.
+func flagNames(cmd *cobra.Command) (names []string) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	for _, sub := range cmd.Commands() {
+		names = append(names, flagNames(sub)...)
+	}
+	return names
+}
+
+// do runs a command's work, once its command line is known to be right.
+func (a *app) do(cmd *cobra.Command, work func(context.Context, *stage.Env) error) error {
+	jobs := a.jobs
+	if jobs == 0 {
+		jobs = runtime.GOMAXPROCS(0)
+	}
+	env := &stage.Env{Console: a.console(), Version: version(), Command: append([]string{"pipeline"}, a.args...), Jobs: jobs}
+	if err := work(cmd.Context(), env); err != nil {
+		return failure{err}
+	}
+	return nil
+}
+
+func version() string {
+	revision := commit
+	if info, ok := debug.ReadBuildInfo(); ok && revision == "" {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				revision = fmt.Sprintf("%.7s", setting.Value)
+			}
+		}
+	}
+	if revision == "" {
+		return release
+	}
+	return release + "+" + revision
+}

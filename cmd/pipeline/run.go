@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"neurovenn/internal/settings"
+	"neurovenn/internal/stage"
+	"neurovenn/internal/worker"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	request := &stage.Request{Settings: settings.Default()}
+	cmd := a.recordingsCommand(request, &cobra.Command{
+		Use:   "run INPUT... --out DIR",
+		Short: "Run every stage, from recordings to regions",
+		Long: `Run every stage, from recordings to regions. An input is a file, or a folder that is
+searched for .nwb, .h5 and .hdf5 files. DIR then describes exactly these inputs;
+a recording that has not changed since the last run is not read again.`,
+		Example: `  pipeline run recordings --out results
+  pipeline run recordings --out results --concept category_name --trials stim_phase=learn
+  pipeline run sorted.h5 --out results --spikes '/channels/*' --onset /trials/onsets --concept /trials/stimuli
+  pipeline run recordings --config lab.toml`,
+	})
+	intersectFlags(cmd.Flags(), request.Settings.Intersect)
+	methodFlag(cmd, request.Settings.Recover)
+	return cmd
+}
+
+func (a *app) ingestCommand() *cobra.Command {
+	request := &stage.Request{Settings: settings.Settings{Ingest: settings.Default().Ingest, Pool: settings.PoolAuto}}
+	cmd := a.recordingsCommand(request, &cobra.Command{
+		Use:   "ingest INPUT... --out DIR",
+		Short: "Read and check recordings, count spikes and test responses",
+		Example: `  pipeline ingest recordings --out results
+  pipeline ingest recordings/p01/day1.nwb --root recordings --out parts/p01-day1`,
+	})
+	cmd.Flags().BoolVar(&request.AllowEmpty, "allow-empty", false, "publish even if no recording is usable, so that merge can report why")
+	return cmd
+}
+
+// recordingsCommand completes a command that starts from recordings.
+func (a *app) recordingsCommand(r *stage.Request, cmd *cobra.Command) *cobra.Command {
+	s := r.Settings
+	var dryRun bool
+	cmd.Args = takes(1, 0, "at least one file or folder")
+	outFlag(cmd, &r.Out, "output folder")
+	readingFlags(cmd.Flags(), s.Ingest, &r.Root)
+	testingFlags(cmd, s.Ingest)
+	poolFlag(cmd, &r.Settings.Pool, "; auto is all for names, recording for bare numbers")
+	cmd.Flags().Uint64Var(&s.Ingest.Seed, "seed", 0, "seed of every random choice")
+	cmd.Flags().DurationVar(&r.Timeout, "timeout", worker.DefaultStall, "give up on a recording after this long without progress")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list what would be read, kept and dropped, and change nothing")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		r.Inputs = args
+		if !cmd.Flags().Changed("alpha") {
+			s.Ingest.Alpha = s.Ingest.Criterion.DefaultAlpha()
+		}
+		if s.Recover != nil {
+			s.Intersect.Seed, s.Recover.Seed = s.Ingest.Seed, s.Ingest.Seed
+		}
+		if r.Timeout < time.Millisecond {
+			return errors.New("--timeout must be positive, such as 10m")
+		}
+		if err := s.Validate(); err != nil {
+			return err
+		}
+		return a.do(cmd, func(ctx context.Context, env *stage.Env) error {
+			if dryRun {
+				return env.DryRun(ctx, *r, cmd.OutOrStdout())
+			}
+			return env.Run(ctx, *r)
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"neurovenn/export"
+	"neurovenn/internal/settings"
+	"neurovenn/internal/stage"
+)
+
+const seedUsage = "seed of every random choice (default: that of the stage before)"
+
+func (a *app) mergeCommand() *cobra.Command {
+	var out string
+	var pooling settings.Pooling
+	cmd := &cobra.Command{
+		Use:     "merge PART... --out DIR",
+		Short:   "Join the outputs of ingest, as if one call had read them all",
+		Example: "  pipeline merge parts/* --out results && pipeline intersect results && pipeline recover results",
+		Args:    takes(1, 0, "at least one output folder"),
+		RunE: func(cmd *cobra.Command, parts []string) error {
+			return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Merge(ctx, parts, out, pooling) })
+		},
+	}
+	outFlag(cmd, &out, "output folder")
+	poolFlag(cmd, &pooling, " (default: as in the parts)")
+	return cmd
+}
+
+func (a *app) intersectCommand() *cobra.Command {
+	s := settings.Default().Intersect
+	var pooling settings.Pooling
+	cmd := &cobra.Command{
+		Use:   "intersect DIR",
+		Short: "Estimate intersections, associations and sparseness from the responses",
+		Example: `  pipeline intersect results --order 4
+  pipeline intersect results --pool subject`,
+		Args: takes(1, 1, "one output folder"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := (settings.Settings{Intersect: s}).Validate(); err != nil {
+				return err
+			}
+			inheritSeed(cmd, args[0], &s.Seed)
+			return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Intersect(ctx, args[0], pooling, *s) })
+		},
+	}
+	intersectFlags(cmd.Flags(), s)
+	poolFlag(cmd, &pooling, " (default: as ingested)")
+	cmd.Flags().Uint64Var(&s.Seed, "seed", 0, seedUsage)
+	return cmd
+}
+
+func (a *app) recoverCommand() *cobra.Command {
+	s := settings.Default().Recover
+	var table, out settings.Path
+	cmd := &cobra.Command{
+		Use:   "recover {DIR | --intersections FILE --out DIR}",
+		Short: "Recover the Venn diagram, from earlier stages or from a table of intersections",
+		Long: `With DIR, recover regions from its intersections and refine them on the units' evidence.
+
+With --intersections, run the recovery core alone on a Parquet or CSV table with the columns
+concept_1, concept_2, ... and size, and optionally standard_error. A row without concepts is
+the total, and an empty size is unknown.`,
+		Example: `  pipeline recover results
+  pipeline recover --intersections counts.csv --absent zero --out diagram`,
+		Args: takes(0, 1, "at most one output folder"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case len(args) == 0 && table != "" && out != "":
+				return a.do(cmd, func(ctx context.Context, env *stage.Env) error {
+					return env.RecoverTable(ctx, string(table), string(out), *s)
+				})
+			case len(args) == 1 && table == "" && (a.config != "" || out == "" && s.Absent == ""): // a settings file also serves other commands
+				s.Absent = ""
+				inheritSeed(cmd, args[0], &s.Seed)
+				return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Recover(ctx, args[0], *s) })
+			}
+			return errors.New("give either DIR alone, or --intersections FILE with --out DIR")
+		},
+	}
+	cmd.Flags().Var(&table, "intersections", "Parquet or CSV table of intersection sizes")
+	cmd.Flags().Var(&out, "out", "output folder, with --intersections")
+	choiceFlag(cmd, cmd.Flags(), &s.Absent, "absent", "what a set without a row stands for", string(export.AbsentZero), string(export.AbsentUnknown))
+	methodFlag(cmd, s)
+	cmd.Flags().Uint64Var(&s.Seed, "seed", 0, seedUsage)
+	return cmd
+}
+
+// inheritSeed takes the seed of the stage before, unless --seed was given.
+func inheritSeed(cmd *cobra.Command, dir string, seed *uint64) {
+	switch published, _ := stage.Published(dir); { // the stage itself reports a folder it can't use
+	case cmd.Flags().Changed("seed"):
+	case published.Intersect != nil && cmd.Name() == "recover":
+		*seed = published.Intersect.Seed
+	case published.Ingest != nil:
+		*seed = published.Ingest.Seed
+	}
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var out string
+	format := export.Parquet
+	cmd := &cobra.Command{
+		Use:     "export DIR --out DIR",
+		Short:   "Write the tables as plain files to hand on: Parquet, Arrow IPC or CSV",
+		Example: "  pipeline export results --format csv --out supplement",
+		Args:    takes(1, 1, "one output folder"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Export(ctx, args[0], out, format) })
+		},
+	}
+	outFlag(cmd, &out, "folder for the files")
+	choiceFlag(cmd, cmd.Flags(), &format, "format", "kind of file", export.Parquet, export.Arrow, export.CSV)
+	return cmd
+}

@@ -1,0 +1,159 @@
+package export
+
+import (
+	"errors"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+
+	"neurovenn/features"
+	"neurovenn/recording"
+	"neurovenn/schemas"
+)
+
+// Counts and PSTHs run to tens of millions of rows, so they skip the row
+// structs: their columns are filled directly, with names as dictionary codes.
+
+// keyed holds the columns that say whose rows these are.
+type keyed struct {
+	writer         Writer
+	schema         *arrow.Schema
+	name, names    arrow.Array
+	zeros          []int32
+	unit, concepts []int32
+}
+
+func (k *keyed) create(path string, table schemas.Layout, meta Metadata, name string, rec *recording.Recording) (err error) {
+	fields := table.Arrow().Fields()
+	for i, field := range fields {
+		if field.Type.ID() == arrow.STRING {
+			fields[i].Type = codedText()
+		}
+	}
+	names := make([]string, len(rec.Concepts))
+	for i, concept := range rec.Concepts {
+		names[i] = concept.Name
+	}
+	k.schema, k.name, k.names = arrow.NewSchema(fields, nil), texts([]string{name}), texts(names)
+	k.writer, err = CreateParquet(path, k.schema, meta)
+	return err
+}
+
+// write sends off a row group, given all columns but the first two, which are
+// the recording and the unit.
+func (k *keyed) write(rest ...arrow.Array) error {
+	n := len(k.unit)
+	if len(k.zeros) < n {
+		k.zeros = make([]int32, n)
+	}
+	columns := append([]arrow.Array{array.NewDictionaryArray(codedText(), int32s(k.zeros[:n]), k.name), int32s(k.unit)}, rest...)
+	k.unit, k.concepts = k.unit[:0], k.concepts[:0]
+	return k.writer.Write(array.NewRecord(k.schema, columns, int64(n)))
+}
+
+func (k *keyed) conceptColumn() arrow.Array {
+	return array.NewDictionaryArray(codedText(), int32s(k.concepts), k.names)
+}
+
+// CountsWriter writes parts of the counts table, one after another, unit by unit.
+type CountsWriter struct {
+	keyed
+	rec                    *recording.Recording
+	trial, count, baseline []int32
+}
+
+// Create starts a part for the recording of the given name.
+func (w *CountsWriter) Create(path string, meta Metadata, name string, rec *recording.Recording) error {
+	w.rec = rec
+	return w.create(path, schemas.Counts.Layout, meta, name, rec)
+}
+
+// Add appends the rows of the unit with the given position in its file.
+func (w *CountsWriter) Add(unit int, result *features.UnitResult) error {
+	for _, i := range result.Trials {
+		trial := &w.rec.Trials[i]
+		w.unit = append(w.unit, int32(unit))
+		w.trial = append(w.trial, int32(trial.Index))
+		w.concepts = append(w.concepts, int32(trial.Concept))
+	}
+	w.count = append(w.count, result.Counts...)
+	w.baseline = append(w.baseline, result.BaselineCounts...)
+	if len(w.unit) < batchRows {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *CountsWriter) flush() error {
+	err := w.write(int32s(w.trial), w.conceptColumn(), int32s(w.count), int32s(w.baseline))
+	w.trial, w.count, w.baseline = w.trial[:0], w.count[:0], w.baseline[:0]
+	return err
+}
+
+// Close finishes the part.
+func (w *CountsWriter) Close() error { return errors.Join(w.flush(), w.writer.Close()) }
+
+// PSTHWriter writes parts of the psth table, one after another, unit by unit.
+type PSTHWriter struct {
+	keyed
+	bins        []float64
+	start, rate []float64
+}
+
+// Create starts a part for the recording of the given name.
+func (w *PSTHWriter) Create(path string, meta Metadata, name string, rec *recording.Recording, binStarts []recording.Time) error {
+	w.bins = w.bins[:0]
+	for _, start := range binStarts {
+		w.bins = append(w.bins, start.Seconds())
+	}
+	return w.create(path, schemas.PSTH.Layout, meta, name, rec)
+}
+
+// Add appends the rows of the unit with the given position in its file.
+func (w *PSTHWriter) Add(unit int, result *features.UnitResult) error {
+	for i := range result.Responses {
+		for range w.bins {
+			w.unit = append(w.unit, int32(unit))
+			w.concepts = append(w.concepts, int32(result.Responses[i].Concept))
+		}
+		w.start = append(w.start, w.bins...)
+	}
+	w.rate = append(w.rate, result.PSTH...)
+	if len(w.unit) < batchRows {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *PSTHWriter) flush() error {
+	err := w.write(w.conceptColumn(), float64s(w.start), float64s(w.rate))
+	w.start, w.rate = w.start[:0], w.rate[:0]
+	return err
+}
+
+// Close finishes the part.
+func (w *PSTHWriter) Close() error { return errors.Join(w.flush(), w.writer.Close()) }
+
+func codedText() *arrow.DictionaryType {
+	return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
+}
+
+func texts(values []string) arrow.Array {
+	builder := array.NewStringBuilder(memory.DefaultAllocator)
+	builder.AppendValues(values, nil)
+	return builder.NewArray()
+}
+
+func int32s(values []int32) arrow.Array {
+	return view(arrow.PrimitiveTypes.Int32, len(values), arrow.Int32Traits.CastToBytes(values))
+}
+
+func float64s(values []float64) arrow.Array {
+	return view(arrow.PrimitiveTypes.Float64, len(values), arrow.Float64Traits.CastToBytes(values))
+}
+
+// view wraps n values as an array without copying them.
+func view(kind arrow.DataType, n int, bytes []byte) arrow.Array {
+	return array.MakeFromData(array.NewData(kind, n, []*memory.Buffer{nil, memory.NewBufferBytes(bytes)}, nil, 0, 0))
+}

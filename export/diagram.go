@@ -1,0 +1,109 @@
+package export
+
+import (
+	"errors"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"neurovenn/assemblies"
+	"neurovenn/features"
+	"neurovenn/schemas"
+)
+
+// Diagrams collects the tables of the recover stage, pool by pool.
+type Diagrams struct {
+	Regions        []schemas.Region
+	RegionConcepts []schemas.RegionConcept
+	Alternatives   []schemas.Alternative
+	Assignments    []schemas.Assignment
+	Pools          []schemas.Pool
+}
+
+// AddRefined adds a diagram that was refined on a pool's units.
+func (d *Diagrams) AddRefined(p *Pool, neurons int, found features.Regions) {
+	for i, r := range found.Regions {
+		row := schemas.Region{
+			Pool: p.Name, Region: i, Size: r.Size, Low: r.Low, High: r.High,
+			Shared: r.Shared, Support: r.Support, Recordings: r.Recordings, Subjects: r.Subjects,
+		}
+		if !p.SubjectsKnown {
+			row.Subjects = -1
+		}
+		d.addRegion(row, Names(p.Concepts, r.Concepts))
+	}
+	for i, a := range found.Assignments {
+		d.Assignments = append(d.Assignments, schemas.Assignment{
+			Recording: p.Keys[i].Recording, Unit: p.Keys[i].Unit, Pool: p.Name, Region: a.Region, Probability: a.Probability,
+		})
+	}
+	d.addAlternatives(p.Name, p.Concepts, found.Alternatives)
+	d.Pools = append(d.Pools, schemas.Pool{
+		Pool: p.Name, Units: neurons, Concepts: len(p.Concepts),
+		Method: found.Method, Residual: found.Residual, Verdict: string(found.Verdict), Message: found.Reason,
+	})
+}
+
+// AddRecovered adds a diagram that was recovered from a bare table.
+func (d *Diagrams) AddRecovered(t PoolTable, found assemblies.Recovery) {
+	d.AddExact(t.Pool, t.Names, found.Diagram)
+	d.addAlternatives(t.Pool, t.Names, found.Alternatives)
+	units := -1
+	for _, row := range t.Rows {
+		if len(row.Concepts) == 0 && row.Size >= 0 && row.Size < math.MaxInt32 {
+			units = int(math.Round(row.Size))
+		}
+	}
+	d.Pools = append(d.Pools, schemas.Pool{
+		Pool: t.Pool, Units: units, Concepts: t.Concepts,
+		Method: string(found.Method), Residual: found.Residual, Verdict: string(found.Verdict), Message: found.Reason,
+	})
+}
+
+// AddExact adds the regions of a diagram that has no units behind it.
+func (d *Diagrams) AddExact(pool string, concepts []string, diagram assemblies.Diagram) {
+	unknown := math.NaN()
+	for i, r := range diagram {
+		d.addRegion(schemas.Region{
+			Pool: pool, Region: i, Size: r.Size, Low: unknown, High: unknown,
+			Shared: true, Support: unknown, Recordings: -1, Subjects: -1,
+		}, Names(concepts, r.Concepts))
+	}
+}
+
+func (d *Diagrams) addRegion(row schemas.Region, concepts []string) {
+	row.Label, row.Concepts = strings.Join(concepts, " + "), len(concepts)
+	d.Regions = append(d.Regions, row)
+	for _, concept := range concepts {
+		d.RegionConcepts = append(d.RegionConcepts, schemas.RegionConcept{Pool: row.Pool, Region: row.Region, Concept: concept})
+	}
+}
+
+func (d *Diagrams) addAlternatives(pool string, concepts []string, diagrams []assemblies.Diagram) {
+	for i, diagram := range diagrams {
+		for j, r := range diagram {
+			names := Names(concepts, r.Concepts)
+			if len(names) == 0 {
+				names = []string{""}
+			}
+			for _, name := range names {
+				d.Alternatives = append(d.Alternatives, schemas.Alternative{Pool: pool, Diagram: i + 1, Region: j, Size: r.Size, Concept: name})
+			}
+		}
+	}
+}
+
+// Write writes the five tables into dir.
+func (d *Diagrams) Write(dir string, meta Metadata) error {
+	return errors.Join(
+		WriteTable(dir, schemas.Regions, meta, d.Regions),
+		WriteTable(dir, schemas.RegionConcepts, meta, d.RegionConcepts),
+		WriteTable(dir, schemas.Alternatives, meta, d.Alternatives),
+		WriteTable(dir, schemas.Assignments, meta, d.Assignments),
+		WriteTable(dir, schemas.Pools, meta, d.Pools))
+}
+
+// WriteTable writes the whole of table t into a folder, under its own name.
+func WriteTable[Row any](dir string, t schemas.Table[Row], meta Metadata, rows []Row) error {
+	return WriteRows(filepath.Join(dir, t.File()), t, meta, rows)
+}

@@ -1,0 +1,54 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"neurovenn/schemas"
+)
+
+// NamedRegion is a region with the names of its concepts.
+type NamedRegion struct {
+	schemas.Region
+	Names []string
+}
+
+// PoolDiagram is the regions of one pool, in order of their numbers.
+type PoolDiagram struct {
+	Pool    string
+	Regions []NamedRegion
+}
+
+// ReadDiagrams joins the regions and region_concepts tables in dir.
+func ReadDiagrams(ctx context.Context, dir string) ([]PoolDiagram, error) {
+	regions, err := ReadRows(ctx, dir, schemas.Regions)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("the folder holds no regions yet: finish it with `pipeline intersect` and `pipeline recover`")
+	}
+	if err != nil {
+		return nil, err
+	}
+	concepts, err := ReadRows(ctx, dir, schemas.RegionConcepts)
+	if err != nil {
+		return nil, err
+	}
+	var pools []PoolDiagram
+	at := map[string]int{}
+	for _, r := range regions {
+		i := number(at, r.Pool)
+		if i == len(pools) {
+			pools = append(pools, PoolDiagram{Pool: r.Pool})
+		}
+		pools[i].Regions = append(pools[i].Regions, NamedRegion{Region: r})
+	}
+	for _, c := range concepts {
+		i, known := at[c.Pool]
+		if !known || c.Region < 0 || c.Region >= len(pools[i].Regions) {
+			return nil, fmt.Errorf("region %d of pool %q is not in the regions table", c.Region, c.Pool)
+		}
+		pools[i].Regions[c.Region].Names = append(pools[i].Regions[c.Region].Names, c.Concept)
+	}
+	return pools, nil
+}

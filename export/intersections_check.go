@@ -1,0 +1,224 @@
+package export
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat/combin"
+
+	"neurovenn/assemblies"
+)
+
+// tableBuilder turns rows, as people write them, into checked tables.
+type tableBuilder struct {
+	columns tableColumns
+	absent  Absent
+	tested  map[string][][]string // from the file's metadata; nil if it has none
+	rowWord string                // what a place in the file is called
+	pools   map[string]*poolRows
+	rows    int
+}
+
+type poolRows struct {
+	concepts map[string]int
+	rows     []placedRow
+}
+
+type placedRow struct {
+	assemblies.Intersection
+	place int
+}
+
+func (b *tableBuilder) add(place int, row cells) (err error) {
+	if b.rows++; b.rows > MaxIntersectionRows {
+		return fmt.Errorf("it has more than the limit of %d rows", MaxIntersectionRows)
+	}
+	name := "all"
+	if b.columns.pool >= 0 {
+		if name = row.text(b.columns.pool); name == "" {
+			return fmt.Errorf("%s %d names no pool: fill the column in, or remove it", b.rowWord, place)
+		}
+	}
+	pool := b.pools[name]
+	if pool == nil {
+		pool = &poolRows{concepts: map[string]int{}}
+		b.pools[strings.Clone(name)] = pool
+	}
+	r := placedRow{place: place}
+	for _, column := range b.columns.concepts {
+		concept := row.text(column)
+		id, known := pool.concepts[concept]
+		if concept != "" && !known {
+			id = number(pool.concepts, strings.Clone(concept))
+		}
+		if concept != "" && !slices.Contains(r.Concepts, id) {
+			r.Concepts = append(r.Concepts, id)
+		}
+	}
+	if len(r.Concepts) > assemblies.MaxOrder {
+		return fmt.Errorf("%s %d has %d concepts, and the limit is %d", b.rowWord, place, len(r.Concepts), assemblies.MaxOrder)
+	}
+	if r.Size, err = row.number(b.columns.size); err != nil {
+		return err
+	}
+	if b.columns.stdErr >= 0 {
+		if r.StdErr, err = row.number(b.columns.stdErr); err != nil {
+			return err
+		}
+	}
+	if r.StdErr < 0 {
+		return fmt.Errorf("%s %d: the standard error %g is negative", b.rowWord, place, r.StdErr)
+	}
+	if math.IsNaN(r.StdErr) {
+		r.StdErr = 0
+	}
+	pool.rows = append(pool.rows, r)
+	return nil
+}
+
+func (b *tableBuilder) finish() ([]PoolTable, error) {
+	if b.rows == 0 {
+		return nil, errors.New("the table has no rows")
+	}
+	var tables []PoolTable
+	for _, name := range slices.Sorted(maps.Keys(b.pools)) {
+		table, err := b.table(name)
+		if err != nil && len(b.pools) > 1 {
+			err = fmt.Errorf("pool %s: %w", name, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, PoolTable{name, table})
+	}
+	return tables, nil
+}
+
+func (b *tableBuilder) table(name string) (t assemblies.Table, err error) {
+	pool := b.pools[name]
+	t.Names = pool.renumber()
+	t.Concepts, t.Order = len(t.Names), assemblies.MinOrder
+	if t.Rows, err = b.distinctRows(pool.rows, t.Names); err != nil {
+		return t, err
+	}
+	t.Order = max(t.Order, len(t.Rows[len(t.Rows)-1].Concepts))
+	if b.tested != nil { // one of ours, whose names are as the recordings have them
+		t.Order, t.Tested = min(max(t.Order, len(b.columns.concepts)), assemblies.MaxOrder), pool.sets(b.tested[name])
+		return t, nil
+	}
+	if t.Concepts == 0 {
+		return t, errors.New("no row names a concept")
+	}
+	if err := checkNames(t); err != nil {
+		return t, err
+	}
+	switch b.absent {
+	case AbsentZero:
+		t.Tested = pool.sets([][]string{t.Names})
+	case "":
+		if set := firstAbsent(t); set != nil {
+			return t, fmt.Errorf("some sets have no row, such as %s: say --absent zero if they are empty, or --absent unknown if they were not measured", describeSet(t.Names, set))
+		}
+	}
+	return t, nil
+}
+
+// renumber puts the concepts in order of name, so that the rows' order does not matter.
+func (p *poolRows) renumber() []string {
+	names := slices.Sorted(maps.Keys(p.concepts))
+	moved := make([]int, len(names))
+	for i, name := range names {
+		moved[p.concepts[name]], p.concepts[name] = i, i
+	}
+	for _, row := range p.rows {
+		for i, old := range row.Concepts {
+			row.Concepts[i] = moved[old]
+		}
+		slices.Sort(row.Concepts)
+	}
+	return names
+}
+
+func (p *poolRows) sets(lists [][]string) []assemblies.Set {
+	sets := make([]assemblies.Set, len(lists))
+	for i, list := range lists {
+		for _, name := range list {
+			if id, ok := p.concepts[name]; ok {
+				sets[i] = append(sets[i], id)
+			}
+		}
+		slices.Sort(sets[i])
+		sets[i] = slices.Compact(sets[i])
+	}
+	return sets
+}
+
+// distinctRows returns one row per set, smaller sets first.
+func (b *tableBuilder) distinctRows(rows []placedRow, names []string) ([]assemblies.Intersection, error) {
+	slices.SortFunc(rows, func(a, b placedRow) int {
+		return cmp.Or(cmp.Compare(len(a.Concepts), len(b.Concepts)), slices.Compare(a.Concepts, b.Concepts), cmp.Compare(a.place, b.place))
+	})
+	distinct := make([]assemblies.Intersection, 0, len(rows))
+	var kept placedRow
+	for i, row := range rows {
+		switch {
+		case i == 0 || !slices.Equal(row.Concepts, kept.Concepts):
+			kept, distinct = row, append(distinct, row.Intersection)
+		case math.IsNaN(row.Size):
+		case math.IsNaN(kept.Size) || row.Size == kept.Size:
+			row.StdErr = max(row.StdErr, kept.StdErr)
+			kept, distinct[len(distinct)-1] = row, row.Intersection
+		default:
+			return nil, fmt.Errorf("%ss %d and %d contradict each other: they give %s the sizes %g and %g",
+				b.rowWord, kept.place, row.place, describeSet(names, row.Concepts), kept.Size, row.Size)
+		}
+	}
+	return distinct, nil
+}
+
+// checkNames refuses names that are probably not the concepts they seem.
+func checkNames(t assemblies.Table) error {
+	folded := map[string]string{}
+	for concept, name := range t.Names {
+		lower := strings.ToLower(name)
+		if other, seen := folded[lower]; seen {
+			return fmt.Errorf("the concepts %q and %q differ only in letter case: spell them alike, or tell them apart", other, name)
+		}
+		folded[lower] = name
+		inLargerSet := func(row assemblies.Intersection) bool {
+			return len(row.Concepts) > 1 && slices.Contains(row.Concepts, concept)
+		}
+		if (lower == "total" || lower == "sum") && !slices.ContainsFunc(t.Rows, inLargerSet) {
+			return fmt.Errorf("%q stands where a concept belongs: leave the concepts of the total's row empty", name)
+		}
+	}
+	return nil
+}
+
+// firstAbsent returns a set without a row, if any. It visits at most one set more than there are rows.
+func firstAbsent(t assemblies.Table) assemblies.Set {
+	rows := t.Rows
+	if len(rows[0].Concepts) == 0 {
+		rows = rows[1:]
+	}
+	for k := 1; k <= min(t.Order, t.Concepts); k++ {
+		for sets := combin.NewCombinationGenerator(t.Concepts, k); sets.Next(); rows = rows[1:] {
+			if set := sets.Combination(nil); len(rows) == 0 || !slices.Equal(set, rows[0].Concepts) {
+				return set
+			}
+		}
+	}
+	return nil
+}
+
+func describeSet(names []string, set assemblies.Set) string {
+	if len(set) == 0 {
+		return "the total"
+	}
+	return "{" + strings.Join(Names(names, set), ", ") + "}"
+}

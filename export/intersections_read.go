@@ -1,0 +1,214 @@
+package export
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"golang.org/x/text/unicode/norm"
+
+	"neurovenn/assemblies"
+	"neurovenn/internal/sheet"
+	"neurovenn/schemas"
+)
+
+// MaxIntersectionRows is the length of the longest intersection table that is read.
+const MaxIntersectionRows = 20_000_000
+
+// Absent says what a set without a row stands for.
+type Absent string
+
+// The meanings of an absent row. Without one, a table must be complete or say
+// in its metadata what was tested.
+const (
+	AbsentZero    Absent = "zero"
+	AbsentUnknown Absent = "unknown"
+)
+
+// PoolTable is the intersections of one pool. Its concepts are in order of name.
+type PoolTable struct {
+	Pool string
+	assemblies.Table
+}
+
+// ReadIntersections reads a Parquet or CSV table with the columns concept_1,
+// concept_2 and so on, size, and optionally standard_error and pool. It returns
+// the pools in order of name; without that column there is one, named "all".
+func ReadIntersections(ctx context.Context, path string, absent Absent) ([]PoolTable, error) {
+	b := &tableBuilder{pools: map[string]*poolRows{}, absent: absent, rowWord: "row"}
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".parquet" || extension == ".pq" {
+		if err := b.readParquet(ctx, path); err != nil {
+			return nil, err
+		}
+	} else if err := b.readCSV(path); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	tables, err := b.finish()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return tables, nil
+}
+
+// tableColumns are the positions of a table's columns; -1 if it has none such.
+type tableColumns struct {
+	concepts           []int
+	size, stdErr, pool int
+}
+
+// findColumns takes names in lower case, with underscores between words.
+func findColumns(names []string) (tableColumns, error) {
+	c := tableColumns{size: slices.Index(names, "size"), pool: slices.Index(names, "pool"), stdErr: -1}
+	for i, name := range names {
+		suffix, numbered := strings.CutPrefix(name, "concept")
+		if _, err := strconv.Atoi(strings.TrimPrefix(suffix, "_")); numbered && err == nil {
+			c.concepts = append(c.concepts, i)
+		}
+		if slices.Contains([]string{"standard_error", "std_error", "std_err", "stderr", "se", "size_se"}, name) {
+			if c.stdErr >= 0 {
+				return c, fmt.Errorf("both %s and %s could be the standard error: keep one", names[c.stdErr], name)
+			}
+			c.stdErr = i
+		}
+	}
+	if c.size < 0 || len(c.concepts) == 0 {
+		return c, fmt.Errorf("an intersection table needs the columns concept_1, concept_2, ... and size; this one has %s", strings.Join(names, ", "))
+	}
+	return c, nil
+}
+
+// cells is one row of either kind of file.
+type cells struct {
+	text   func(column int) string
+	number func(column int) (float64, error)
+}
+
+func (b *tableBuilder) readCSV(path string) error {
+	r, err := sheet.Open(path, "concept_1", "size")
+	if err != nil {
+		return err
+	}
+	b.rowWord = "line"
+	if b.columns, err = findColumns(r.Columns()); err != nil {
+		return err
+	}
+	for r.Next() {
+		if err := b.add(r.Line(), cells{r.Text, r.Number}); err != nil {
+			return err
+		}
+	}
+	return r.Err()
+}
+
+func (b *tableBuilder) readParquet(ctx context.Context, path string) error {
+	head, err := ReadHead(path)
+	if err != nil {
+		return err
+	}
+	if err := b.takeHead(head); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	done := 0
+	return Scan(ctx, path, func(record arrow.Record) error {
+		row := 0
+		at := cells{
+			text: func(column int) string { return cellText(record.Column(column), row) },
+			number: func(column int) (float64, error) {
+				x, err := cellNumber(record.Column(column), row)
+				if err != nil {
+					err = fmt.Errorf("row %d: %s: %w", done+row+1, record.ColumnName(column), err)
+				}
+				return x, err
+			},
+		}
+		for ; row < int(record.NumRows()); row++ {
+			if err := b.add(done+row+1, at); err != nil {
+				return err
+			}
+		}
+		done += row
+		return nil
+	})
+}
+
+func (b *tableBuilder) takeHead(head Head) (err error) {
+	if head.Rows > MaxIntersectionRows {
+		return fmt.Errorf("it has %d rows, and the limit is %d", head.Rows, MaxIntersectionRows)
+	}
+	var names []string
+	for _, field := range head.Schema.Fields() {
+		names = append(names, strings.Join(strings.Fields(strings.ToLower(field.Name)), "_"))
+	}
+	if b.columns, err = findColumns(names); err != nil {
+		return err
+	}
+	if tested := head.Metadata[schemas.TestedKey]; tested != "" && b.absent == "" {
+		return json.Unmarshal([]byte(tested), &b.tested)
+	}
+	return nil
+}
+
+func cellText(column arrow.Array, row int) string {
+	if column.DataType().ID() == arrow.NULL || column.IsNull(row) {
+		return ""
+	}
+	switch column := column.(type) {
+	case *array.Dictionary:
+		return cellText(column.Dictionary(), column.GetValueIndex(row))
+	case *array.Binary:
+		return norm.NFC.String(strings.TrimSpace(string(column.Value(row))))
+	case *array.Float64: // pandas makes floats of whole numbers in a column with gaps
+		if math.IsNaN(column.Value(row)) {
+			return ""
+		}
+		return strconv.FormatFloat(column.Value(row), 'f', -1, 64)
+	}
+	return norm.NFC.String(strings.TrimSpace(column.ValueStr(row)))
+}
+
+func cellNumber(column arrow.Array, row int) (float64, error) {
+	if floats, ok := column.(*array.Float64); ok && floats.IsValid(row) && !math.IsInf(floats.Value(row), 0) {
+		return floats.Value(row), nil
+	}
+	text := cellText(column, row)
+	if text == "" {
+		return math.NaN(), nil
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsInf(x, 0) {
+		return 0, errors.New(strconv.Quote(text) + " is not a finite number")
+	}
+	return x, nil
+}
+
+// Over returns the table with its concepts numbered within a longer list of
+// names in order, since a concept that no unit saw has no row.
+func (t PoolTable) Over(names []string) assemblies.Table {
+	if len(names) == len(t.Names) {
+		return t.Table
+	}
+	move := func(set assemblies.Set) (moved assemblies.Set) {
+		for _, name := range Names(t.Names, set) {
+			at, _ := slices.BinarySearch(names, name)
+			moved = append(moved, at)
+		}
+		return moved
+	}
+	wide := assemblies.Table{Concepts: len(names), Names: names, Order: t.Order}
+	for _, row := range t.Rows {
+		row.Concepts = move(row.Concepts)
+		wide.Rows = append(wide.Rows, row)
+	}
+	for _, set := range t.Tested {
+		wide.Tested = append(wide.Tested, move(set))
+	}
+	return wide
+}

@@ -1,0 +1,60 @@
+package export
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"path/filepath"
+
+	"neurovenn/features"
+	"neurovenn/schemas"
+)
+
+// Overlaps is what the intersect stage learns of one pool.
+type Overlaps struct {
+	Pool          *Pool
+	Intersections features.Intersections
+	Associations  []features.Association
+	Sparseness    []features.Sparseness
+}
+
+// WriteOverlaps writes the tables of the intersect stage into dir.
+func WriteOverlaps(dir string, meta Metadata, order int, pools []Overlaps) error {
+	tested := map[string][][]string{}
+	for _, o := range pools {
+		tested[o.Pool.Name] = [][]string{}
+		for _, set := range o.Intersections.Tested {
+			tested[o.Pool.Name] = append(tested[o.Pool.Name], Names(o.Pool.Concepts, set))
+		}
+	}
+	text, err := json.Marshal(tested)
+	if err != nil {
+		return err
+	}
+	withTested := maps.Clone(meta)
+	withTested[schemas.TestedKey] = string(text)
+
+	intersections := CreateRows(filepath.Join(dir, schemas.Intersections.File()), schemas.Intersections.Numbered(order), withTested)
+	associations := CreateRows(filepath.Join(dir, schemas.Associations.File()), schemas.Associations, meta)
+	sparseness := CreateRows(filepath.Join(dir, schemas.Sparseness.File()), schemas.Sparseness, meta)
+	for _, o := range pools {
+		pool, names := o.Pool.Name, o.Pool.Concepts
+		for _, x := range o.Intersections.Rows {
+			row := schemas.Intersection{Pool: pool, Observed: x.Observed, Tested: x.Tested, Size: x.Size, StdErr: x.StdErr, Low: x.Low, High: x.High}
+			copy(row.Concepts[:], Names(names, x.Concepts))
+			intersections.Add(row)
+		}
+		for _, a := range o.Associations {
+			associations.Add(schemas.Association{
+				Pool: pool, Concept1: names[a.A], Concept2: names[a.B], Observed: a.Observed, Expected: a.Expected,
+				Overlap: a.Overlap, PValue: a.PValue, QValue: a.QValue, Associated: a.Associated,
+			})
+		}
+		for _, s := range o.Sparseness {
+			sparseness.Add(schemas.Share{
+				Pool: pool, Concept: names[s.Concept], Area: s.Area, Observed: s.Called, Tested: s.Tested, Share: s.Share, Low: s.Low, High: s.High,
+			})
+		}
+	}
+	return errors.Join(intersections.Close(), associations.Close(), sparseness.Close())
+}

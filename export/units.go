@@ -1,0 +1,134 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+
+	"neurovenn/recording"
+	"neurovenn/schemas"
+)
+
+// WriteUnits writes one recording's units, followed by its file's own columns.
+func WriteUnits(path string, meta Metadata, units []schemas.Unit, own []recording.Column) error {
+	record := Encode(schemas.Units, units)
+	fields, columns := record.Schema().Fields(), record.Columns()
+	for _, c := range own {
+		name := c.Name
+		for fieldIndex(fields, name) >= 0 {
+			name = "file_" + name
+		}
+		column := ownColumn(c)
+		fields = append(fields, arrow.Field{Name: name, Type: column.DataType(), Nullable: true})
+		columns = append(columns, column)
+	}
+	schema := arrow.NewSchema(fields, nil)
+	w, err := CreateParquet(path, schema, meta)
+	if err != nil {
+		return err
+	}
+	return errors.Join(w.Write(array.NewRecord(schema, columns, int64(len(units)))), w.Close())
+}
+
+func ownColumn(c recording.Column) arrow.Array {
+	switch {
+	case c.Flags != nil:
+		builder := array.NewBooleanBuilder(memory.DefaultAllocator)
+		builder.AppendValues(c.Flags, nil)
+		return builder.NewArray()
+	case c.Numbers != nil:
+		valid := make([]bool, len(c.Numbers))
+		for i, x := range c.Numbers {
+			valid[i] = !math.IsNaN(x)
+		}
+		builder := array.NewFloat64Builder(memory.DefaultAllocator)
+		builder.AppendValues(c.Numbers, valid)
+		return builder.NewArray()
+	default:
+		return texts(c.Texts)
+	}
+}
+
+// JoinUnits writes the units of several files as one table, with the own
+// columns of them all. It lets amend change each row on the way.
+func JoinUnits(ctx context.Context, path string, meta Metadata, parts []string, amend func(*schemas.Unit)) error {
+	fields, err := unionOfFields(parts)
+	if err != nil {
+		return err
+	}
+	schema := arrow.NewSchema(fields, nil)
+	w, err := CreateParquet(path, schema, meta)
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		err := Scan(ctx, part, func(record arrow.Record) error {
+			units, err := Decode(nil, schemas.Units, record)
+			if err != nil {
+				return err
+			}
+			for i := range units {
+				amend(&units[i])
+			}
+			columns := Encode(schemas.Units, units).Columns()
+			for _, field := range fields[len(columns):] {
+				columns = append(columns, conform(record, field))
+			}
+			return w.Write(array.NewRecord(schema, columns, record.NumRows()))
+		})
+		if err != nil {
+			return errors.Join(err, w.Close())
+		}
+	}
+	return w.Close()
+}
+
+func unionOfFields(parts []string) ([]arrow.Field, error) {
+	fields := schemas.Units.Arrow().Fields()
+	for _, part := range parts {
+		head, err := ReadHead(part)
+		if err != nil {
+			return nil, err
+		}
+		for _, field := range head.Schema.Fields() {
+			if at := fieldIndex(fields, field.Name); at < 0 {
+				fields = append(fields, arrow.Field{Name: field.Name, Type: field.Type, Nullable: true})
+			} else if !arrow.TypeEqual(fields[at].Type, field.Type) {
+				fields[at].Type = arrow.BinaryTypes.String
+			}
+		}
+	}
+	return fields, nil
+}
+
+// conform returns a record's column as field wants it: as it is, as text, or all null.
+func conform(record arrow.Record, field arrow.Field) arrow.Array {
+	at := record.Schema().FieldIndices(field.Name)
+	builder := array.NewBuilder(memory.DefaultAllocator, field.Type)
+	if len(at) == 0 {
+		builder.AppendNulls(int(record.NumRows()))
+		return builder.NewArray()
+	}
+	column := record.Column(at[0])
+	text, toText := builder.(*array.StringBuilder)
+	if !toText || column.DataType().ID() == arrow.STRING {
+		return column
+	}
+	for row := range column.Len() {
+		if column.IsNull(row) {
+			text.AppendNull()
+		} else {
+			text.Append(column.ValueStr(row))
+		}
+	}
+	return text.NewArray()
+}
+
+func fieldIndex(fields []arrow.Field, name string) int {
+	return slices.IndexFunc(fields, func(f arrow.Field) bool { return f.Name == name })
+}

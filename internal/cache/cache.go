@@ -1,0 +1,127 @@
+// Package cache keeps each recording's result inside the output folder, so that
+// a recording is read again only if it, or a setting that affects it, changed.
+package cache
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"neurovenn/internal/inputs"
+	"neurovenn/internal/store"
+	"neurovenn/internal/worker"
+)
+
+const (
+	entryFile = "entry.json"
+	stampFile = "stamp.json" // outside the seal: it changes when a file is only touched
+)
+
+// Entry is one recording's result.
+type Entry struct {
+	*store.Sealed `json:"-"`
+	Recipe        string // all that shaped it but the file itself: program, settings and name
+	worker.Result
+}
+
+// ID names the entry within its cache.
+func (e *Entry) ID() string { return filepath.Base(e.Path) }
+
+// Open returns an entry of the output folder dir.
+func Open(dir, id string) (*Entry, error) {
+	sealed, err := store.OpenSealed(filepath.Join(store.CachePath(dir), filepath.Base(id)))
+	if err != nil {
+		return nil, err
+	}
+	e := &Entry{Sealed: sealed}
+	return e, store.ReadJSON(e.Join(entryFile), e)
+}
+
+// Check verifies the entry's files.
+func (e *Entry) Check() error { return e.Verify(e.Names()...) }
+
+// Stamp notes that the entry is the result of the file as it now is.
+func (e *Entry) Stamp(stamp inputs.Stamp) error { return store.WriteJSON(e.Join(stampFile), stamp) }
+
+// Index finds entries by their recipe.
+type Index map[string][]*Entry
+
+// Load lists the readable entries of an output folder.
+func Load(dir string) (Index, error) {
+	folders, err := os.ReadDir(store.CachePath(dir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	index := Index{}
+	for _, folder := range folders {
+		if e, err := Open(dir, folder.Name()); err == nil {
+			index[e.Recipe] = append(index[e.Recipe], e)
+		}
+	}
+	return index, nil
+}
+
+// Find returns a whole entry for a recipe. It is current if the file still has
+// its stamp; otherwise it holds only if the file still has its checksum.
+func (x Index) Find(recipe string, stamp inputs.Stamp) (found *Entry, current bool) {
+	for _, e := range x[recipe] {
+		if e.Size != stamp.Size || !e.LinksHold() || e.Check() != nil {
+			continue
+		}
+		var stored inputs.Stamp
+		if store.ReadJSON(e.Join(stampFile), &stored) == nil && stored == stamp {
+			return e, true
+		}
+		if e.SHA256 != "" && len(e.Linked) == 0 {
+			found = e
+		}
+	}
+	return found, false
+}
+
+// Add moves the draft that a worker filled into the cache.
+func Add(dir *store.Dir, draft, recipe string, result worker.Result) (*Entry, error) {
+	e := &Entry{Recipe: recipe, Result: result}
+	if err := store.WriteJSON(filepath.Join(draft, entryFile), e); err != nil {
+		return nil, err
+	}
+	return e, e.file(dir, draft, rand.Text()[:16])
+}
+
+// Adopt returns an entry of another output folder as one of dir.
+func Adopt(dir *store.Dir, other *Entry) (*Entry, error) {
+	if own, err := Open(dir.Path, other.ID()); err == nil && own.Check() == nil {
+		return own, nil
+	}
+	draft, err := dir.Draft()
+	if err != nil {
+		return nil, err
+	}
+	damaged := os.RemoveAll(filepath.Join(store.CachePath(dir.Path), other.ID()))
+	if err := errors.Join(damaged, other.ShareInto(draft, other.Names()...)); err != nil {
+		return nil, err
+	}
+	e := *other
+	return &e, e.file(dir, draft, other.ID())
+}
+
+func (e *Entry) file(dir *store.Dir, draft, id string) (err error) {
+	if e.Sealed, err = store.Seal(draft); err != nil {
+		return err
+	}
+	e.Path = filepath.Join(store.CachePath(dir.Path), id)
+	return os.Rename(draft, e.Path)
+}
+
+// Prune removes every entry of dir but those with the given ids.
+func Prune(dir *store.Dir, keep map[string]bool) error {
+	folders, err := os.ReadDir(store.CachePath(dir.Path))
+	for _, folder := range folders {
+		if !keep[folder.Name()] {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(store.CachePath(dir.Path), folder.Name())))
+		}
+	}
+	return err
+}

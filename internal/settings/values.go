@@ -1,0 +1,116 @@
+package settings
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"neurovenn/internal/inputs"
+	"neurovenn/recording"
+)
+
+// maxSeconds keeps a typed time within what a recording.Time can hold.
+const maxSeconds = 1e6
+
+// Span is a flag of the form START:END, in seconds.
+type Span recording.Span
+
+// Set parses the flag.
+func (s *Span) Set(text string) error {
+	first, second, _ := strings.Cut(text, ":")
+	start, startErr := strconv.ParseFloat(strings.TrimSpace(first), 64)
+	end, endErr := strconv.ParseFloat(strings.TrimSpace(second), 64)
+	if startErr != nil || endErr != nil || !(math.Abs(start) <= maxSeconds && math.Abs(end) <= maxSeconds) {
+		return errors.New("want START:END in seconds from onset, such as 0.2:1")
+	}
+	*s = Span{recording.Seconds(start), recording.Seconds(end)}
+	return nil
+}
+
+func (s Span) String() string { return fmt.Sprintf("%g:%g", s.Start.Seconds(), s.End.Seconds()) }
+
+// Type names the value in help.
+func (Span) Type() string { return "START:END" }
+
+// MarshalText returns the span as it is typed.
+func (s Span) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (s *Span) UnmarshalText(text []byte) error { return s.Set(string(text)) }
+
+// File is a flag that names a typed table. Only its contents shape the results,
+// so only their checksum is stored.
+type File struct {
+	Path   string `json:"-"`
+	SHA256 string `json:"sha256"`
+}
+
+// Set takes the file's path.
+func (f *File) Set(path string) error {
+	*f = File{Path: path}
+	return nil
+}
+
+func (f *File) String() string { return f.Path }
+
+// Type names the value in help.
+func (*File) Type() string { return PathType }
+
+// Digest fills in the checksum of the file, if one is named.
+func (f *File) Digest(ctx context.Context) (err error) {
+	if f.Path != "" {
+		_, f.SHA256, err = inputs.SHA256(ctx, f.Path, func() {})
+	}
+	return err
+}
+
+// PathType marks the flags that a settings file gives relative to itself.
+const PathType = "PATH"
+
+// Path is a flag that names a file or folder.
+type Path string
+
+// Set takes the path.
+func (p *Path) Set(path string) error {
+	*p = Path(path)
+	return nil
+}
+
+func (p *Path) String() string { return string(*p) }
+
+// Type names the value in help.
+func (*Path) Type() string { return PathType }
+
+// Choice is a flag that takes one of a few words, in any letter case.
+type Choice[T ~string] struct {
+	Value *T
+	Among []T
+}
+
+// Set parses the flag.
+func (c Choice[T]) Set(text string) error {
+	word := T(strings.ToLower(strings.TrimSpace(text)))
+	if !slices.Contains(c.Among, word) {
+		return fmt.Errorf("want one of %s", strings.Join(c.Words(), ", "))
+	}
+	*c.Value = word
+	return nil
+}
+
+func (c Choice[T]) String() string { return string(*c.Value) }
+
+// Type lists the words in help.
+func (c Choice[T]) Type() string { return strings.Join(c.Words(), "|") }
+
+// Words returns the words that may be chosen.
+func (c Choice[T]) Words() []string {
+	words := make([]string, len(c.Among))
+	for i, word := range c.Among {
+		words[i] = string(word)
+	}
+	return words
+}

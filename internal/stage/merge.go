@@ -1,0 +1,96 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"neurovenn/internal/cache"
+	"neurovenn/internal/join"
+	"neurovenn/internal/settings"
+)
+
+// Merge joins the ingest results of several output folders, as if one call had
+// read all their recordings. A pooling of "" keeps that of the parts.
+func (e *Env) Merge(ctx context.Context, parts []string, out string, pooling settings.Pooling) error {
+	if _, _, err := gather(parts, pooling); err != nil {
+		return err // before out is created
+	}
+	var setAside error
+	err := e.publish(ctx, out, studyKind, []string{ingestStage}, func(d *draft) (err error) {
+		setAside, err = d.merge(ctx, parts, pooling)
+		return err
+	})
+	return cmp.Or(err, setAside)
+}
+
+// partInput is a recording of one part.
+type partInput struct {
+	Input
+	part string
+}
+
+// gather returns the parts' common settings, and their recordings in order of name.
+func gather(parts []string, pooling settings.Pooling) (common settings.Settings, all []partInput, err error) {
+	for i, part := range parts {
+		_, p, err := open(part)
+		if err != nil {
+			return common, nil, err
+		}
+		if p.Kind != studyKind {
+			return common, nil, fmt.Errorf("%s holds %s, not the output of `pipeline ingest`", part, p.Kind)
+		}
+		if i == 0 {
+			common = settings.Settings{Ingest: p.Settings.Ingest, Pool: cmp.Or(pooling, p.Settings.Pool)}
+		}
+		differences := common.Ingest.Differences(p.Settings.Ingest)
+		if cmp.Or(pooling, p.Settings.Pool) != common.Pool {
+			differences = append(differences, fmt.Sprintf("--pool is %s and %s", common.Pool, p.Settings.Pool))
+		}
+		if len(differences) > 0 {
+			return common, nil, fmt.Errorf("%s and %s were made with different settings: %s", parts[0], part, strings.Join(differences, "; "))
+		}
+		for _, input := range p.Inputs {
+			all = append(all, partInput{input, part})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b partInput) int { return cmp.Compare(a.Recording, b.Recording) })
+	for i := 1; i < len(all); i++ {
+		if a, b := all[i-1], all[i]; a.Recording == b.Recording {
+			return common, nil, fmt.Errorf("%s and %s both hold a recording named %q: give each part once, and ingest them all with the same --root", a.part, b.part, a.Recording)
+		}
+	}
+	return common, all, nil
+}
+
+func (d *draft) merge(ctx context.Context, parts []string, pooling settings.Pooling) (setAside, err error) {
+	common, all, err := gather(parts, pooling)
+	if err != nil {
+		return nil, err
+	}
+	d.now.Settings.Ingest = common.Ingest
+	published := d.was.entries()
+	recordings := make([]join.Recording, len(all))
+	for i, input := range all {
+		input.Read = !published[input.Entry]
+		d.now.Inputs = append(d.now.Inputs, input.Input)
+		if input.Entry == "" {
+			recordings[i] = join.Unread(input.Recording, input.Status, input.Message)
+			continue
+		}
+		entry, err := cache.Open(input.part, input.Entry)
+		if err == nil {
+			err = entry.Check()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s is not whole (%w): copy all of the folder, or ingest %s again", input.part, err, input.Recording)
+		}
+		if entry, err = cache.Adopt(d.dir, entry); err != nil {
+			return nil, err
+		}
+		recordings[i] = join.Read(entry)
+	}
+	return d.join(ctx, recordings, common.Pool, false)
+}

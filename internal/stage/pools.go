@@ -1,0 +1,123 @@
+package stage
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"neurovenn/export"
+	"neurovenn/features"
+	"neurovenn/internal/settings"
+	"neurovenn/internal/store"
+	"neurovenn/schemas"
+)
+
+// Published returns the settings of the results in dir.
+func Published(dir string) (settings.Settings, error) {
+	_, provenance, err := open(dir)
+	return provenance.Settings, err
+}
+
+// Intersect redoes the intersect stage in dir, and removes what came after it.
+// A pooling other than "" regroups the recordings first.
+func (e *Env) Intersect(ctx context.Context, dir string, pooling settings.Pooling, s settings.Intersect) error {
+	if _, err := store.Open(dir); err != nil {
+		return err
+	}
+	return e.publish(ctx, dir, studyKind, []string{intersectStage}, func(d *draft) (err error) {
+		d.now.Settings = settings.Settings{Ingest: d.was.Settings.Ingest, Pool: d.was.Settings.Pool}
+		if pooling == "" || pooling == d.was.Settings.Pool {
+			err = d.carry(ingestStage)
+		} else {
+			_, err = d.merge(ctx, []string{dir}, pooling)
+		}
+		if err != nil {
+			return err
+		}
+		return d.intersect(ctx, s)
+	})
+}
+
+// Recover redoes the recover stage in dir.
+func (e *Env) Recover(ctx context.Context, dir string, s settings.Recover) error {
+	if _, err := store.Open(dir); err != nil {
+		return err
+	}
+	return e.publish(ctx, dir, studyKind, []string{recoverStage}, func(d *draft) error {
+		d.now.Settings = d.was.Settings
+		if err := d.carry(ingestStage, intersectStage); err != nil {
+			return err
+		}
+		return d.recover(ctx, s)
+	})
+}
+
+func (d *draft) intersect(ctx context.Context, s settings.Intersect) error {
+	d.now.Settings.Intersect = &s
+	return d.do(intersectStage, "", func(meta export.Metadata) error {
+		options := features.PoolOptions{Order: s.Order, FDR: s.FDR, Seed: s.Seed, Jobs: d.Jobs}
+		var all []export.Overlaps
+		err := d.eachPool(ctx, "Intersecting", func(named *export.Pool, pool *features.Pool) (err error) {
+			o := export.Overlaps{Pool: named}
+			if o.Sparseness, err = pool.Sparseness(ctx, options); err != nil {
+				return err
+			}
+			if o.Intersections, err = pool.Intersections(ctx, options); err != nil {
+				return err
+			}
+			o.Associations, err = pool.Associations(ctx, options)
+			all = append(all, o)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return export.WriteOverlaps(d.path, meta, s.Order, all)
+	})
+}
+
+func (d *draft) recover(ctx context.Context, s settings.Recover) error {
+	d.now.Settings.Recover = &s
+	return d.do(recoverStage, "", func(meta export.Metadata) error {
+		options := features.PoolOptions{Order: d.now.Settings.Intersect.Order, Seed: s.Seed, Jobs: d.Jobs, Method: s.Method}
+		tables, err := export.ReadIntersections(ctx, filepath.Join(d.path, schemas.Intersections.File()), "")
+		if err != nil {
+			return err
+		}
+		var diagrams export.Diagrams
+		err = d.eachPool(ctx, "Finding regions", func(named *export.Pool, pool *features.Pool) error {
+			at := slices.IndexFunc(tables, func(t export.PoolTable) bool { return t.Pool == named.Name })
+			if at < 0 {
+				return fmt.Errorf("it is not in %s", schemas.Intersections.File())
+			}
+			found, err := pool.Regions(ctx, tables[at].Over(named.Concepts), options)
+			diagrams.AddRefined(named, pool.Neurons(), found)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return diagrams.Write(d.path, meta)
+	})
+}
+
+func (d *draft) eachPool(ctx context.Context, title string, visit func(*export.Pool, *features.Pool) error) (err error) {
+	bar := d.StartBar(title)
+	defer bar.Stop()
+	if d.pools == nil {
+		if d.pools, err = export.ReadPools(ctx, d.path); err != nil {
+			return err
+		}
+	}
+	if len(d.pools) == 0 {
+		return fmt.Errorf("%s has no usable recording", d.dir.Path)
+	}
+	for _, named := range d.pools {
+		if err := visit(named, features.NewPool(len(named.Concepts), named.Units)); err != nil {
+			return fmt.Errorf("pool %s: %w", named.Name, err)
+		}
+		bar.Advance(1 / float64(len(d.pools)))
+	}
+	return nil
+}

@@ -1,0 +1,208 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"neurovenn/export"
+	"neurovenn/internal/cache"
+	"neurovenn/internal/console"
+	"neurovenn/internal/inputs"
+	"neurovenn/internal/join"
+	"neurovenn/internal/settings"
+	"neurovenn/internal/worker"
+	"neurovenn/schemas"
+)
+
+// task is one recording, and what the cache has for it.
+type task struct {
+	inputs.File
+	recipe  string
+	stamp   inputs.Stamp
+	stamped time.Time
+	fault   error        // why it has no stamp
+	cached  *cache.Entry // nil if it must be read
+	current bool         // cached holds without a look at the file's checksum
+
+	result join.Recording
+	read   bool
+}
+
+func plan(out, build string, s *settings.Ingest, files []inputs.File) ([]*task, error) {
+	index, err := cache.Load(out)
+	if err != nil {
+		return nil, err
+	}
+	recipe := settings.Settings{Ingest: s}.JSON()
+	tasks := make([]*task, len(files))
+	for i, file := range files {
+		t := &task{File: file, recipe: digest(build, recipe, file.Name), stamped: time.Now()}
+		if t.stamp, t.fault = inputs.NewStamp(file.Path); t.fault == nil {
+			t.cached, t.current = index.Find(t.recipe, t.stamp)
+		}
+		tasks[i] = t
+	}
+	return tasks, nil
+}
+
+// DryRun lists what Run would do with each recording, and writes no file.
+func (e *Env) DryRun(ctx context.Context, r Request, out io.Writer) error {
+	files, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	build, err := buildDigest()
+	if err != nil {
+		return err
+	}
+	tasks, err := plan(r.Out, build, r.Settings.Ingest, files)
+	if err != nil {
+		return err
+	}
+	wanted := map[string]bool{}
+	for _, t := range tasks {
+		action := "read"
+		if t.current {
+			action = "keep"
+		} else if t.cached != nil {
+			action = "check"
+		}
+		wanted[t.Name] = true
+		fmt.Fprintf(out, "%-5s %s\n", action, console.Printable(t.Name))
+	}
+	_, was, _ := open(r.Out)
+	for _, input := range was.Inputs {
+		if !wanted[input.Recording] {
+			fmt.Fprintf(out, "%-5s %s\n", "drop", console.Printable(input.Recording))
+		}
+	}
+	return nil
+}
+
+// read returns each recording's result, from the cache or from a worker.
+func (d *draft) read(ctx context.Context, files []inputs.File, timeout time.Duration) ([]join.Recording, error) {
+	tasks, err := plan(d.dir.Path, d.build, d.now.Settings.Ingest, files)
+	if err != nil {
+		return nil, err
+	}
+	keep := d.was.entries()
+	var todo []*task
+	for _, t := range tasks {
+		if t.cached != nil {
+			keep[t.cached.ID()] = true
+		}
+		switch {
+		case t.fault != nil:
+			t.result = t.unread(schemas.Failed, t.fault.Error())
+		case t.current:
+			t.result = join.Read(t.cached)
+		default:
+			todo = append(todo, t)
+		}
+	}
+	d.prune(keep)
+	if err := d.work(ctx, todo, timeout); err != nil {
+		return nil, err
+	}
+	recordings := make([]join.Recording, len(tasks))
+	for i, t := range tasks {
+		recordings[i] = t.result
+		d.now.Inputs = append(d.now.Inputs, Input{Recording: t.Name, Path: t.Path, Read: t.read})
+	}
+	return recordings, nil
+}
+
+// work runs the workers, largest file first, each with its share of the cores.
+func (d *draft) work(ctx context.Context, todo []*task, timeout time.Duration) error {
+	program, err := os.Executable()
+	if err != nil || len(todo) == 0 {
+		return err
+	}
+	slices.SortStableFunc(todo, func(a, b *task) int { return cmp.Compare(b.stamp.Size, a.stamp.Size) })
+	total := float64(len(todo))
+	for _, t := range todo {
+		total += float64(t.stamp.Size)
+	}
+	bar := d.StartBar("Reading " + count(len(todo), "recording"))
+	defer bar.Stop()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(d.Jobs)
+	for _, t := range todo {
+		share := float64(t.stamp.Size+1) / total
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			threads := max(1, int(share*float64(d.Jobs)+0.5))
+			return d.runTask(ctx, worker.Spawner{Program: program, Stall: timeout}, t, threads, func(p float64) { bar.Advance(p * share) })
+		})
+	}
+	return group.Wait()
+}
+
+func (d *draft) runTask(ctx context.Context, spawner worker.Spawner, t *task, threads int, progress func(float64)) (err error) {
+	s := d.now.Settings.Ingest
+	job := worker.Job{
+		Path: t.Path, Reading: s.Reading(t.Name, t.Root), Testing: s.Testing(), Threads: threads,
+		Metadata: export.NewMetadata(d.Version, settings.Settings{Ingest: s}.JSON()),
+	}
+	if t.cached != nil {
+		job.Known = t.cached.SHA256
+	}
+	if job.Out, err = d.dir.Draft(); err != nil {
+		return err
+	}
+	t.stamped = time.Now()
+	t.stamp, _ = inputs.NewStamp(t.Path) // hours may have passed since the plan
+	outcome, err := spawner.Run(ctx, job, progress)
+	if err != nil {
+		return err
+	}
+	entry := t.cached
+	t.read = outcome.Status != schemas.OK || outcome.Result != nil
+	switch {
+	case !t.stamp.Holds() || outcome.Result != nil && !outcome.Result.LinksHold():
+		t.result = t.unread(schemas.Busy, "it changed while it was being read; the next run will try again")
+		return os.RemoveAll(job.Out)
+	case outcome.Status != schemas.OK:
+		t.result = t.unread(outcome.Status, outcome.Message)
+		return os.RemoveAll(job.Out)
+	case outcome.Result != nil:
+		if entry, err = cache.Add(d.dir, job.Out, t.recipe, *outcome.Result); err != nil {
+			return err
+		}
+		d.Debug("read "+t.Name, "recording", t.Name, "units", entry.Row.Units, "trials", entry.Row.Trials, "seconds", time.Since(t.stamped).Seconds())
+	}
+	t.result = join.Read(entry)
+	if !t.stamp.Settled(t.stamped) {
+		return nil
+	}
+	return entry.Stamp(t.stamp)
+}
+
+// unread keeps this machine's folders out of a message that will be handed on.
+func (t *task) unread(status schemas.Status, message string) join.Recording {
+	if len(t.Root) > 1 {
+		message = strings.ReplaceAll(message, t.Root+string(filepath.Separator), "")
+	}
+	return join.Unread(t.Name, status, message)
+}
+
+// shortPath returns a path relative to the working folder, if it lies below it.
+func shortPath(path string) string {
+	here, hereErr := os.Getwd()
+	if rel, err := filepath.Rel(here, path); errors.Join(hereErr, err) == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}

@@ -1,0 +1,115 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"neurovenn/export"
+	"neurovenn/internal/cache"
+	"neurovenn/internal/inputs"
+	"neurovenn/internal/join"
+	"neurovenn/internal/settings"
+	"neurovenn/schemas"
+)
+
+// Request asks for recordings to be analysed, through the last stage that has settings.
+type Request struct {
+	Inputs     []string
+	Root, Out  string
+	Settings   settings.Settings
+	Timeout    time.Duration // for a worker that shows no progress
+	AllowEmpty bool          // publish even if every recording was set aside
+}
+
+// Run analyses the recordings and publishes the tables.
+func (e *Env) Run(ctx context.Context, r Request) error {
+	files, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	stages := []string{ingestStage}
+	if r.Settings.Recover != nil {
+		stages = append(stages, intersectStage, recoverStage)
+	}
+	var setAside error
+	err = e.publish(ctx, r.Out, studyKind, stages, func(d *draft) error {
+		d.now.Settings.Ingest = r.Settings.Ingest
+		recordings, err := d.read(ctx, files, r.Timeout)
+		if err != nil {
+			return err
+		}
+		if setAside, err = d.join(ctx, recordings, r.Settings.Pool, r.AllowEmpty); err != nil || r.Settings.Recover == nil {
+			return err
+		}
+		if err := d.intersect(ctx, *r.Settings.Intersect); err != nil {
+			return err
+		}
+		return d.recover(ctx, *r.Settings.Recover)
+	})
+	if err != nil {
+		return err
+	}
+	return setAside
+}
+
+// prepare finds the recordings, and checks the typed tables that all of them share.
+func (r Request) prepare(ctx context.Context) ([]inputs.File, error) {
+	files, err := inputs.Find(r.Inputs, r.Root)
+	if err != nil {
+		return nil, err
+	}
+	s := r.Settings.Ingest
+	if err := errors.Join(s.TrialList.Digest(ctx), s.ConceptMap.Digest(ctx)); err != nil {
+		return nil, err
+	}
+	if s.TrialList.Path == "" {
+		return files, nil
+	}
+	named, err := s.Reading("", "").TrialListNamesRecordings()
+	if err == nil && !named && len(files) > 1 {
+		err = fmt.Errorf("%s has no recording column, so it cannot serve %d recordings: add one", s.TrialList.Path, len(files))
+	}
+	return files, err
+}
+
+// join writes the ingest tables of the recordings, which are parallel to the
+// draft's inputs. It also returns ErrSetAside if some could not be used.
+func (d *draft) join(ctx context.Context, recordings []join.Recording, pooling settings.Pooling, allowEmpty bool) (setAside, err error) {
+	d.now.Settings.Pool = pooling
+	join.Decide(recordings, pooling)
+	var identity strings.Builder
+	usable := 0
+	for i, r := range recordings {
+		input := &d.now.Inputs[i]
+		input.Status, input.Message = r.Row.Status, r.Row.Message
+		if r.Entry != nil {
+			input.Entry, input.Size, input.SHA256, input.DataDigest = r.Entry.ID(), r.Entry.Size, r.Entry.SHA256, r.Entry.Digest
+		}
+		fmt.Fprintf(&identity, "%q %q %q %q\n", input.Recording, input.Entry, input.Status, input.Message)
+		switch {
+		case r.OK():
+			usable++
+			continue
+		case input.Status != schemas.Duplicate:
+			setAside = ErrSetAside
+		}
+		d.Warn(fmt.Sprintf("%s (%s): %s", shortPath(input.Path), input.Status, input.Message),
+			"recording", input.Recording, "path", input.Path, "status", input.Status, "reason", input.Message)
+	}
+	if usable == 0 && !allowEmpty {
+		return nil, errors.New("no recording could be used, so nothing was published")
+	}
+	return setAside, d.do(ingestStage, identity.String(), func(meta export.Metadata) error {
+		return join.Write(ctx, d.path, meta, recordings, d.Jobs)
+	})
+}
+
+// prune keeps the cache from growing. A failure costs only disk space.
+func (d *draft) prune(keep map[string]bool) {
+	if err := cache.Prune(d.dir, keep); err != nil {
+		d.Warn("could not clear the cache: " + err.Error())
+	}
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+)
+
+// receipt lists the files that we delivered to a folder, each with the
+// checksums that it may have.
+type receipt map[string][]string
+
+// Deliver puts plain files, with no links, into a folder that may hold anything.
+// write makes the files in a draft. They replace those of the last
+// delivery of this kind, but never a file that someone else wrote or edited.
+func Deliver(dir, kind string, write func(draft string) error) (err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	own := filepath.Join(dir, ".neurovenn-"+kind)
+	lock := flock.New(own+".lock", flock.SetPermissions(0o666))
+	if locked, err := lock.TryLock(); !locked {
+		return errors.Join(fmt.Errorf("%s is locked: another run is writing to it", dir), err)
+	}
+	draft := own + ".draft"
+	defer func() { err = errors.Join(err, os.RemoveAll(draft), lock.Unlock()) }()
+
+	old := receipt{}
+	if err := ReadJSON(own+".json", &old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := errors.Join(os.RemoveAll(draft), os.Mkdir(draft, 0o777)); err != nil {
+		return err
+	}
+	if err := write(draft); err != nil {
+		return err
+	}
+	sealed, err := Seal(draft)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(sealed.Files)) {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && !old.covers(dir, name) {
+			return fmt.Errorf("%s is in the way, and this command did not write it as it is: move it, or choose another --out", filepath.Join(dir, name))
+		}
+	}
+	// The receipt covers both deliveries until the last file is in place.
+	both, next := maps.Clone(old), receipt{}
+	for name, sum := range sealed.Files {
+		both[name], next[name] = append(both[name], sum), []string{sum}
+	}
+	if err := WriteJSON(own+".json", both); err != nil {
+		return err
+	}
+	for name := range both {
+		path := filepath.Join(dir, name)
+		if next[name] != nil {
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.Rename(sealed.Join(name), path))
+		} else if old.covers(dir, name) {
+			err = errors.Join(err, os.Remove(path))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return WriteJSON(own+".json", next)
+}
+
+func (r receipt) covers(dir, name string) bool {
+	path := filepath.Join(dir, name)
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(name) {
+		return false
+	}
+	sum, err := Checksum(path)
+	return err == nil && slices.Contains(r[name], sum)
+}

@@ -1,0 +1,61 @@
+// Package worker reads and tests one recording in a child process. libhdf5
+// serialises its calls and can crash or hang on a damaged file, so a process
+// for each recording gives both parallelism and isolation.
+package worker
+
+import (
+	"slices"
+
+	"neurovenn/export"
+	"neurovenn/features"
+	"neurovenn/ingest"
+	"neurovenn/internal/inputs"
+	"neurovenn/recording"
+	"neurovenn/schemas"
+)
+
+// Command is the hidden command that turns the program into a worker.
+const Command = "read-recording"
+
+// Job is what the parent writes to a worker's standard input.
+type Job struct {
+	Path     string
+	Describe bool   // only say what the file holds, in the outcome's message
+	Out      string // an empty folder
+	Reading  ingest.Options
+	Testing  features.Options
+	Metadata export.Metadata
+	Threads  int
+	Known    string // a SHA-256 for which the parent already has the result
+}
+
+// Result describes the tables that a worker left in Job.Out: units and trials
+// as files; counts, psth, rasters and responses as folders of parts.
+type Result struct {
+	Row      schemas.Recording
+	Concepts []recording.Concept
+	Numbered bool
+	Size     int64
+	SHA256   string         // of the file; empty for a huge one
+	Digest   string         // of the spikes and trials that were read
+	Linked   []inputs.Stamp // other files that held needed data
+}
+
+// LinksHold reports whether the other files that held needed data are unchanged.
+func (r *Result) LinksHold() bool {
+	return !slices.ContainsFunc(r.Linked, func(s inputs.Stamp) bool { return !s.Holds() })
+}
+
+// Outcome is how a job ended.
+type Outcome struct {
+	Status  schemas.Status // OK, Failed or Busy
+	Message string
+	Result  *Result // nil if the status is not OK, or the file's checksum was Job.Known
+}
+
+// event is one message on a worker's standard output.
+type event struct {
+	Progress float64 // share of the job done since the last event
+	Outcome  *Outcome
+	Fatal    string // no fault of the recording's, such as a full disk
+}
