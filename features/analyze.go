@@ -91,7 +91,7 @@ func (a *Analyzer) Analyze(unit int, spikes []recording.Time) *UnitResult {
 	a.describe()
 	a.test(spikes)
 	a.result.ShuffledCalls, a.result.ShuffledTests = 0, 0
-	if u.Index%a.design.stride == 0 {
+	if unit%a.design.stride == 0 {
 		a.testShuffled(u.Index)
 	}
 	return &a.result
