@@ -33,51 +33,59 @@ func (p *Pool) Associations(ctx context.Context, opt PoolOptions) ([]Association
 	if err != nil {
 		return nil, err
 	}
-	pairs := pairsOf(p.data.Concepts, x)
+	pairs := pairEstimates(p.data.Concepts, x)
 	nulls, err := p.pairNulls(ctx, pairs, opt)
 	if err != nil {
 		return nil, err
 	}
 	pValues := make([]float64, len(pairs))
 	for i, null := range nulls {
-		pValues[i] = null.Tail(pairs[i].Observed)
+		pValues[i] = null.Tail(pairs[i].observed)
 	}
+	associations := make([]Association, len(pairs))
 	for i, q := range qValues(pValues) {
-		pair := &pairs[i]
-		pair.Expected, pair.PValue, pair.QValue, pair.Associated = nulls[i].Mean, pValues[i], q, q <= opt.fdr()
+		pair := pairs[i]
+		associations[i] = Association{
+			A: pair.concepts[0], B: pair.concepts[1], Observed: pair.observed, Expected: nulls[i].Mean, Overlap: pair.overlap,
+			PValue: pValues[i], QValue: q, Associated: q <= opt.fdr(),
+		}
 	}
-	return pairs, nil
+	return associations, nil
 }
 
-// pairsOf returns the pairs among the intersections, with their overlaps.
-func pairsOf(concepts int, x Intersections) []Association {
+// pairEstimate is the intersection of two assemblies.
+type pairEstimate struct {
+	concepts      [2]int
+	observed      int
+	size, overlap float64
+}
+
+// pairEstimates returns the pairs among the intersections, in their order.
+func pairEstimates(concepts int, x Intersections) []pairEstimate {
 	sizes := make([]float64, concepts)
-	pairs := make([]Association, 0, len(x.Rows))
+	pairs := make([]pairEstimate, 0, len(x.Rows))
 	for _, row := range x.Rows {
 		switch len(row.Concepts) {
 		case 1:
 			sizes[row.Concepts[0]] = row.Size
 		case 2:
-			pair := Association{A: row.Concepts[0], B: row.Concepts[1], Observed: row.Observed}
-			if row.Size > 0 {
-				// No intersection exceeds an assembly; and one of less than a neuron is none.
-				a, b := sizes[pair.A], sizes[pair.B]
-				pair.Overlap = min(row.Size, a, b) / max((a+b)/2, 1)
-			}
-			pairs = append(pairs, pair)
+			// No intersection exceeds an assembly, and an assembly has at least a neuron.
+			a, b := sizes[row.Concepts[0]], sizes[row.Concepts[1]]
+			overlap := min(row.Size, a, b) / max((a+b)/2, 1)
+			pairs = append(pairs, pairEstimate{[2]int(row.Concepts), row.Observed, row.Size, overlap})
 		}
 	}
 	return pairs
 }
 
-func findPair(pairs []Association, a, b int) (int, bool) {
-	return slices.BinarySearchFunc(pairs, [2]int{a, b}, func(pair Association, key [2]int) int {
-		return cmp.Or(pair.A-key[0], pair.B-key[1])
+func findPair(pairs []pairEstimate, concepts [2]int) (int, bool) {
+	return slices.BinarySearchFunc(pairs, concepts, func(pair pairEstimate, key [2]int) int {
+		return cmp.Or(pair.concepts[0]-key[0], pair.concepts[1]-key[1])
 	})
 }
 
 // pairNulls sums each pair's null distribution over the recordings.
-func (p *Pool) pairNulls(ctx context.Context, pairs []Association, opt PoolOptions) ([]curveball.Count, error) {
+func (p *Pool) pairNulls(ctx context.Context, pairs []pairEstimate, opt PoolOptions) ([]curveball.Count, error) {
 	var blocks [][]curveball.Row
 	index := map[int]int{}
 	for _, unit := range p.data.Units {
@@ -110,7 +118,7 @@ func (p *Pool) pairNulls(ctx context.Context, pairs []Association, opt PoolOptio
 		}
 		for _, block := range batch {
 			for _, pair := range block {
-				if i, found := findPair(pairs, pair.A, pair.B); found {
+				if i, found := findPair(pairs, [2]int{pair.A, pair.B}); found {
 					nulls[i].Add(pair.Count)
 				}
 			}

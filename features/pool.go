@@ -70,7 +70,7 @@ func NewPool(concepts int, units []PoolUnit) *Pool {
 	var members []float64
 	groups := map[string]int{}
 	for _, neuron := range neurons {
-		key := mixture.Key(neuron.Seen)
+		key := neuron.Seen.Key()
 		group, known := groups[key]
 		if !known {
 			group = len(members)

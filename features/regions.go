@@ -64,10 +64,7 @@ func (p *Pool) Regions(ctx context.Context, table assemblies.Table, opt PoolOpti
 		method = string(proposer) + "+" + method
 	}
 	if len(proposals) > 0 {
-		for _, r := range fit.Regions {
-			proposals = append(proposals, r.Concepts)
-		}
-		refined, err := mixture.Fit(ctx, p.data, mixture.Options{Proposals: proposals, Seed: opt.Seed, Jobs: opt.Jobs})
+		refined, err := mixture.Fit(ctx, p.data, mixture.Options{Start: fit.Regions, Proposals: proposals, Seed: opt.Seed, Jobs: opt.Jobs})
 		if err != nil {
 			return Regions{}, err
 		}
@@ -85,7 +82,7 @@ func (p *Pool) tabulate(fit *mixture.Result) Regions {
 	regions := make([]RegionEstimate, 0, len(fit.Regions)+1)
 	index := map[string]int{}
 	for i, r := range fit.Regions {
-		index[mixture.Key(r.Concepts)] = i
+		index[r.Concepts.Key()] = i
 		regions = append(regions, RegionEstimate{Concepts: r.Concepts, Size: r.Size, Low: r.Low, High: r.High, Support: r.Support, Shared: true})
 	}
 	empty := len(regions)
@@ -98,10 +95,10 @@ func (p *Pool) tabulate(fit *mixture.Result) Regions {
 			assigned[n].Region = empty
 		case mixture.Background:
 			called := p.data.Units[n].Called
-			i, known := index[mixture.Key(called)]
+			i, known := index[called.Key()]
 			if !known {
 				i = len(regions)
-				index[mixture.Key(called)], regions = i, append(regions, RegionEstimate{Concepts: called})
+				index[called.Key()], regions = i, append(regions, RegionEstimate{Concepts: called})
 			}
 			regions[i].addOwn(unit)
 			assigned[n].Region = i

@@ -27,11 +27,11 @@ func (p *Pool) coreProposals(ctx context.Context, table assemblies.Table, fit *m
 	}
 	known := map[string]bool{"": true}
 	for _, r := range fit.Regions {
-		known[mixture.Key(r.Concepts)] = true
+		known[r.Concepts.Key()] = true
 	}
 	var proposals []assemblies.Set
 	for _, r := range found.Diagram {
-		if !known[mixture.Key(r.Concepts)] {
+		if !known[r.Concepts.Key()] {
 			proposals = append(proposals, r.Concepts)
 		}
 	}

@@ -96,7 +96,7 @@ func (p *Pool) check(regions []RegionEstimate, fit *mixture.Result, table assemb
 func (p *Pool) alternatives(shared []RegionEstimate) (diagrams []assemblies.Diagram) {
 	index := map[string]int{}
 	for i, r := range shared {
-		index[mixture.Key(r.Concepts)] = i
+		index[r.Concepts.Key()] = i
 	}
 	for i, larger := range shared {
 		for j := i + 1; j < len(shared) && len(diagrams) < maxAlternatives; j++ {
@@ -106,7 +106,7 @@ func (p *Pool) alternatives(shared []RegionEstimate) (diagrams []assemblies.Diag
 				continue
 			}
 			common := setMinus(larger.Concepts, onlyLarger)
-			k, exists := index[mixture.Key(common)]
+			k, exists := index[common.Key()]
 			if !exists && len(common) > 0 {
 				continue
 			}

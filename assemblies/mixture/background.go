@@ -1,6 +1,11 @@
 package mixture
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"neurovenn/assemblies"
+)
 
 // scatter is one rate of the background: a unit responds to each concept
 // independently of the others.
@@ -34,7 +39,7 @@ func backgroundRates(e *evidence) []scatter {
 func (m *model) background(k int, tally func(unit int32, terms *byStrength)) *class {
 	s, c := &m.scatters[k], &class{}
 	s.chance = make([]float64, m.Concepts)
-	for concept, popularity := range m.popularity {
+	for concept, popularity := range m.popular {
 		if k == 0 {
 			popularity = 1
 		}
@@ -89,40 +94,48 @@ func (m *model) scatterTerms(s *scatter, u int) (all, invisible byStrength) {
 	return all, invisible
 }
 
-// learnPopularity compares each concept's clear responses among the background
-// units that have several with the number expected if all concepts were alike,
-// and shrinks the ratio by as much as its spread is that of chance.
-func (m *model) learnPopularity() {
-	got, expected := make([]float64, m.Concepts), make([]float64, m.Concepts)
-	perGroup := make([]float64, len(m.Shown))
-	for u := range m.Units {
-		pattern := m.pattern(u, clearZ)
+// popularity is each concept's weight among the units with several clear
+// responses, where unit u answers concept c with probability
+// 1 − exp(−breadth(u)·popularity(c)). Proportional fitting matches both margins.
+//
+// Units count whatever their class. Were popularity fitted to the background
+// alone, it would imitate any region that the search had yet to find.
+func (e *evidence) popularity() []float64 {
+	const prior = 2 // responses, observed and expected
+	type broadUnit struct {
+		shown              assemblies.Set
+		responses, breadth float64
+	}
+	var units []broadUnit
+	got := slices.Repeat([]float64{prior}, e.Concepts)
+	for u, unit := range e.Units {
+		pattern, shown := e.pattern(u, clearZ), e.Shown[unit.Shown]
 		if len(pattern) < 2 {
 			continue
 		}
-		share := m.inBackground(u)
-		perGroup[m.group[u]] += share * float64(len(pattern))
+		units = append(units, broadUnit{shown, float64(len(pattern)), float64(len(pattern)) / float64(len(shown))})
 		for _, c := range pattern {
-			got[c] += share
+			got[c]++
 		}
 	}
-	for group, shown := range m.Shown {
-		for _, c := range shown {
-			expected[c] += perGroup[group] / float64(len(shown))
+	popularity := slices.Repeat([]float64{1}, e.Concepts)
+	for range 8 {
+		expected := make([]float64, e.Concepts)
+		for i, unit := range units {
+			responses := 0.0
+			for _, c := range unit.shown {
+				responses -= math.Expm1(-unit.breadth * popularity[c])
+			}
+			units[i].breadth *= unit.responses / responses
+			for _, c := range unit.shown {
+				expected[c] -= math.Expm1(-units[i].breadth * popularity[c])
+			}
+		}
+		for c := range popularity {
+			popularity[c] *= got[c] / (expected[c] + prior*popularity[c])
 		}
 	}
-	excess, scale := 0.0, 0.0
-	for c, want := range expected {
-		excess += (got[c]-want)*(got[c]-want) - want
-		scale += want * want
-	}
-	for c := range m.popularity {
-		m.popularity[c] = 1
-		if excess > 0 {
-			prior := max(1, scale/excess) // the shape of a gamma prior, by moments
-			m.popularity[c] = (got[c] + prior) / (expected[c] + prior)
-		}
-	}
+	return popularity
 }
 
 // inBackground is the probability that a unit belongs to the background.

@@ -106,7 +106,7 @@ func (e *evidence) countPartners() {
 
 // together reports whether some unit saw both concepts.
 func (e *evidence) together(a, b int) bool {
-	return slices.ContainsFunc(e.groupsOf[a], func(group int32) bool { return has(e.Shown[group], b) })
+	return slices.ContainsFunc(e.groupsOf[a], func(group int32) bool { return e.Shown[group].Has(b) })
 }
 
 // testable reports whether every two of the concepts were shown together.
@@ -131,9 +131,4 @@ func (e *evidence) price(concepts assemblies.Set) float64 {
 	}
 	name := math.Log(float64(e.Concepts)/float64(k)) + combin.LogGeneralizedBinomial(float64(partners-1), float64(k-1))
 	return name + math.Log(float64(len(e.Units)))/2
-}
-
-func has(set assemblies.Set, concept int) bool {
-	_, found := slices.BinarySearch(set, concept)
-	return found
 }

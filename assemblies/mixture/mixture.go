@@ -32,6 +32,7 @@ type Unit struct {
 // Options steer Fit. The zero value searches from the units' own patterns, on
 // all cores.
 type Options struct {
+	Start     []Region         // those of an earlier fit to the same data, to go on from
 	Proposals []assemblies.Set // regions to try first
 	Seed      uint64           // for the resampling behind Region.Support
 	Jobs      int
@@ -80,7 +81,7 @@ type Result struct {
 // opt.Jobs, and its only error is that of ctx.
 func Fit(ctx context.Context, data Data, opt Options) (Result, error) {
 	m := newModel(newEvidence(data), opt.Jobs)
-	if err := m.search(ctx, opt.Proposals); err != nil {
+	if err := m.search(ctx, opt.Start, opt.Proposals); err != nil {
 		return Result{}, err
 	}
 	var result Result

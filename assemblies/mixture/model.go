@@ -17,11 +17,12 @@ const (
 //	mix(u) = silent(group of u) + Σ_j weight(j)·ratio(u, j).
 type model struct {
 	*evidence
-	jobs       int
-	group      []int32 // by unit
-	strength   byStrength
-	popularity []float64
-	scatters   []scatter
+	jobs     int
+	charge   float64 // the share of its price that a region must gain for now
+	group    []int32 // by unit
+	strength byStrength
+	popular  []float64 // by concept, its popularity
+	scatters []scatter
 
 	classes []*class  // one for each of scatters, then the regions
 	weights []float64 // by class: the share of all units that are members, visible or not
@@ -35,15 +36,15 @@ func newModel(e *evidence, jobs int) *model {
 		jobs = runtime.GOMAXPROCS(0)
 	}
 	m := &model{
-		evidence:   e,
-		jobs:       jobs,
-		group:      make([]int32, len(e.Units)),
-		strength:   byStrength{0.15, 0.25, 0.3, 0.2, 0.1},
-		popularity: slices.Repeat([]float64{1}, e.Concepts),
-		scatters:   backgroundRates(e),
-		rows:       make([][]cell, len(e.Units)),
-		silent:     make([]float64, len(e.Shown)),
-		mix:        slices.Repeat([]float64{1}, len(e.Units)),
+		evidence: e,
+		jobs:     jobs,
+		group:    make([]int32, len(e.Units)),
+		strength: byStrength{0.15, 0.25, 0.3, 0.2, 0.1},
+		popular:  e.popularity(),
+		scatters: backgroundRates(e),
+		rows:     make([][]cell, len(e.Units)),
+		silent:   make([]float64, len(e.Shown)),
+		mix:      slices.Repeat([]float64{1}, len(e.Units)),
 	}
 	for u, unit := range e.Units {
 		m.group[u] = int32(unit.Shown)

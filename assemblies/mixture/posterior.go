@@ -83,7 +83,7 @@ func (m *model) inRegions(u int, genuine []float64) (responses subsets) {
 		}
 		seen := subsets{1}
 		for _, c := range m.classes[cell.index].concepts {
-			if has(m.Shown[m.group[u]], c) {
+			if m.Shown[m.group[u]].Has(c) {
 				seen.include(1)
 			}
 			if i, found := slices.BinarySearch(m.Units[u].Called, c); found {
@@ -176,7 +176,7 @@ func (m *model) exactlyAsCalled(u int) (probability float64) {
 				if len(hits) > 0 && int(hits[0].concept) == c {
 					ratio, hits = ratio*hits[0].ratio[g], hits[1:]
 				}
-				if p := update(s.chance[c], ratio); has(called, c) {
+				if p := update(s.chance[c], ratio); called.Has(c) {
 					exact *= p
 				} else {
 					exact *= 1 - p

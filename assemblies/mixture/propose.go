@@ -2,7 +2,6 @@ package mixture
 
 import (
 	"cmp"
-	"encoding/binary"
 	"maps"
 	"slices"
 
@@ -31,11 +30,11 @@ func (m *model) propose() []assemblies.Set {
 func (m *model) shortlist(sets []assemblies.Set, skip map[string]bool) (list []assemblies.Set, more bool) {
 	listed := map[string]bool{}
 	for _, j := range m.regions() {
-		listed[Key(m.classes[j].concepts)] = true
+		listed[m.classes[j].concepts.Key()] = true
 	}
 	budget := 40*m.total + 500_000
 	for _, set := range sets {
-		k := Key(set)
+		k := set.Key()
 		if listed[k] || skip[k] || !m.testable(set) {
 			continue
 		}
@@ -63,7 +62,7 @@ func (m *model) neighbours(j int) (sets []assemblies.Set) {
 		}
 	}
 	for _, c := range slices.Sorted(maps.Keys(votes)) {
-		if !has(region, c) && votes[c] > 1.2+0.04*m.visibleMembers(j) {
+		if !region.Has(c) && votes[c] > 1.2+0.04*m.visibleMembers(j) {
 			sets = append(sets, Union(region, assemblies.Set{c}))
 		}
 	}
@@ -83,7 +82,7 @@ func (m *model) unexplained() []assemblies.Set {
 	var tallies []tally
 	index := map[string]int{}
 	count := func(set assemblies.Set, units float64) {
-		k := Key(set)
+		k := set.Key()
 		if _, found := index[k]; !found {
 			index[k], tallies = len(tallies), append(tallies, tally{set: set})
 		}
@@ -122,7 +121,7 @@ func (m *model) joins() (sets []assemblies.Set) {
 				if !joined[[2]int32{a, b}] {
 					joined[[2]int32{a, b}] = true
 					first, second := m.classes[a].concepts, m.classes[b].concepts
-					common := slices.DeleteFunc(slices.Clone(first), func(c int) bool { return !has(second, c) })
+					common := slices.DeleteFunc(slices.Clone(first), func(c int) bool { return !second.Has(c) })
 					sets = append(sets, Union(first, second), common)
 				}
 			}
@@ -146,13 +145,4 @@ func Union(a, b assemblies.Set) assemblies.Set {
 	both := slices.Concat(a, b)
 	slices.Sort(both)
 	return slices.Compact(both)
-}
-
-// Key returns a string that is equal for equal sets.
-func Key(set assemblies.Set) string {
-	k := make([]byte, 0, 32)
-	for _, c := range set {
-		k = binary.AppendUvarint(k, uint64(c))
-	}
-	return string(k)
 }

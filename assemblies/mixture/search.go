@@ -17,9 +17,37 @@ const (
 	hopeless   = -4  // a candidate that gains less is not tried again soon
 )
 
-// search adds, swaps and drops regions until no move gains anything.
-func (m *model) search(ctx context.Context, proposals []assemblies.Set) error {
-	m.refit()
+// search finds the regions, from those of an earlier fit or from none.
+//
+// While the background is full it explains any one region nearly as well as the
+// region itself, above all where units saw only part of it. So regions are first
+// let in cheaply, and the price rises once they have emptied the background.
+func (m *model) search(ctx context.Context, start []Region, proposals []assemblies.Set) error {
+	charges := []float64{0.05, 0.5, 1}
+	if len(start) > 0 {
+		charges = []float64{1}
+		w := m.newWorkspace()
+		for _, r := range start {
+			m.add(w.region(r.Concepts), r.Share)
+		}
+		m.fitWeights()
+	}
+	for range 3 {
+		m.refit()
+	}
+	for _, m.charge = range charges {
+		if err := m.climb(ctx, proposals); err != nil {
+			return err
+		}
+	}
+	m.sortRegions()
+	return nil
+}
+
+// climb adds, swaps and drops regions until no move gains anything.
+func (m *model) climb(ctx context.Context, proposals []assemblies.Set) error {
+	for m.prune() {
+	}
 	skip := map[string]bool{}
 	secondLook := true
 	for round := range maxRounds {
@@ -30,12 +58,9 @@ func (m *model) search(ctx context.Context, proposals []assemblies.Set) error {
 			return err
 		}
 		for i, gain := range gains {
-			skip[Key(candidates[i])] = gain < hopeless
+			skip[candidates[i].Key()] = gain < hopeless
 		}
 		added := m.accept(candidates, gains)
-		if round > 0 {
-			m.learnPopularity()
-		}
 		m.refit()
 		if dropped := m.prune(); added || dropped || more {
 			continue
@@ -49,7 +74,6 @@ func (m *model) search(ctx context.Context, proposals []assemblies.Set) error {
 	}
 	for m.prune() {
 	}
-	m.sortRegions()
 	return ctx.Err()
 }
 

@@ -29,7 +29,7 @@ const (
 	step = 0.02 // of the table of likelihood ratios
 
 	shiftSpread = 0.2  // of the log shift, among one unit's responses
-	strayShare  = 0.08 // of a unit's responses have any strength
+	strayShare  = 0.03 // of a unit's responses have any strength
 	outliers    = 1e-7 // of ignored concepts look like responses
 )
 
@@ -64,7 +64,7 @@ func (s *shifts) ratio(z float64) byStrength {
 // overShifts averages f over the shifts of each strength, which are log-normal
 // (by three-point Gauss-Hermite quadrature) with a few strays.
 func overShifts(f func(shift float64) float64) byStrength {
-	mean := byStrength{2.1, 3.1, 4.3, 6, 9}
+	mean := byStrength{1.6, 2.8, 4.1, 6, 9}
 	far := math.Exp(math.Sqrt(3) * shiftSpread)
 	stray := 0.0
 	for g, shift := range mean {

@@ -22,14 +22,14 @@ func (m *model) support(ctx context.Context, regions []Region, seed uint64) erro
 	draws := m.resample(seed)
 	taken := map[string]bool{}
 	for _, r := range regions {
-		taken[Key(r.Concepts)] = true
+		taken[r.Concepts.Key()] = true
 	}
 	return m.each(ctx, len(regions), func(w *workspace, i int) {
 		j := len(m.scatters) + i
 		var lost [resamples]bool
 		w.contest(nil, j, draws, &lost)
 		for _, rival := range m.neighbours(j) {
-			if !taken[Key(rival)] && m.testable(rival) {
+			if !taken[rival.Key()] && m.testable(rival) {
 				w.contest(w.region(rival), j, draws, &lost)
 			}
 		}

@@ -1,0 +1,36 @@
+package change
+
+import "slices"
+
+// The responses that a pool must have before its own estimates count for half.
+const priorCases = 10
+
+// NewPool estimates from all the cases what a single one cannot tell.
+func NewPool(cases []Case) Pool {
+	// Medians start from some unchanged cases, so that in a small pool a few real
+	// changes are not taken for the rule.
+	gains, drifts := slices.Repeat([]float64{1}, priorCases), slices.Repeat([]float64{1}, priorCases)
+	const usualVariability = 0.3
+	excess, scale := usualVariability*priorCases, float64(priorCases)
+	for i := range cases {
+		c := &cases[i]
+		level, _, _ := c.rest()
+		drifts = append(drifts, level[1]/level[0])
+		if before, after := c.Evoked(); before > 0 && after > 0 {
+			gains = append(gains, after/before)
+		}
+		// Each case counts at most once, however strong its response.
+		sum, freedom, response := c.spread()
+		if freedom > 0 {
+			weight := 1 / (c.restDispersion() + response)
+			excess += weight * (sum/freedom - c.restDispersion())
+			scale += weight * response
+		}
+	}
+	return Pool{Gain: median(gains), Drift: median(drifts), Variability: max(0, excess/scale)}
+}
+
+func median(x []float64) float64 {
+	slices.Sort(x)
+	return x[len(x)/2]
+}
