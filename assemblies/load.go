@@ -84,10 +84,10 @@ func (t Table) load() (l *lattice.Lattice, unit float64, err error) {
 	if err := t.check(); err != nil {
 		return nil, 0, err
 	}
-	largest := 0.0
+	largest, whole := 0.0, true
 	for _, row := range t.Rows {
 		if row.known() {
-			largest = max(largest, math.Abs(row.Size))
+			largest, whole = max(largest, math.Abs(row.Size)), whole && row.Size == math.Round(row.Size)
 		}
 	}
 	_, exponent := math.Frexp(largest)
@@ -105,7 +105,8 @@ func (t Table) load() (l *lattice.Lattice, unit float64, err error) {
 		return math.Pow(unit/stdErr, 2)
 	}
 	src := lattice.Source{
-		Concepts: t.Concepts, Order: t.Order, Listed: len(t.Rows), Stated: stated, Tolerance: rounding * largest / unit,
+		Concepts: t.Concepts, Order: t.Order, Listed: len(t.Rows),
+		Stated: stated, Whole: whole, Tolerance: rounding * largest / unit,
 		Entries: func(yield func(lattice.Entry) bool) {
 			for _, row := range t.Rows {
 				e := lattice.Entry{Set: row.Concepts}

@@ -34,8 +34,11 @@ type Options struct {
 	Effort float64
 }
 
-// defaultSteps is the bound at Effort 1.
-const defaultSteps = 30e9
+// The bounds at Effort 1.
+const (
+	searchSteps = 25e9
+	proofSteps  = 2e9
+)
 
 func (o Options) check() error {
 	switch o.Method {
@@ -49,10 +52,10 @@ func (o Options) check() error {
 	return nil
 }
 
-func (o Options) budget(ctx context.Context) *work.Budget {
+func (o Options) budget(ctx context.Context, steps float64) *work.Budget {
 	jobs := runtime.GOMAXPROCS(0)
 	if o.Jobs > 0 {
 		jobs = min(o.Jobs, 1024)
 	}
-	return work.NewBudget(ctx, int64(min(cmp.Or(o.Effort, 1), 1e6)*defaultSteps), jobs)
+	return work.NewBudget(ctx, int64(min(cmp.Or(o.Effort, 1), 1e6)*steps), jobs)
 }

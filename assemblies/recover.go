@@ -2,9 +2,10 @@ package assemblies
 
 import (
 	"context"
-	"math"
 
+	"neurovenn/assemblies/internal/proof"
 	"neurovenn/assemblies/internal/pursuit"
+	"neurovenn/assemblies/internal/spectral"
 )
 
 // Verdict says how far to trust a recovered diagram.
@@ -43,17 +44,25 @@ func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
 	if err != nil {
 		return Recovery{}, err
 	}
-	found := pursuit.Search(l, opt.budget(ctx), opt.Seed)
-	r := Recovery{Method: Pursuit, Verdict: Fits, Noise: found.Noise * unit, Reason: "The diagram fits, but is not proved to be the only one."}
-	for _, region := range found.Regions {
-		r.Diagram = append(r.Diagram, Region{region.Members, region.Size * unit})
+	if _, err := spectral.Side(l); err != nil && opt.Method == Spectral {
+		return Recovery{}, err
 	}
-	r.Diagram.Sort()
-	if found.Outcome != pursuit.Exact {
-		r.Residual = math.Sqrt(l.Misfit(found.Regions).Plain / l.Misfit(nil).Plain)
+	s := search{method: opt.Method, seed: opt.Seed, budget: opt.budget(ctx, searchSteps)}
+	violation, inexact := proof.WorstViolation(l)
+	found := s.run(l, inexact)
+
+	j := judge{table: t, lattice: l, unit: unit, method: Spectral}
+	if s.pursued || !s.decomposed && opt.Method != Spectral {
+		j.method = Pursuit
 	}
-	if found.Outcome > pursuit.WithinNoise {
-		r.Verdict, r.Reason = NoFit, "No diagram that fits was found."
+	var r Recovery
+	if found.Outcome <= pursuit.WithinNoise {
+		r = j.fit(found, proof.Examine(l, found.Regions, opt.budget(ctx, proofSteps)))
+	} else {
+		r = j.noFit(found, violation)
 	}
-	return r, ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return Recovery{}, err
+	}
+	return r, nil
 }

@@ -37,13 +37,14 @@ type Source struct {
 	Tested          [][]int
 	UsualWeight     [MaxOrder + 1]float64
 	Stated          bool
+	Whole           bool
 	Tolerance       float64
 }
 
 // New stores a table.
 func New(src Source) (*Lattice, error) {
 	l := &Lattice{
-		Concepts: src.Concepts, Order: src.Order, Stated: src.Stated,
+		Concepts: src.Concepts, Order: src.Order, Stated: src.Stated, Whole: src.Whole,
 		Tolerance: src.Tolerance, UsualWeight: src.UsualWeight, tested: src.Tested,
 	}
 	l.Full = CountSubsets(l.Concepts, l.Order) <= float64(min(max(1<<16, 6*src.Listed), MaxRows))

@@ -6,7 +6,7 @@ type Gram struct {
 	lattice   *Lattice
 	byOverlap []float64 // the product, where it depends only on the overlap
 	shared    []int
-	Steps     int // the work done so far
+	steps     int
 }
 
 // NewGram returns the products for a table.
@@ -22,7 +22,7 @@ func NewGram(l *Lattice) *Gram {
 
 // Product returns the product of two columns.
 func (g *Gram) Product(p, q Pattern) float64 {
-	g.Steps += 4 + min(len(p.bits), len(q.bits))
+	g.steps += 4 + min(len(p.bits), len(q.bits))
 	if overlap := p.Overlap(q); overlap < len(g.byOverlap) {
 		return g.byOverlap[overlap]
 	}
@@ -33,10 +33,16 @@ func (g *Gram) Product(p, q Pattern) float64 {
 		}
 	}
 	l := g.lattice
-	g.Steps += l.Cost(len(g.shared))
+	g.steps += l.Cost(len(g.shared))
 	product := l.Sum(l.Weight, g.shared)
 	l.EachUnstored(g.shared, func(_ []int, weight float64) { product += weight })
 	return product
+}
+
+// TakeSteps returns the work done since it was last called.
+func (g *Gram) TakeSteps() (steps int) {
+	steps, g.steps = g.steps, 0
+	return steps
 }
 
 // Column returns the products of p with each of others, reusing dst.

@@ -33,3 +33,117 @@ func (l *Lattice) measuredTogether(a, b int) bool {
 	above, _, _ := l.Above(r)
 	return slices.ContainsFunc(above, func(r Row) bool { return r != None && l.Weight[r] > 0 })
 }
+
+// Group is concepts that no row ties to the others, and their part of a table.
+type Group struct {
+	Concepts []int // by concept of Lattice: its number in the whole
+	Lattice  *Lattice
+}
+
+// Split returns the groups of concepts that rows other than zero tie together.
+// Concepts with no such row are in none. Only a lone group keeps the total.
+// It returns nil if there is nothing to split off.
+func (l *Lattice) Split() []Group {
+	groups := l.tiedConcepts()
+	if len(groups) == 1 && len(groups[0].Concepts) == l.Concepts {
+		return nil
+	}
+	groupOf, local := slices.Repeat([]int{-1}, l.Concepts), make([]int, l.Concepts)
+	for g, group := range groups {
+		for i, c := range group.Concepts {
+			groupOf[c], local[c] = g, i
+		}
+	}
+	rows := make([][]Row, len(groups))
+	if len(groups) == 1 {
+		rows[0] = []Row{Total}
+	}
+	var set []int
+	for r := Total + 1; int(r) < l.Rows(); r++ {
+		set = l.Set(set[:0], r)
+		if g := groupOf[set[0]]; g >= 0 && !slices.ContainsFunc(set, func(c int) bool { return groupOf[c] != g }) {
+			rows[g] = append(rows[g], r)
+		}
+	}
+	for g, group := range groups {
+		groups[g].Lattice = l.part(group.Concepts, rows[g], local)
+	}
+	return groups
+}
+
+// tiedConcepts returns the groups without their lattices, by union-find.
+func (l *Lattice) tiedConcepts() []Group {
+	parent, used := Range(l.Concepts), make([]bool, l.Concepts)
+	root := func(c int) int {
+		for ; parent[c] != c; c = parent[c] {
+			parent[c] = parent[parent[c]]
+		}
+		return c
+	}
+	var set []int
+	for r, size := range l.Size {
+		if size != 0 {
+			set = l.Set(set[:0], Row(r))
+			for _, c := range set {
+				parent[root(c)], used[c] = root(set[0]), true
+			}
+		}
+	}
+	groups, groupOf := []Group{}, map[int]int{}
+	for c := range l.Concepts {
+		if !used[c] {
+			continue
+		}
+		g, found := groupOf[root(c)]
+		if !found {
+			g, groupOf[root(c)] = len(groups), len(groups)
+			groups = append(groups, Group{})
+		}
+		groups[g].Concepts = append(groups[g].Concepts, c)
+	}
+	return groups
+}
+
+// part returns the lattice of some rows, whose concepts are renumbered by local.
+func (l *Lattice) part(concepts []int, rows []Row, local []int) *Lattice {
+	src := Source{
+		Concepts: len(concepts), Order: l.Order, Listed: len(rows),
+		UsualWeight: l.UsualWeight, Stated: l.Stated, Whole: l.Whole, Tolerance: l.Tolerance,
+		Entries: func(yield func(Entry) bool) {
+			var set []int
+			for _, r := range rows {
+				set = l.Set(set[:0], r)
+				for i, c := range set {
+					set[i] = local[c]
+				}
+				if !yield(Entry{set, l.Size[r], l.Weight[r]}) {
+					return
+				}
+			}
+		},
+	}
+	renumbered := map[int]int{}
+	for i, c := range concepts {
+		for _, t := range l.testedIn[c].Members {
+			if _, found := renumbered[t]; !found {
+				renumbered[t], src.Tested = len(src.Tested), append(src.Tested, nil)
+			}
+			src.Tested[renumbered[t]] = append(src.Tested[renumbered[t]], i)
+		}
+	}
+	part, _ := New(src) // distinct rows of a lattice that was itself within the limits
+	return part
+}
+
+// Lift renumbers the concepts of a group's regions to those of the whole.
+func (g Group) Lift(regions []Region) []Region {
+	lifted := make([]Region, len(regions))
+	for i, r := range regions {
+		members := make([]int, len(r.Members))
+		for j, c := range r.Members {
+			members[j] = g.Concepts[c]
+		}
+		lifted[i] = Region{NewPattern(members), r.Size}
+	}
+	return lifted
+}

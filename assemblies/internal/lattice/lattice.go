@@ -26,6 +26,7 @@ type Lattice struct {
 	Size            []float64 // by row; 0 where unknown
 	Weight          []float64 // by row: 1/variance, or 0 where unknown
 	Stated          bool      // the weights come from stated errors; otherwise all are 1
+	Whole           bool      // the sizes were whole numbers before scaling
 	Tolerance       float64   // differences up to this are rounding
 	Full            bool      // every set is stored
 	// Complete[d] is whether every set of d concepts has a known size.

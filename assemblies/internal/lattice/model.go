@@ -131,3 +131,30 @@ func (l *Lattice) Slope(m Misfit, members []int) float64 {
 
 // Exact reports whether a misfit is only rounding.
 func (l *Lattice) Exact(m Misfit) bool { return m.Largest <= l.Tolerance }
+
+// IsZero reports whether a row is known to be zero.
+func (l *Lattice) IsZero(r Row) bool { return l.Weight[r] > 0 && math.Abs(l.Size[r]) <= l.Tolerance }
+
+// CoversUnstored reports whether members, of whose subsets so many are stored,
+// hold a set that is not.
+func (l *Lattice) CoversUnstored(members []int, stored int) bool {
+	return float64(stored) < CountSubsets(len(members), l.Order)-0.5
+}
+
+// Fitted returns the exact table of regions on the rows that l knows, without
+// errors. Every set within a region must be stored.
+func (l *Lattice) Fitted(regions []Region) *Lattice {
+	fitted := l.WithSizes(l.Model(regions))
+	fitted.Weight, fitted.Stated = make([]float64, l.Rows()), false
+	for r, weight := range l.Weight {
+		if weight > 0 {
+			fitted.Weight[r] = 1
+		} else {
+			fitted.Size[r] = 0
+		}
+	}
+	for d := range fitted.UsualWeight {
+		fitted.UsualWeight[d] = 1
+	}
+	return fitted
+}

@@ -113,3 +113,12 @@ func Patterns(regions []Region) []Pattern {
 	}
 	return patterns
 }
+
+// Mass returns the sum of the sizes of regions.
+func Mass(regions []Region) float64 {
+	mass := 0.0
+	for _, r := range regions {
+		mass += r.Size
+	}
+	return mass
+}

@@ -17,9 +17,6 @@ type Cholesky struct {
 	rows [][]float64 // rows[i] is R[i, i:]
 }
 
-// Len is the number of columns.
-func (c *Cholesky) Len() int { return len(c.rows) }
-
 // Project overwrites gram, the products of a new column with those held, with
 // R⁻ᵀ·gram. It returns the column's squared distance from their span, given its
 // squared length: exactly 0 if it lies in the span.
@@ -76,10 +73,10 @@ func (c *Cholesky) forward(v []float64) {
 	}
 }
 
-// InverseDiagonal returns element (k, k) of G⁻¹, using scratch of length Len.
-func (c *Cholesky) InverseDiagonal(k int, scratch []float64) float64 {
-	clear(scratch)
-	scratch[k] = 1
-	c.forward(scratch)
-	return kernel.Dot(scratch[k:], scratch[k:])
+// InverseDiagonal returns element (k, k) of G⁻¹.
+func (c *Cholesky) InverseDiagonal(k int) float64 {
+	v := make([]float64, len(c.rows))
+	v[k] = 1
+	c.forward(v)
+	return kernel.Dot(v[k:], v[k:])
 }

@@ -18,8 +18,8 @@ type Solver[T any] struct {
 	Labels  []T
 	Weights []float64
 	Free    int // the first Free columns may take negative weights
-	Factor  Cholesky
-	Solves  int // passes over the factor so far, for callers that count work
+	factor  Cholesky
+	passes  int // over the factor
 }
 
 // Offer adds a column if that lowers the sum of squares by more than minGain.
@@ -29,8 +29,8 @@ func (s *Solver[T]) Offer(label T, gram []float64, length, slope, minGain float6
 	if slope <= 0 {
 		return false
 	}
-	s.Solves++
-	distance := s.Factor.Project(gram, length)
+	s.passes++
+	distance := s.factor.Project(gram, length)
 	if distance == 0 || slope*slope <= minGain*distance {
 		return false
 	}
@@ -44,8 +44,8 @@ func (s *Solver[T]) Offer(label T, gram []float64, length, slope, minGain float6
 // Place adds a column at a given weight, unless it depends on the others.
 // The weights are not least squares again until Descend.
 func (s *Solver[T]) Place(label T, gram []float64, length, weight float64) bool {
-	s.Solves++
-	distance := s.Factor.Project(gram, length)
+	s.passes++
+	distance := s.factor.Project(gram, length)
 	if distance > 0 {
 		s.append(label, gram, distance, weight)
 	}
@@ -53,7 +53,7 @@ func (s *Solver[T]) Place(label T, gram []float64, length, weight float64) bool 
 }
 
 func (s *Solver[T]) append(label T, projected []float64, distance, weight float64) {
-	s.Factor.Append(projected, distance)
+	s.factor.Append(projected, distance)
 	s.Labels = append(s.Labels, label)
 	s.Weights = append(s.Weights, weight)
 }
@@ -64,8 +64,8 @@ func (s *Solver[T]) Descend(slopes []float64) {
 	var step []float64
 	for {
 		step = append(step[:0], slopes...)
-		s.Factor.Solve(step)
-		s.Solves++
+		s.factor.Solve(step)
+		s.passes++
 		reach, blocker := 1.0, -1
 		for i := s.Free; i < len(step); i++ {
 			if step[i] < 0 && s.Weights[i] <= -reach*step[i] {
@@ -94,9 +94,23 @@ func (s *Solver[T]) Drop(k int, gram []float64) {
 	s.Descend(slices.Delete(gram, k, k+1))
 }
 
+// Loss returns how far the sum of squares would rise without column k, were the
+// other weights free to go negative.
+func (s *Solver[T]) Loss(k int) float64 {
+	s.passes++
+	return s.Weights[k] * s.Weights[k] / s.factor.InverseDiagonal(k)
+}
+
+// TakeSteps returns the work done since it was last called.
+func (s *Solver[T]) TakeSteps() int {
+	steps := s.passes * len(s.Labels) * (10 + len(s.Labels)/12)
+	s.passes = 0
+	return steps
+}
+
 func (s *Solver[T]) delete(k int) {
-	s.Factor.Delete(k)
-	s.Solves += 2
+	s.factor.Delete(k)
+	s.passes += 2
 	s.Labels = slices.Delete(s.Labels, k, k+1)
 	s.Weights = slices.Delete(s.Weights, k, k+1)
 }

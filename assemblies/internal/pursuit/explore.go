@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 
 	"neurovenn/assemblies/internal/lattice"
@@ -19,16 +20,27 @@ func knob(name string, v float64) float64 {
 }
 
 // explorer looks for large regions in the centred basis.
+//
+// Plain non-negative least squares fails there long before the table stops
+// determining the diagram: thousands of wrong regions together fit nearly as
+// well as the right ones. So each weight is pulled towards zero, by a few
+// standard deviations of the residual if it is small and ever less as it grows.
+// That is a logarithmic penalty, which vanishes as the fit becomes exact.
 type explorer struct {
 	*pool
 	random  *rand.Rand
 	terrain *terrain
 	values  []float64 // the residual's slopes by row
 	squares float64
+	chance  float64 // √(entropy of a pattern): the scale of a chance peak, in standard deviations
 }
 
 func newExplorer(c *centring, budget *work.Budget, random *rand.Rand) *explorer {
 	e := &explorer{pool: newPool(c, budget), random: random, terrain: newTerrain(c.lattice, budget, c.squaredNorm)}
+	for _, p := range c.share {
+		e.chance -= p*math.Log(p) + (1-p)*math.Log(1-p)
+	}
+	e.chance = math.Sqrt(e.chance)
 	e.measure()
 	return e
 }
@@ -37,15 +49,21 @@ func (e *explorer) measure() {
 	l := e.centring.lattice
 	var passes int
 	e.values, e.squares, passes = e.centring.slopes(l.Misfit(e.regions()).ByRow)
-	e.budget.Spend(l.Rows() * (4 + 2*passes*l.Order))
-	for i, p := range e.patterns {
-		e.slope[i] = l.Sum(e.values, p.Members) / e.length[i]
-		e.budget.Spend(l.Cost(len(p.Members)))
+	e.budget.Each(len(e.patterns), 64, func(_, i int) { e.slope[i] = l.Sum(e.values, e.patterns[i].Members) / e.length[i] })
+	steps := l.Rows() * (4 + 2*passes*l.Order)
+	for _, p := range e.patterns {
+		steps += l.Cost(len(p.Members))
 	}
+	e.budget.Spend(steps)
 }
 
-func (e *explorer) round() {
-	l := e.centring.lattice
+// deviation is that of the residual's product with a unit vector.
+func (e *explorer) deviation() float64 {
+	return math.Sqrt(e.squares / float64(e.centring.lattice.Rows()))
+}
+
+// starts returns the candidates, and patterns drawn at random.
+func (e *explorer) starts() []start {
 	var starts []start
 	for _, p := range e.patterns {
 		starts = append(starts, start{p.Members, toTheTop})
@@ -59,36 +77,83 @@ func (e *explorer) round() {
 		}
 		starts = append(starts, start{members, toTheTop})
 	}
+	return starts
+}
+
+// round adds the best peaks and refits, under a pull of strength times chance.
+func (e *explorer) round(strength float64) {
 	e.terrain.shape(e.values)
-	peaks := e.terrain.peaks(starts, e.patterns)
+	peaks := e.terrain.peaks(e.starts(), e.patterns)
 	e.add(peaks[:min(len(peaks), int(knob("ADD", 200)), MaxRegions-len(e.patterns))])
-	sigma := math.Sqrt(e.squares / float64(l.Rows()))
-	tau, knee := knob("TAU", 2), knob("KNEE", 5)
+	pull := strength * e.chance * e.deviation()
+	knee := knob("KNEE", 7) * pull
 	for range int(knob("SWEEPS", 6)) {
-		e.sweep(func(w float64) float64 { return sigma * tau / (1 + w/(sigma*knee)) })
+		e.sweep(func(weight float64) float64 { return pull / (1 + weight/knee) })
 	}
 	e.compact()
 	e.measure()
 }
 
-func (f *fit) explore() {
+// descend runs rounds until the residual stops falling, or has fallen very far.
+func (e *explorer) descend(strength float64, patience int) {
+	goal, mark := 1e-6*e.squares, math.Inf(1)
+	for idle := 0; idle < patience && e.squares > goal && !e.budget.Spent(); idle++ {
+		if e.round(strength); e.squares < 0.97*mark {
+			mark, idle = e.squares, -1
+		}
+	}
+}
+
+// firm returns the regions that stand clear of chance.
+func (e *explorer) firm() []lattice.Region {
+	var firm []lattice.Region
+	for i, r := range e.regions() {
+		if e.weight[i] > e.chance*e.deviation() {
+			firm = append(firm, r)
+		}
+	}
+	slices.SortStableFunc(firm, func(a, b lattice.Region) int { return descending(a.Size, b.Size) })
+	return firm
+}
+
+// explore loads f with the regions that an explorer finds, if the diagram is
+// dense enough to need one. It reports whether that left nothing but noise.
+func (f *fit) explore() (settled bool) {
 	l := f.lattice
-	if !l.Full || l.Concepts <= everyPattern {
-		return
+	if !l.Full || l.Concepts <= int(knob("MINN", 8)) {
+		return false
 	}
 	share := shares(l)
 	if mean(share) < knob("DENSE", 0.15) {
-		return
+		return false
 	}
-	e := newExplorer(newCentring(l, share), f.budget.Part(0.8), f.random)
-	first := e.squares
-	for round := 0; !e.budget.Spent() && e.squares > 1e-8*first && round < int(knob("ROUNDS", 300)); round++ {
-		e.round()
-		if knob("V", 0) > 0 && round%int(knob("V", 0)) == 0 {
-			fmt.Println(round, len(e.patterns), e.squares/first)
+	// A small table is soon explored, and has an exact fit to fall back on.
+	part := min(0.8, math.Pow(float64(l.Rows())/4000, 2))
+	e := newExplorer(newCentring(l, share), f.budget.Part(part), f.random)
+	// A weak pull finds more regions. A strong one clears out the wrong ones
+	// that together hide a right one.
+	strengths := []float64{1, 0.88, 1.4, 0.88, 0.8, 1.2, 0.84, 0.7, 2}
+	tried := math.Inf(1)
+	for epoch := 0; !e.budget.Spent(); epoch++ {
+		strength := knob("C", 1) * strengths[epoch%len(strengths)]
+		e.descend(strength, 4+4*(epoch/len(strengths)))
+		if knob("V", 0) > 0 {
+			fmt.Println(epoch, strength, len(e.patterns), len(e.firm()), e.squares)
+		}
+		if e.squares >= 0.5*tried {
+			continue
+		}
+		tried = e.squares
+		f.load(e.firm())
+		f.prune()
+		if knob("V", 0) > 0 {
+			a, b := f.leftover().correlation()
+			fmt.Println("  raw", len(f.solver.Labels), a, b)
+		}
+		if f.exact() || f.leftover().white() {
+			return true
 		}
 	}
-	f.load(e.regions())
+	f.load(e.firm())
+	return false
 }
-
-var _ = lattice.Total

@@ -47,16 +47,12 @@ func (f *fit) products(p lattice.Pattern) []float64 {
 }
 
 // charge passes the work done since the last call on to the budget.
-func (f *fit) charge() {
-	columns := len(f.solver.Labels)
-	f.budget.Spend(f.gram.Steps + f.solver.Solves*columns*(10+columns/12))
-	f.gram.Steps, f.solver.Solves = 0, 0
-}
+func (f *fit) charge() { f.budget.Spend(f.gram.TakeSteps() + f.solver.TakeSteps()) }
 
 // load starts again from regions, refitting their sizes.
 func (f *fit) load(regions []lattice.Region) {
 	f.solver = nnls.Solver[lattice.Pattern]{}
-	for _, r := range regions {
+	for _, r := range regions[:min(len(regions), MaxRegions)] {
 		f.solver.Place(r.Pattern, f.products(r.Pattern), f.gram.Product(r.Pattern, r.Pattern), r.Size)
 	}
 	f.settle()

@@ -7,144 +7,43 @@ import (
 	"neurovenn/assemblies/internal/lattice"
 )
 
-// smallTable is the most rows for which a fit can afford a region for each.
-const smallTable = 400
+// leftover is what a diagram leaves unexplained.
+type leftover struct {
+	lattice *lattice.Lattice
+	lattice.Misfit
+	regions int
+}
 
 // freedom is the number of rows left over to measure the noise by.
-func (f *fit) freedom() int { return f.misfit.Live - len(f.solver.Labels) }
+func (m leftover) freedom() float64 { return float64(max(m.Live-m.regions, 1)) }
 
-// variance estimates that of the weighted noise. Stated errors make it 1, unless
-// a large table shows them to be understated.
-func (f *fit) variance() float64 {
-	estimate := f.misfit.Squares / float64(max(f.freedom(), 1))
-	switch {
-	case !f.lattice.Stated:
-		return estimate
-	case f.lattice.Rows() <= smallTable:
-		return 1
-	}
-	return max(estimate, 1)
-}
-
-// price is the gain, in variances, that a region must bring. The best of N
-// patterns gains about 2·log N from noise alone, and a size costs log(rows).
-func (f *fit) price(p lattice.Pattern) float64 {
-	logFactorial := func(n int) float64 {
-		v, _ := math.Lgamma(float64(n + 1))
-		return v
-	}
-	n, members := f.lattice.Concepts, len(p.Members)
-	logPatterns := logFactorial(n) - logFactorial(members) - logFactorial(n-members)
-	return 2*logPatterns + max(math.Log(float64(f.misfit.Live+1)), 4)
-}
-
-// cost is what model selection minimises: −2 log likelihood plus the prices.
-func (f *fit) cost() float64 {
-	cost := f.misfit.Squares
-	if !f.lattice.Stated {
-		cost = float64(f.misfit.Live) * math.Log(cost)
-	}
-	for _, p := range f.solver.Labels {
-		cost += f.price(p)
-	}
-	return cost
-}
-
-// worth is how far the sum of squares would rise without region k, over its price.
-func (f *fit) worth(k int) float64 {
-	f.solver.Solves++
-	f.column = slices.Grow(f.column[:0], len(f.solver.Labels))[:len(f.solver.Labels)]
-	size := f.solver.Weights[k]
-	return size * size / f.solver.Factor.InverseDiagonal(k, f.column) / f.price(f.solver.Labels[k])
-}
-
-// byWorth returns the patterns in use, least worth first, that are worth under limit.
-func (f *fit) byWorth(limit float64) []lattice.Pattern {
-	var weak []lattice.Region
-	for k, p := range f.solver.Labels {
-		if worth := f.worth(k); worth < limit {
-			weak = append(weak, lattice.Region{Pattern: p, Size: worth})
-		}
-	}
-	slices.SortStableFunc(weak, func(a, b lattice.Region) int { return descending(b.Size, a.Size) })
-	return lattice.Patterns(weak)
-}
-
-func (f *fit) indexOf(p lattice.Pattern) int {
-	return slices.IndexFunc(f.solver.Labels, func(q lattice.Pattern) bool { return slices.Equal(p.Members, q.Members) })
-}
-
-// prune drops the regions that noise explains as well, weakest first.
-func (f *fit) prune() {
-	for !f.exact() || f.lattice.Stated {
-		variance := f.variance()
-		weak := f.byWorth(variance)
-		if len(weak) == 0 || f.budget.Cancelled() {
-			return
-		}
-		before := len(f.solver.Labels)
-		for _, p := range weak {
-			if k := f.indexOf(p); k >= 0 && f.worth(k) < variance {
-				f.drop(k)
-			}
-		}
-		if f.settle(); len(f.solver.Labels) == before {
-			return
-		}
-	}
-}
-
-// pruneAlongPath drops every region in turn, weakest first, and goes back to
-// the cheapest diagram on the way. A small table needs this: its overgrown fit
-// swallows the noise, and so cannot tell how much there is.
-func (f *fit) pruneAlongPath() {
-	best, lowest := f.regions(), math.Inf(1)
-	for len(f.solver.Labels) > 0 {
-		if cost := f.cost(); cost < lowest && f.measuresNoise() {
-			best, lowest = f.regions(), cost
-		}
-		f.drop(f.indexOf(f.byWorth(math.Inf(1))[0]))
-		f.measure()
-	}
-	f.load(best)
-}
-
-// polish alternates growing and pruning, which swaps a wrong region for a right one.
-func (f *fit) polish() (finished bool) {
-	f.prune()
-	for range 4 {
-		before, cost := f.regions(), f.cost()
-		finished = f.grow(0.5)
-		if f.prune(); f.exact() && !f.lattice.Stated {
-			return true
-		}
-		if f.cost() > cost+1e-6 {
-			f.load(before)
-		}
-		if f.cost() > cost-1e-6 {
-			break
-		}
-	}
-	return finished
-}
+// variance estimates that of the weighted noise.
+func (m leftover) variance() float64 { return m.Squares / m.freedom() }
 
 // measuresNoise reports whether enough rows are left over to estimate the noise.
-func (f *fit) measuresNoise() bool { return f.freedom() >= max(8, len(f.solver.Labels)) }
+// Whole numbers are most likely counts, and it takes more to show that they are not.
+func (m leftover) measuresNoise() bool {
+	needed := 8
+	if m.lattice.Whole {
+		needed = 100
+	}
+	return m.Live-m.regions >= max(needed, m.regions)
+}
 
-// white reports whether the residual looks like independent noise. A missing
-// region would raise a row together with those one concept above it, so their
-// sum would vary more than its terms do.
-func (f *fit) white() bool {
-	l := f.lattice
+// correlation compares the residual with independent noise, for which it is at
+// most about 1. A missing region would raise a row together with those one
+// concept above it, so their sum would vary more than its terms do.
+func (m leftover) correlation() (ratio, allowed float64) {
+	l := m.lattice
 	_, end := l.Level(l.Order - 1)
 	var ofSums, ofTerms, groups float64
 	for r := range end {
-		sum := f.misfit.ByRow[r] * math.Sqrt(l.Weight[r])
+		sum := m.ByRow[r] * math.Sqrt(l.Weight[r])
 		squares := sum * sum
 		above, _, _ := l.Above(r)
 		for _, a := range above {
-			if a != lattice.None && f.misfit.ByRow[a] != 0 {
-				z := f.misfit.ByRow[a] * math.Sqrt(l.Weight[a])
+			if a != lattice.None && m.ByRow[a] != 0 {
+				z := m.ByRow[a] * math.Sqrt(l.Weight[a])
 				sum, squares = sum+z, squares+z*z
 			}
 		}
@@ -152,18 +51,44 @@ func (f *fit) white() bool {
 			ofSums, ofTerms, groups = ofSums+sum*sum, ofTerms+squares, groups+1
 		}
 	}
-	return ofSums <= ofTerms*(1.2+3*math.Sqrt(2/max(groups, 1)))
+	return ofSums / ofTerms, 1.1 + 3*math.Sqrt(2/max(groups, 1))
 }
 
-// withinNoise reports whether noise accounts for the residual: its size, if
-// errors are stated, and otherwise its shape.
-func (f *fit) withinNoise() bool {
-	freedom := float64(max(f.freedom(), 1))
-	variance := f.misfit.Squares / freedom
-	outlier := 3 + math.Sqrt(2*math.Log(float64(f.misfit.Live+1)))
-	if f.lattice.Stated {
-		// Stated errors are estimates themselves: allow them a quarter more.
-		return variance <= 1.25*1.25*(1+4*math.Sqrt(2/freedom)) && f.misfit.WorstZ <= 1.25*outlier
+// white reports whether the residual looks like independent noise.
+func (m leftover) white() bool {
+	ratio, allowed := m.correlation()
+	return m.measuresNoise() && ratio <= allowed
+}
+
+// spread estimates the standard deviation of the weighted noise. In a small
+// table one wrong row would inflate that enough to hide itself, so the median
+// residual bounds it.
+func (m leftover) spread() float64 {
+	spread := math.Sqrt(m.variance())
+	if m.lattice.Rows() > smallTable {
+		return spread
 	}
-	return f.measuresNoise() && f.misfit.WorstZ <= outlier*math.Sqrt(variance) && f.white()
+	var sizes []float64
+	for r, residual := range m.ByRow {
+		if residual != 0 {
+			sizes = append(sizes, math.Abs(residual)*math.Sqrt(m.lattice.Weight[r]))
+		}
+	}
+	if slices.Sort(sizes); len(sizes) == 0 {
+		return spread
+	}
+	const medianOfNormal = 0.6745
+	return min(spread, sizes[len(sizes)/2]/medianOfNormal*math.Sqrt(float64(m.Live)/m.freedom()))
+}
+
+// withinNoise reports whether noise accounts for the residual: for its size, if
+// errors are stated, and otherwise for its shape.
+func (m leftover) withinNoise() bool {
+	outlier := 2.5 + math.Sqrt(2*math.Log(float64(m.Live+1)))
+	if m.lattice.Stated {
+		const doubt = 1.25 // stated errors are estimates themselves
+		return m.variance() <= doubt*doubt*(1+4*math.Sqrt(2/m.freedom())) && m.WorstZ <= doubt*outlier
+	}
+	const writtenDigits = 1e-6 // float32, or six digits of text, of sizes scaled to about 1
+	return !m.lattice.Whole && m.Largest <= writtenDigits || m.white() && m.WorstZ <= outlier*m.spread()
 }

@@ -29,25 +29,51 @@ const (
 type Result struct {
 	Regions []lattice.Region
 	Outcome Outcome
-	Noise   float64 // the standard deviation of a row, as estimated from the residual
+	Misfit  lattice.Misfit
+	Noise   float64 // the standard deviation of a row, were the residual noise
 }
 
-// Search finds a diagram for a table.
-func Search(l *lattice.Lattice, budget *work.Budget, seed uint64) Result {
+// Search finds a diagram for a table, beginning from some regions or none.
+// inexact says that the table is known to have no exact fit.
+func Search(l *lattice.Lattice, from []lattice.Region, inexact bool, budget *work.Budget, seed uint64) Result {
 	f := newFit(l, budget, rand.New(rand.NewPCG(seed, 0)))
-	f.explore()
-	if l.Rows() <= smallTable {
-		return f.result(f.searchSmall())
+	if len(from) > 0 {
+		f.load(from)
+	} else {
+		f.explore()
 	}
-	return f.result(f.searchLarge())
+	var finished bool
+	if l.Rows() <= smallTable {
+		finished = f.searchSmall()
+	} else {
+		finished = f.searchLarge(inexact)
+	}
+	return Assess(l, f.regions(), finished)
 }
 
 // Refit gives sizes to regions that were found some other way, and adds none.
-func Refit(l *lattice.Lattice, budget *work.Budget, regions []lattice.Region) Result {
+func Refit(l *lattice.Lattice, regions []lattice.Region, budget *work.Budget) Result {
 	f := newFit(l, budget, nil)
 	f.load(regions)
 	f.prune()
-	return f.result(true)
+	return Assess(l, f.regions(), true)
+}
+
+// Assess judges regions, from a search that finished or was cut short.
+func Assess(l *lattice.Lattice, regions []lattice.Region, finished bool) Result {
+	left := leftover{l, l.Misfit(regions), len(regions)}
+	r := Result{Regions: regions, Misfit: left.Misfit, Noise: math.Sqrt(left.Plain / left.freedom())}
+	switch {
+	case l.Exact(left.Misfit):
+		r.Outcome, r.Noise = Exact, 0
+	case !finished:
+		r.Outcome = GaveUp
+	case left.withinNoise():
+		r.Outcome = WithinNoise
+	default:
+		r.Outcome = Stuck
+	}
+	return r
 }
 
 // searchSmall looks for an exact fit first, and only then allows for noise.
@@ -61,38 +87,25 @@ func (f *fit) searchSmall() (finished bool) {
 	}
 	closest := f.regions()
 	f.pruneAlongPath()
-	if f.polish(); !f.withinNoise() {
+	if f.polish(); !f.leftover().withinNoise() {
 		f.load(closest)
 	}
 	return finished
 }
 
 // searchLarge admits ever weaker regions, until the fit is exact or the rest is noise.
-func (f *fit) searchLarge() (finished bool) {
+func (f *fit) searchLarge(inexact bool) (finished bool) {
 	for _, leniency := range []float64{0.5, 0.05, 0} {
+		if leniency == 0 && inexact {
+			break
+		}
 		finished = f.grow(leniency)
 		if f.exact() && !f.lattice.Stated {
 			return true
 		}
-		if !finished || f.lattice.Stated || f.withinNoise() {
+		if !finished || f.lattice.Stated || f.leftover().white() {
 			break
 		}
 	}
 	return f.polish() && finished
-}
-
-func (f *fit) result(finished bool) Result {
-	r := Result{Regions: f.regions()}
-	switch {
-	case f.exact():
-		return r
-	case !finished:
-		r.Outcome = GaveUp
-	case f.withinNoise():
-		r.Outcome = WithinNoise
-		r.Noise = math.Sqrt(f.misfit.Plain / float64(max(f.freedom(), 1)))
-	default:
-		r.Outcome = Stuck
-	}
-	return r
 }

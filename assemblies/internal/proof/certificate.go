@@ -1,0 +1,126 @@
+package proof
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"neurovenn/assemblies/internal/lattice"
+	"neurovenn/assemblies/internal/nnls"
+	"neurovenn/assemblies/internal/work"
+)
+
+// maxColumns bounds the columns in a factorisation.
+const maxColumns = 4096
+
+// tooFewToTrade reports whether regions are too few to be traded for others.
+// Two diagrams that agree up to order k differ in at least 2^k regions each way.
+func tooFewToTrade(l *lattice.Lattice, regions []lattice.Region) bool {
+	count := len(regions)
+	if !l.HasTotal() {
+		count++ // the region with no concepts may be there unseen
+	}
+	return count < 1<<l.CompleteTo()
+}
+
+// independent reports whether the regions' columns are linearly independent on
+// the sets of up to h concepts, for a table complete to order 2h+1. Any diagram
+// for the table then diagonalises the same slices of its tensor as they do, and
+// so has the same patterns: Jennrich's theorem.
+func independent(l *lattice.Lattice, regions []lattice.Region) bool {
+	h := (l.CompleteTo() - 1) / 2
+	if h < 1 || float64(len(regions)) > min(lattice.CountSubsets(l.Concepts, h), maxColumns) {
+		return false
+	}
+	var factor nnls.Cholesky
+	for i, r := range regions {
+		products := make([]float64, i+1)
+		for j, other := range regions[:i+1] {
+			products[j] = lattice.CountSubsets(r.Overlap(other.Pattern), h) - 1 + l.Weight[lattice.Total]
+		}
+		distance := factor.Project(products[:i], products[i])
+		if distance < 1e-7*products[i] {
+			return false
+		}
+		factor.Append(products[:i], distance)
+	}
+	return true
+}
+
+// separated reports whether some weighting q of the known rows sums to zero
+// within each region and to more within each rival. The table fixes Σ size·q
+// at zero, so no diagram for it can give a rival any size.
+//
+// q is the shortest vector from the span of the regions' columns to the convex
+// hull of the rivals'. One more row, 1 for a rival and 0 for a region, with a
+// target of 1, makes that a problem of non-negative least squares.
+func separated(l *lattice.Lattice, regions []lattice.Region, rivals []lattice.Pattern, budget *work.Budget) bool {
+	gram := lattice.NewGram(l)
+	s := nnls.Solver[lattice.Pattern]{Free: len(regions)}
+	for _, r := range regions {
+		if !s.Place(r.Pattern, gram.Column(nil, r.Pattern, s.Labels), gram.Product(r.Pattern, r.Pattern), 0) {
+			return false
+		}
+	}
+	for progress := true; progress && !budget.Spent(); {
+		gap := 1.0
+		for _, share := range s.Weights[s.Free:] {
+			gap -= share
+		}
+		if gap < 1e-7 {
+			return false
+		}
+		q := weighting(l, s.Labels, s.Weights)
+		low := below(l, q, rivals, gap/2, budget)
+		if len(low) == 0 {
+			return !slices.ContainsFunc(regions, func(r lattice.Region) bool { return math.Abs(l.Sum(q, r.Members)) > 1e-4*gap })
+		}
+		progress = false
+		for _, p := range low[:min(len(low), 256+2*len(s.Labels))] {
+			if len(s.Labels) >= maxColumns || budget.Spent() {
+				return false
+			}
+			column, slope := gram.Column(nil, p, s.Labels), 1.0
+			for i := range column {
+				if i >= s.Free {
+					column[i]++
+				}
+				slope -= column[i] * s.Weights[i]
+			}
+			if slope > gap/16 && s.Offer(p, column, gram.Product(p, p)+1, slope, 0) {
+				progress = true
+			}
+			budget.Spend(gram.TakeSteps() + s.TakeSteps())
+		}
+	}
+	return false
+}
+
+// weighting returns a combination of columns, on the known rows.
+func weighting(l *lattice.Lattice, patterns []lattice.Pattern, weights []float64) []float64 {
+	regions := make([]lattice.Region, len(patterns))
+	for i, p := range patterns {
+		regions[i] = lattice.Region{Pattern: p, Size: weights[i]}
+	}
+	q := l.Model(regions)
+	for r, known := range l.Weight {
+		q[r] *= known
+	}
+	return q
+}
+
+// below returns the patterns within which q sums to less than limit, lowest first.
+func below(l *lattice.Lattice, q []float64, patterns []lattice.Pattern, limit float64, budget *work.Budget) []lattice.Pattern {
+	sums := make([]float64, len(patterns))
+	budget.Each(len(patterns), 1024, func(_, i int) { sums[i] = l.Sum(q, patterns[i].Members) })
+	var low []lattice.Region
+	steps := 4 * l.Rows()
+	for i, p := range patterns {
+		if steps += l.Cost(len(p.Members)); sums[i] < limit {
+			low = append(low, lattice.Region{Pattern: p, Size: sums[i]})
+		}
+	}
+	budget.Spend(steps)
+	slices.SortStableFunc(low, func(a, b lattice.Region) int { return cmp.Compare(a.Size, b.Size) })
+	return lattice.Patterns(low)
+}

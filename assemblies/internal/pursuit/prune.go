@@ -1,0 +1,123 @@
+package pursuit
+
+import (
+	"math"
+	"slices"
+
+	"neurovenn/assemblies/internal/lattice"
+)
+
+// smallTable is the most rows for which a fit can afford a region for each.
+const smallTable = 400
+
+func (f *fit) leftover() leftover { return leftover{f.lattice, f.misfit, len(f.solver.Labels)} }
+
+// variance estimates that of the weighted noise. Stated errors make it 1, unless
+// a large table shows them to be understated.
+func (f *fit) variance() float64 {
+	estimate := f.leftover().variance()
+	switch {
+	case !f.lattice.Stated:
+		return estimate
+	case f.lattice.Rows() <= smallTable:
+		return 1
+	}
+	return max(estimate, 1)
+}
+
+// price is the gain, in variances, that a region must bring. The best of N
+// patterns gains about 2·log N from noise alone, and a size costs log(rows).
+func (f *fit) price(p lattice.Pattern) float64 {
+	logFactorial := func(n int) float64 {
+		v, _ := math.Lgamma(float64(n + 1))
+		return v
+	}
+	n, members := f.lattice.Concepts, len(p.Members)
+	logPatterns := logFactorial(n) - logFactorial(members) - logFactorial(n-members)
+	return 2*logPatterns + max(math.Log(float64(f.misfit.Live+1)), 4)
+}
+
+// cost is what model selection minimises: −2 log likelihood plus the prices.
+func (f *fit) cost() float64 {
+	cost := f.misfit.Squares
+	if !f.lattice.Stated {
+		cost = float64(f.misfit.Live) * math.Log(cost)
+	}
+	for _, p := range f.solver.Labels {
+		cost += f.price(p)
+	}
+	return cost
+}
+
+// worth is how far the sum of squares would rise without region k, over its price.
+func (f *fit) worth(k int) float64 { return f.solver.Loss(k) / f.price(f.solver.Labels[k]) }
+
+// byWorth returns the patterns in use, least worth first, that are worth under limit.
+func (f *fit) byWorth(limit float64) []lattice.Pattern {
+	var weak []lattice.Region
+	for k, p := range f.solver.Labels {
+		if worth := f.worth(k); worth < limit {
+			weak = append(weak, lattice.Region{Pattern: p, Size: worth})
+		}
+	}
+	slices.SortStableFunc(weak, func(a, b lattice.Region) int { return descending(b.Size, a.Size) })
+	return lattice.Patterns(weak)
+}
+
+func (f *fit) indexOf(p lattice.Pattern) int {
+	return slices.IndexFunc(f.solver.Labels, func(q lattice.Pattern) bool { return slices.Equal(p.Members, q.Members) })
+}
+
+// prune drops the regions that noise explains as well, weakest first.
+func (f *fit) prune() {
+	for !f.exact() || f.lattice.Stated {
+		variance := f.variance()
+		weak := f.byWorth(variance)
+		if len(weak) == 0 || f.budget.Cancelled() {
+			return
+		}
+		before := len(f.solver.Labels)
+		for _, p := range weak {
+			if k := f.indexOf(p); k >= 0 && f.worth(k) < variance {
+				f.drop(k)
+			}
+		}
+		if f.settle(); len(f.solver.Labels) == before {
+			return
+		}
+	}
+}
+
+// pruneAlongPath drops every region in turn, weakest first, and goes back to
+// the cheapest diagram on the way. A small table needs this: its overgrown fit
+// swallows the noise, and so cannot tell how much there is.
+func (f *fit) pruneAlongPath() {
+	best, lowest := f.regions(), math.Inf(1)
+	for len(f.solver.Labels) > 0 {
+		if cost := f.cost(); cost < lowest && f.leftover().measuresNoise() {
+			best, lowest = f.regions(), cost
+		}
+		f.drop(f.indexOf(f.byWorth(math.Inf(1))[0]))
+		f.measure()
+	}
+	f.load(best)
+}
+
+// polish alternates growing and pruning, which swaps a wrong region for a right one.
+func (f *fit) polish() (finished bool) {
+	f.prune()
+	for range 4 {
+		before, cost := f.regions(), f.cost()
+		finished = f.grow(0.5)
+		if f.prune(); f.exact() && !f.lattice.Stated {
+			return true
+		}
+		if f.cost() > cost+1e-6 {
+			f.load(before)
+		}
+		if f.cost() > cost-1e-6 {
+			break
+		}
+	}
+	return finished
+}

@@ -1,0 +1,123 @@
+package assemblies
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"neurovenn/assemblies/internal/lattice"
+	"neurovenn/assemblies/internal/proof"
+	"neurovenn/assemblies/internal/pursuit"
+)
+
+// judge turns what was found into a Recovery, in the user's units and words.
+type judge struct {
+	table   Table
+	lattice *lattice.Lattice
+	unit    float64
+	method  Method
+}
+
+// diagram converts regions, and makes sizes whole that are so but for rounding.
+func (j judge) diagram(regions []lattice.Region) Diagram {
+	d := make(Diagram, len(regions))
+	for i, r := range regions {
+		d[i] = Region{append(Set{}, r.Members...), r.Size * j.unit}
+		if whole := math.Round(d[i].Size); whole > 0 && math.Abs(d[i].Size-whole) <= j.lattice.Tolerance*j.unit {
+			d[i].Size = whole
+		}
+	}
+	d.Sort()
+	return d
+}
+
+func (j judge) residual(found pursuit.Result) float64 {
+	if found.Outcome == pursuit.Exact {
+		return 0
+	}
+	return math.Sqrt(found.Misfit.Plain / j.lattice.Misfit(nil).Plain)
+}
+
+// fit gives the verdict on a diagram that fits.
+func (j judge) fit(found pursuit.Result, finding proof.Finding) Recovery {
+	r := Recovery{
+		Diagram: j.diagram(finding.Regions), Method: j.method, Verdict: Fits,
+		Residual: j.residual(found), Noise: found.Noise * j.unit,
+	}
+	for _, other := range finding.Alternatives {
+		r.Alternatives = append(r.Alternatives, j.diagram(other))
+	}
+	larger := func(other Diagram) bool { return len(other) > len(r.Diagram) }
+	switch {
+	case finding.Standing == proof.Tied && slices.ContainsFunc(r.Alternatives[:1], larger):
+		r.Verdict = Ambiguous
+		r.Reason = "Another diagram fits as well, and has no more regions if some units are in no assembly, which only the total could tell."
+	case finding.Standing == proof.Tied:
+		r.Verdict, r.Reason = Ambiguous, "Another diagram with no more regions fits the table as well."
+	case j.lattice.Stated:
+		r.Reason = "The diagram fits within the stated errors, which may hide small regions."
+	case found.Outcome != pursuit.Exact:
+		r.Reason = fmt.Sprintf("The diagram fits within noise of about %.2g a row, which may hide small regions.", r.Noise)
+	case finding.Standing == proof.Sole:
+		r.Verdict, r.Reason = Unique, "No other diagram has these intersections."
+	case finding.Standing == proof.Smallest:
+		r.Verdict, r.Reason = Unique, "Any other diagram with these intersections has more regions."
+	case !j.lattice.HasTotal() && !j.lattice.Complete[1]:
+		r.Reason = "The diagram fits exactly, but with neither an assembly's size nor the total, its lone units cannot be counted."
+	case 2*len(r.Diagram) > found.Misfit.Live:
+		r.Reason = fmt.Sprintf("The diagram fits exactly, but %d intersections are too few to pin down %d regions, and others may fit too.",
+			found.Misfit.Live, len(r.Diagram))
+	default:
+		r.Reason = "The diagram fits exactly, but there are too many possible regions to prove that no other does."
+	}
+	return r
+}
+
+// noFit says why the best diagram that was found is not good enough.
+func (j judge) noFit(found pursuit.Result, v proof.Violation) Recovery {
+	r := Recovery{Diagram: j.diagram(found.Regions), Method: j.method, Verdict: NoFit, Residual: j.residual(found)}
+	switch {
+	case v.Z > j.allowance(found):
+		r.Reason = "No diagram can produce this table: " + j.contradiction(v) + "."
+	case j.method == Spectral:
+		r.Reason = "The spectral method found no diagram that fits; it needs few, linearly independent regions, which pursuit does not."
+	case found.Outcome == pursuit.GaveUp:
+		r.Reason = "The search gave up at its bound without a fit, so the diagram is only its best try, and may be far from the truth."
+	default:
+		r.Reason = fmt.Sprintf("No diagram was found that fits exactly or within noise; the closest is furthest off at %s.",
+			j.table.describe(found.Misfit.Worst))
+		if !j.lattice.Stated {
+			r.Reason = r.Reason[:len(r.Reason)-1] + " (if the sizes are estimates, give their standard errors)."
+		}
+	}
+	return r
+}
+
+// allowance is the Z of a violation that noise could cause.
+func (j judge) allowance(found pursuit.Result) float64 {
+	switch {
+	case j.lattice.Stated:
+		return 3
+	case found.Misfit.Live-len(found.Regions) < 100:
+		return 0 // too few rows to show that the table is noisy
+	}
+	return 5 * found.Noise
+}
+
+func (j judge) contradiction(v proof.Violation) string {
+	size := func(set Set) float64 {
+		size, _ := j.lattice.Lookup(set)
+		return size * j.unit
+	}
+	name := j.table.describe
+	both := slices.Sorted(slices.Values(slices.Concat(v.In, v.Out)))
+	switch {
+	case len(v.Out) == 0:
+		return fmt.Sprintf("%s has the negative size %g", name(v.In), size(v.In))
+	case len(v.Out) == 1:
+		return fmt.Sprintf("%s, of size %g, is larger than %s, of size %g", name(both), size(both), name(v.In), size(v.In))
+	case len(v.In) == 0:
+		return fmt.Sprintf("the assemblies %s together hold %.10g more units than the total", name(v.Out), -v.Count*j.unit)
+	}
+	return fmt.Sprintf("it leaves %.10g units that are in %s but in none of %s", v.Count*j.unit, name(v.In), name(v.Out))
+}
