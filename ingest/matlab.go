@@ -80,9 +80,7 @@ func (c *column) readReferences(n *node) error {
 			return err
 		}
 	}
-	if !slices.ContainsFunc(cells, func(cell *column) bool { return cell.len() != 1 }) {
-		c.ends = nil
-	}
+	c.simplify()
 	return nil
 }
 

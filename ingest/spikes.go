@@ -87,20 +87,6 @@ func (c clock) times(dst []recording.Time, ticks []float64) (_ []recording.Time,
 	return dst[:n], ascending
 }
 
-// wraps reports whether a nearly ascending train steps back just where a
-// wrapped index would have put the end of another unit.
-func wraps(stored []float64) bool {
-	const fewSteps = 64 // so that chance puts one there in under 1 of 1,000 trains
-	steps, atWrap := 0, false
-	for i := 1; i < len(stored); i++ {
-		if stored[i] < stored[i-1] {
-			steps++
-			atWrap = atWrap || i%indexWrap == 0
-		}
-	}
-	return atWrap && steps <= fewSteps
-}
-
 // restarts reports whether a train runs forwards, but somewhere falls most of
 // the way back to its beginning. A shuffled train, which steps back at every
 // other spike, does not, nor does one with a few neighbours swapped.

@@ -106,6 +106,7 @@ func (t *table) read(n *node) (*column, error) {
 		return nil, n.errorf("holds arrays within lists, where labels or times are needed")
 	}
 	c.ends, err = readIndex(index, c.len())
+	c.simplify()
 	return c, err
 }
 
