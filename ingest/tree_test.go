@@ -124,15 +124,16 @@ func TestBusy(t *testing.T) {
 		s.then(func(*hdf5.Writer) { mark, _ = os.ReadFile(s.path) })
 		content, err := os.ReadFile(s.write())
 		s.must(err)
-		if latest {
-			content = mark
-		} else {
+		if content[8] < 2 {
 			content[20] = mark[20]
+		} else {
+			copy(content, mark[:48]) // the whole superblock, for its checksum
 		}
 		path := s.beside("copy.nwb", string(content))
 		if !latest {
-			_, err := read(path, s.opt) // here the mark alone is a leftover
-			s.must(err)
+			if _, err := read(path, s.opt); errors.Is(err, ingest.ErrBusy) {
+				t.Error("in an old superblock, the mark alone may be a leftover")
+			}
 			writer, err := os.Open(path)
 			s.must(err)
 			t.Cleanup(func() { s.must(writer.Close()) })

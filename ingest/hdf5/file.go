@@ -62,7 +62,7 @@ func classify(err error) error {
 }
 
 // heldByWriter reports whether the superblock bears a writer's mark that counts.
-// From version 3 it always does. In versions 0 and 1, which h5py and pynwb
+// From version 3 it always does. In earlier ones, which h5py and pynwb
 // write, old libraries left it set, so it counts only while the writer's lock
 // is held.
 func heldByWriter(f *os.File) bool {
@@ -70,9 +70,12 @@ func heldByWriter(f *os.File) bool {
 	if _, err := f.ReadAt(block[:], 0); err != nil || !bytes.HasPrefix(block[:], []byte("\x89HDF\r\n\x1a\n")) {
 		return false
 	}
-	version := block[8]
-	if version > 1 || block[20]&1 == 0 {
-		return version == 3 && block[11]&1 != 0
+	version, flags := block[8], block[11]
+	if version < 2 {
+		flags = block[20]
+	}
+	if marked := flags&1 != 0; !marked || version >= 3 {
+		return marked
 	}
 	err := syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
 	if err == nil {
@@ -115,7 +118,7 @@ func (f *File) Link(path string) (link Link, found bool, err error) {
 			return
 		}
 		var file, target *C.char
-		c.ok(C.H5Lunpack_elink_val(value, size, nil, &file, &target))
+		c.ok(C.H5Lunpack_elink_val(value, size, nil, &file, &target)) //nolint:gocritic // cgo's own pointer check
 		link = Link{C.GoString(file), C.GoString(target)}
 	})
 	return link, found, err

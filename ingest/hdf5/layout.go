@@ -84,7 +84,7 @@ func filters(c *call, list C.hid_t) (ids []int, missing string) {
 		var parameters C.size_t
 		id := C.H5Pget_filter2(list, C.uint(i), &flags, &parameters, nil, C.size_t(len(name)), &name[0], nil)
 		ids = append(ids, int(id))
-		if c.ok(C.int(id)) && C.H5Zfilter_avail(id) <= 0 {
+		if c.ok(id) && C.H5Zfilter_avail(id) <= 0 {
 			missing = fmt.Sprintf("%d %q", id, C.GoString(&name[0]))
 		}
 	}

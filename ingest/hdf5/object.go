@@ -38,7 +38,7 @@ func (o *Object) Members() (names []string, err error) {
 		}
 		var text *C.char
 		var size C.size_t
-		if c.ok(C.nv_members(o.id, &text, &size)) && size > 0 {
+		if c.ok(C.nv_members(o.id, &text, &size)) && size > 0 { //nolint:gocritic // cgo's own pointer check
 			names = strings.Split(C.GoStringN(text, C.int(size-1)), "\x00")
 		}
 		C.free(unsafe.Pointer(text))

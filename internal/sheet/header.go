@@ -62,7 +62,7 @@ func findHeader(text string, required []string) (header, error) {
 		if len(line) > maxHeaderBytes {
 			break
 		}
-		if s, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(s) == 1 && strings.Contains(",;\t|", s) {
+		if s, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(s) == 1 && strings.ContainsAny(s, ",;\t|") {
 			separators = []rune{rune(s[0])}
 			continue
 		}

@@ -55,7 +55,7 @@ type marks struct {
 }
 
 func (m marks) isDecimal(mark byte, separator rune) bool {
-	other := byte('.' + ',' - mark)
+	other := '.' + ',' - mark
 	switch {
 	case m.groups[mark]:
 		return false
