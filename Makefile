@@ -30,8 +30,8 @@ $(LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	mv .tools/golangci-lint $@
 
-docs: ## Write docs/tables.md from schemas/
-	go test ./schemas -run TestManual -update
+docs: ## Regenerate the reference pages from schemas/ and the commands
+	$(GO) test ./schemas ./cmd/pipeline -run TestManualIsCurrent -update
 
 install: build ## Install the program and its shell completions under PREFIX
 	scripts/install "$(DESTDIR)$(PREFIX)"

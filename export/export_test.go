@@ -1,0 +1,129 @@
+package export_test
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"neurovenn/export"
+	"neurovenn/recording"
+	"neurovenn/schemas"
+)
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(m.Run())
+}
+
+func Example() {
+	record := export.Encode(schemas.RegionConcepts, []schemas.RegionConcept{
+		{Pool: "all", Region: 0, Concept: "otter"},
+		{Pool: "all", Region: 0, Concept: "river"},
+	})
+	fmt.Println(record.ColumnName(2), record.Column(2))
+	// Output: concept ["otter" "river"]
+}
+
+func check(t rapid.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func asCSV(t *testing.T, path string) string {
+	to := filepath.Join(t.TempDir(), "table.csv")
+	check(t, export.Convert(t.Context(), path, to, export.CSV))
+	text, err := os.ReadFile(to)
+	check(t, err)
+	return string(text)
+}
+
+func TestRowsSurviveParquet(t *testing.T) {
+	region := rapid.Custom(func(t *rapid.T) schemas.Region {
+		return schemas.Region{
+			Pool: rapid.SampledFrom([]string{"", "all", "顔"}).Draw(t, "pool"), Label: rapid.String().Draw(t, "label"),
+			Size: rapid.Float64().Draw(t, "size"), Low: rapid.SampledFrom([]float64{math.NaN(), 0, 2.5}).Draw(t, "low"),
+			Shared: rapid.Bool().Draw(t, "shared"), Subjects: rapid.IntRange(-1, math.MaxInt32).Draw(t, "subjects"),
+		}
+	})
+	rapid.Check(t, func(r *rapid.T) {
+		dir, rows := t.TempDir(), rapid.SliceOf(region).Draw(r, "rows")
+		check(r, export.WriteTable(dir, schemas.Regions, nil, rows))
+		got, err := export.ReadRows(t.Context(), dir, schemas.Regions)
+		if err != nil || fmt.Sprint(got) != fmt.Sprint(rows) {
+			r.Fatalf("got %v, %v", got, err)
+		}
+	})
+}
+
+func TestRowsSurviveManyBatches(t *testing.T) {
+	dir, rows := t.TempDir(), make([]schemas.RegionConcept, 300_000)
+	for i := range rows {
+		rows[i] = schemas.RegionConcept{Pool: "all", Region: i, Concept: fmt.Sprintf("a concept with a long name, number %d", i/2)}
+	}
+	check(t, export.WriteTable(dir, schemas.RegionConcepts, nil, rows))
+	got, err := export.ReadRows(t.Context(), dir, schemas.RegionConcepts)
+	if err != nil || len(got) != len(rows) {
+		t.Fatalf("got %d rows, %v", len(got), err)
+	}
+	for i := range rows {
+		if got[i] != rows[i] {
+			t.Fatalf("row %d is %v", i, got[i])
+		}
+	}
+}
+
+func TestFormulasStayTextInCSV(t *testing.T) {
+	dir := t.TempDir()
+	var rows []schemas.RegionConcept
+	for _, concept := range []string{"=1+1", "+A1", "-2+3", "@SUM(A1)", "\tx", "-1", "a=b", `say "a,b"`} {
+		rows = append(rows, schemas.RegionConcept{Pool: "p", Region: -3, Concept: concept})
+	}
+	check(t, export.WriteTable(dir, schemas.RegionConcepts, nil, rows))
+	got := strings.ReplaceAll(asCSV(t, filepath.Join(dir, schemas.RegionConcepts.File())), "\np,-3,", " ")
+	if want := "pool,region,concept '=1+1 '+A1 '-2+3 '@SUM(A1) '\tx -1 a=b \"say \"\"a,b\"\"\"\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestUnitsKeepEveryFilesOwnColumns(t *testing.T) {
+	dir := t.TempDir()
+	parts := []string{filepath.Join(dir, "a"), filepath.Join(dir, "b")}
+	check(t, export.WriteUnits(parts[0], nil, make([]schemas.Unit, 2), []recording.Column{
+		{Name: "rate", Numbers: []float64{1.5, math.NaN()}}, {Name: "quality", Numbers: []float64{2, 3}},
+	}))
+	check(t, export.WriteUnits(parts[1], nil, make([]schemas.Unit, 1), []recording.Column{
+		{Name: "quality", Texts: []string{"good"}}, {Name: "=single", Flags: []bool{true}},
+	}))
+	joined := filepath.Join(dir, "units")
+	check(t, export.JoinUnits(t.Context(), joined, nil, parts, func(u *schemas.Unit) { u.Repeated = true }))
+	lines := strings.Split(asCSV(t, joined), "\n")
+	for i, want := range []string{"repeated,file_rate,quality,'=single", "TRUE,1.5,2,", "TRUE,,3,", "TRUE,,good,TRUE"} {
+		if !strings.HasSuffix(lines[i], want) {
+			t.Errorf("line %d is %q, want it to end in %q", i, lines[i], want)
+		}
+	}
+}
+
+func TestUnreadableTablesAreErrors(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, schemas.Pools.File())
+	check(t, export.WriteRows(path, schemas.Pools, export.Metadata{schemas.FormatKey: "99"}, make([]schemas.Pool, 3)))
+	if _, err := export.ReadRows(t.Context(), dir, schemas.Pools); err == nil || !strings.Contains(err.Error(), "upgrade") {
+		t.Errorf("a later format gave %v", err)
+	}
+	check(t, os.Truncate(path, 200))
+	if _, err := export.ReadRows(t.Context(), dir, schemas.Pools); err == nil || !strings.Contains(err.Error(), path) {
+		t.Errorf("a cut file gave %v", err)
+	}
+}

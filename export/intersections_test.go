@@ -1,0 +1,113 @@
+package export_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"neurovenn/assemblies"
+	"neurovenn/export"
+	"neurovenn/features"
+	"neurovenn/schemas"
+)
+
+const cleanTable = "concept_1,concept_2,size\n,,10\na,,4.5\nb,,3\na,b,2\n"
+
+func readTyped(t *testing.T, text string, absent export.Absent) ([]export.PoolTable, error) {
+	path := filepath.Join(t.TempDir(), "sizes.csv")
+	check(t, os.WriteFile(path, []byte(text), 0o666))
+	return export.ReadIntersections(t.Context(), path, absent)
+}
+
+func show(tables []export.PoolTable) string {
+	var text strings.Builder
+	for _, t := range tables {
+		fmt.Fprintln(&text, t.Pool, t.Names, t.Order, t.Rows, t.Tested)
+	}
+	return strings.TrimSpace(text.String())
+}
+
+func TestTypedTablesReadLikeCleanOnes(t *testing.T) {
+	const want = "all [a b] 2 [{[] 10 0} {[0] 4.5 0} {[1] 3 0} {[0 1] 2 0}] []"
+	for name, text := range map[string]string{
+		"clean":              cleanTable,
+		"spreadsheet":        "\uFEFFOverlaps;;\r\n\r\nConcept 1;Concept 2;SIZE\r\n;;10\r\na;;4,5\r\n;;\r\n b ;;3\r\na;b;2\r\n",
+		"any order":          "size,concept_2,concept_1,notes\n2,a,b,x\n3,b,,\n10,,,\n4.5,,a,\n",
+		"repeated concept":   "concept_1,concept_2,size\n,,10\na,a,4.5\nb,b,3\na,b,2\nb,a,2\n",
+		"unknown then known": cleanTable + "b,a,\n",
+		"spare column":       "concept_1,concept_2,concept_3,size\n,,,10\na,,,4.5\nb,,,3\na,,b,2\n",
+		"from R":             "\"\",\"concept_1\",\"concept_2\",\"size\"\n\"1\",NA,NA,10\n\"2\",\"a\",NA,4.5\n\"3\",\"b\",NA,3\n\"4\",\"a\",\"b\",2\n",
+	} {
+		if got, err := readTyped(t, text, ""); err != nil || show(got) != want {
+			t.Errorf("%s: got %s, %v", name, show(got), err)
+		}
+	}
+}
+
+func TestAbsentRowsErrorsAndPools(t *testing.T) {
+	const text = "pool,concept_1,concept_2,size,SE\ny,a,,4,0.5\ny,b,,,\nx,c,,1,\n"
+	for absent, want := range map[export.Absent]string{
+		export.AbsentZero:    "x [c] 2 [{[0] 1 0}] [[0]]\ny [a b] 2 [{[0] 4 0.5} {[1] NaN 0}] [[0 1]]",
+		export.AbsentUnknown: "x [c] 2 [{[0] 1 0}] []\ny [a b] 2 [{[0] 4 0.5} {[1] NaN 0}] []",
+	} {
+		if got, err := readTyped(t, text, absent); err != nil || show(got) != want {
+			t.Errorf("%s: got %s, %v", absent, show(got), err)
+		}
+	}
+}
+
+func TestAmbiguousTablesAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		cleanTable + "b,a,1\n":                        "lines 5 and 6 contradict each other: they give {a, b} the sizes 2 and 1",
+		cleanTable + "c,,1\n":                         "such as {a, c}: say --absent zero",
+		cleanTable + "A,,1\n":                         `"A" and "a" differ only in letter case`,
+		cleanTable + "Total,,10\n":                    "leave the concepts of the total's row empty",
+		cleanTable + "c,,many\n":                      "line 6",
+		"concept_1,size,se\na,1,-1\n":                 "negative",
+		"concept_1,size\n":                            "no rows",
+		"concept_1,size\n,4\n":                        "no row names a concept",
+		"concept_1,concept_2,count\na,,1\n":           "size",
+		"pool,concept_1,size\nx,a,1\n,b,1\n":          "line 3 names no pool",
+		"concept_1,size,se,standard_error\na,1,1,2\n": "keep one",
+	} {
+		if _, err := readTyped(t, text, ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestOurOwnTableSaysWhatWasTested(t *testing.T) {
+	dir, names := t.TempDir(), []string{"a", "b", "c", "unseen", "z"}
+	tested := []assemblies.Set{{0, 1, 2}, {2, 4}}
+	var rows []features.IntersectionEstimate
+	for _, set := range []assemblies.Set{nil, {0}, {1}, {2}, {4}, {2, 4}} {
+		rows = append(rows, features.IntersectionEstimate{Concepts: set, Size: 3, StdErr: 1})
+	}
+	check(t, export.WriteOverlaps(dir, export.Metadata{}, 3, []export.Overlaps{
+		{Pool: &export.Pool{Name: "p", Concepts: names}, Intersections: features.Intersections{Rows: rows, Tested: tested}},
+	}))
+	tables, err := export.ReadIntersections(t.Context(), filepath.Join(dir, schemas.Intersections.File()), "")
+	check(t, err)
+	got := tables[0].Over(names)
+	if got.Order != 3 || fmt.Sprint(got.Tested) != fmt.Sprint(tested) || fmt.Sprint(got.Rows[5]) != "{[2 4] 3 1}" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func FuzzReadIntersections(f *testing.F) {
+	f.Add(cleanTable)
+	f.Add("pool;concept1;concept2;size;se\nx;a;a;1,5;2\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		tables, _ := readTyped(t, text, export.AbsentUnknown)
+		for _, table := range tables {
+			for _, row := range table.Rows {
+				if set := row.Concepts; !slices.IsSorted(set) || len(set) > table.Order || len(set) > 0 && set[len(set)-1] >= table.Concepts {
+					t.Fatalf("row %v does not fit the table", row)
+				}
+			}
+		}
+	})
+}

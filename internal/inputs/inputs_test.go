@@ -1,0 +1,77 @@
+package inputs
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func touch(t *testing.T, paths ...string) {
+	for _, path := range paths {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte("abc"), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	t.Chdir(t.TempDir())
+	touch(t, "lab/p1/a.nwb", "lab/p1/b.v2.H5", "lab/p1/._a.nwb", "lab/p1/notes.txt", "lab/p2/a.hdf5", "lab/p2/z.nwb.zarr/.zgroup",
+		"lab/.snapshot/a.nwb", "far/c.nwb", "twins/a.nwb", "twins/a.h5", "matlab/m.mat", "empty/readme")
+	if err := errors.Join(os.Symlink("../far", "lab/linked"), os.Symlink("..", "lab/p1/loop")); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ args, root, want string }{
+		{"lab", "", "linked/c p1/a p1/b.v2 p2/a p2/z.nwb"},
+		{"lab/p2/a.hdf5 lab/p1/a.nwb", "", "p1/a p2/a"},
+		{"far far/c.nwb", "", "c"},
+		{"far/c.nwb", ".", "far/c"},
+		{"matlab/m.mat", "", "m"},
+		{"far", "lab", "is not below --root"},
+		{"twins", "", `would both be the recording "a"`},
+		{"far empty", "", "is it mounted?"},
+		{"far absent", "", "no such file"},
+	} {
+		files, err := Find(strings.Fields(c.args), c.root)
+		var names []string
+		for _, f := range files {
+			names = append(names, f.Name)
+		}
+		if err == nil && strings.Join(names, " ") != c.want || err != nil && (len(c.want) < 9 || !strings.Contains(err.Error(), c.want)) {
+			t.Errorf("%s: got %v, %v; want %s", c.args, names, err, c.want)
+		}
+	}
+}
+
+func TestStampSeesAWriteThatHidesItsTime(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.nwb")
+	touch(t, path)
+	stamp, err := NewStamp(path)
+	if err != nil || !stamp.Holds() {
+		t.Fatalf("a fresh stamp does not hold: %v", err)
+	}
+	time.Sleep(20 * time.Millisecond) // past one tick of the kernel's file clock
+	touch(t, path)
+	if err := os.Chtimes(path, time.Time{}, time.Unix(0, stamp.Modified)); err != nil || stamp.Holds() {
+		t.Errorf("the stamp still holds (%v)", err)
+	}
+}
+
+func TestCoarseStampsSettleLate(t *testing.T) {
+	coarse := Stamp{Changed: 100e9}
+	if coarse.Settled(time.Unix(101, 0)) || !coarse.Settled(time.Unix(103, 0)) || !(Stamp{Changed: 100e9 + 1}).Settled(time.Unix(100, 2)) {
+		t.Error("only a stamp in whole seconds needs two of them to settle")
+	}
+}
+
+func TestSHA256(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.nwb")
+	touch(t, path)
+	const published = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad" // FIPS 180, for "abc"
+	if size, sum, err := SHA256(t.Context(), path, func() {}); size != 3 || sum != published || err != nil {
+		t.Errorf("got %d, %s, %v", size, sum, err)
+	}
+}
