@@ -58,7 +58,7 @@ func TestKillAtAnyMomentLeavesOneWholeRun(t *testing.T) {
 	}
 	l.run(exitDone, nightly)
 	l.sameTables("results", first)
-	l.wantPrivate("results", 3, 2)
+	l.wantPrivate("results", 3)
 }
 
 func TestAFullDiskKeepsTheEarlierRun(t *testing.T) {
@@ -84,7 +84,7 @@ func TestAFullDiskKeepsTheEarlierRun(t *testing.T) {
 		l.sameTables("disk/results", first)
 	}
 	l.sameTables("disk/results", second)
-	l.wantPrivate("disk/results", 3, 2)
+	l.wantPrivate("disk/results", 3)
 }
 
 func TestAFailedWriteIsNoFaultOfTheRecording(t *testing.T) {

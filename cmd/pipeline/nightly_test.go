@@ -22,10 +22,10 @@ func (l lab) asFresh(code int, flags string) {
 	l.sameTables("results", l.tables("fresh"))
 }
 
-// wantPrivate checks how many cache entries, generations and drafts a folder keeps.
-func (l lab) wantPrivate(dir string, entries, generations int) {
+// wantPrivate checks that a folder keeps so many cache entries, two generations and no draft.
+func (l lab) wantPrivate(dir string, entries int) {
 	l.Helper()
-	for pattern, want := range map[string]int{"recordings/*": entries, "run-*": generations, "draft-*": 0} {
+	for pattern, want := range map[string]int{"recordings/*": entries, "run-*": 2, "draft-*": 0} {
 		if got, _ := filepath.Glob(l.path(dir + "/_neurovenn/" + pattern)); len(got) != want {
 			l.Errorf("%s holds %d of %s, want %d", dir, len(got), pattern, want)
 		}
@@ -60,7 +60,7 @@ func TestOnlyWhatChangedIsReadAgain(t *testing.T) {
 	l.run(exitDone, nightly+" --window 0.2:1")
 	l.wantStatuses("results", "ok* ok*")
 	l.asFresh(exitDone, "--window 0.2:1")
-	l.wantPrivate("results", 2, 2)
+	l.wantPrivate("results", 2)
 }
 
 func TestDryRunChangesNothing(t *testing.T) {
@@ -151,7 +151,7 @@ func TestTheFolderCanBeMovedOrCopied(t *testing.T) {
 		l.wantText(l.run(exitDone, "run study/nwb --order 2 --out "+dir), "0 read")
 		l.run(exitDone, "run study/nwb --out "+dir)
 		l.sameTables(dir, want)
-		l.wantPrivate(dir, 3, 2)
+		l.wantPrivate(dir, 3)
 	}
 }
 
