@@ -97,6 +97,7 @@ func (c *Comparison) Add(units []ComparedUnit) {
 	surgeBefore := medianScores(len(units), func(i int) PoolUnit { return units[i].Before.PoolUnit })
 	surgeAfter := medianScores(len(units), func(i int) PoolUnit { return units[i].After.PoolUnit })
 	for _, unit := range units {
+		unit.Before.PoolUnit, unit.After.PoolUnit = unit.Before.ascending(), unit.After.ascending()
 		index, train := len(c.before), unit.Before.Train
 		c.before, c.after = append(c.before, unit.Before.PoolUnit), append(c.after, unit.After.PoolUnit)
 		if train != "" && c.trains[train] {

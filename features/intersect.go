@@ -117,6 +117,7 @@ func (g *genuineCalls) add(probability float64) {
 type callErrors struct {
 	sensitivity [assemblies.MaxOrder + 1]float64
 	callers     float64 // the neurons on which that rests
+	scattered   float64 // those of them that are in no shared region
 }
 
 func newCallErrors(fit *mixture.Result) callErrors {
@@ -125,14 +126,18 @@ func newCallErrors(fit *mixture.Result) callErrors {
 		if unit.Class != mixture.Silent {
 			e.callers++
 		}
+		if unit.Class == mixture.Background {
+			e.scattered++
+		}
 	}
 	return e
 }
 
 // doubt is the relative standard error of the sensitivity for one set of k
-// concepts: a tenth of the misses for how sets differ, plus the sampling error.
+// concepts. As a part of the misses, it is a tenth for how sets differ, plus the
+// sampling error, plus up to a quarter where no regions show what was missed.
 func (e callErrors) doubt(k int) float64 {
-	return (1 - e.sensitivity[k]) * (0.1 + 1/math.Sqrt(e.callers+1))
+	return (1 - e.sensitivity[k]) * (0.1 + 1/math.Sqrt(e.callers+1) + 0.25*e.scattered/(e.callers+1))
 }
 
 const z95 = 1.959964

@@ -22,6 +22,23 @@ type PoolUnit struct {
 	Called assemblies.Set // those of Seen to which it is responsive
 }
 
+// ascending returns the unit with its concepts in order. They may not be, where
+// a recording's concepts were renumbered for the pool.
+func (u PoolUnit) ascending() PoolUnit {
+	if !slices.IsSorted(u.Seen) {
+		seen, z := slices.Sorted(slices.Values(u.Seen)), make([]float64, len(u.Z))
+		for i, c := range u.Seen {
+			at, _ := slices.BinarySearch(seen, c)
+			z[at] = u.Z[i]
+		}
+		u.Seen, u.Z = seen, z
+	}
+	if !slices.IsSorted(u.Called) {
+		u.Called = slices.Sorted(slices.Values(u.Called))
+	}
+	return u
+}
+
 // PoolOptions steers the statistics of a pool. The zero value is the default.
 type PoolOptions struct {
 	Order  int     // of the largest intersection; 0 means 3
@@ -58,6 +75,7 @@ func NewPool(concepts int, units []PoolUnit) *Pool {
 	var neurons []PoolUnit
 	byTrain := map[string]int{}
 	for u, unit := range withoutSurges(units) {
+		unit = unit.ascending()
 		n, repeated := byTrain[unit.Train]
 		if repeated && unit.Train != "" {
 			neurons[n] = mergeUnits(neurons[n], unit)

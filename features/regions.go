@@ -64,7 +64,7 @@ func (p *Pool) Regions(ctx context.Context, table assemblies.Table, opt PoolOpti
 		method = string(proposer) + "+" + method
 	}
 	if len(proposals) > 0 {
-		refined, err := mixture.Fit(ctx, p.data, mixture.Options{Start: fit.Regions, Proposals: proposals, Seed: opt.Seed, Jobs: opt.Jobs})
+		refined, err := mixture.Fit(ctx, p.data, mixture.Options{Start: fit, Proposals: proposals, Seed: opt.Seed, Jobs: opt.Jobs})
 		if err != nil {
 			return Regions{}, err
 		}

@@ -32,7 +32,7 @@ type Unit struct {
 // Options steer Fit. The zero value searches from the units' own patterns, on
 // all cores.
 type Options struct {
-	Start     []Region         // those of an earlier fit to the same data, to go on from
+	Start     *Result          // an earlier fit to the same data, to go on from
 	Proposals []assemblies.Set // regions to try first
 	Seed      uint64           // for the resampling behind Region.Support
 	Jobs      int
@@ -75,6 +75,9 @@ type Result struct {
 	// Local says that sizes count only units that saw some of a region's concepts,
 	// because extending them to the others would take more units than the pool has.
 	Local bool
+
+	strength byStrength
+	weights  []float64
 }
 
 // Fit searches for the regions of a pool. Its result does not depend on
@@ -84,7 +87,7 @@ func Fit(ctx context.Context, data Data, opt Options) (Result, error) {
 	if err := m.search(ctx, opt.Start, opt.Proposals); err != nil {
 		return Result{}, err
 	}
-	var result Result
+	result := Result{strength: m.strength, weights: m.weights}
 	result.Regions, result.Local = m.sizes()
 	result.Units, result.Sensitivity = m.posteriors()
 	return result, m.support(ctx, result.Regions, opt.Seed)

@@ -27,6 +27,7 @@ type model struct {
 	classes []*class  // one for each of scatters, then the regions
 	weights []float64 // by class: the share of all units that are members, visible or not
 	rows    [][]cell  // by unit, its classes
+	cells   int       // in all the classes
 	silent  []float64 // by group, the share of units that are visible in no class
 	mix     []float64
 }
@@ -80,7 +81,7 @@ func (m *model) refit() {
 func (m *model) rebuild() (got, expected byStrength) {
 	w := m.newWorkspace()
 	classes, weights := m.classes, m.weights
-	m.classes, m.weights = nil, nil
+	m.classes, m.weights, m.cells = nil, nil, 0
 	for u := range m.rows {
 		m.rows[u] = m.rows[u][:0]
 	}
@@ -116,6 +117,7 @@ func (m *model) add(c *class, weight float64) {
 			m.rows[entry.index] = append(m.rows[entry.index], cell{int32(len(m.classes)), entry.ratio})
 		}
 	}
+	m.cells += len(c.cells)
 	m.classes, m.weights = append(m.classes, c), append(m.weights, weight)
 }
 

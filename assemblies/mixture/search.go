@@ -8,13 +8,17 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"gonum.org/v1/gonum/floats"
+
 	"neurovenn/assemblies"
 )
 
 const (
-	maxRounds  = 30
-	minMembers = 2.5 // a pattern of one or two units is theirs alone
-	hopeless   = -4  // a candidate that gains less is not tried again soon
+	maxRounds   = 30
+	cheapRounds = 8
+	patience    = 2   // rounds that find nothing, before the rarer candidates are given up
+	minMembers  = 2.5 // a pattern of one or two units is theirs alone
+	hopeless    = -4  // a candidate that gains less is not tried again soon
 )
 
 // search finds the regions, from those of an earlier fit or from none.
@@ -22,17 +26,13 @@ const (
 // While the background is full it explains any one region nearly as well as the
 // region itself, above all where units saw only part of it. So regions are first
 // let in cheaply, and the price rises once they have emptied the background.
-func (m *model) search(ctx context.Context, start []Region, proposals []assemblies.Set) error {
+func (m *model) search(ctx context.Context, start *Result, proposals []assemblies.Set) error {
 	charges := []float64{0.05, 0.5, 1}
-	if len(start) > 0 {
+	if start != nil {
 		charges = []float64{1}
-		w := m.newWorkspace()
-		for _, r := range start {
-			m.add(w.region(r.Concepts), r.Share)
-		}
-		m.fitWeights()
-	}
-	for range 3 {
+		m.resume(start)
+	} else {
+		m.refit()
 		m.refit()
 	}
 	for _, m.charge = range charges {
@@ -40,17 +40,43 @@ func (m *model) search(ctx context.Context, start []Region, proposals []assembli
 			return err
 		}
 	}
+	m.settle()
 	m.sortRegions()
 	return nil
 }
 
+// settle refits until the strengths stand still, which takes many steps because
+// the weakest responses hardly differ from none.
+func (m *model) settle() {
+	for range 12 {
+		before := m.strength
+		if m.refit(); floats.Distance(before[:], m.strength[:], 1) < 0.004 {
+			break
+		}
+	}
+	m.prune()
+}
+
+// resume takes over the parameters of an earlier fit.
+func (m *model) resume(start *Result) {
+	m.strength, m.weights = start.strength, slices.Clone(start.weights)
+	for _, r := range start.Regions {
+		m.classes = append(m.classes, &class{concepts: r.Concepts})
+	}
+	m.rebuild()
+	m.expect()
+}
+
 // climb adds, swaps and drops regions until no move gains anything.
 func (m *model) climb(ctx context.Context, proposals []assemblies.Set) error {
-	for m.prune() {
+	m.prune()
+	rounds := maxRounds
+	if m.charge < 1 {
+		rounds = cheapRounds
 	}
 	skip := map[string]bool{}
-	secondLook := true
-	for round := range maxRounds {
+	stale := false // whether the model has changed since the first candidate was skipped
+	for round, idle := 0, 0; round < rounds && !m.crowded(); round++ {
 		candidates, more := m.shortlist(slices.Concat(proposals, m.propose()), skip)
 		gains := make([]float64, len(candidates))
 		err := m.each(ctx, len(candidates), func(w *workspace, i int) { gains[i] = w.bestMove(candidates[i]).gain })
@@ -60,33 +86,42 @@ func (m *model) climb(ctx context.Context, proposals []assemblies.Set) error {
 		for i, gain := range gains {
 			skip[candidates[i].Key()] = gain < hopeless
 		}
-		added := m.accept(candidates, gains)
-		m.refit()
-		if dropped := m.prune(); added || dropped || more {
-			continue
+		switch idle++; {
+		case m.accept(candidates, gains):
+			m.refit()
+			m.prune()
+			idle, stale = 0, true
+		case more && idle < patience:
+		case stale:
+			clear(skip)
+			idle, stale = 0, false
+		default:
+			return nil
 		}
-		// Early verdicts were passed on a cruder model.
-		if !secondLook || round == 0 {
-			break
-		}
-		secondLook = false
-		clear(skip)
 	}
-	for m.prune() {
-	}
-	return ctx.Err()
+	return nil
 }
 
 // accept makes the best moves first, trying each again after those before it.
 func (m *model) accept(candidates []assemblies.Set, gains []float64) (changed bool) {
 	w := m.newWorkspace()
 	for _, i := range gainful(gains) {
+		if m.crowded() {
+			break
+		}
 		if mv := w.bestMove(candidates[i]); mv.gain > minGain {
 			m.apply(mv)
 			changed = true
 		}
 	}
 	return changed
+}
+
+// crowded reports whether so many regions were let in cheaply that more would
+// slow every step, as happens in a large pool without structure.
+func (m *model) crowded() bool {
+	const regionsPerHit = 12
+	return m.charge < 1 && m.cells > regionsPerHit*m.total+len(m.scatters)*len(m.Units)
 }
 
 // minGain keeps the local fits' small errors from swapping two regions for ever.
@@ -104,7 +139,13 @@ func gainful(gains []float64) (order []int) {
 }
 
 // prune drops the regions that do not earn their price, the weakest first.
-func (m *model) prune() (changed bool) {
+func (m *model) prune() {
+	for m.dropWeak() {
+		m.fitWeights()
+	}
+}
+
+func (m *model) dropWeak() (changed bool) {
 	w := m.newWorkspace()
 	without := func(j int) move {
 		mv := w.try(nil, []int{j})
@@ -123,9 +164,6 @@ func (m *model) prune() (changed bool) {
 			m.apply(mv)
 			changed = true
 		}
-	}
-	if changed {
-		m.fitWeights()
 	}
 	return changed
 }

@@ -1,0 +1,163 @@
+package features_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"neurovenn/assemblies"
+	"neurovenn/features"
+)
+
+func TestIntersectionCountsMatchBruteForce(t *testing.T) {
+	plan := planting{concepts: 9, recordings: 70, units: 3, shown: 6, shift: 5, member: among(0.6, assemblies.Set{0, 1, 2, 3, 4, 5}, assemblies.Set{4, 7})}
+	units, _ := plan.plant(1)
+	units[0] = features.PoolUnit{Seen: units[1].Seen[:2], Z: []float64{0, 0}}
+	for order := assemblies.MinOrder; order <= assemblies.MaxOrder; order++ {
+		got := analysePool(t, plan.concepts, units, features.PoolOptions{Order: order})
+		var want []features.IntersectionEstimate
+		for mask := range 1 << plan.concepts {
+			var row features.IntersectionEstimate
+			for c := range plan.concepts {
+				if mask>>c&1 == 1 {
+					row.Concepts = append(row.Concepts, c)
+				}
+			}
+			for _, unit := range units {
+				if unit.Seen.Contains(row.Concepts) {
+					row.Tested++
+				}
+				if unit.Called.Contains(row.Concepts) {
+					row.Observed++
+				}
+			}
+			if listed := slices.ContainsFunc(got.Tested, func(s assemblies.Set) bool { return s.Contains(row.Concepts) }); listed != (row.Tested > 0) {
+				t.Fatalf("%v was seen by %d units, but within Tested is %v", row.Concepts, row.Tested, listed)
+			}
+			if k := len(row.Concepts); k <= order && (row.Observed > 0 || k <= 2 && row.Tested > 0) {
+				want = append(want, row)
+			}
+		}
+		slices.SortFunc(want, func(a, b features.IntersectionEstimate) int {
+			return 2*(len(a.Concepts)-len(b.Concepts)) + slices.Compare(a.Concepts, b.Concepts)
+		})
+		if !slices.EqualFunc(got.Rows, want, func(a, b features.IntersectionEstimate) bool {
+			return slices.Equal(a.Concepts, b.Concepts) && a.Observed == b.Observed && a.Tested == b.Tested
+		}) {
+			t.Errorf("order %d: %d rows differ from the %d expected", order, len(got.Rows), len(want))
+		}
+		if slices.ContainsFunc(got.Tested, func(s assemblies.Set) bool { return len(s) < plan.shown }) {
+			t.Errorf("Tested holds a set that is not maximal: %v", got.Tested)
+		}
+	}
+}
+
+func TestIntersectionsAreCorrected(t *testing.T) {
+	for _, shown := range []int{0, 12} {
+		plan := nestedPool
+		plan.recordings, plan.shown = 40, shown
+		var estimated, real [4]float64
+		var held, sets float64
+		for seed := range uint64(4) {
+			units, members := plan.plant(seed)
+			truth := diagramOf(members)
+			for _, row := range analysePool(t, plan.concepts, units, features.PoolOptions{}).Rows[1:] {
+				want := holding(truth, row.Concepts)
+				estimated[len(row.Concepts)] += row.Size
+				real[len(row.Concepts)] += want
+				if want > 0 {
+					sets++
+					if row.Low <= want && want <= row.High {
+						held++
+					}
+				}
+			}
+		}
+		for k := 1; k <= 3; k++ {
+			if bias := estimated[k]/real[k] - 1; math.Abs(bias) > 0.06 {
+				t.Errorf("%d shown: sets of %d are off by %.2f", shown, k, bias)
+			}
+		}
+		if held/sets < 0.9 {
+			t.Errorf("%d shown: %.0f of %.0f intervals hold the truth", shown, held, sets)
+		}
+	}
+}
+
+func TestAUnitThatAnswersEverything(t *testing.T) {
+	plan := planting{concepts: 200, recordings: 1, units: 30, shift: 20, member: among(0)}
+	units, _ := plan.plant(1)
+	units[0] = scoredUnit(rand.New(rand.NewPCG(1, 1)), units[0].Seen, units[0].Seen[:60], 20)
+	if _, err := features.NewPool(plan.concepts, units).Intersections(t.Context(), features.PoolOptions{Order: 5}); err == nil || !strings.Contains(err.Error(), "--order") {
+		t.Errorf("order 5 gave %v", err)
+	}
+	got := analysePool(t, plan.concepts, units, features.PoolOptions{})
+	if own := got.Regions.Regions[got.Assignments[0].Region]; own.Shared || !slices.Equal(own.Concepts, units[0].Called) {
+		t.Errorf("its region is %+v", own)
+	}
+}
+
+func TestARepeatedNeuronSawBothFiles(t *testing.T) {
+	units := []features.PoolUnit{
+		{Recording: 0, Train: "a", Seen: assemblies.Set{0, 1}, Z: []float64{9, 0}, Called: assemblies.Set{0}},
+		{Recording: 0, Seen: assemblies.Set{0, 1}, Z: []float64{0, 0}},
+		{Recording: 1, Seen: assemblies.Set{1, 2}, Z: []float64{0, 0}},
+		{Recording: 1, Train: "a", Seen: assemblies.Set{1, 2}, Z: []float64{0, 9}, Called: assemblies.Set{2}},
+	}
+	pool := features.NewPool(3, units)
+	if same := []int{pool.SameAs(0), pool.SameAs(1), pool.SameAs(2), pool.SameAs(3)}; pool.Neurons() != 3 || !slices.Equal(same, []int{0, 1, 2, 0}) {
+		t.Errorf("%d neurons, same as %v", pool.Neurons(), same)
+	}
+	got := analysePool(t, 3, units, features.PoolOptions{})
+	if a := got.Assignments; a[0] != a[3] || !slices.Equal(got.Regions.Regions[a[0].Region].Concepts, assemblies.Set{0, 2}) {
+		t.Errorf("assignments %v to %v", a, got.Regions.Regions)
+	}
+	if !reflect.DeepEqual(got.Tested, []assemblies.Set{{0, 1, 2}}) {
+		t.Errorf("tested %v", got.Tested)
+	}
+}
+
+func TestAssociationsAreThePairsWithinRegions(t *testing.T) {
+	plan := nestedPool
+	plan.member = among(0.25, assemblies.Set{0, 1}, assemblies.Set{2, 3, 4}, assemblies.Set{5}, assemblies.Set{6}, assemblies.Set{7, 8}, assemblies.Set{7})
+	units, members := plan.plant(1)
+	got := analysePool(t, plan.concepts, units, features.PoolOptions{})
+	if want := []assemblies.Set{{0, 1}, {2, 3}, {2, 4}, {3, 4}, {7, 8}}; !reflect.DeepEqual(got.associated(), want) {
+		t.Errorf("associated %v", got.associated())
+	}
+	truth := diagramOf(members)
+	for _, a := range got.associations {
+		want := 2 * holding(truth, assemblies.Set{a.A, a.B}) / max(1, holding(truth, assemblies.Set{a.A})+holding(truth, assemblies.Set{a.B}))
+		if a.Associated && math.Abs(a.Overlap-want) > 0.15 {
+			t.Errorf("%+v, but the overlap is %.2f", a, want)
+		}
+	}
+}
+
+func TestSparsenessByArea(t *testing.T) {
+	shares := map[string]float64{"amygdala": 0.2, "hippocampus": 0.04, "": 0.12}
+	var units []features.PoolUnit
+	for i, area := range []string{"amygdala", "hippocampus"} {
+		some, _ := planting{concepts: 16, recordings: 10, units: 100, shift: 4, member: among(shares[area], assemblies.Set{0, 1, 2})}.plant(uint64(i))
+		for _, unit := range some {
+			unit.Area = area
+			units = append(units, unit)
+		}
+	}
+	rows := analysePool(t, 16, units, features.PoolOptions{}).sparseness
+	for _, s := range rows {
+		want := shares[s.Area]
+		if s.Concept > 2 {
+			want = 0
+		}
+		if want < s.Low-0.002 || want > s.High || s.High-s.Low > 0.08 {
+			t.Errorf("%+v, but the share is %g", s, want)
+		}
+	}
+	if len(rows) != 16*3 {
+		t.Errorf("%d rows", len(rows))
+	}
+}

@@ -1,0 +1,47 @@
+package features_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"neurovenn/assemblies"
+	"neurovenn/features"
+)
+
+// Twenty of 200 units answer concepts 0, 1 and 2, but five of them fall short of
+// a call for concept 2. They are put in the region all the same.
+func ExamplePool() {
+	const concepts = 8
+	units := make([]features.PoolUnit, 200)
+	for u := range units {
+		units[u] = features.PoolUnit{Recording: u % 10, Seen: assemblies.Set{0, 1, 2, 3, 4, 5, 6, 7}, Z: make([]float64, concepts)}
+		switch {
+		case u < 5:
+			copy(units[u].Z, []float64{4, 4, 2.5})
+			units[u].Called = assemblies.Set{0, 1}
+		case u < 20:
+			copy(units[u].Z, []float64{6, 6, 6})
+			units[u].Called = assemblies.Set{0, 1, 2}
+		}
+	}
+	ctx, pool := context.Background(), features.NewPool(concepts, units)
+	intersections, err := pool.Intersections(ctx, features.PoolOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	triple := intersections.Rows[len(intersections.Rows)-1]
+	fmt.Printf("%v: observed %d, estimated %.0f\n", triple.Concepts, triple.Observed, triple.Size)
+
+	diagram, err := pool.Regions(ctx, intersections.Table(concepts, 3), features.PoolOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, region := range diagram.Regions {
+		fmt.Printf("%v: %.0f units, shared %v\n", region.Concepts, region.Size, region.Shared)
+	}
+	// Output:
+	// [0 1 2]: observed 15, estimated 21
+	// [0 1 2]: 20 units, shared true
+	// []: 180 units, shared false
+}

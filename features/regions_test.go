@@ -1,0 +1,265 @@
+package features_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"neurovenn/assemblies"
+	"neurovenn/features"
+)
+
+var nestedPool = planting{concepts: 16, recordings: 12, units: 100, shift: 4, member: among(0.25, nested...)}
+
+func TestRegionsRecoverAPlantedDiagram(t *testing.T) {
+	for _, shown := range []int{0, 11} {
+		plan := nestedPool
+		plan.shown, plan.recordings = shown, 24
+		units, members := plan.plant(1)
+		truth, got := diagramOf(members), analysePool(t, plan.concepts, units, features.PoolOptions{})
+		if f1 := f1Score(truth, sharedOf(got.Regions)); f1 < 1 || got.Verdict != assemblies.Fits {
+			t.Errorf("%d shown: F1 %.2f, verdict %s: %v", shown, f1, got.Verdict, sharedOf(got.Regions))
+		}
+		// Stated probabilities must match how often the assignments are right.
+		stated, right := 0.0, 0.0
+		for u, a := range got.Assignments {
+			if region := got.Regions.Regions[a.Region]; region.Shared {
+				stated += a.Probability
+				if slices.Equal(region.Concepts, members[u]) {
+					right++
+				}
+			}
+		}
+		if math.Abs(stated/right-1) > 0.05 || right < 350 {
+			t.Errorf("%d shown: %.0f assignments right, %.0f stated", shown, right, stated)
+		}
+	}
+}
+
+func TestRegionIntervalsHoldTheTruth(t *testing.T) {
+	var held, regions, width float64
+	for seed := range uint64(12) {
+		units, members := nestedPool.plant(seed)
+		for _, r := range analysePool(t, nestedPool.concepts, units, features.PoolOptions{}).Regions.Regions {
+			if want := sizeIn(diagramOf(members), r.Concepts); r.Shared {
+				regions, width = regions+1, width+(r.High-r.Low)/r.Size
+				if r.Low <= want && want <= r.High {
+					held++
+				}
+			}
+		}
+	}
+	if held/regions < 0.88 || width/regions > 0.45 {
+		t.Errorf("%.0f of %.0f intervals hold the size, and are %.2f of it wide", held, regions, width/regions)
+	}
+}
+
+func TestNothingIsInvented(t *testing.T) {
+	plain := planting{concepts: 30, recordings: 20, units: 100, shift: 4.5, member: independently(alike)}
+	silent := plain
+	silent.member = among(0)
+	cases := map[string]func() []features.PoolUnit{
+		"silent":      func() []features.PoolUnit { units, _ := silent.plant(1); return units },
+		"independent": func() []features.PoolUnit { units, _ := plain.plant(1); return units },
+		"entered twice": func() []features.PoolUnit {
+			units, _ := plain.plant(1)
+			for u := range units {
+				units[u].Train = fmt.Sprint(u)
+			}
+			return slices.Concat(units, units, units)
+		},
+		"surges": func() []features.PoolUnit {
+			units, _ := silent.plant(1)
+			for u := range units[:300] {
+				units[u] = scoredUnit(rand.New(rand.NewPCG(uint64(u), 2)), units[u].Seen, assemblies.Set{u / 100, 7}, 2.2)
+				units[u].Recording = u / 100
+			}
+			return units
+		},
+	}
+	for name, units := range cases {
+		got := analysePool(t, plain.concepts, units(), features.PoolOptions{})
+		if len(sharedOf(got.Regions)) > 0 || len(got.associated()) > 0 || got.Reason == "" {
+			t.Errorf("%s: regions %v, associations %v, reason %q", name, sharedOf(got.Regions), got.associated(), got.Reason)
+		}
+	}
+}
+
+func TestPopularConceptsMakeNoRegionTogether(t *testing.T) {
+	plan := planting{concepts: 30, recordings: 40, units: 100, shift: 5, member: independently(func(c int) float64 { return 8 / float64(c+1) })}
+	for seed := range uint64(3) {
+		units, _ := plan.plant(seed)
+		got := analysePool(t, plan.concepts, units, features.PoolOptions{})
+		for _, r := range sharedOf(got.Regions) {
+			if len(r.Concepts) > 1 {
+				t.Errorf("seed %d: invented %v", seed, r)
+			}
+		}
+		if len(got.associated()) > 1 {
+			t.Errorf("seed %d: associated %v", seed, got.associated())
+		}
+	}
+}
+
+func TestSupportFallsForARegionOfOneRecording(t *testing.T) {
+	units, _ := nestedPool.plant(1)
+	local := assemblies.Set{12, 13, 14}
+	random := rand.New(rand.NewPCG(1, 3))
+	for u := range 20 {
+		units[u] = scoredUnit(random, units[u].Seen, local, 6)
+	}
+	regions := analysePool(t, nestedPool.concepts, units, features.PoolOptions{}).Regions
+	if sizeIn(sharedOf(regions), local) == 0 {
+		t.Fatal("the region was not found")
+	}
+	for _, r := range regions.Regions {
+		// A resample lacks a given recording about 1/e of the time.
+		if slices.Equal(r.Concepts, local) {
+			if r.Support < 0.5 || r.Support > 0.75 || r.Recordings > 3 {
+				t.Errorf("%+v", r)
+			}
+		} else if r.Shared && (r.Support < 0.9 || r.Subjects < 5) {
+			t.Errorf("%+v", r)
+		}
+	}
+}
+
+// apart makes recordings that each show their own concepts, to which some of their units respond.
+func apart(recordings, responsive int) (units []features.PoolUnit) {
+	random := rand.New(rand.NewPCG(1, 4))
+	for r := range recordings {
+		seen := assemblies.Set{6 * r, 6*r + 1, 6*r + 2, 6*r + 3, 6*r + 4, 6*r + 5}
+		for u := range 100 {
+			var member assemblies.Set
+			if u < responsive {
+				member = seen[:3]
+			}
+			unit := scoredUnit(random, seen, member, 8)
+			unit.Recording = r
+			units = append(units, unit)
+		}
+	}
+	return units
+}
+
+func TestRegionsNeverShownTogetherAreAmbiguous(t *testing.T) {
+	got := analysePool(t, 12, apart(2, 20), features.PoolOptions{})
+	shared := sharedOf(got.Regions)
+	if got.Verdict != assemblies.Ambiguous || len(shared) != 2 || len(got.Alternatives) != 1 || math.Abs(shared[0].Size-40) > 2 {
+		t.Fatalf("%s: %v, or %v", got.Verdict, shared, got.Alternatives)
+	}
+	for _, row := range got.Rows[1:] {
+		if a, b := holding(shared, row.Concepts), holding(got.Alternatives[0], row.Concepts); math.Abs(a-b) > 1e-9 {
+			t.Errorf("%v is %g in the diagram and %g in its alternative", row.Concepts, a, b)
+		}
+	}
+	if sizeIn(got.Alternatives[0], assemblies.Set{0, 1, 2, 6, 7, 8}) == 0 {
+		t.Errorf("the alternative %v lacks the union", got.Alternatives[0])
+	}
+}
+
+func TestSizesStayLocalWhereThePoolCannotHoldThem(t *testing.T) {
+	got := analysePool(t, 60, apart(10, 30), features.PoolOptions{})
+	shared := sharedOf(got.Regions)
+	if len(shared) != 10 || math.Abs(shared[0].Size-30) > 2 || math.Abs(shared[9].Size-30) > 2 || !strings.Contains(got.Reason, "counts only") {
+		t.Errorf("%v: %s", shared, got.Reason)
+	}
+}
+
+func TestRegionsDoNotFitAnotherPoolsTable(t *testing.T) {
+	units, _ := nestedPool.plant(1)
+	other := nestedPool
+	other.member = among(0.25, assemblies.Set{11, 12, 13}, assemblies.Set{0, 15})
+	otherUnits, _ := other.plant(1)
+	table := analysePool(t, other.concepts, otherUnits, features.PoolOptions{}).Table(other.concepts, 3)
+	got, err := features.NewPool(nestedPool.concepts, units).Regions(t.Context(), table, features.PoolOptions{})
+	if err != nil || got.Verdict != assemblies.NoFit || len(sharedOf(got)) != len(nested) {
+		t.Errorf("verdict %s, regions %v, error %v", got.Verdict, sharedOf(got), err)
+	}
+}
+
+func TestTinyPools(t *testing.T) {
+	analysePool(t, 0, nil, features.PoolOptions{})
+	analysePool(t, 3, []features.PoolUnit{{}, {}}, features.PoolOptions{})
+	random := rand.New(rand.NewPCG(1, 5))
+	for seed := range uint64(300) {
+		concepts := 1 + random.IntN(9)
+		plan := planting{concepts: concepts, recordings: 1 + random.IntN(3), units: 1 + random.IntN(15), shown: random.IntN(concepts + 1), shift: 3 + 10*random.Float64()}
+		plan.member = among(2*random.Float64(), nested[:1+random.IntN(len(nested))]...)
+		units, _ := plan.plant(seed)
+		got := analysePool(t, concepts, units, features.PoolOptions{Order: 2 + random.IntN(4)})
+		for u, a := range got.Assignments {
+			region := got.Regions.Regions[a.Region].Concepts
+			for i, c := range units[u].Seen {
+				if units[u].Z[i] > 7 && !region.Has(c) {
+					t.Errorf("seed %d: unit %d answers concept %d at z = %.1f, but is in %v", seed, u, c, units[u].Z[i], region)
+				}
+			}
+		}
+	}
+}
+
+func TestPoolResultsDoNotDependOnJobs(t *testing.T) {
+	plan := nestedPool
+	plan.shown = 9
+	units, _ := plan.plant(2)
+	one := analysePool(t, plan.concepts, units, features.PoolOptions{Jobs: 1})
+	if many := analysePool(t, plan.concepts, units, features.PoolOptions{Jobs: 5}); !reflect.DeepEqual(one, many) {
+		t.Error("the results differ")
+	}
+}
+
+func TestPoolStopsWhenCancelled(t *testing.T) {
+	units, _ := nestedPool.plant(1)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := features.NewPool(nestedPool.concepts, units).Regions(ctx, assemblies.Table{}, features.PoolOptions{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// BenchmarkPool times all the statistics of a pool, on one core.
+func BenchmarkPool(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 6))
+	regions := make([]assemblies.Set, 40)
+	for i := range regions {
+		regions[i] = random.Perm(8)[:1+random.IntN(5)]
+		slices.Sort(regions[i])
+		for k := range regions[i] {
+			regions[i][k] += 8 * (i % 5)
+		}
+	}
+	// Each recording's cells answer to runs of its own concepts.
+	runs := func(random *rand.Rand, seen assemblies.Set) assemblies.Set {
+		if start := 10 * random.IntN(20); start < 40 {
+			return seen[start : start+1+start/10]
+		}
+		return nil
+	}
+	for _, c := range []struct {
+		name string
+		planting
+	}{
+		{"5000-units", planting{40, 40, 125, 0, 4, among(0.2, regions...)}},
+		{"50000-units", planting{40, 400, 125, 0, 4, among(0.2, regions...)}},
+		{"50000-units-half-shown", planting{40, 400, 125, 20, 4, among(0.2, regions...)}},
+		{"50000-units-unstructured", planting{40, 400, 125, 0, 4, independently(alike)}},
+		{"3000-concepts", planting{3000, 60, 125, 100, 4, runs}},
+		{"3000-concepts-unstructured", planting{3000, 60, 125, 100, 4, independently(alike)}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			units, _ := c.plant(1)
+			b.ReportAllocs()
+			for b.Loop() {
+				got := analysePool(b, c.concepts, units, features.PoolOptions{Jobs: 1})
+				b.ReportMetric(float64(len(sharedOf(got.Regions))), "regions")
+			}
+		})
+	}
+}
