@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -13,11 +14,11 @@ type Group struct {
 
 // Groups lists every table, in the order of the stages.
 func Groups() []Group {
-	return []Group{
+	return slices.Concat([]Group{
 		{"ingest", []Layout{Recordings.Layout, Units.Layout, Trials.Layout, Counts.Layout, PSTH.Layout, Rasters.Layout, Responses.Layout}},
 		{"intersect", []Layout{Intersections.Layout, Associations.Layout, Sparseness.Layout}},
 		{"recover", []Layout{Regions.Layout, RegionConcepts.Layout, Alternatives.Layout, Assignments.Layout, Pools.Layout}},
-	}
+	}, latentGroups(), modelGroups())
 }
 
 const preface = `# Tables

@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -66,8 +67,9 @@ Exit codes: 0 done; 1 failed, nothing published; 2 wrong usage;
 	choiceFlag(root, flags, &a.logFormat, "log-format", "form of the messages on stderr", "text", "json")
 
 	addGroup(root, "Analyse recordings:", a.runCommand(), a.inspectCommand(), a.exportCommand())
+	addGroup(root, "Analyse recordings:", a.reportCommands()...)
 	addGroup(root, "Run the stages one by one:", a.ingestCommand(), a.mergeCommand(), a.intersectCommand(), a.recoverCommand())
-	addGroup(root, "Simulate and model:", a.simulateCommand())
+	addGroup(root, "Simulate and model:", slices.Concat([]*cobra.Command{a.simulateCommand()}, a.latentCommands(), a.modelCommands())...)
 	root.AddCommand(&cobra.Command{
 		Use: worker.Command, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -78,7 +80,9 @@ Exit codes: 0 done; 1 failed, nothing published; 2 wrong usage;
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	if !root.ContainsGroup(title) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+	}
 	for _, command := range commands {
 		command.GroupID = title
 		root.AddCommand(command)

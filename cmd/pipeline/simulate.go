@@ -20,6 +20,8 @@ func (a *app) simulateCommand() *cobra.Command {
 		},
 	}
 	cmd.AddCommand(a.studyCommand(), a.scoreCommand())
+	cmd.AddCommand(a.latentSimulations()...)
+	cmd.AddCommand(a.modelSimulations()...)
 	return cmd
 }
 

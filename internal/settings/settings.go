@@ -21,6 +21,9 @@ type Settings struct {
 	Pool      Pooling    `json:"pool,omitempty"`
 	Intersect *Intersect `json:"intersect,omitempty"`
 	Recover   *Recover   `json:"recover,omitempty"`
+	Latents   *Latents   `json:"latents,omitempty"`
+	Memory    *Memory    `json:"memory,omitempty"`
+	Realize   *Realize   `json:"realize,omitempty"`
 }
 
 // Ingest are the choices that shape one recording's result.

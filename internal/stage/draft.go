@@ -19,11 +19,14 @@ import (
 	"neurovenn/schemas"
 )
 
+const reportFile = "report.html"
+
 // The stages, as schemas.Groups names them.
 const (
 	ingestStage    = "ingest"
 	intersectStage = "intersect"
 	recoverStage   = "recover"
+	reportStage    = "report" // writes reportFile, and no table
 )
 
 // ErrSetAside reports that results were published without some recordings.
@@ -48,7 +51,9 @@ type draft struct {
 	oldFault error         // why
 	was, now Provenance
 
-	pools []*export.Pool // once read
+	pools   []*export.Pool // once read
+	closing []string       // lines that the summary ends with
+	quiet   bool           // the summary is only those lines
 }
 
 // publish lets fill write a new generation of out, and makes it the current one.
@@ -88,6 +93,31 @@ func (e *Env) publish(ctx context.Context, out string, k kind, stages []string, 
 	d.prune(d.now.entries())
 	summary.log(e.Console)
 	return nil
+}
+
+// extend adds one stage to the results in dir, or redoes it, and keeps all the others.
+func (e *Env) extend(ctx context.Context, dir, stage string, fill func(*draft) error) error {
+	_, was, err := open(dir)
+	if err != nil {
+		return err
+	}
+	return e.publish(ctx, dir, was.Kind, []string{stage}, func(d *draft) error {
+		d.now.Settings, d.quiet = d.was.Settings, true
+		for _, step := range d.was.Stages {
+			if step.Stage == stage {
+				continue
+			}
+			if err := d.carry(step.Stage); err != nil {
+				return err
+			}
+		}
+		return fill(d)
+	})
+}
+
+// say adds a line to the summary that follows publishing.
+func (d *draft) say(title, text string) {
+	d.closing = append(d.closing, fmt.Sprintf("%-14s %s", title, text))
 }
 
 // open returns what an output folder publishes now.
@@ -146,6 +176,9 @@ func (d *draft) carry(stages ...string) error {
 
 func filesOf(stages ...string) []string {
 	var files []string
+	if slices.Contains(stages, reportStage) {
+		files = append(files, reportFile)
+	}
 	for _, group := range schemas.Groups() {
 		if slices.Contains(stages, group.Command) {
 			for _, table := range group.Tables {

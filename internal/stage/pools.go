@@ -45,7 +45,7 @@ func (e *Env) Recover(ctx context.Context, dir string, s settings.Recover) error
 		return err
 	}
 	return e.publish(ctx, dir, studyKind, []string{recoverStage}, func(d *draft) error {
-		d.now.Settings = d.was.Settings
+		d.now.Settings = settings.Settings{Ingest: d.was.Settings.Ingest, Pool: d.was.Settings.Pool, Intersect: d.was.Settings.Intersect}
 		if err := d.carry(ingestStage, intersectStage); err != nil {
 			return err
 		}

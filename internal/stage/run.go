@@ -32,7 +32,7 @@ func (e *Env) Run(ctx context.Context, r Request) error {
 	}
 	stages := []string{ingestStage}
 	if r.Settings.Recover != nil {
-		stages = append(stages, intersectStage, recoverStage)
+		stages = append(stages, intersectStage, recoverStage, reportStage)
 	}
 	var setAside error
 	err = e.publish(ctx, r.Out, studyKind, stages, func(d *draft) error {
@@ -47,7 +47,10 @@ func (e *Env) Run(ctx context.Context, r Request) error {
 		if err := d.intersect(ctx, *r.Settings.Intersect); err != nil {
 			return err
 		}
-		return d.recover(ctx, *r.Settings.Recover)
+		if err := d.recover(ctx, *r.Settings.Recover); err != nil {
+			return err
+		}
+		return d.report(ctx)
 	})
 	if err != nil {
 		return err

@@ -25,17 +25,21 @@ const regionsShown = 8
 // summary is what a command says when it has published.
 type summary struct {
 	out                  string
+	closing              []string
 	statuses             map[schemas.Status]int
 	sources, remarks     []string
 	read, units, cells   int
 	chanceCells          float64 // concept cells that false calls alone would give
 	shuffled, shuffledOf int
 	pools                []schemas.Pool
-	shared               []schemas.Region // by falling size
+	shared, unshared     []schemas.Region // by falling size
 }
 
 func (d *draft) summarize(ctx context.Context) (*summary, error) {
-	s := &summary{out: d.dir.Path, statuses: map[schemas.Status]int{}}
+	s := &summary{out: d.dir.Path, statuses: map[schemas.Status]int{}, closing: d.closing}
+	if d.quiet {
+		return s, nil
+	}
 	if _, done := d.now.step(ingestStage); done {
 		recordings, err := export.ReadRows(ctx, d.path, schemas.Recordings)
 		if err != nil {
@@ -50,8 +54,14 @@ func (d *draft) summarize(ctx context.Context) (*summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.shared = slices.DeleteFunc(regions, func(r schemas.Region) bool { return !r.Shared || r.Concepts == 0 })
-	slices.SortStableFunc(s.shared, func(a, b schemas.Region) int { return cmp.Compare(b.Size, a.Size) })
+	slices.SortStableFunc(regions, func(a, b schemas.Region) int { return cmp.Compare(b.Size, a.Size) })
+	for _, r := range regions {
+		if r.Concepts > 0 && r.Shared {
+			s.shared = append(s.shared, r)
+		} else if r.Concepts > 0 {
+			s.unshared = append(s.unshared, r)
+		}
+	}
 	s.pools, err = export.ReadRows(ctx, d.path, schemas.Pools)
 	return s, err
 }
@@ -90,6 +100,9 @@ func (s *summary) log(c *console.Console) {
 	if len(s.pools) > 0 {
 		s.writeDiagram(&text)
 	}
+	for _, line := range s.closing {
+		text.WriteString(line + "\n")
+	}
 	fmt.Fprintf(&text, "Tables         %s", filepath.Join(s.out, "*.parquet"))
 	c.Info(text.String(), "out", s.out, "recordings", s.statuses, "read", s.read, "units", s.units,
 		"concept_cells", s.cells, "shared_regions", len(s.shared), "verdicts", s.verdicts())
@@ -113,7 +126,7 @@ func (s *summary) writeRecordings(text *strings.Builder) {
 	switch {
 	case s.cells == 0:
 		text.WriteString("Concept cells  none: no unit responds to one concept more than to the others\n")
-	case float64(s.cells) <= s.chanceCells+2*math.Sqrt(s.chanceCells):
+	case s.likeChance():
 		fmt.Fprintf(text, "Concept cells  only %s, too few to tell from chance: false calls alone give about %.1f\n", grouped(s.cells), s.chanceCells)
 	default:
 		fmt.Fprintf(text, "Concept cells  %s (%.1f%% of units); false calls alone give about %.1f\n",
@@ -138,7 +151,7 @@ func writeSome(text *strings.Builder, title string, lines []string) {
 func (s *summary) writeDiagram(text *strings.Builder) {
 	if len(s.pools) == 1 {
 		p := s.pools[0]
-		fmt.Fprintf(text, "Verdict        %s (residual %.3g). %s\n", p.Verdict, p.Residual, p.Message)
+		text.WriteString(strings.TrimSpace(fmt.Sprintf("Verdict        %s (residual %.3g). %s", p.Verdict, p.Residual, p.Message)) + "\n")
 	} else {
 		var parts []string
 		verdicts := s.verdicts()
@@ -150,14 +163,26 @@ func (s *summary) writeDiagram(text *strings.Builder) {
 	switch {
 	case len(s.shared) == 0 && len(s.statuses) > 0:
 		text.WriteString("Regions        none shared: too few concept cells answer alike to carry a diagram\n")
-		return
 	case len(s.shared) > regionsShown:
 		fmt.Fprintf(text, "Regions        %s shared; the largest:\n", grouped(len(s.shared)))
 	default:
 		fmt.Fprintf(text, "Regions        %s shared\n", grouped(len(s.shared)))
 	}
+	s.writeRegions(text, s.shared[:min(len(s.shared), regionsShown)])
+	if room := min(regionsShown/2-len(s.shared), len(s.unshared)); room > 0 && !s.likeChance() {
+		text.WriteString("Not shared     the largest patterns that only describe their own units:\n")
+		s.writeRegions(text, s.unshared[:room])
+	}
+}
+
+// likeChance reports whether false calls could well account for all concept cells.
+func (s *summary) likeChance() bool {
+	return float64(s.cells) <= s.chanceCells+2*math.Sqrt(s.chanceCells)
+}
+
+func (s *summary) writeRegions(text *strings.Builder, regions []schemas.Region) {
 	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
-	for _, r := range s.shared[:min(len(s.shared), regionsShown)] {
+	for _, r := range regions {
 		fmt.Fprintf(table, "%13.1f units", r.Size)
 		if !math.IsNaN(r.Low) {
 			fmt.Fprintf(table, " (%.0f to %.0f)", r.Low, r.High)

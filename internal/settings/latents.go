@@ -1,0 +1,4 @@
+package settings
+
+// Latents are the choices of `pipeline latents`.
+type Latents struct{}

@@ -1,0 +1,5 @@
+package stage
+
+import "context"
+
+func (d *draft) report(ctx context.Context) error { return ctx.Err() }

@@ -1,0 +1,3 @@
+package schemas
+
+func latentGroups() []Group { return nil }

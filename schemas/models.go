@@ -1,0 +1,3 @@
+package schemas
+
+func modelGroups() []Group { return nil }
