@@ -12,7 +12,7 @@ type Gram struct {
 // NewGram returns the products for a table.
 func NewGram(l *Lattice) *Gram {
 	g := &Gram{lattice: l, byOverlap: []float64{l.Weight[Total]}}
-	if !l.Stated && l.CompleteTo() == l.Order {
+	if !l.Stated && !l.reweighted && l.CompleteTo() == l.Order {
 		for overlap := 1; overlap <= l.Concepts; overlap++ {
 			g.byOverlap = append(g.byOverlap, l.Weight[Total]+CountSubsets(overlap, l.Order)-1)
 		}

@@ -34,6 +34,8 @@ type Lattice struct {
 	// UsualWeight[d] is that of a set of d concepts with no stated error.
 	UsualWeight [MaxOrder + 1]float64
 
+	reweighted bool // the weights differ, though no errors were stated
+
 	sets  []packedSet
 	level [MaxOrder + 2]Row // the first row with so many concepts
 	below []Row             // Order to a row: the set without each of its members

@@ -145,7 +145,7 @@ func (l *Lattice) CoversUnstored(members []int, stored int) bool {
 // errors. Every set within a region must be stored.
 func (l *Lattice) Fitted(regions []Region) *Lattice {
 	fitted := l.WithSizes(l.Model(regions))
-	fitted.Weight, fitted.Stated = make([]float64, l.Rows()), false
+	fitted.Weight, fitted.Stated, fitted.reweighted = make([]float64, l.Rows()), false, false
 	for r, weight := range l.Weight {
 		if weight > 0 {
 			fitted.Weight[r] = 1
@@ -157,4 +157,17 @@ func (l *Lattice) Fitted(regions []Region) *Lattice {
 		fitted.UsualWeight[d] = 1
 	}
 	return fitted
+}
+
+// Reweighted returns l with new weights for its known rows. Sets that are not
+// stored keep theirs.
+func (l *Lattice) Reweighted(weight func(Row) float64) *Lattice {
+	other := *l
+	other.Weight, other.reweighted = make([]float64, l.Rows()), true
+	for r, known := range l.Weight {
+		if known > 0 {
+			other.Weight[r] = weight(Row(r))
+		}
+	}
+	return &other
 }

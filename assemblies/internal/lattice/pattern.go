@@ -33,6 +33,9 @@ func NewPattern(members []int) Pattern {
 // Has reports whether concept c is a member.
 func (p Pattern) Has(c int) bool { return c>>6 < len(p.bits) && p.bits[c>>6]>>(c&63)&1 != 0 }
 
+// Equal reports whether p and q have the same members.
+func (p Pattern) Equal(q Pattern) bool { return slices.Equal(p.bits, q.bits) }
+
 // Overlap counts the members that p and q share.
 func (p Pattern) Overlap(q Pattern) int {
 	shared := 0

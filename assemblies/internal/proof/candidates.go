@@ -61,11 +61,11 @@ func rivals(l *lattice.Lattice, regions []lattice.Region, budget *work.Budget) (
 }
 
 // neighbours lists up to limit patterns that are one flip from a region, or the
-// empty pattern, and that are not regions themselves.
-func neighbours(l *lattice.Lattice, regions []lattice.Region, limit int) []lattice.Pattern {
+// empty pattern, and that are neither regions nor listed already.
+func neighbours(l *lattice.Lattice, regions []lattice.Region, listed []lattice.Pattern, limit int) []lattice.Pattern {
 	seen := map[string]bool{"": !l.HasTotal()}
-	for _, r := range regions {
-		seen[lattice.Key(r.Members)] = true
+	for _, p := range append(lattice.Patterns(regions), listed...) {
+		seen[lattice.Key(p.Members)] = true
 	}
 	var patterns []lattice.Pattern
 	add := func(p lattice.Pattern) {

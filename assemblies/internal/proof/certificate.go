@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/assemblies/internal/kernel"
 	"neurovenn/assemblies/internal/lattice"
 	"neurovenn/assemblies/internal/nnls"
 	"neurovenn/assemblies/internal/work"
@@ -47,53 +48,75 @@ func independent(l *lattice.Lattice, regions []lattice.Region) bool {
 	return true
 }
 
-// separated reports whether some weighting q of the known rows sums to zero
-// within each region and to more within each rival. The table fixes Σ size·q
-// at zero, so no diagram for it can give a rival any size.
-//
-// q is the shortest vector from the span of the regions' columns to the convex
-// hull of the rivals'. One more row, 1 for a rival and 0 for a region, with a
-// target of 1, makes that a problem of non-negative least squares.
-func separated(l *lattice.Lattice, regions []lattice.Region, rivals []lattice.Pattern, budget *work.Budget) bool {
-	gram := lattice.NewGram(l)
-	s := nnls.Solver[lattice.Pattern]{Free: len(regions)}
-	for _, r := range regions {
-		if !s.Place(r.Pattern, gram.Column(nil, r.Pattern, s.Labels), gram.Product(r.Pattern, r.Pattern), 0) {
-			return false
+// usable narrows rivals down to those that a diagram for the table may use: none,
+// if regions are the only diagram. If complete is false, there may be more.
+func usable(l *lattice.Lattice, regions []lattice.Region, rivals []lattice.Pattern, budget *work.Budget) (found []lattice.Pattern, complete bool) {
+	const few = 128 // so many are quicker to search than to narrow down
+	for {
+		trade, separated := separate(l, append(lattice.Patterns(regions), found...), rivals, budget)
+		switch {
+		case separated:
+			return found, true
+		case len(rivals) <= few:
+			return append(found, rivals...), true
+		case len(trade) == 0:
+			return found, false
 		}
+		found = append(found, trade...)
+		rivals = slices.DeleteFunc(rivals, func(p lattice.Pattern) bool { return slices.ContainsFunc(trade, p.Equal) })
 	}
+}
+
+// separate seeks a weighting q of the known rows that sums to zero within each
+// kept pattern and to more within each rival. If the table is made of the kept
+// patterns, it fixes Σ size·q at zero, and so no rival can have any size.
+// If there is no q, it returns rivals that can be traded for kept patterns.
+//
+// q is the shortest vector from the span of the kept columns to the convex hull
+// of the rivals'. One more row, 1 for a rival and 0 otherwise, with a target of
+// 1, makes that a problem of non-negative least squares.
+func separate(l *lattice.Lattice, kept, rivals []lattice.Pattern, budget *work.Budget) (trade []lattice.Pattern, separated bool) {
+	gram := lattice.NewGram(l)
+	var s nnls.Solver[lattice.Pattern]
+	for _, p := range kept {
+		s.Place(p, gram.Column(nil, p, s.Labels), gram.Product(p, p), 0)
+		budget.Spend(gram.TakeSteps() + s.TakeSteps())
+	}
+	s.Free = len(s.Labels)
 	for progress := true; progress && !budget.Spent(); {
-		gap := 1.0
+		gap := 1.0 // what the extra row lacks, and about |q|²
 		for _, share := range s.Weights[s.Free:] {
 			gap -= share
 		}
 		if gap < 1e-7 {
-			return false
+			for i, share := range s.Weights[s.Free:] {
+				if share > 1e-5 {
+					trade = append(trade, s.Labels[s.Free+i])
+				}
+			}
+			return trade, false
 		}
 		q := weighting(l, s.Labels, s.Weights)
-		low := below(l, q, rivals, gap/2, budget)
+		low := below(l, q, rivals, gap/4, budget)
 		if len(low) == 0 {
-			return !slices.ContainsFunc(regions, func(r lattice.Region) bool { return math.Abs(l.Sum(q, r.Members)) > 1e-4*gap })
+			return nil, !slices.ContainsFunc(kept, func(p lattice.Pattern) bool { return math.Abs(l.Sum(q, p.Members)) > 1e-4*gap })
 		}
 		progress = false
 		for _, p := range low[:min(len(low), 256+2*len(s.Labels))] {
 			if len(s.Labels) >= maxColumns || budget.Spent() {
-				return false
+				return nil, false
 			}
 			column, slope := gram.Column(nil, p, s.Labels), 1.0
-			for i := range column {
-				if i >= s.Free {
-					column[i]++
-				}
-				slope -= column[i] * s.Weights[i]
+			for i := s.Free; i < len(column); i++ {
+				column[i]++
 			}
-			if slope > gap/16 && s.Offer(p, column, gram.Product(p, p)+1, slope, 0) {
+			if slope -= kernel.Dot(column, s.Weights); slope > max(gap/8, 1e-9) && s.Offer(p, column, gram.Product(p, p)+1, slope, 0) {
 				progress = true
 			}
 			budget.Spend(gram.TakeSteps() + s.TakeSteps())
 		}
 	}
-	return false
+	return nil, false
 }
 
 // weighting returns a combination of columns, on the known rows.

@@ -32,6 +32,7 @@ type Finding struct {
 
 // Examine looks for other diagrams with the same known intersections as regions,
 // or for a proof that there are none. It may find one with fewer regions.
+// The regions' columns must be linearly independent, as those of any fit are.
 func Examine(table *lattice.Lattice, regions []lattice.Region, budget *work.Budget) Finding {
 	unproved := Finding{Regions: regions}
 	if !table.Full && slices.ContainsFunc(regions, func(r lattice.Region) bool {
@@ -76,22 +77,25 @@ func examineOpen(l *lattice.Lattice, regions []lattice.Region, budget *work.Budg
 		return Finding{Regions: regions}
 	}
 	others, complete := rivals(l, regions, budget.Part(0.2))
-	if complete && separated(l, regions, others, budget.Part(0.8)) {
+	if complete {
+		others, complete = usable(l, regions, others, budget.Part(0.8))
+	}
+	if complete && len(others) == 0 {
 		return Finding{Standing: Sole, Regions: regions}
 	}
-	if complete = complete && len(others) <= maxColumns; !complete {
-		// One exchange of regions can tie only if rows are unknown or nearly used up.
-		if l.CompleteTo() == l.Order && 2*len(regions) < l.Misfit(nil).Live {
-			return Finding{Regions: regions}
-		}
-		others = neighbours(l, regions, 512)
+	// One exchange of regions can tie only if rows are unknown or nearly used up.
+	if !complete && (l.CompleteTo() < l.Order || 2*len(regions) > l.Misfit(nil).Live) {
+		others = append(others, neighbours(l, regions, others, 512)...)
 	}
-	return compare(l, regions, others, complete, budget.Part(0.25))
+	if len(others) == 0 {
+		return Finding{Regions: regions}
+	}
+	return compare(l, regions, others, complete, budget.Part(0.3))
 }
 
 // compare searches the diagrams made of regions and others for the smallest.
 func compare(l *lattice.Lattice, regions []lattice.Region, others []lattice.Pattern, complete bool, budget *work.Budget) Finding {
-	t, whole := newTableau(l, regions, others, complete, budget.Part(0.7))
+	t, whole := newTableau(l, regions, others, budget.Part(0.7))
 	if t == nil {
 		return Finding{Regions: regions}
 	}

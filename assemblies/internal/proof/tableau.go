@@ -25,9 +25,8 @@ type tableau struct {
 }
 
 // newTableau stands at regions. Its list of patterns is theirs, then rivals.
-// If widen is false, it leaves out the rivals outside the span of the regions.
-// complete reports whether it left out none.
-func newTableau(l *lattice.Lattice, regions []lattice.Region, rivals []lattice.Pattern, widen bool, budget *work.Budget) (t *tableau, complete bool) {
+// complete reports whether it had room and budget for all of them.
+func newTableau(l *lattice.Lattice, regions []lattice.Region, rivals []lattice.Pattern, budget *work.Budget) (t *tableau, complete bool) {
 	t, complete = &tableau{tolerance: l.Tolerance}, true
 	gram := lattice.NewGram(l)
 	var factor nnls.Cholesky
@@ -41,7 +40,7 @@ func newTableau(l *lattice.Lattice, regions []lattice.Region, rivals []lattice.P
 		}
 		column, length := gram.Column(nil, p, basis), gram.Product(p, p)
 		switch distance := factor.Project(column, length); {
-		case distance > 0 && (isRegion || widen && len(basis) < maxColumns):
+		case distance > 0 && (isRegion || len(basis) < maxColumns):
 			factor.Append(column, distance)
 			basis, t.basic, t.size = append(basis, p), append(t.basic, i), append(t.size, 0)
 			if isRegion {

@@ -32,6 +32,7 @@ type explorer struct {
 	terrain *terrain
 	values  []float64 // the residual's slopes by row
 	squares float64
+	asked float64 // squares when the regions were last handed on
 	chance  float64 // √(entropy of a pattern): the scale of a chance peak, in standard deviations
 }
 
@@ -42,6 +43,7 @@ func newExplorer(c *centring, budget *work.Budget, random *rand.Rand) *explorer 
 	}
 	e.chance = math.Sqrt(e.chance)
 	e.measure()
+	e.asked = e.squares
 	return e
 }
 
@@ -94,66 +96,108 @@ func (e *explorer) round(strength float64) {
 	e.measure()
 }
 
-// descend runs rounds until the residual stops falling, or has fallen very far.
-func (e *explorer) descend(strength float64, patience int) {
-	goal, mark := 1e-6*e.squares, math.Inf(1)
-	for idle := 0; idle < patience && e.squares > goal && !e.budget.Spent(); idle++ {
-		if e.round(strength); e.squares < 0.97*mark {
-			mark, idle = e.squares, -1
-		}
-	}
-}
-
-// firm returns the regions that stand clear of chance.
-func (e *explorer) firm() []lattice.Region {
-	var firm []lattice.Region
+// firm returns the regions that stand clear of chance, and whether they hold
+// most of the weight, as they do once the diagram is nearly found.
+func (e *explorer) firm() (firm []lattice.Region, dominant bool) {
+	chance := e.chance * e.deviation()
+	var clear, all float64
 	for i, r := range e.regions() {
-		if e.weight[i] > e.chance*e.deviation() {
+		weight := e.weight[i]
+		if all += weight; weight > chance {
 			firm = append(firm, r)
+		}
+		if weight > 2*chance {
+			clear += weight
 		}
 	}
 	slices.SortStableFunc(firm, func(a, b lattice.Region) int { return descending(a.Size, b.Size) })
-	return firm
+	return firm, clear > knob("DOM", 0.7)*all
 }
 
-// explore loads f with the regions that an explorer finds, if the diagram is
-// dense enough to need one. It reports whether that left nothing but noise.
-func (f *fit) explore() (settled bool) {
+// descend runs rounds until the residual stops falling, or finish accepts the
+// firm regions. It asks when they dominate and their number has stopped growing.
+func (e *explorer) descend(strength float64, patience int, finish func([]lattice.Region) bool) (finished bool) {
+	mark, most, steady := math.Inf(1), 0, 0
+	for idle := 0; idle < patience && !e.budget.Spent(); idle++ {
+		before := e.squares
+		if e.round(strength); e.squares < 0.97*mark {
+			mark, idle = e.squares, -1
+		}
+		firm, dominant := e.firm()
+		if steady++; len(firm) > most+most/50 {
+			most, steady = len(firm), 0
+		}
+		// While the residual falls fast, another round is cheaper than asking.
+		ripe := steady >= 2 && e.squares > 0.6*before || e.squares < 1e-7*e.asked
+		if knob("V", 0) > 0 {
+			fmt.Println(strength, len(e.patterns), len(firm), dominant, e.squares)
+		}
+		if dominant && ripe && e.squares < 0.5*e.asked {
+			if e.asked = e.squares; finish(firm) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// finish fits the rows as given, starting from regions, and reports whether that
+// leaves nothing but noise.
+func (f *fit) finish(regions []lattice.Region) bool {
+	f.load(regions)
+	f.prune()
+	f.grow(0.5, 3)
+	f.prune()
+	if knob("V", 0) > 0 {
+		a, b := f.leftover().correlation()
+		fmt.Println("  raw", len(f.solver.Labels), a, b)
+	}
+	return f.exact() || f.onlyNoiseLeft()
+}
+
+// explore loads f with the regions that an explorer finds, if the table suits one.
+func (f *fit) explore(inexact bool) {
 	l := f.lattice
 	if !l.Full || l.Concepts <= int(knob("MINN", 8)) {
-		return false
+		return
 	}
+	// Centring magnifies the noise in a sparse diagram, which needs it least.
 	share := shares(l)
-	if mean(share) < knob("DENSE", 0.15) {
-		return false
+	if (inexact || l.Stated) && mean(share) < knob("DENSE", 0.06) {
+		return
 	}
 	// A small table is soon explored, and has an exact fit to fall back on.
-	part := min(0.8, math.Pow(float64(l.Rows())/4000, 2))
+	part := min(0.8, math.Pow(float64(l.Rows())/2000, 2))
 	e := newExplorer(newCentring(l, share), f.budget.Part(part), f.random)
 	// A weak pull finds more regions. A strong one clears out the wrong ones
 	// that together hide a right one.
 	strengths := []float64{1, 0.88, 1.4, 0.88, 0.8, 1.2, 0.84, 0.7, 2}
-	tried := math.Inf(1)
-	for epoch := 0; !e.budget.Spent(); epoch++ {
+	// Whole numbers that contradict nothing are most likely exact, so a fit
+	// within noise is held back until every strength has had its turn.
+	doubtNoise := l.Whole && !inexact && !l.Stated
+	var best, noisy []lattice.Region
+	finish := func(regions []lattice.Region) bool {
+		if !f.finish(regions) {
+			return false
+		}
+		noisy = f.regions()
+		return f.exact() || !doubtNoise
+	}
+	for epoch := 0; !e.budget.Spent() && (noisy == nil || epoch < 2*len(strengths)); epoch++ {
 		strength := knob("C", 1) * strengths[epoch%len(strengths)]
-		e.descend(strength, 4+4*(epoch/len(strengths)))
-		if knob("V", 0) > 0 {
-			fmt.Println(epoch, strength, len(e.patterns), len(e.firm()), e.squares)
+		if e.descend(strength, 4+4*(epoch/len(strengths)), finish) {
+			return
 		}
-		if e.squares >= 0.5*tried {
-			continue
+		firm, _ := e.firm()
+		if epoch == 1 && len(f.solver.Labels) == 0 && finish(firm) {
+			return // heavy noise keeps the true regions from dominating
 		}
-		tried = e.squares
-		f.load(e.firm())
-		f.prune()
-		if knob("V", 0) > 0 {
-			a, b := f.leftover().correlation()
-			fmt.Println("  raw", len(f.solver.Labels), a, b)
-		}
-		if f.exact() || f.leftover().white() {
-			return true
+		if strength > 0.85 && len(firm) > len(best) {
+			best = firm
 		}
 	}
-	f.load(e.firm())
-	return false
+	if noisy != nil {
+		best = noisy
+	}
+	f.load(best)
 }

@@ -89,6 +89,52 @@ func (m leftover) withinNoise() bool {
 		const doubt = 1.25 // stated errors are estimates themselves
 		return m.variance() <= doubt*doubt*(1+4*math.Sqrt(2/m.freedom())) && m.WorstZ <= doubt*outlier
 	}
-	const writtenDigits = 1e-6 // float32, or six digits of text, of sizes scaled to about 1
-	return !m.lattice.Whole && m.Largest <= writtenDigits || m.white() && m.WorstZ <= outlier*m.spread()
+	return m.onlyDigits() || m.white() && m.WorstZ <= outlier*m.spread()
+}
+
+// onlyDigits reports whether the residual could come from writing the sizes, of
+// which the largest is about 1, as float32 or to seven digits.
+func (m leftover) onlyDigits() bool { return !m.lattice.Whole && m.Largest <= 1e-6 }
+
+// reweighted returns the table with weights for noise that grows with size, if
+// the residual clearly shows that, and otherwise nil. The variance is taken to be
+// in proportion to 1 + (size/knee)^power: power 1 for counting noise, 2 for a
+// relative error. The most likely knee and power are picked from a grid.
+func (m leftover) reweighted() *lattice.Lattice {
+	l := m.lattice
+	fitted := func(r lattice.Row) float64 { return max(l.Size[r]-m.ByRow[r], 0) }
+	// Rows are binned by the binary exponent of their fitted size, from 2 down.
+	const bins = 40
+	var count, squares, sizes [bins]float64
+	for r, residual := range m.ByRow {
+		if residual != 0 {
+			size := fitted(lattice.Row(r))
+			bin := min(max(1-math.Ilogb(size), 0), bins-1)
+			count[bin], squares[bin], sizes[bin] = count[bin]+1, squares[bin]+residual*residual, sizes[bin]+size
+		}
+	}
+	deviance := func(knee, power float64) float64 {
+		var rows, scaled, logs float64
+		for bin, n := range count {
+			if n > 0 {
+				variance := 1 + math.Pow(sizes[bin]/n/knee, power)
+				rows, scaled, logs = rows+n, scaled+squares[bin]/variance, logs+n*math.Log(variance)
+			}
+		}
+		return rows*math.Log(scaled) + logs
+	}
+	const clearly = 100
+	var bestKnee, bestPower float64
+	lowest := deviance(math.Inf(1), 1) - clearly
+	for _, power := range []float64{1, 2} {
+		for knee := 1.0; math.Pow(knee, power) > 1e-7; knee /= 2 {
+			if d := deviance(knee, power); d < lowest {
+				lowest, bestKnee, bestPower = d, knee, power
+			}
+		}
+	}
+	if bestPower == 0 {
+		return nil
+	}
+	return l.Reweighted(func(r lattice.Row) float64 { return 1 / (1 + math.Pow(fitted(r)/bestKnee, bestPower)) })
 }

@@ -64,10 +64,6 @@ func (f *fit) byWorth(limit float64) []lattice.Pattern {
 	return lattice.Patterns(weak)
 }
 
-func (f *fit) indexOf(p lattice.Pattern) int {
-	return slices.IndexFunc(f.solver.Labels, func(q lattice.Pattern) bool { return slices.Equal(p.Members, q.Members) })
-}
-
 // prune drops the regions that noise explains as well, weakest first.
 func (f *fit) prune() {
 	for !f.exact() || f.lattice.Stated {
@@ -78,7 +74,7 @@ func (f *fit) prune() {
 		}
 		before := len(f.solver.Labels)
 		for _, p := range weak {
-			if k := f.indexOf(p); k >= 0 && f.worth(k) < variance {
+			if k := slices.IndexFunc(f.solver.Labels, p.Equal); k >= 0 && f.worth(k) < variance {
 				f.drop(k)
 			}
 		}
@@ -97,7 +93,7 @@ func (f *fit) pruneAlongPath() {
 		if cost := f.cost(); cost < lowest && f.leftover().measuresNoise() {
 			best, lowest = f.regions(), cost
 		}
-		f.drop(f.indexOf(f.byWorth(math.Inf(1))[0]))
+		f.drop(slices.IndexFunc(f.solver.Labels, f.byWorth(math.Inf(1))[0].Equal))
 		f.measure()
 	}
 	f.load(best)
@@ -108,7 +104,7 @@ func (f *fit) polish() (finished bool) {
 	f.prune()
 	for range 4 {
 		before, cost := f.regions(), f.cost()
-		finished = f.grow(0.5)
+		finished = f.grow(0.5, untilDone)
 		if f.prune(); f.exact() && !f.lattice.Stated {
 			return true
 		}
@@ -120,4 +116,12 @@ func (f *fit) polish() (finished bool) {
 		}
 	}
 	return finished
+}
+
+// crowded reports whether many regions are barely worth their price. Enough
+// wrong regions can make any residual look like noise, but it shows here: 40% or
+// more of them are marginal, against 10% or less of true ones.
+func (f *fit) crowded() bool {
+	marginal := len(f.byWorth(3 * f.variance()))
+	return marginal > 1 && 10*marginal > 3*len(f.solver.Labels)
 }

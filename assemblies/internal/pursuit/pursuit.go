@@ -40,15 +40,23 @@ func Search(l *lattice.Lattice, from []lattice.Region, inexact bool, budget *wor
 	if len(from) > 0 {
 		f.load(from)
 	} else {
-		f.explore()
+		f.explore(inexact)
 	}
-	var finished bool
 	if l.Rows() <= smallTable {
-		finished = f.searchSmall()
-	} else {
-		finished = f.searchLarge(inexact)
+		return f.result(f.searchSmall())
 	}
-	return Assess(l, f.regions(), finished)
+	found := f.result(f.searchLarge(inexact))
+	if found.Outcome == Exact || found.Outcome == GaveUp || l.Stated {
+		return found
+	}
+	if reweighted := f.leftover().reweighted(); reweighted != nil {
+		again := newFit(reweighted, budget, f.random)
+		again.load(found.Regions)
+		if better := again.result(again.polish()); better.Outcome <= WithinNoise {
+			return better
+		}
+	}
+	return found
 }
 
 // Refit gives sizes to regions that were found some other way, and adds none.
@@ -56,10 +64,10 @@ func Refit(l *lattice.Lattice, regions []lattice.Region, budget *work.Budget) Re
 	f := newFit(l, budget, nil)
 	f.load(regions)
 	f.prune()
-	return Assess(l, f.regions(), true)
+	return f.result(true)
 }
 
-// Assess judges regions, from a search that finished or was cut short.
+// Assess judges regions by their residual, after a search that finished or was cut short.
 func Assess(l *lattice.Lattice, regions []lattice.Region, finished bool) Result {
 	left := leftover{l, l.Misfit(regions), len(regions)}
 	r := Result{Regions: regions, Misfit: left.Misfit, Noise: math.Sqrt(left.Plain / left.freedom())}
@@ -76,9 +84,20 @@ func Assess(l *lattice.Lattice, regions []lattice.Region, finished bool) Result 
 	return r
 }
 
+func (f *fit) result(finished bool) Result {
+	r := Assess(f.lattice, f.regions(), finished)
+	if r.Outcome == WithinNoise && !f.lattice.Stated && !f.leftover().onlyDigits() && f.crowded() {
+		r.Outcome = Stuck
+	}
+	return r
+}
+
+// onlyNoiseLeft reports whether there is no sign of more regions to find.
+func (f *fit) onlyNoiseLeft() bool { return f.leftover().white() && (f.lattice.Stated || !f.crowded()) }
+
 // searchSmall looks for an exact fit first, and only then allows for noise.
 func (f *fit) searchSmall() (finished bool) {
-	finished = f.grow(0)
+	finished = f.grow(0, untilDone)
 	if f.lattice.Stated {
 		return f.polish()
 	}
@@ -87,7 +106,7 @@ func (f *fit) searchSmall() (finished bool) {
 	}
 	closest := f.regions()
 	f.pruneAlongPath()
-	if f.polish(); !f.leftover().withinNoise() {
+	if f.polish(); f.result(true).Outcome == Stuck {
 		f.load(closest)
 	}
 	return finished
@@ -99,11 +118,11 @@ func (f *fit) searchLarge(inexact bool) (finished bool) {
 		if leniency == 0 && inexact {
 			break
 		}
-		finished = f.grow(leniency)
+		finished = f.grow(leniency, untilDone)
 		if f.exact() && !f.lattice.Stated {
 			return true
 		}
-		if !finished || f.lattice.Stated || f.leftover().white() {
+		if f.prune(); !finished || f.lattice.Stated || f.onlyNoiseLeft() {
 			break
 		}
 	}
