@@ -100,13 +100,17 @@ func noTrials(tables, series []*node, columns []string) error {
 	}
 	found := paths(series)
 	for _, n := range tables {
-		found = append(found, fmt.Sprintf("%s (%s)", n.path, list(tableAt(n).names(), 16)))
+		name := n.path
+		if likely := slices.DeleteFunc(tableAt(n).names(), func(c string) bool { return !labelName.MatchString(c) }); len(likely) > 0 {
+			name += " (with " + list(likely, 4) + ")"
+		}
+		found = append(found, name)
 	}
 	wanted := "a customary column of concepts"
 	if len(columns) > 0 {
 		wanted = strings.Join(columns, " and ")
 	}
-	return fmt.Errorf("no trials: the file has no %s, and no other table has %s; choose with --table and --concept from %s, or %s",
+	return fmt.Errorf("no trials: the file has no %s, and no other table has %s; choose with --table and --concept from %s, or %s"+inspectAdvice,
 		usualTrials, wanted, list(found, 8), elsewhere)
 }
 

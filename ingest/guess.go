@@ -12,7 +12,7 @@ import (
 	"neurovenn/ingest/hdf5"
 )
 
-// What names suggest. Only Describe guesses, and it says so.
+// What names suggest. They shape advice, and never what Open reads.
 var (
 	spikeName  = regexp.MustCompile(`(?i)(spike|spk|unit|neuron|cell|clu).*(times?|timestamps|samples|trains?)$|(spikes?|spk|units?|neurons?|cells?)[/_a-z]{0,8}\d+$|spikes$`)
 	timeName   = regexp.MustCompile(`(?i)onset|start|time|(^|_)on$|stimon`)

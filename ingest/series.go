@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"math"
+	"path"
 	"slices"
 
 	"neurovenn/ingest/hdf5"
@@ -40,7 +41,7 @@ func readSeries(n *node, s settings, report *Report) (*schedule, error) {
 		report.note("%s does not name its images, so its codes are the labels", n.path)
 		return plan, nil
 	}
-	plan.concepts, plan.pictures = "data, named by "+names.name, pictures
+	plan.concepts, plan.pictures = "data (named by "+path.Base(names.name)+")", pictures
 	for i := range plan.shown {
 		p := &plan.shown[i]
 		switch code, _ := asNumber(p.label); {

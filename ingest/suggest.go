@@ -18,7 +18,7 @@ func (d *Description) suggest(top *node, spikes []Options, guesses []guess) {
 		guesses = slices.Insert(guesses, 0, guess{})
 	}
 	if len(guesses) == 0 {
-		d.Lacks = append(d.Lacks, trialsFault.Error())
+		d.Lacks = append(d.Lacks, strings.TrimSuffix(trialsFault.Error(), inspectAdvice))
 		if len(spikes) > 0 {
 			spikes[0].TrialList = "TRIALS.csv"
 			d.Command = spikes[0].command(d.Path)

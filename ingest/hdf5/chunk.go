@@ -14,28 +14,15 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
-const (
-	// Below this many values to a chunk, one call to the library beats one per chunk.
-	minChunk = 256
-	// The decoded chunks that a vector keeps, unless two are larger than this.
-	cacheBytes = 32 << 20
-)
+// Below this many values to a chunk, one call to the library beats one per chunk.
+const minChunk = 256
 
-// chunked decodes the chunks of a vector. One that a read needs only in part is
-// kept, because the neighbouring read will want the rest.
+// chunked decodes the chunks of a vector.
 type chunked struct {
 	*Vector
 	length        int    // values per chunk
 	shuffle, gzip uint32 // each filter's bit in a chunk's mask of skipped filters; 0 if unused
-
-	mu    sync.Mutex
-	cache []*cachedChunk // least recently used first
-}
-
-type cachedChunk struct {
-	index  int
-	unread int // values that no read has taken yet
-	values func() ([]float64, error)
+	cache         chunkCache
 }
 
 func (v *Vector) planChunks(c *call, l Layout) *chunked {
@@ -55,52 +42,24 @@ func (v *Vector) planChunks(c *call, l Layout) *chunked {
 			return nil
 		}
 	}
+	k.cache = chunkCache{
+		capacity: min(64, max(2, cacheBytes/8/k.length)), count: (v.Len()-1)/k.length + 1, size: k.size, load: k.load,
+	}
 	return k
 }
+
+func (k *chunked) size(index int) int { return min(k.length, k.Len()-index*k.length) }
 
 func (k *chunked) read(dst []float64, start int) error {
 	for len(dst) > 0 {
 		index, skip := start/k.length, start%k.length
-		size := min(k.length, k.Len()-index*k.length)
-		n := min(len(dst), size-skip)
-		if n == size {
-			if err := k.load(dst[:n], index); err != nil {
-				return err
-			}
-		} else {
-			values, err := k.cached(index, size, n)()
-			if err != nil {
-				return err
-			}
-			copy(dst, values[skip:])
+		n := min(len(dst), k.size(index)-skip)
+		if err := k.cache.read(dst[:n], index, skip); err != nil {
+			return err
 		}
 		dst, start = dst[n:], start+n
 	}
 	return nil
-}
-
-// cached returns the loader of a chunk of size values, n of which the caller
-// takes. A chunk is forgotten once all its values have been taken.
-func (k *chunked) cached(index, size, n int) func() ([]float64, error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	var chunk *cachedChunk
-	if i := slices.IndexFunc(k.cache, func(c *cachedChunk) bool { return c.index == index }); i >= 0 {
-		chunk = k.cache[i]
-		k.cache = slices.Delete(k.cache, i, i+1)
-	} else {
-		chunk = &cachedChunk{index, size, sync.OnceValues(func() ([]float64, error) {
-			values := make([]float64, size)
-			return values, k.load(values, index)
-		})}
-	}
-	if chunk.unread -= n; chunk.unread != 0 {
-		k.cache = append(k.cache, chunk)
-	}
-	if len(k.cache) > min(256, max(2, cacheBytes/8/k.length)) {
-		k.cache = slices.Delete(k.cache, 0, 1)
-	}
-	return chunk.values
 }
 
 // workspace is what decoding one chunk takes.
