@@ -59,7 +59,7 @@ func TestIntersectionsAreCorrected(t *testing.T) {
 	for _, shown := range []int{0, 12} {
 		plan := nestedPool
 		plan.recordings, plan.shown = 40, shown
-		var estimated, real [4]float64
+		var estimated, planted [4]float64
 		var held, sets float64
 		for seed := range uint64(4) {
 			units, members := plan.plant(seed)
@@ -67,7 +67,7 @@ func TestIntersectionsAreCorrected(t *testing.T) {
 			for _, row := range analysePool(t, plan.concepts, units, features.PoolOptions{}).Rows[1:] {
 				want := holding(truth, row.Concepts)
 				estimated[len(row.Concepts)] += row.Size
-				real[len(row.Concepts)] += want
+				planted[len(row.Concepts)] += want
 				if want > 0 {
 					sets++
 					if row.Low <= want && want <= row.High {
@@ -77,7 +77,7 @@ func TestIntersectionsAreCorrected(t *testing.T) {
 			}
 		}
 		for k := 1; k <= 3; k++ {
-			if bias := estimated[k]/real[k] - 1; math.Abs(bias) > 0.06 {
+			if bias := estimated[k]/planted[k] - 1; math.Abs(bias) > 0.06 {
 				t.Errorf("%d shown: sets of %d are off by %.2f", shown, k, bias)
 			}
 		}
@@ -159,5 +159,18 @@ func TestSparsenessByArea(t *testing.T) {
 	}
 	if len(rows) != 16*3 {
 		t.Errorf("%d rows", len(rows))
+	}
+}
+
+func TestClearResponsesNeedNoCorrection(t *testing.T) {
+	var observed, estimated float64
+	for seed := range uint64(20) {
+		units, _ := planting{concepts: 9, recordings: 1, units: 40, shift: 14, member: among(0.3, nested[:7]...)}.plant(seed)
+		for _, row := range analysePool(t, 9, units, features.PoolOptions{}).Rows[1:] {
+			observed, estimated = observed+float64(row.Observed), estimated+row.Size
+		}
+	}
+	if math.Abs(estimated/observed-1) > 0.05 {
+		t.Errorf("%.0f observed, but %.0f estimated", observed, estimated)
 	}
 }

@@ -41,7 +41,7 @@ func ExamplePool() {
 		fmt.Printf("%v: %.0f units, shared %v\n", region.Concepts, region.Size, region.Shared)
 	}
 	// Output:
-	// [0 1 2]: observed 15, estimated 21
+	// [0 1 2]: observed 15, estimated 20
 	// [0 1 2]: 20 units, shared true
 	// []: 180 units, shared false
 }

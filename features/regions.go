@@ -100,34 +100,41 @@ func (p *Pool) tabulate(fit *mixture.Result) Regions {
 				i = len(regions)
 				index[called.Key()], regions = i, append(regions, RegionEstimate{Concepts: called})
 			}
-			regions[i].addOwn(unit)
+			regions[i].addOwn(unit, float64(p.Neurons()))
 			assigned[n].Region = i
 		}
 	}
-	regions[empty] = remainder(regions, float64(p.Neurons()))
+	regions[empty] = remainder(regions, fit.Units)
 	p.countSources(regions, assigned)
 	return p.sorted(regions, assigned)
 }
 
 // addOwn counts a neuron of the background whose calls are the region's concepts.
-func (r *RegionEstimate) addOwn(unit mixture.Posterior) {
+func (r *RegionEstimate) addOwn(unit mixture.Posterior, neurons float64) {
 	r.Size += unit.Background
-	r.High++
+	r.High = min(r.High+1, neurons)
 	if unit.Probability > 0.975 {
 		r.Low += unit.Background
 	}
 }
 
 // remainder is the region of no concepts. The other regions' errors add in
-// squares, and leave out responses too weak to see.
-func remainder(regions []RegionEstimate, neurons float64) RegionEstimate {
+// squares. It also holds the background's neurons that are too weak to single
+// out, so its interval reaches down by twice their expected number.
+func remainder(regions []RegionEstimate, units []mixture.Posterior) RegionEstimate {
+	neurons, weak := float64(len(units)), 0.0
+	for _, unit := range units {
+		if unit.Class == mixture.Silent {
+			weak += unit.Background
+		}
+	}
 	size, below, above := neurons, 0.0, 0.0
 	for _, r := range regions {
 		size -= r.Size
 		below, above = math.Hypot(below, r.High-r.Size), math.Hypot(above, r.Size-r.Low)
 	}
 	size = max(size, 0)
-	return RegionEstimate{Size: size, Low: max(0, size-below), High: min(neurons, size+above)}
+	return RegionEstimate{Size: size, Low: max(0, size-below-2*weak), High: min(neurons, size+above)}
 }
 
 func (p *Pool) countSources(regions []RegionEstimate, assigned []Assignment) {

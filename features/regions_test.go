@@ -242,6 +242,10 @@ func BenchmarkPool(b *testing.B) {
 		}
 		return nil
 	}
+	broadly := func(random *rand.Rand, seen assemblies.Set) assemblies.Set {
+		start := random.IntN(len(seen))
+		return seen[start:min(len(seen), start+random.IntN(50))]
+	}
 	for _, c := range []struct {
 		name string
 		planting
@@ -250,6 +254,7 @@ func BenchmarkPool(b *testing.B) {
 		{"50000-units", planting{40, 400, 125, 0, 4, among(0.2, regions...)}},
 		{"50000-units-half-shown", planting{40, 400, 125, 20, 4, among(0.2, regions...)}},
 		{"50000-units-unstructured", planting{40, 400, 125, 0, 4, independently(alike)}},
+		{"broadly-tuned", planting{118, 1, 2000, 0, 5, broadly}},
 		{"3000-concepts", planting{3000, 60, 125, 100, 4, runs}},
 		{"3000-concepts-unstructured", planting{3000, 60, 125, 100, 4, independently(alike)}},
 	} {

@@ -36,16 +36,19 @@ func (p *Pool) judge(result *Regions, fit *mixture.Result, table assemblies.Tabl
 
 func (p *Pool) limitation(result *Regions, fit *mixture.Result) string {
 	cells := int(newCallErrors(fit).callers)
-	called := slices.ContainsFunc(p.data.Units, func(u mixture.Unit) bool { return len(u.Called) > 0 })
+	called := 0
+	for _, unit := range p.data.Units {
+		called += min(1, len(unit.Called))
+	}
 	switch {
-	case cells == 0 && !called:
+	case cells == 0 && called == 0:
 		return "No unit responds to any concept, so there is no diagram."
 	case cells == 0:
-		return "The few calls are no more than chance would give, so there is no diagram."
+		return "The calls are no more than chance would give, so there is no diagram."
 	case len(fit.Regions) == 0 && cells < fewCellsPerConcept*len(p.shownConcepts()):
-		return fmt.Sprintf("Too few concept cells (%d) to carry a diagram: no pattern of responses recurs more often than by chance.", cells)
+		return fmt.Sprintf("Too few concept cells (%d) to carry a diagram: no pattern of responses recurs more often than by chance.", called)
 	case len(fit.Regions) == 0:
-		return fmt.Sprintf("The %d concept cells form no classes: no pattern of responses recurs more often than by chance.", cells)
+		return fmt.Sprintf("The %d concept cells form no classes: no pattern of responses recurs more often than by chance.", called)
 	case fit.Local:
 		return "The recordings show such different concepts that a region's size counts only the units that saw some of its concepts."
 	case result.Verdict == assemblies.Ambiguous:

@@ -88,7 +88,7 @@ func Fit(ctx context.Context, data Data, opt Options) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{strength: m.strength, weights: m.weights}
-	result.Regions, result.Local = m.sizes()
 	result.Units, result.Sensitivity = m.posteriors()
+	result.Regions, result.Local = m.sizes(result.Sensitivity[1])
 	return result, m.support(ctx, result.Regions, opt.Seed)
 }

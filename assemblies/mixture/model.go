@@ -4,12 +4,13 @@ import (
 	"math"
 	"runtime"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
 	negligible      = 1e-3 // a likelihood ratio under this makes no cell
 	backgroundPrior = 0.2  // units, so that no rate of the background dies out
-	strengthPrior   = 1    // units of each strength
 )
 
 // model is the mixture. A unit's likelihood, over that of a silent unit, is
@@ -63,9 +64,11 @@ func newModel(e *evidence, jobs int) *model {
 func (m *model) refit() {
 	m.expect()
 	got, expected := m.rebuild()
-	total := 0.0
+	// In units. It leans to the strong, so that a pool with few responses is not
+	// supposed to hide many more.
+	prior, total := byStrength{0.1, 0.4, 1, 1, 1}, 0.0
 	for g := range m.strength {
-		m.strength[g] *= (got[g] + strengthPrior) / (m.strength[g] * (expected[g] + strengths*strengthPrior))
+		m.strength[g] = (got[g] + prior[g]) / (expected[g] + floats.Sum(prior[:]))
 		total += m.strength[g]
 	}
 	for g := range m.strength {

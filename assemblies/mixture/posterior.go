@@ -65,7 +65,7 @@ func (m *model) posteriors() (units []Posterior, sensitivity subsets) {
 		units[u] = m.classify(u)
 		units[u].Genuine = genuine
 	}
-	const prior, typical = 2, 0.8 // for pools with next to no responses
+	const prior, typical = 1, 0.9 // for pools with next to no responses
 	for k := range sensitivity {
 		sensitivity[k] = min(1, (called[k]+prior*math.Pow(typical, float64(k)))/(present[k]+prior))
 	}

@@ -8,7 +8,7 @@ import (
 // sizes counts each region's visible members and adds the invisible ones, who
 // are taken from the silent units. It reports whether there are too few of those
 // to extend the regions to units that never saw them.
-func (m *model) sizes() (regions []Region, local bool) {
+func (m *model) sizes(sensitivity float64) (regions []Region, local bool) {
 	units, counts := float64(len(m.Units)), m.expect()
 	silent, wanted := units, 0.0
 	for j, n := range counts {
@@ -38,6 +38,9 @@ func (m *model) sizes() (regions []Region, local bool) {
 		// The variance of the estimated weight, less the part that comes from
 		// drawing this pool's units, whose own number is what we want.
 		variance := max(0, scale*scale*m.countVariance(j, counts)-size)
+		// Where many responses are missed, so is the number too weak to see at all.
+		unseen := 0.13 * (1 - sensitivity) * size
+		variance += unseen * unseen
 		// The square root of a count is nearer to normal; half a unit is for rounding.
 		half := 1.96 * math.Sqrt(variance/(4*size))
 		low, high := max(0, math.Sqrt(size)-half), math.Sqrt(size)+half
