@@ -1,3 +1,25 @@
 package schemas
 
-func modelGroups() []Group { return nil }
+func modelGroups() []Group {
+	return []Group{
+		{"ingest --angles", []Layout{Selectivity.Layout}},
+	}
+}
+
+// Selectivity is the table of tuning to the direction of motion.
+var Selectivity = define[Tuning](Layout{Name: "selectivity", Row: "unit",
+	Note: "Rates are those in `--window`, with no baseline subtracted. Noise alone raises every index of a unit with few spikes. " +
+		"`simulate simplecell` writes the same table, from the model's exact responses."})
+
+// Tuning is a row of Selectivity.
+type Tuning struct {
+	Recording  string  `col:"recording" doc:"The unit's recording"`
+	Unit       int     `col:"unit" doc:"The unit"`
+	OSI        float64 `col:"osi,null" doc:"(preferred − orthogonal) / (preferred + orthogonal); null if the unit is silent or saw neither orthogonal direction"`
+	DSI        float64 `col:"dsi,null" doc:"(preferred − opposite) / (preferred + opposite); null if the unit is silent or did not see the opposite direction"`
+	Preferred  float64 `col:"preferred_direction,null" doc:"Direction of the highest rate, in degrees from 0 up to 360"`
+	Rate       float64 `col:"preferred_rate,null" doc:"That rate, in Hz"`
+	GlobalOSI  float64 `col:"global_osi,null" doc:"One minus the circular variance of orientation; null unless the orientations are evenly spread"`
+	GlobalDSI  float64 `col:"global_dsi,null" doc:"One minus the circular variance of direction; null unless the directions are evenly spread"`
+	Directions int     `col:"directions" doc:"Distinct directions that the unit saw"`
+}
