@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
 
 	"neurovenn/internal/sheet"
@@ -42,7 +43,8 @@ func (m *conceptMap) read(path, recording string) error {
 		return err
 	}
 	labels, concepts, owners := r.Column("label"), r.Column("concept"), r.Column("recording")
-	for r.Next() {
+	rows := 0
+	for ; r.Next(); rows++ {
 		label, owner := wholeLabel(r.Text(labels)), r.Text(owners)
 		to := mapping{concept: r.Text(concepts), line: r.Line(), own: owner != ""}
 		earlier, seen := m.exact[label]
@@ -57,6 +59,9 @@ func (m *conceptMap) read(path, recording string) error {
 		default:
 			m.exact[label] = to
 		}
+	}
+	if rows == 0 && r.Err() == nil {
+		return errors.New("it has no rows; add one for each label")
 	}
 	return r.Err()
 }

@@ -29,7 +29,7 @@ type Description struct {
 
 // Part is a set of units, or a table that could hold trials.
 type Part struct {
-	Kind    string // "units" or "table"
+	Kind    string // "units", "table", or "group" if the file has neither
 	Path    string
 	Summary string
 	Columns []ColumnSummary

@@ -78,10 +78,12 @@ func (l *clusterLookup) at(id float64) *int {
 	if small := uint16(int64(id)); float64(small) == id {
 		return &l.small[small]
 	}
-	if l.other[id] == nil {
-		l.other[id] = new(int)
+	n := l.other[id]
+	if n == nil {
+		n = new(int)
+		l.other[id] = n
 	}
-	return l.other[id]
+	return n
 }
 
 // count finds the clusters and their sizes, and leaves each one's unit in the lookup.

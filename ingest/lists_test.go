@@ -97,6 +97,7 @@ func TestConceptMap(t *testing.T) {
 			s.refused(`map.csv: line 4: the label "face" belongs to "Bob" here, but to "Ann"`)
 		},
 		"concepts in two cases": func(s *study) { merge(s, "label,concept\nface,Ann\n顔,ann"); s.refused(`"Ann" and "ann"`) },
+		"no rows":               func(s *study) { merge(s, "label,concept"); s.refused(`no rows`) },
 		"no concept":            func(s *study) { merge(s, "label,concept\nface,"); s.refused(`line 2: .*--exclude`) },
 	}.run(t)
 }

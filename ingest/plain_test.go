@@ -3,6 +3,7 @@ package ingest_test
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -114,6 +115,8 @@ func TestFlatLayout(t *testing.T) {
 			s.flat(0, 1, 2, 3)
 			s.data["/spike_clusters"] = hdf5.Numbers(s.spikes())
 			s.refused(`not a cluster id`)
+			s.data["/spike_clusters"] = hdf5.Numbers(scaled[float64](s.spikes(), 0, math.NaN()))
+			s.refused(`holds NaN`)
 		},
 	}.run(t)
 }

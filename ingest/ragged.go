@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -69,7 +70,12 @@ func (p *population) addDataset(n *node, id string) error {
 		return p.addCells(n, id)
 	}
 	for i := range a.Len() {
-		if err := p.add(fmt.Sprintf("%s[%d]", id, i), 0, func([]float64) ([]float64, error) { return a.List(i) }); err != nil {
+		name := fmt.Sprintf("%s[%d]", id, i)
+		err := p.add(name, 0, func([]float64) ([]float64, error) {
+			spikes, err := a.List(i) // the library tells a list's length only by reading it
+			return spikes, cmp.Or(err, p.checkSize(name, len(spikes)))
+		})
+		if err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ func (d *Description) suggest(top *node, spikes []Options, guesses []guess) {
 			o.Spikes, o.Clusters = where.Spikes, where.Clusters
 			outcome, err := try(d.Path, o)
 			if err == nil {
-				d.Command, d.Outcome, d.Guessed = o.command(d.Path), outcome, o.Spikes != "" || len(o.Concepts) > 0
+				d.Command, d.Outcome, d.Guessed = o.command(d.Path), outcome, o.Spikes+o.Table != "" || len(o.Concepts) > 0
 				return
 			}
 			var unit unitError

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -104,7 +105,10 @@ func readListTable(s settings, concepts, onsets []string) (*table, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	if columns[0].len() == 0 && len(others) > 0 {
+	if columns[0].len() == 0 && len(others) == 0 {
+		return nil, errors.New("no trials: it has no rows")
+	}
+	if columns[0].len() == 0 {
 		return nil, fmt.Errorf("no trials for the recording %q; the list names %s", s.Name, list(slices.Sorted(maps.Keys(others)), 5))
 	}
 	t := &table{name: s.TrialList, made: map[string]*column{}}

@@ -39,11 +39,15 @@ func (p *population) add(id string, spikes int, t train) error {
 	if len(p.units) == MaxUnits {
 		return fmt.Errorf("%s: holds more than the limit of %d units", p.name, MaxUnits)
 	}
+	p.units = append(p.units, recording.Unit{Index: len(p.units), SourceID: validText(id)})
+	p.trains = append(p.trains, t)
+	return p.checkSize(id, spikes)
+}
+
+func (p *population) checkSize(id string, spikes int) error {
 	if spikes > MaxUnitSpikes {
 		return fmt.Errorf("%s: unit %s has %d spikes, past the limit of %d", p.name, id, spikes, MaxUnitSpikes)
 	}
-	p.units = append(p.units, recording.Unit{Index: len(p.units), SourceID: validText(id)})
-	p.trains = append(p.trains, t)
 	return nil
 }
 

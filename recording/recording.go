@@ -8,7 +8,7 @@ import "sort"
 type Recording struct {
 	Subject  string    // empty if the file names none
 	Concepts []Concept // those of Trials, in ascending order of name
-	Numbered bool      // the labels are bare numbers, which mean other pictures in other files
+	Numbered bool      // most labels are bare numbers, which mean other pictures in other files; a concept map's names never count
 	Trials   []Trial   // in ascending order of onset
 	Units    []Unit    // in ascending order of Index
 	Columns  []Column  // the file's scalar unit columns
@@ -18,7 +18,7 @@ type Recording struct {
 // Concept is what was shown: a picture, a word, a category.
 type Concept struct {
 	Name  string
-	Image string // digest of the picture's pixels; empty if the file holds none
+	Image string // digest of the picture's pixels; empty if the file holds none, or if a concept map names the concept
 }
 
 // Trial is one presentation of one concept.
