@@ -201,20 +201,13 @@ func (t PoolTable) Over(names []string) assemblies.Table {
 	if len(names) == len(t.Names) {
 		return t.Table
 	}
-	move := func(set assemblies.Set) (moved assemblies.Set) {
-		for _, name := range Names(t.Names, set) {
-			at, _ := slices.BinarySearch(names, name)
-			moved = append(moved, at)
-		}
-		return moved
-	}
 	wide := assemblies.Table{Concepts: len(names), Names: names, Order: t.Order}
 	for _, row := range t.Rows {
-		row.Concepts = move(row.Concepts)
+		row.Concepts = Renumber(row.Concepts, t.Names, names)
 		wide.Rows = append(wide.Rows, row)
 	}
 	for _, set := range t.Tested {
-		wide.Tested = append(wide.Tested, move(set))
+		wide.Tested = append(wide.Tested, Renumber(set, t.Names, names))
 	}
 	return wide
 }

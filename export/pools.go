@@ -174,3 +174,16 @@ func Names(concepts []string, set assemblies.Set) []string {
 	}
 	return names
 }
+
+// Renumber returns a set of the concepts from, as a set of the concepts to,
+// which are in order and include them.
+func Renumber(set assemblies.Set, from, to []string) assemblies.Set {
+	if len(from) == len(to) {
+		return set
+	}
+	moved := make(assemblies.Set, len(set))
+	for i, concept := range set {
+		moved[i], _ = slices.BinarySearch(to, from[concept])
+	}
+	return moved
+}

@@ -18,6 +18,7 @@ func Groups() []Group {
 		{"ingest", []Layout{Recordings.Layout, Units.Layout, Trials.Layout, Counts.Layout, PSTH.Layout, Rasters.Layout, Responses.Layout}},
 		{"intersect", []Layout{Intersections.Layout, Associations.Layout, Sparseness.Layout}},
 		{"recover", []Layout{Regions.Layout, RegionConcepts.Layout, Alternatives.Layout, Assignments.Layout, Pools.Layout}},
+		{"compare", []Layout{OverlapChanges.Layout, UnitChanges.Layout}},
 	}, latentGroups(), modelGroups())
 }
 

@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"neurovenn/internal/stage"
 	"neurovenn/simulate"
@@ -27,16 +29,28 @@ func (a *app) simulateCommand() *cobra.Command {
 
 func (a *app) studyCommand() *cobra.Command {
 	study := simulate.DefaultStudy()
-	var out string
+	var out, regions, pairing string
+	var learnt float64
 	cmd := &cobra.Command{
 		Use:   "study --out DIR",
 		Short: "Bursting, drifting units with a known Venn diagram, as NWB",
 		Long: `Write a screening study to DIR/nwb. DIR/regions.csv gets its true regions,
-and DIR/members.csv the concepts of each responsive unit.`,
-		Example: "  pipeline simulate study --out study && pipeline run study/nwb --out results",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+and DIR/members.csv the concepts of each responsive unit.
+
+With --pair, every recording repeats its trials after two concepts have become associated.
+The trial column phase is before or after, and regions-after.csv and members-after.csv get the later truth.`,
+		Example: `  pipeline simulate study --out study && pipeline run study/nwb --out results
+  pipeline simulate study --out replica --regions results
+  pipeline simulate study --out paired --pair cat,tower`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := setRegions(cmd.Context(), &study, regions); err != nil {
+				return err
+			}
 			if err := study.Validate(); err != nil {
+				return err
+			}
+			if study.Pairing, err = stage.FindPairing(study, pairing, learnt); err != nil {
 				return err
 			}
 			return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.SimulateStudy(ctx, study, out) })
@@ -46,15 +60,33 @@ and DIR/members.csv the concepts of each responsive unit.`,
 	flags := cmd.Flags()
 	flags.IntVar(&study.Recordings, "recordings", study.Recordings, "number of recordings")
 	flags.IntVar(&study.Units, "units", study.Units, "units in each recording")
-	flags.IntVar(&study.Concepts, "concepts", study.Concepts, "number of concepts")
-	flags.IntVar(&study.Regions, "regions", study.Regions, "number of regions; 0 lets each responsive unit pick its own concepts")
 	flags.IntVar(&study.Trials, "trials", study.Trials, "trials of each concept in a recording")
+	studyFlags(flags, &study, &regions)
+	flags.StringVar(&pairing, "pair", "", "two concepts, `A,B`, that become associated halfway through")
+	flags.Float64Var(&learnt, "learnt", 0.4, "`SHARE` of the units of either paired concept that come to answer to both")
+	return cmd
+}
+
+// studyFlags describe the simulated population.
+func studyFlags(flags *pflag.FlagSet, study *simulate.Study, regions *string) {
+	flags.IntVar(&study.Concepts, "concepts", study.Concepts, "number of concepts")
+	flags.StringVar(regions, "regions", strconv.Itoa(study.Regions), "`N|DIR`: a number of random regions, or an output folder whose concepts and shared regions to use")
 	flags.Float64Var(&study.Responsive, "responsive", study.Responsive, "`SHARE` of the units that answer to some concept")
 	flags.Float64Var(&study.Shown, "shown", study.Shown, "`SHARE` of the concepts that one recording shows")
 	flags.Float64Var(&study.Rate, "rate", study.Rate, "median background rate, in `HZ`")
 	flags.Float64Var(&study.Evoked, "evoked", study.Evoked, "median extra `SPIKES` per trial, for a unit of 1 Hz")
 	flags.Uint64Var(&study.Seed, "seed", study.Seed, "seed of every random choice")
-	return cmd
+}
+
+func setRegions(ctx context.Context, study *simulate.Study, regions string) (err error) {
+	if study.Regions, err = strconv.Atoi(regions); err == nil {
+		return nil
+	}
+	if study.Names, study.Diagram, err = stage.SharedDiagram(ctx, regions); err != nil {
+		return failure{err}
+	}
+	study.Concepts = len(study.Names)
+	return nil
 }
 
 func (a *app) scoreCommand() *cobra.Command {

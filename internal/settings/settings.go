@@ -21,6 +21,7 @@ type Settings struct {
 	Pool      Pooling    `json:"pool,omitempty"`
 	Intersect *Intersect `json:"intersect,omitempty"`
 	Recover   *Recover   `json:"recover,omitempty"`
+	Compare   *Compare   `json:"compare,omitempty"`
 	Latents   *Latents   `json:"latents,omitempty"`
 	Memory    *Memory    `json:"memory,omitempty"`
 	Realize   *Realize   `json:"realize,omitempty"`
@@ -74,6 +75,15 @@ type Recover struct {
 	Seed   uint64            `json:"seed"`
 }
 
+// Compare are the choices of a comparison, and of its two conditions.
+type Compare struct {
+	FDR       float64 `json:"fdr"`
+	SameUnits bool    `json:"same-units"`
+	Seed      uint64  `json:"seed"`
+	Before    *Ingest `json:"before"`
+	After     *Ingest `json:"after"`
+}
+
 // DefaultFDR is the false-discovery rate of associations and changes.
 const DefaultFDR = 0.05
 
@@ -109,13 +119,24 @@ func (s *Ingest) Testing() features.Options {
 	}
 }
 
+// Test returns only the choices that say what a response is.
+func (s *Ingest) Test() *Ingest {
+	return &Ingest{Window: s.Window, Baseline: s.Baseline, Alpha: s.Alpha, Criterion: s.Criterion}
+}
+
 // Validate finds the faults that show without opening a recording.
 func (s Settings) Validate() error {
 	if s.Intersect != nil && (s.Intersect.Order < assemblies.MinOrder || s.Intersect.Order > assemblies.MaxOrder) {
 		return fmt.Errorf("--order is %d, but must be %d to %d", s.Intersect.Order, assemblies.MinOrder, assemblies.MaxOrder)
 	}
-	if s.Intersect != nil && !(s.Intersect.FDR > 0 && s.Intersect.FDR < 1) {
-		return fmt.Errorf("--fdr is %g, but must lie between 0 and 1", s.Intersect.FDR)
+	fdr := DefaultFDR
+	if s.Intersect != nil {
+		fdr = s.Intersect.FDR
+	} else if s.Compare != nil {
+		fdr = s.Compare.FDR
+	}
+	if !(fdr > 0 && fdr < 1) {
+		return fmt.Errorf("--fdr is %g, but must lie between 0 and 1", fdr)
 	}
 	if s.Ingest == nil {
 		return nil

@@ -38,7 +38,7 @@ type task struct {
 	read   bool
 }
 
-func plan(out, build string, s *settings.Ingest, files []inputs.File) ([]*task, error) {
+func listTasks(out, build string, s *settings.Ingest, files []inputs.File) ([]*task, error) {
 	index, err := cache.Load(out)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (e *Env) DryRun(ctx context.Context, r Request, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	tasks, err := plan(r.Out, build, r.Settings.Ingest, files)
+	tasks, err := listTasks(r.Out, build, r.Settings.Ingest, files)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (e *Env) DryRun(ctx context.Context, r Request, out io.Writer) error {
 
 // read returns each recording's result, from the cache or from a worker.
 func (d *draft) read(ctx context.Context, files []inputs.File, timeout time.Duration) ([]join.Recording, error) {
-	tasks, err := plan(d.dir.Path, d.build, d.now.Settings.Ingest, files)
+	tasks, err := listTasks(d.dir.Path, d.build, d.now.Settings.Ingest, files)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +163,7 @@ func (d *draft) runTask(ctx context.Context, spawner worker.Spawner, t *task, th
 		return err
 	}
 	t.stamped = time.Now()
-	t.stamp, _ = inputs.NewStamp(t.Path) // hours may have passed since the plan
+	t.stamp, _ = inputs.NewStamp(t.Path) // hours may have passed since it was listed
 	outcome, err := spawner.Run(ctx, job, progress)
 	if err != nil {
 		return err

@@ -1,26 +1,20 @@
 package stage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"golang.org/x/sync/errgroup"
 
+	"neurovenn/assemblies"
 	"neurovenn/export"
-	"neurovenn/internal/console"
-	"neurovenn/internal/sheet"
 	"neurovenn/internal/store"
-	"neurovenn/schemas"
 	"neurovenn/simulate"
 )
 
@@ -28,7 +22,6 @@ import (
 const (
 	studyRecordings = "nwb"
 	studyRegions    = "regions.csv"
-	studyMembers    = "members.csv"
 )
 
 // SimulateStudy writes a study's recordings into out, with the truth beside them.
@@ -42,18 +35,10 @@ func (e *Env) SimulateStudy(ctx context.Context, study simulate.Study, out strin
 		if err != nil {
 			return err
 		}
-		regions, members := [][]string{{"concepts", "size"}}, [][]string{{"recording", "unit", "concepts"}}
-		for _, r := range cohort.Diagram {
-			regions = append(regions, []string{regionKey(export.Names(cohort.Names, r.Concepts)), fmt.Sprint(r.Size)})
+		if study.Pairing != nil {
+			err = writeTruth(draft, "-after", cohort.Names, cohort.DiagramAfter, names, cohort.MembersAfter)
 		}
-		for r, units := range cohort.Members {
-			for u, set := range units {
-				if len(set) > 0 {
-					members = append(members, []string{names[r], strconv.Itoa(u), regionKey(export.Names(cohort.Names, set))})
-				}
-			}
-		}
-		return errors.Join(export.WriteSheet(filepath.Join(draft, studyRegions), regions), export.WriteSheet(filepath.Join(draft, studyMembers), members))
+		return errors.Join(err, writeTruth(draft, "", cohort.Names, cohort.Diagram, names, cohort.Members))
 	})
 	if err != nil {
 		return err
@@ -91,66 +76,38 @@ func regionKey(concepts []string) string {
 	return strings.Join(slices.Sorted(slices.Values(concepts)), "|")
 }
 
-// Score prints the shared regions in dir beside those of the simulated study.
-func Score(ctx context.Context, study, dir string, out io.Writer) error {
-	truth, err := readTruth(filepath.Join(study, studyRegions))
-	if err != nil {
-		return err
+func writeTruth(dir, suffix string, concepts []string, diagram assemblies.Diagram, recordings []string, sets [][]assemblies.Set) error {
+	regions, members := [][]string{{"concepts", "size"}}, [][]string{{"recording", "unit", "concepts"}}
+	for _, r := range diagram {
+		regions = append(regions, []string{regionKey(export.Names(concepts, r.Concepts)), fmt.Sprint(r.Size)})
 	}
-	found, err := sharedRegions(ctx, dir)
-	if err != nil {
-		return err
-	}
-	all := maps.Clone(truth)
-	for key := range found {
-		all[key] += 0
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprint(table, "True size\tRecovered\t95% interval\t  Region\n")
-	right := 0
-	for _, key := range slices.SortedFunc(maps.Keys(all), func(a, b string) int { return cmp.Or(cmp.Compare(all[b], all[a]), cmp.Compare(a, b)) }) {
-		estimate := "missed\t"
-		if r, ok := found[key]; ok {
-			estimate = fmt.Sprintf("%.1f\t%.0f to %.0f", r.Size, r.Low, r.High)
-			right += min(int(truth[key]), 1)
-		}
-		fmt.Fprintf(table, "%g\t%s\t  %s\n", all[key], estimate, console.Printable(strings.ReplaceAll(key, "|", " + ")))
-	}
-	fmt.Fprintf(table, "\nFound %d of %s, and %d that are not true.\n", right, count(len(truth), "true region"), len(found)-right)
-	return table.Flush()
-}
-
-func readTruth(path string) (map[string]float64, error) {
-	r, err := sheet.Open(path, "concepts", "size")
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	truth := map[string]float64{}
-	for r.Next() {
-		if truth[regionKey(strings.Split(r.Text(r.Column("concepts")), "|"))], err = r.Number(r.Column("size")); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+	for r, units := range sets {
+		for u, set := range units {
+			if len(set) > 0 {
+				members = append(members, []string{recordings[r], strconv.Itoa(u), regionKey(export.Names(concepts, set))})
+			}
 		}
 	}
-	return truth, r.Err()
+	return errors.Join(
+		export.WriteSheet(filepath.Join(dir, "regions"+suffix+".csv"), regions),
+		export.WriteSheet(filepath.Join(dir, "members"+suffix+".csv"), members))
 }
 
-func sharedRegions(ctx context.Context, dir string) (map[string]schemas.Region, error) {
-	generation, err := store.Open(dir)
+// FindPairing returns the pairing of two concepts typed as "A,B", or nil for "".
+func FindPairing(study simulate.Study, typed string, share float64) (*simulate.Pairing, error) {
+	if typed == "" {
+		return nil, nil
+	}
+	cohort, err := study.Draw()
 	if err != nil {
 		return nil, err
 	}
-	pools, err := export.ReadDiagrams(ctx, generation.Path)
-	if err != nil {
-		return nil, err
+	first, second, _ := strings.Cut(typed, ",")
+	study.Pairing = &simulate.Pairing{
+		First: slices.Index(cohort.Names, strings.TrimSpace(first)), Second: slices.Index(cohort.Names, strings.TrimSpace(second)), Share: share,
 	}
-	if len(pools) != 1 {
-		return nil, fmt.Errorf("%s has %s, and a study's truth is for one: run with --pool all", dir, count(len(pools), "pool"))
+	if min(study.Pairing.First, study.Pairing.Second) < 0 {
+		return nil, fmt.Errorf("--pair takes two of the study's concepts, as A,B: %.500s", strings.Join(cohort.Names, ", "))
 	}
-	found := map[string]schemas.Region{}
-	for _, r := range pools[0].Regions {
-		if r.Shared && len(r.Names) > 0 {
-			found[regionKey(r.Names)] = r.Region
-		}
-	}
-	return found, nil
+	return study.Pairing, study.Validate()
 }

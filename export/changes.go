@@ -1,0 +1,73 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"path/filepath"
+
+	"neurovenn/features"
+	"neurovenn/schemas"
+)
+
+// RecordingCounts is the counts of one recording.
+type RecordingCounts struct {
+	Recording string
+	Units     map[int][]features.TrialCount
+}
+
+// CountsByRecording yields the counts in dir, in order of the recordings' names.
+// It keeps the concepts that number knows, under the numbers that it gives.
+func CountsByRecording(ctx context.Context, dir string, number func(recording, concept string) (int, bool)) iter.Seq2[RecordingCounts, error] {
+	return func(yield func(RecordingCounts, error) bool) {
+		var current RecordingCounts
+		enough := errors.New("the caller has had enough")
+		err := ScanRows(ctx, filepath.Join(dir, schemas.Counts.File()), schemas.Counts, func(rows []schemas.Count) error {
+			for _, row := range rows {
+				if current.Units == nil || row.Recording != current.Recording {
+					if current.Units != nil && !yield(current, nil) {
+						return enough
+					}
+					current = RecordingCounts{row.Recording, map[int][]features.TrialCount{}}
+				}
+				if concept, ok := number(row.Recording, row.Concept); ok {
+					current.Units[row.Unit] = append(current.Units[row.Unit], features.TrialCount{Concept: concept, Count: row.Count, Baseline: row.BaselineCount})
+				}
+			}
+			return nil
+		})
+		if !errors.Is(err, enough) && (err != nil || current.Units != nil) {
+			yield(current, err)
+		}
+	}
+}
+
+// ChangeTables collects the tables of a comparison, pool by pool.
+type ChangeTables struct {
+	Overlaps []schemas.OverlapChange
+	Units    []schemas.UnitChange
+}
+
+// Add adds a pool's changes. keys names its units in the order that they were
+// compared, and the counts were taken over a window of so many seconds.
+func (t *ChangeTables) Add(pool string, concepts []string, keys []UnitKey, seconds float64, changes features.Changes) {
+	for _, c := range changes.Overlaps {
+		t.Overlaps = append(t.Overlaps, schemas.OverlapChange{
+			Pool: pool, Concept1: concepts[c.A], Concept2: concepts[c.B], Units: c.Units,
+			SizeBefore: c.SizeBefore, SizeAfter: c.SizeAfter, OverlapBefore: c.OverlapBefore, OverlapAfter: c.OverlapAfter,
+			Z: c.Z, PValue: c.PValue, QValue: c.QValue, Changed: c.Kind != features.Unchanged, Change: string(c.Kind),
+		})
+	}
+	for _, c := range changes.Units {
+		t.Units = append(t.Units, schemas.UnitChange{
+			Recording: keys[c.Unit].Recording, Unit: keys[c.Unit].Unit, Pool: pool, Concept: concepts[c.Concept],
+			RateBefore: c.Before / seconds, RateAfter: c.After / seconds, CalledBefore: c.CalledBefore, CalledAfter: c.CalledAfter,
+			Z: c.Z, PValue: c.PValue, QValue: c.QValue, Changed: c.Kind != features.Unchanged, Change: string(c.Kind),
+		})
+	}
+}
+
+// Write writes the two tables into dir.
+func (t *ChangeTables) Write(dir string, meta Metadata) error {
+	return errors.Join(WriteTable(dir, schemas.OverlapChanges, meta, t.Overlaps), WriteTable(dir, schemas.UnitChanges, meta, t.Units))
+}

@@ -1,0 +1,152 @@
+// Package plan estimates by simulation how large a study must be for its
+// diagram to be recovered. Each simulated study goes through the same response
+// test, intersections and region model as real recordings.
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"golang.org/x/sync/errgroup"
+
+	"neurovenn/assemblies"
+	"neurovenn/simulate"
+)
+
+// Limits on a plan.
+const (
+	MaxUnits       = 100_000
+	MaxSimulations = 200
+	maxResponses   = 100_000_000 // held in memory, over all simulations
+)
+
+// What a plan assumes unless told otherwise, on the cautious side.
+const (
+	TypicalResponsive = 0.17 // of human medial temporal units (Gastaldi et al. 2021)
+	TypicalEvoked     = 3    // extra spikes per trial
+)
+
+// Design is a kind of study, of any number of units.
+type Design struct {
+	Study       simulate.Study // Units is per recording; Recordings is ignored
+	Order       int
+	F1          float64 // the least that counts as recovered
+	Simulations int
+}
+
+// Validate returns an error that names the first unusable flag.
+func (d Design) Validate() error {
+	switch {
+	case d.Simulations < 1 || d.Simulations > MaxSimulations:
+		return fmt.Errorf("--simulations is %d, but must be 1 to %d", d.Simulations, MaxSimulations)
+	case !(d.F1 > 0 && d.F1 <= 1):
+		return fmt.Errorf("--f1 is %g, but must be above 0 and at most 1", d.F1)
+	case d.Order < assemblies.MinOrder || d.Order > assemblies.MaxOrder:
+		return fmt.Errorf("--order is %d, but must be %d to %d", d.Order, assemblies.MinOrder, assemblies.MaxOrder)
+	case d.Study.Units < 1:
+		return fmt.Errorf("--per-recording is %d, but must be at least 1", d.Study.Units)
+	case d.Study.Regions < 1 && d.Study.Diagram == nil, d.Study.Responsive == 0:
+		return errors.New("there is no diagram to recover unless --regions and --responsive are above 0")
+	}
+	d.Study.Recordings = 1
+	return d.Study.Validate()
+}
+
+// MostUnits returns the size of the largest study of this design that is simulated.
+func (d Design) MostUnits() int {
+	shown := math.Ceil(d.Study.Shown * float64(d.Study.Concepts))
+	return min(MaxUnits, simulate.MaxRecordings*d.Study.Units, int(maxResponses/shown/float64(d.Simulations)))
+}
+
+// Estimate is how studies of one size fared.
+type Estimate struct {
+	Units, Simulations int
+	Recovered, Exact   int // simulations that reached Design.F1, and 1
+	MeanF1             float64
+}
+
+// Chance returns the share of simulations recovered, with Wilson's 95% interval.
+func (e Estimate) Chance() (chance, low, high float64) {
+	const z = 1.96
+	n := float64(e.Simulations)
+	chance = float64(e.Recovered) / n
+	centre, half := chance+z*z/(2*n), z*math.Sqrt(chance*(1-chance)/n+z*z/(4*n*n))
+	return chance, max(0, centre-half) / (1 + z*z/n), min(1, (centre+half)/(1+z*z/n))
+}
+
+// Planner runs a design's simulations. A smaller study is the first units of a
+// larger one, so that no unit is simulated twice and sizes compare fairly.
+type Planner struct {
+	Design
+	Jobs int
+
+	studies []study
+}
+
+// Estimate simulates studies of 1 to MostUnits units, and calls done after each.
+func (p *Planner) Estimate(ctx context.Context, units int, done func()) (Estimate, error) {
+	if p.studies == nil {
+		p.studies = make([]study, p.Simulations)
+	}
+	scores := make([]float64, p.Simulations)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(p.Jobs, 1))
+	for i := range p.studies {
+		group.Go(func() (err error) {
+			defer done()
+			scores[i], err = p.studies[i].score(ctx, p.Design, i, units)
+			return err
+		})
+	}
+	e := Estimate{Units: units, Simulations: p.Simulations}
+	if err := group.Wait(); err != nil {
+		return e, err
+	}
+	for _, f1 := range scores {
+		e.MeanF1 += f1 / float64(len(scores))
+		if f1 >= p.F1 {
+			e.Recovered++
+		}
+		if f1 == 1 {
+			e.Exact++
+		}
+	}
+	return e, nil
+}
+
+// Smallest finds, to within a tenth, the fewest units that reach a chance. It
+// doubles and then bisects. If no study up to MostUnits will do, it returns the
+// largest and false.
+func (d Design) Smallest(ctx context.Context, chance float64, estimate func(context.Context, int) (Estimate, error)) (best Estimate, found bool, err error) {
+	tooFew := 0
+	// A region needs a few units to be seen at all.
+	units := min(roundSize(4*float64(max(d.Study.Regions, len(d.Study.Diagram)))/d.Study.Responsive), d.MostUnits())
+	for {
+		e, err := estimate(ctx, units)
+		if err != nil {
+			return e, false, err
+		}
+		if reached, _, _ := e.Chance(); reached >= chance {
+			best, found = e, true
+		} else if tooFew = units; units == d.MostUnits() {
+			return e, false, nil
+		}
+		if !found {
+			units = min(roundSize(2*float64(units)), d.MostUnits())
+			continue
+		}
+		units = roundSize(float64(tooFew+best.Units) / 2)
+		if float64(tooFew) >= 0.9*float64(best.Units) || units <= tooFew || units >= best.Units {
+			return best, true, nil
+		}
+	}
+}
+
+// roundSize keeps two significant digits, as more would only be noise.
+func roundSize(units float64) int {
+	units = min(units, MaxUnits)
+	step := max(1, math.Pow(10, math.Floor(math.Log10(units))-1))
+	return int(math.Round(units/step) * step)
+}

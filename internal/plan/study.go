@@ -1,0 +1,85 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/features"
+	"neurovenn/simulate"
+)
+
+// study is one simulation, with as many of its units as were needed so far.
+type study struct {
+	cohort *simulate.Cohort
+	units  []features.PoolUnit
+}
+
+// score returns the F1 of the shared regions found in the study's first units.
+func (s *study) score(ctx context.Context, d Design, index, units int) (f1 float64, err error) {
+	if s.cohort == nil {
+		d.Study.Seed = d.Study.Seed*MaxSimulations + uint64(index)
+		d.Study.Recordings = min((MaxUnits+d.Study.Units-1)/d.Study.Units, simulate.MaxRecordings)
+		if s.cohort, err = d.Study.Draw(); err != nil {
+			return 0, err
+		}
+	}
+	for len(s.units) < units {
+		if err := errors.Join(ctx.Err(), s.record(len(s.units)/d.Study.Units)); err != nil {
+			return 0, err
+		}
+	}
+	pool, options := features.NewPool(len(s.cohort.Names), s.units[:units]), features.PoolOptions{Order: d.Order, Jobs: 1}
+	intersections, err := pool.Intersections(ctx, options)
+	if err != nil {
+		return 0, err
+	}
+	found, err := pool.Regions(ctx, intersections.Table(len(s.cohort.Names), d.Order), options)
+	return agreement(s.cohort.Diagram, found.Regions), err
+}
+
+// record simulates one more recording and tests its units.
+func (s *study) record(r int) error {
+	recorded := s.cohort.Record(r)
+	design, err := features.NewDesign(recorded.Recording, features.DefaultOptions())
+	if err != nil {
+		return err
+	}
+	analyzer := design.NewAnalyzer()
+	var seen assemblies.Set
+	for u, train := range recorded.Trains {
+		responses := slices.Clone(analyzer.Analyze(u, train).Responses)
+		for i := range responses {
+			responses[i].Concept = recorded.Concepts[responses[i].Concept]
+		}
+		slices.SortFunc(responses, func(a, b features.Response) int { return a.Concept - b.Concept })
+		unit := features.PoolUnit{Recording: r, Z: make([]float64, len(responses))}
+		for i, response := range responses {
+			if unit.Z[i] = response.Z; u == 0 { // simulated units miss no trial
+				seen = append(seen, response.Concept)
+			}
+			if response.Responsive {
+				unit.Called = append(unit.Called, response.Concept)
+			}
+		}
+		unit.Seen = seen
+		s.units = append(s.units, unit)
+	}
+	return nil
+}
+
+// agreement is F1: twice the regions that are exactly right, over the true and the found ones.
+func agreement(truth assemblies.Diagram, regions []features.RegionEstimate) float64 {
+	found, right := 0, 0
+	for _, r := range regions {
+		if !r.Shared {
+			continue
+		}
+		found++
+		if slices.ContainsFunc(truth, func(t assemblies.Region) bool { return slices.Equal(t.Concepts, r.Concepts) }) {
+			right++
+		}
+	}
+	return 2 * float64(right) / float64(max(len(truth)+found, 1))
+}

@@ -1,0 +1,120 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"neurovenn/export"
+	"neurovenn/features"
+	"neurovenn/internal/settings"
+	"neurovenn/internal/store"
+	"neurovenn/schemas"
+)
+
+// condition is one side of a comparison: the ingest results in a folder.
+type condition struct {
+	dir        string
+	generation *store.Sealed
+	provenance Provenance
+	pools      []*export.Pool
+}
+
+func openCondition(ctx context.Context, dir string) (c *condition, err error) {
+	c = &condition{dir: dir}
+	if c.generation, c.provenance, err = open(dir); err != nil {
+		return nil, err
+	}
+	if c.provenance.Kind != studyKind {
+		return nil, fmt.Errorf("%s holds %s, not the output of `pipeline run` or `pipeline ingest`", dir, c.provenance.Kind)
+	}
+	if err := c.generation.Verify(filesOf(ingestStage)...); err != nil {
+		return nil, err
+	}
+	c.pools, err = export.ReadPools(ctx, c.generation.Path)
+	return c, err
+}
+
+// pairedPool is the units that two conditions have in common, in one pool.
+type pairedPool struct {
+	name     string
+	concepts []string // of either condition
+	keys     []export.UnitKey
+	units    []features.ComparedUnit // parallel to keys, without their trials
+}
+
+// pair matches the units of two conditions, and refuses conditions whose
+// difference would be no change in the neurons.
+func pair(ctx context.Context, before, after *condition, s settings.Compare) ([]*pairedPool, error) {
+	differences := before.provenance.Settings.Ingest.Test().Differences(after.provenance.Settings.Ingest.Test())
+	if a, b := before.provenance.Settings.Pool, after.provenance.Settings.Pool; a != b {
+		differences = append(differences, fmt.Sprintf("--pool is %s and %s", a, b))
+	}
+	if len(differences) > 0 {
+		return nil, fmt.Errorf("%s and %s were tested differently: %s", before.dir, after.dir, strings.Join(differences, "; "))
+	}
+	var pools []*pairedPool
+	sameSpikes := map[string]bool{}
+	for _, a := range before.pools {
+		at := slices.IndexFunc(after.pools, func(p *export.Pool) bool { return p.Name == a.Name })
+		if at < 0 {
+			continue
+		}
+		p := pairPool(a, after.pools[at])
+		for i, u := range p.units {
+			if u.Before.Train != u.After.Train && !s.SameUnits {
+				return nil, fmt.Errorf("unit %d of %s has other spikes in %s than in %s, so it may be another neuron: choose both conditions from one file with --trials, "+
+					"or say --same-units if the files list the same neurons in the same order", p.keys[i].Unit, p.keys[i].Recording, after.dir, before.dir)
+			}
+			if u.Before.Train == u.After.Train && u.Before.Train != "" {
+				sameSpikes[p.keys[i].Recording] = true
+			}
+		}
+		if len(p.units) > 0 {
+			pools = append(pools, p)
+		}
+	}
+	if len(pools) == 0 {
+		return nil, fmt.Errorf("%s and %s have no unit in common: their recordings must have the same names", before.dir, after.dir)
+	}
+	return pools, checkNoSharedTrials(ctx, before, after, sameSpikes)
+}
+
+func pairPool(a, b *export.Pool) *pairedPool {
+	p := &pairedPool{name: a.Name, concepts: slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Concepts, b.Concepts))))}
+	over := func(pool *export.Pool, i int) features.Condition {
+		u := pool.Units[i]
+		u.Seen, u.Called = export.Renumber(u.Seen, pool.Concepts, p.concepts), export.Renumber(u.Called, pool.Concepts, p.concepts)
+		return features.Condition{PoolUnit: u}
+	}
+	inB := map[export.UnitKey]int{}
+	for i, key := range b.Keys {
+		inB[key] = i
+	}
+	for i, key := range a.Keys {
+		if j, both := inB[key]; both {
+			p.keys, p.units = append(p.keys, key), append(p.units, features.ComparedUnit{Before: over(a, i), After: over(b, j)})
+		}
+	}
+	return p
+}
+
+func checkNoSharedTrials(ctx context.Context, before, after *condition, recordings map[string]bool) error {
+	first, firstErr := export.ReadRows(ctx, before.generation.Path, schemas.Trials)
+	second, secondErr := export.ReadRows(ctx, after.generation.Path, schemas.Trials)
+	if err := errors.Join(firstErr, secondErr); err != nil {
+		return err
+	}
+	used := map[schemas.Trial]bool{}
+	for _, t := range first {
+		used[schemas.Trial{Recording: t.Recording, Onset: t.Onset}] = recordings[t.Recording]
+	}
+	for _, t := range second {
+		if used[schemas.Trial{Recording: t.Recording, Onset: t.Onset}] {
+			return fmt.Errorf("%s and %s both hold the trial of %s at %g s: give each condition trials of its own, with --trials", before.dir, after.dir, t.Recording, t.Onset)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,42 @@
+package schemas
+
+// The tables that `pipeline compare` writes.
+var (
+	OverlapChanges = define[OverlapChange](Layout{Name: "overlap_changes", Row: "pair of concepts whose overlap could be tested",
+		Note: "That takes at least two neurons that respond to both, in the two conditions taken together."})
+	UnitChanges = define[UnitChange](Layout{Name: "unit_changes", Row: "unit and concept that it responds to, in the two conditions taken together"})
+)
+
+// OverlapChange is a row of OverlapChanges.
+type OverlapChange struct {
+	Pool          string  `col:"pool" doc:"Its pool"`
+	Concept1      string  `col:"concept_1" doc:"The first by name"`
+	Concept2      string  `col:"concept_2" doc:"The other"`
+	Units         int     `col:"units" doc:"Neurons that take part in the test"`
+	SizeBefore    float64 `col:"size_before,null" doc:"Estimated intersection in the first condition"`
+	SizeAfter     float64 `col:"size_after,null" doc:"And in the second"`
+	OverlapBefore float64 `col:"overlap_before,null" doc:"That over the mean size of the two assemblies, in the first condition"`
+	OverlapAfter  float64 `col:"overlap_after,null" doc:"And in the second"`
+	Z             float64 `col:"z" doc:"Of the change; positive if the overlap grew"`
+	PValue        float64 `col:"p_value" doc:"Two-sided"`
+	QValue        float64 `col:"q_value" doc:"False discovery rate, within the pool"`
+	Changed       bool    `col:"changed" doc:"q_value is at most --fdr"`
+	Change        string  `col:"change" doc:"grew, shrank or none"`
+}
+
+// UnitChange is a row of UnitChanges.
+type UnitChange struct {
+	Recording    string  `col:"recording" doc:"The unit's recording"`
+	Unit         int     `col:"unit" doc:"The unit"`
+	Pool         string  `col:"pool" doc:"Its pool"`
+	Concept      string  `col:"concept" doc:"What was shown"`
+	RateBefore   float64 `col:"rate_before" doc:"Mean rate in --window in the first condition, in Hz"`
+	RateAfter    float64 `col:"rate_after" doc:"And in the second"`
+	CalledBefore bool    `col:"responsive_before" doc:"The unit is called for the concept in the first condition"`
+	CalledAfter  bool    `col:"responsive_after" doc:"And in the second"`
+	Z            float64 `col:"z" doc:"Of the change; positive if the response grew"`
+	PValue       float64 `col:"p_value" doc:"Two-sided"`
+	QValue       float64 `col:"q_value" doc:"False discovery rate, within the pool"`
+	Changed      bool    `col:"changed" doc:"q_value is at most --fdr"`
+	Change       string  `col:"change" doc:"joined or left if it changed and the calls differ; else strengthened, weakened or none"`
+}
