@@ -5,7 +5,6 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"neurovenn/features"
 	"neurovenn/recording"
@@ -25,17 +24,11 @@ type keyed struct {
 }
 
 func (k *keyed) create(path string, table schemas.Layout, meta Metadata, name string, rec *recording.Recording) (err error) {
-	fields := table.Arrow().Fields()
-	for i, field := range fields {
-		if field.Type.ID() == arrow.STRING {
-			fields[i].Type = codedText()
-		}
-	}
 	names := make([]string, len(rec.Concepts))
 	for i, concept := range rec.Concepts {
 		names[i] = concept.Name
 	}
-	k.schema, k.name, k.names = arrow.NewSchema(fields, nil), texts([]string{name}), texts(names)
+	k.schema, k.name, k.names = withCodedText(table.Arrow()), texts([]string{name}), texts(names)
 	k.writer, err = CreateParquet(path, k.schema, meta)
 	return err
 }
@@ -134,26 +127,3 @@ func (w *PSTHWriter) flush() error {
 
 // Close finishes the part.
 func (w *PSTHWriter) Close() error { return errors.Join(w.flush(), w.writer.Close()) }
-
-func codedText() *arrow.DictionaryType {
-	return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
-}
-
-func texts(values []string) arrow.Array {
-	builder := array.NewStringBuilder(memory.DefaultAllocator)
-	builder.AppendValues(values, nil)
-	return builder.NewArray()
-}
-
-func int32s(values []int32) arrow.Array {
-	return view(arrow.PrimitiveTypes.Int32, len(values), arrow.Int32Traits.CastToBytes(values))
-}
-
-func float64s(values []float64) arrow.Array {
-	return view(arrow.PrimitiveTypes.Float64, len(values), arrow.Float64Traits.CastToBytes(values))
-}
-
-// view wraps n values as an array without copying them.
-func view(kind arrow.DataType, n int, bytes []byte) arrow.Array {
-	return array.MakeFromData(array.NewData(kind, n, []*memory.Buffer{nil, memory.NewBufferBytes(bytes)}, nil, 0, 0))
-}

@@ -50,6 +50,7 @@ type Writer interface {
 type parquetWriter struct {
 	file   *file
 	writer *pqarrow.FileWriter
+	schema *arrow.Schema
 }
 
 // CreateParquet starts a Parquet file, in which each record is a row group.
@@ -61,11 +62,12 @@ func CreateParquet(path string, schema *arrow.Schema, meta Metadata) (Writer, er
 		parquet.WithCompression(compress.Codecs.Snappy),
 		parquet.WithDictionaryDefault(false),
 		parquet.WithStats(false),
-		parquet.WithBatchSize(1 << 14),
-		parquet.WithDataPageSize(1 << 18),
+		parquet.WithBatchSize(1 << 13),
+		parquet.WithDataPageSize(1 << 16), // Snappy's own block; Arrow allocates several pages' worth per column
 	}
+	schema = withCodedText(schema)
 	for _, field := range schema.Fields() {
-		if id := field.Type.ID(); id == arrow.STRING || id == arrow.DICTIONARY {
+		if field.Type.ID() == arrow.DICTIONARY {
 			options = append(options, parquet.WithDictionaryFor(field.Name, true))
 		}
 	}
@@ -77,14 +79,20 @@ func CreateParquet(path string, schema *arrow.Schema, meta Metadata) (Writer, er
 	if err != nil {
 		return nil, errors.Join(err, f.finish())
 	}
-	return &parquetWriter{f, writer}, nil
+	return &parquetWriter{f, writer, schema}, nil
 }
 
 func (w *parquetWriter) Write(record arrow.Record) error {
 	if record.NumRows() == 0 {
 		return nil
 	}
-	return errors.Join(w.writer.Write(record), w.file.failed())
+	columns := slices.Clone(record.Columns())
+	for i, column := range columns {
+		if text, ok := column.(*array.String); ok {
+			columns[i] = coded(text)
+		}
+	}
+	return errors.Join(w.writer.Write(array.NewRecord(w.schema, columns, record.NumRows())), w.file.failed())
 }
 
 func (w *parquetWriter) Close() error { return errors.Join(w.writer.Close(), w.file.finish()) }
@@ -121,10 +129,14 @@ func (w *RowWriter[Row]) AddRecord(record arrow.Record) error {
 }
 
 func (w *RowWriter[Row]) flush() {
-	if w.err == nil && len(w.rows) > 0 {
-		w.err = w.writer.Write(Encode(w.table, w.rows))
-	}
+	w.write(w.rows)
 	w.rows = w.rows[:0]
+}
+
+func (w *RowWriter[Row]) write(rows []Row) {
+	if w.err == nil && len(rows) > 0 {
+		w.err = w.writer.Write(Encode(w.table, rows))
+	}
 }
 
 // Close finishes the file, and returns the first error since it was created.
@@ -142,6 +154,8 @@ func (w *RowWriter[Row]) Close() error {
 // WriteRows writes a whole table to a Parquet file.
 func WriteRows[Row any](path string, t schemas.Table[Row], meta Metadata, rows []Row) error {
 	w := CreateRows(path, t, meta)
-	w.Add(rows...)
+	for batch := range slices.Chunk(rows, batchRows) {
+		w.write(batch)
+	}
 	return w.Close()
 }

@@ -62,7 +62,7 @@ type Unit struct {
 	SourceID     string  `col:"source_id" doc:"The file's own name for it, which need not be unique"`
 	Area         string  `col:"area,null" doc:"Location of its first electrode"`
 	Spikes       int     `col:"spikes" doc:"Spikes in the whole recording"`
-	Rate         float64 `col:"rate,null" doc:"Mean rate in Hz over its obs_intervals, else from the recording's first spike to its last"`
+	Rate         float64 `col:"rate,null" doc:"Mean rate in Hz from the recording's first spike to its last, within its obs_intervals"`
 	Concepts     int     `col:"concepts" doc:"Concepts it responds to; a concept cell has at least one"`
 	Nonselective bool    `col:"nonselective" doc:"It answers every concept alike, so it is no concept cell"`
 	Train        string  `col:"train,null" doc:"Digest of its spike times; null if it has none"`

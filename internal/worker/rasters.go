@@ -20,8 +20,9 @@ const (
 
 // rasterChoice keeps the rasters of a block's strongest concept cells.
 type rasterChoice struct {
-	room  int
-	cells []rasterCell // in order of unit
+	room    int
+	cells   []rasterCell // in order of unit
+	scratch []schemas.Spike
 }
 
 type rasterCell struct {
@@ -53,6 +54,7 @@ func (c *rasterChoice) offer(t *thread, unit int, result *features.UnitResult, f
 		}
 		c.cells = slices.Delete(c.cells, weakest, weakest+1)
 	}
+	cell.spikes = c.scratch[:0]
 	for _, r := range chosen {
 		concept, repeat, full := result.Responses[r].Concept, 0, len(cell.spikes)+rasterSpikes
 		for _, i := range result.Trials {
@@ -72,19 +74,20 @@ func (c *rasterChoice) offer(t *thread, unit int, result *features.UnitResult, f
 		}
 		cell.trials[firstRow+r] = repeat
 	}
+	c.scratch, cell.spikes = cell.spikes, slices.Clone(cell.spikes)
 	c.cells = append(c.cells, cell)
 }
 
 // finish notes the choice in the block's responses, and returns the spikes.
 func (c *rasterChoice) finish(responses []schemas.Response) []schemas.Spike {
-	var spikes []schemas.Spike
+	c.scratch = c.scratch[:0]
 	for _, cell := range c.cells {
-		spikes = append(spikes, cell.spikes...)
+		c.scratch = append(c.scratch, cell.spikes...)
 		for row, trials := range cell.trials {
 			responses[row].RasterTrials = trials
 		}
 	}
-	return spikes
+	return c.scratch
 }
 
 // rasterConcepts picks a concept cell's strongest responses, then its most

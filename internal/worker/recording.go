@@ -115,8 +115,8 @@ func (a *analysis) writeUnits() error {
 			spans = []recording.Span{all}
 		}
 		seconds := 0.0
-		for _, span := range spans {
-			seconds += span.End.Seconds() - span.Start.Seconds()
+		for _, span := range spans { // an interval may be open-ended
+			seconds += max(0, min(span.End, all.End).Seconds()-max(span.Start, all.Start).Seconds())
 		}
 		rows[i] = unit.row
 		rows[i].Rate = math.NaN()
