@@ -5,7 +5,7 @@ COMMIT := $(shell git describe --always --dirty --exclude='*' 2>/dev/null)
 LINT   := .tools/golangci-lint-2.15.0
 GO     := scripts/with-hdf5 go
 
-.PHONY: build demo test test-interop lint docs install clean help
+.PHONY: build demo test test-interop test-cluster test-packages lint docs install dist clean help
 
 build: ## Install libhdf5 and a C compiler if they are missing, and build bin/pipeline
 	$(GO) build -ldflags '-s -X main.commit=$(COMMIT)' -o bin/pipeline ./cmd/pipeline
@@ -21,6 +21,14 @@ test: ## Run the Go tests
 test-interop: build ## Check files and tables against pynwb, pandas and R, from conda-forge
 	scripts/with-conda interop pytest -q -p no:cacheprovider interop
 
+test-cluster: build ## Check the Snakemake workflow, locally and on a private one-node Slurm
+	scripts/need snakemake snakemake
+	scripts/need slurmd slurm-wlm munge
+	workflow/with-slurm workflow/check
+
+test-packages: dist ## Run the main job from the tarball, the .deb and a fresh clone
+	scripts/check-packages
+
 lint: $(LINT) ## Run golangci-lint and go vet, and build the portable packages without cgo
 	$(GO) vet ./...
 	scripts/with-hdf5 $(LINT) run ./...
@@ -35,6 +43,9 @@ docs: ## Regenerate the reference pages from schemas/ and the commands
 
 install: build ## Install the program and its shell completions under PREFIX
 	scripts/install "$(DESTDIR)$(PREFIX)"
+
+dist: build ## Pack a tarball and a .deb into dist/
+	scripts/dist
 
 clean: ## Remove what the targets built
 	rm -rf bin dist .tools

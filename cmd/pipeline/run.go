@@ -59,9 +59,6 @@ func (a *app) recordingsCommand(r *stage.Request, cmd *cobra.Command) *cobra.Com
 		if !cmd.Flags().Changed("alpha") {
 			s.Ingest.Alpha = s.Ingest.Criterion.DefaultAlpha()
 		}
-		if s.Recover != nil {
-			s.Intersect.Seed, s.Recover.Seed = s.Ingest.Seed, s.Ingest.Seed
-		}
 		if r.Timeout < time.Millisecond {
 			return errors.New("--timeout must be positive, such as 10m")
 		}

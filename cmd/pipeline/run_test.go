@@ -41,6 +41,8 @@ func TestEveryRouteGivesTheSameTables(t *testing.T) {
 		l.run(exitDone, fmt.Sprintf("ingest %s --root study/nwb --seed 5 --out part%d", file, i))
 	}
 	l.run(exitDone, "merge part1 part0 part2 --out merged")
+	l.run(exitDone, "merge part1 part0 part2 --out finished --finish --order 4")
+	l.sameTables("finished", want)
 	for _, dir := range []string{"staged", "merged"} {
 		l.run(exitDone, "intersect --order 4 "+dir)
 		l.run(exitDone, "recover "+dir)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,19 +15,32 @@ import (
 const seedUsage = "seed of every random choice (default: that of the stage before)"
 
 func (a *app) mergeCommand() *cobra.Command {
+	s := settings.Settings{Intersect: settings.Default().Intersect, Recover: settings.Default().Recover}
 	var out string
-	var pooling settings.Pooling
+	var finish bool
 	cmd := &cobra.Command{
 		Use:     "merge PART... --out DIR",
 		Short:   "Join the outputs of ingest, as if one call had read them all",
-		Example: "  pipeline merge parts/* --out results && pipeline intersect results && pipeline recover results",
+		Example: "  pipeline merge parts/* --out results --finish",
 		Args:    takes(1, 0, "at least one output folder"),
 		RunE: func(cmd *cobra.Command, parts []string) error {
-			return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Merge(ctx, parts, out, pooling) })
+			if err := s.Validate(); err != nil {
+				return err
+			}
+			if !finish {
+				if flags := cmd.Flags(); a.config == "" && slices.ContainsFunc([]string{"order", "fdr", "method"}, flags.Changed) {
+					return errors.New("--order, --fdr and --method are for the later stages, so they need --finish")
+				}
+				s.Intersect, s.Recover = nil, nil
+			}
+			return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Merge(ctx, parts, out, s) })
 		},
 	}
 	outFlag(cmd, &out, "output folder")
-	poolFlag(cmd, &pooling, " (default: as in the parts)")
+	poolFlag(cmd, &s.Pool, " (default: as in the parts)")
+	cmd.Flags().BoolVar(&finish, "finish", false, "also run the later stages, and publish everything at once as run does")
+	intersectFlags(cmd.Flags(), s.Intersect)
+	methodFlag(cmd, s.Recover)
 	return cmd
 }
 

@@ -13,17 +13,13 @@ import (
 )
 
 // Merge joins the ingest results of several output folders, as if one call had
-// read all their recordings. A pooling of "" keeps that of the parts.
-func (e *Env) Merge(ctx context.Context, parts []string, out string, pooling settings.Pooling) error {
-	if _, _, err := gather(parts, pooling); err != nil {
+// read all their recordings, and goes on through the stages that s has settings
+// for. A pooling of "" keeps that of the parts.
+func (e *Env) Merge(ctx context.Context, parts []string, out string, s settings.Settings) error {
+	if _, _, err := gather(parts, s.Pool); err != nil {
 		return err // before out is created
 	}
-	var setAside error
-	err := e.publish(ctx, out, studyKind, []string{ingestStage}, func(d *draft) (err error) {
-		setAside, err = d.merge(ctx, parts, pooling)
-		return err
-	})
-	return cmp.Or(err, setAside)
+	return e.analyse(ctx, out, s, func(d *draft) error { return d.merge(ctx, parts, s.Pool) })
 }
 
 // partInput is a recording of one part.
@@ -65,10 +61,10 @@ func gather(parts []string, pooling settings.Pooling) (common settings.Settings,
 	return common, all, nil
 }
 
-func (d *draft) merge(ctx context.Context, parts []string, pooling settings.Pooling) (setAside, err error) {
+func (d *draft) merge(ctx context.Context, parts []string, pooling settings.Pooling) error {
 	common, all, err := gather(parts, pooling)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	d.now.Settings.Ingest = common.Ingest
 	published := d.was.entries()
@@ -85,10 +81,10 @@ func (d *draft) merge(ctx context.Context, parts []string, pooling settings.Pool
 			err = entry.Check()
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s is not whole (%w): copy all of the folder, or ingest %s again", input.part, err, input.Recording)
+			return fmt.Errorf("%s is not whole (%w): copy all of the folder, or ingest %s again", input.part, err, input.Recording)
 		}
 		if entry, err = cache.Adopt(d.dir, entry); err != nil {
-			return nil, err
+			return err
 		}
 		recordings[i] = join.Read(entry)
 	}

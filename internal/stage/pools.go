@@ -30,7 +30,7 @@ func (e *Env) Intersect(ctx context.Context, dir string, pooling settings.Poolin
 		if pooling == "" || pooling == d.was.Settings.Pool {
 			err = d.carry(ingestStage)
 		} else {
-			_, err = d.merge(ctx, []string{dir}, pooling)
+			err = d.merge(ctx, []string{dir}, pooling)
 		}
 		if err != nil {
 			return err

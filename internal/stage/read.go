@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +14,6 @@ import (
 
 	"neurovenn/export"
 	"neurovenn/internal/cache"
-	"neurovenn/internal/console"
 	"neurovenn/internal/inputs"
 	"neurovenn/internal/join"
 	"neurovenn/internal/settings"
@@ -53,40 +50,6 @@ func listTasks(out, build string, s *settings.Ingest, files []inputs.File) ([]*t
 		tasks[i] = t
 	}
 	return tasks, nil
-}
-
-// DryRun lists what Run would do with each recording, and writes no file.
-func (e *Env) DryRun(ctx context.Context, r Request, out io.Writer) error {
-	files, err := r.prepare(ctx)
-	if err != nil {
-		return err
-	}
-	build, err := buildDigest()
-	if err != nil {
-		return err
-	}
-	tasks, err := listTasks(r.Out, build, r.Settings.Ingest, files)
-	if err != nil {
-		return err
-	}
-	wanted := map[string]bool{}
-	for _, t := range tasks {
-		action := "read"
-		if t.current {
-			action = "keep"
-		} else if t.cached != nil {
-			action = "check"
-		}
-		wanted[t.Name] = true
-		fmt.Fprintf(out, "%-5s %s\n", action, console.Printable(t.Name))
-	}
-	_, was, _ := open(r.Out)
-	for _, input := range was.Inputs {
-		if !wanted[input.Recording] {
-			fmt.Fprintf(out, "%-5s %s\n", "drop", console.Printable(input.Recording))
-		}
-	}
-	return nil
 }
 
 // read returns each recording's result, from the cache or from a worker.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,32 +31,43 @@ func (e *Env) Run(ctx context.Context, r Request) error {
 	if err != nil {
 		return err
 	}
-	stages := []string{ingestStage}
-	if r.Settings.Recover != nil {
-		stages = append(stages, intersectStage, recoverStage, reportStage)
-	}
-	var setAside error
-	err = e.publish(ctx, r.Out, studyKind, stages, func(d *draft) error {
+	return e.analyse(ctx, r.Out, r.Settings, func(d *draft) error {
 		d.now.Settings.Ingest = r.Settings.Ingest
 		recordings, err := d.read(ctx, files, r.Timeout)
 		if err != nil {
 			return err
 		}
-		if setAside, err = d.join(ctx, recordings, r.Settings.Pool, r.AllowEmpty); err != nil || r.Settings.Recover == nil {
+		return d.join(ctx, recordings, r.Settings.Pool, r.AllowEmpty)
+	})
+}
+
+// analyse publishes the tables that ingest writes and, if s has their settings,
+// those of the later stages with them.
+func (e *Env) analyse(ctx context.Context, out string, s settings.Settings, ingest func(*draft) error) error {
+	stages := []string{ingestStage}
+	if s.Recover != nil {
+		stages = append(stages, intersectStage, recoverStage, reportStage)
+	}
+	var inputs []Input
+	err := e.publish(ctx, out, studyKind, stages, func(d *draft) error {
+		err := ingest(d)
+		if inputs = d.now.Inputs; err != nil || s.Recover == nil {
 			return err
 		}
-		if err := d.intersect(ctx, *r.Settings.Intersect); err != nil {
+		seed := d.now.Settings.Ingest.Seed
+		s.Intersect.Seed, s.Recover.Seed = seed, seed
+		if err := d.intersect(ctx, *s.Intersect); err != nil {
 			return err
 		}
-		if err := d.recover(ctx, *r.Settings.Recover); err != nil {
+		if err := d.recover(ctx, *s.Recover); err != nil {
 			return err
 		}
 		return d.report(ctx)
 	})
-	if err != nil {
-		return err
+	if err == nil && slices.ContainsFunc(inputs, func(i Input) bool { return i.Status == schemas.Failed || i.Status == schemas.Busy }) {
+		return ErrSetAside
 	}
-	return setAside
+	return err
 }
 
 // prepare finds the recordings, and checks the typed tables that all of them share.
@@ -79,8 +91,8 @@ func (r Request) prepare(ctx context.Context) ([]inputs.File, error) {
 }
 
 // join writes the ingest tables of the recordings, which are parallel to the
-// draft's inputs. It also returns ErrSetAside if some could not be used.
-func (d *draft) join(ctx context.Context, recordings []join.Recording, pooling settings.Pooling, allowEmpty bool) (setAside, err error) {
+// draft's inputs.
+func (d *draft) join(ctx context.Context, recordings []join.Recording, pooling settings.Pooling, allowEmpty bool) error {
 	d.now.Settings.Pool = pooling
 	join.Decide(recordings, pooling)
 	var identity strings.Builder
@@ -92,20 +104,17 @@ func (d *draft) join(ctx context.Context, recordings []join.Recording, pooling s
 			input.Entry, input.Size, input.SHA256, input.DataDigest = r.Entry.ID(), r.Entry.Size, r.Entry.SHA256, r.Entry.Digest
 		}
 		fmt.Fprintf(&identity, "%q %q %q %q\n", input.Recording, input.Entry, input.Status, input.Message)
-		switch {
-		case r.OK():
+		if r.OK() {
 			usable++
 			continue
-		case input.Status != schemas.Duplicate:
-			setAside = ErrSetAside
 		}
 		d.Warn(fmt.Sprintf("%s (%s): %s", shortPath(input.Path), input.Status, input.Message),
 			"recording", input.Recording, "path", input.Path, "status", input.Status, "reason", input.Message)
 	}
 	if usable == 0 && !allowEmpty {
-		return nil, errors.New("no recording could be used, so nothing was published")
+		return errors.New("no recording could be used, so nothing was published")
 	}
-	return setAside, d.do(ingestStage, identity.String(), func(meta export.Metadata) error {
+	return d.do(ingestStage, identity.String(), func(meta export.Metadata) error {
 		return join.Write(ctx, d.path, meta, recordings, d.Jobs)
 	})
 }
