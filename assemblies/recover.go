@@ -49,12 +49,9 @@ func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
 	}
 	s := search{method: opt.Method, seed: opt.Seed, budget: opt.budget(ctx, searchSteps)}
 	violation, inexact := proof.WorstViolation(l)
-	found := s.run(l, inexact)
+	found, method := s.run(l, inexact)
 
-	j := judge{table: t, lattice: l, unit: unit, method: Spectral}
-	if s.pursued || !s.decomposed && opt.Method != Spectral {
-		j.method = Pursuit
-	}
+	j := judge{table: t, lattice: l, unit: unit, method: method}
 	var r Recovery
 	if found.Outcome <= pursuit.WithinNoise {
 		r = j.fit(found, proof.Examine(l, found.Regions, opt.budget(ctx, proofSteps)))

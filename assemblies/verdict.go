@@ -18,14 +18,22 @@ type judge struct {
 	method  Method
 }
 
-// diagram converts regions, and makes sizes whole that are so but for rounding.
+// tidy returns the whole number, or failing that the short decimal, that differs
+// from size only by rounding, if there is one: 0.3 for 0.30000000000000004.
+func tidy(size, tolerance float64) float64 {
+	if whole := math.Round(size); whole > 0 && math.Abs(size-whole) <= tolerance {
+		return whole
+	}
+	if short := math.Round(size*1e6) / 1e6; short > 0 && math.Abs(size-short) <= min(tolerance, 1e-9*size) {
+		return short
+	}
+	return size
+}
+
 func (j judge) diagram(regions []lattice.Region) Diagram {
 	d := make(Diagram, len(regions))
 	for i, r := range regions {
-		d[i] = Region{append(Set{}, r.Members...), r.Size * j.unit}
-		if whole := math.Round(d[i].Size); whole > 0 && math.Abs(d[i].Size-whole) <= j.lattice.Tolerance*j.unit {
-			d[i].Size = whole
-		}
+		d[i] = Region{append(Set{}, r.Members...), tidy(r.Size*j.unit, j.lattice.Tolerance*j.unit)}
 	}
 	d.Sort()
 	return d
@@ -47,9 +55,8 @@ func (j judge) fit(found pursuit.Result, finding proof.Finding) Recovery {
 	for _, other := range finding.Alternatives {
 		r.Alternatives = append(r.Alternatives, j.diagram(other))
 	}
-	larger := func(other Diagram) bool { return len(other) > len(r.Diagram) }
 	switch {
-	case finding.Standing == proof.Tied && slices.ContainsFunc(r.Alternatives[:1], larger):
+	case finding.Standing == proof.Tied && len(r.Alternatives[0]) > len(r.Diagram):
 		r.Verdict = Ambiguous
 		r.Reason = "Another diagram fits as well, and has no more regions if some units are in no assembly, which only the total could tell."
 	case finding.Standing == proof.Tied:
@@ -83,14 +90,20 @@ func (j judge) noFit(found pursuit.Result, v proof.Violation) Recovery {
 		r.Reason = "The spectral method found no diagram that fits; it needs few, linearly independent regions, which pursuit does not."
 	case found.Outcome == pursuit.GaveUp:
 		r.Reason = "The search gave up at its bound without a fit, so the diagram is only its best try, and may be far from the truth."
+	case found.Outcome == pursuit.Impossible:
+		r.Reason = "No diagram can produce this table exactly" + j.closest(found)
 	default:
-		r.Reason = fmt.Sprintf("No diagram was found that fits exactly or within noise; the closest is furthest off at %s.",
-			j.table.describe(found.Misfit.Worst))
-		if !j.lattice.Stated {
-			r.Reason = r.Reason[:len(r.Reason)-1] + " (if the sizes are estimates, give their standard errors)."
-		}
+		r.Reason = "No diagram was found that fits exactly or within noise" + j.closest(found)
 	}
 	return r
+}
+
+func (j judge) closest(found pursuit.Result) string {
+	advice := " (if the sizes are estimates, give their standard errors)"
+	if j.lattice.Stated {
+		advice = ""
+	}
+	return fmt.Sprintf("; the closest is furthest off at %s%s.", j.table.describe(found.Misfit.Worst), advice)
 }
 
 // allowance is the Z of a violation that noise could cause.

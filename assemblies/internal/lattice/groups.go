@@ -2,11 +2,24 @@ package lattice
 
 import "slices"
 
-// Connected reports whether members hang together through pairs that were
-// measured together. Nothing in a table supports a region that does not.
-func (l *Lattice) Connected(members []int) bool {
+// Supports reports whether the table can show that members form one region: they
+// must hang together through pairs that were measured together. Estimates for a
+// pool of recordings must have most of the pairs, or two regions of similar size
+// from different recordings would merge through any concept that they share.
+func (l *Lattice) Supports(members []int) bool {
 	if l.Complete[2] {
 		return true
+	}
+	if l.Stated && !l.Full {
+		measured := 0.0
+		for i, a := range members {
+			for _, b := range members[:i] {
+				if l.measuredTogether(b, a) {
+					measured++
+				}
+			}
+		}
+		return measured >= 0.8*Choose(len(members), 2)
 	}
 	queue := slices.Clone(members)
 	reached := min(1, len(queue))

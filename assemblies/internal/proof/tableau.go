@@ -27,7 +27,11 @@ type tableau struct {
 // newTableau stands at regions. Its list of patterns is theirs, then rivals.
 // complete reports whether it had room and budget for all of them.
 func newTableau(l *lattice.Lattice, regions []lattice.Region, rivals []lattice.Pattern, budget *work.Budget) (t *tableau, complete bool) {
-	t, complete = &tableau{tolerance: l.Tolerance}, true
+	// Pivots gather rounding, and a zero mistaken for a region would hide a tie.
+	t, complete = &tableau{tolerance: 1000 * l.Tolerance}, true
+	for _, r := range regions {
+		t.tolerance = max(min(t.tolerance, r.Size/1000), l.Tolerance)
+	}
 	gram := lattice.NewGram(l)
 	var factor nnls.Cholesky
 	var basis []lattice.Pattern
@@ -58,7 +62,12 @@ func newTableau(l *lattice.Lattice, regions []lattice.Region, rivals []lattice.P
 	}
 	t.entries = make([]float64, len(columns)*len(basis))
 	for j, column := range columns {
-		copy(t.column(j), column)
+		for i, entry := range column {
+			if whole := math.Round(entry); math.Abs(entry-whole) < negligible {
+				entry = whole
+			}
+			t.column(j)[i] = entry
+		}
 	}
 	return t, complete
 }
@@ -92,7 +101,7 @@ func (t *tableau) pivot(row, j int) {
 	pivot := column[row]
 	eliminate := func(v []float64) {
 		factor := v[row] / pivot
-		if math.Abs(factor) > 0 {
+		if factor != 0 {
 			kernel.Axpy(v, -factor, column)
 		}
 		v[row] = factor

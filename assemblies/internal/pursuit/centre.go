@@ -16,7 +16,6 @@ type centring struct {
 	edges   [][]edge      // by concept
 	scale   []float64     // by row: Π 1/(p_j(1−p_j)), or 0 for an unknown row of the top order
 	unknown []lattice.Row // the unknown rows of lower orders
-	seen    float64       // the share of top-order rows that are known
 }
 
 // edge joins a set to the same set with one more concept.
@@ -52,12 +51,11 @@ func newCentring(l *lattice.Lattice, share []float64) *centring {
 			c.edges[j] = append(c.edges[j], edge{l.Below(r)[i], r})
 			c.scale[r] /= share[j] * (1 - share[j])
 		}
-		switch known := l.Weight[r] > 0; {
-		case r >= top && known:
-			c.seen += 1 / float64(end-top)
+		switch {
+		case l.Weight[r] > 0:
 		case r >= top:
 			c.scale[r] = 0
-		case !known:
+		default:
 			c.unknown = append(c.unknown, r)
 		}
 	}

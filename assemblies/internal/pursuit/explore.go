@@ -1,25 +1,22 @@
 package pursuit
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 
 	"neurovenn/assemblies/internal/lattice"
 	"neurovenn/assemblies/internal/work"
 )
 
-func knob(name string, v float64) float64 {
-	if s := os.Getenv(name); s != "" {
-		v, _ = strconv.ParseFloat(s, 64)
-	}
-	return v
-}
+// What one round of exploring does.
+const (
+	randomStarts = 300
+	peaksAdded   = 200
+	sweeps       = 6
+)
 
-// explorer looks for large regions in the centred basis.
+// explorer looks for regions in the centred basis.
 //
 // Plain non-negative least squares fails there long before the table stops
 // determining the diagram: thousands of wrong regions together fit nearly as
@@ -32,8 +29,16 @@ type explorer struct {
 	terrain *terrain
 	values  []float64 // the residual's slopes by row
 	squares float64
-	asked float64 // squares when the regions were last handed on
+	asked   float64 // squares when the regions were last handed on
 	chance  float64 // √(entropy of a pattern): the scale of a chance peak, in standard deviations
+}
+
+// phase is a setting of the penalty, and how long to stay with it.
+type phase struct {
+	strength float64 // the pull on a small weight, in chance peaks
+	knee     float64 // the weight at which the pull has halved, in pulls
+	heat     float64 // a random push on each weight, in standard deviations
+	patience int     // the rounds without progress that end the phase
 }
 
 func newExplorer(c *centring, budget *work.Budget, random *rand.Rand) *explorer {
@@ -47,10 +52,17 @@ func newExplorer(c *centring, budget *work.Budget, random *rand.Rand) *explorer 
 	return e
 }
 
+// measure recomputes the residual and every candidate's slope from the table.
 func (e *explorer) measure() {
 	l := e.centring.lattice
+	residual := l.Model(e.regions())
+	for r, model := range residual {
+		if residual[r] = 0; l.Weight[r] > 0 {
+			residual[r] = l.Size[r] - model
+		}
+	}
 	var passes int
-	e.values, e.squares, passes = e.centring.slopes(l.Misfit(e.regions()).ByRow)
+	e.values, e.squares, passes = e.centring.slopes(residual)
 	e.budget.Each(len(e.patterns), 64, func(_, i int) { e.slope[i] = l.Sum(e.values, e.patterns[i].Members) / e.length[i] })
 	steps := l.Rows() * (4 + 2*passes*l.Order)
 	for _, p := range e.patterns {
@@ -66,11 +78,11 @@ func (e *explorer) deviation() float64 {
 
 // starts returns the candidates, and patterns drawn at random.
 func (e *explorer) starts() []start {
-	var starts []start
+	starts := make([]start, 0, len(e.patterns)+randomStarts)
 	for _, p := range e.patterns {
 		starts = append(starts, start{p.Members, toTheTop})
 	}
-	for range int(knob("STARTS", 300)) {
+	for range randomStarts {
 		var members []int
 		for j, share := range e.centring.share {
 			if e.random.Float64() < share {
@@ -82,45 +94,48 @@ func (e *explorer) starts() []start {
 	return starts
 }
 
-// round adds the best peaks and refits, under a pull of strength times chance.
-func (e *explorer) round(strength float64) {
+// round adds the best peaks, refits, and drops the candidates that reach zero.
+func (e *explorer) round(p phase) {
 	e.terrain.shape(e.values)
 	peaks := e.terrain.peaks(e.starts(), e.patterns)
-	e.add(peaks[:min(len(peaks), int(knob("ADD", 200)), MaxRegions-len(e.patterns))])
-	pull := strength * e.chance * e.deviation()
-	knee := knob("KNEE", 7) * pull
-	for range int(knob("SWEEPS", 6)) {
-		e.sweep(func(weight float64) float64 { return pull / (1 + weight/knee) })
+	e.add(peaks[:min(len(peaks), peaksAdded, MaxRegions-len(e.patterns))])
+	deviation := e.deviation()
+	for i := range e.slope {
+		e.slope[i] += p.heat * deviation * e.random.NormFloat64()
+	}
+	pull := max(p.strength*e.chance*deviation, 1e-100)
+	for range sweeps {
+		e.sweep(func(weight float64) float64 { return pull / (1 + weight/(p.knee*pull)) })
 	}
 	e.compact()
 	e.measure()
 }
 
-// firm returns the regions that stand clear of chance, and whether they hold
-// most of the weight, as they do once the diagram is nearly found.
+// firm returns the regions that stand clear of chance, largest first, and whether
+// they hold most of the weight, as they do once the diagram is nearly found.
 func (e *explorer) firm() (firm []lattice.Region, dominant bool) {
 	chance := e.chance * e.deviation()
-	var clear, all float64
+	var strong, all float64
 	for i, r := range e.regions() {
 		weight := e.weight[i]
 		if all += weight; weight > chance {
 			firm = append(firm, r)
 		}
 		if weight > 2*chance {
-			clear += weight
+			strong += weight
 		}
 	}
 	slices.SortStableFunc(firm, func(a, b lattice.Region) int { return descending(a.Size, b.Size) })
-	return firm, clear > knob("DOM", 0.7)*all
+	return firm, strong > 0.7*all
 }
 
 // descend runs rounds until the residual stops falling, or finish accepts the
 // firm regions. It asks when they dominate and their number has stopped growing.
-func (e *explorer) descend(strength float64, patience int, finish func([]lattice.Region) bool) (finished bool) {
+func (e *explorer) descend(p phase, finish func([]lattice.Region) bool) (finished bool) {
 	mark, most, steady := math.Inf(1), 0, 0
-	for idle := 0; idle < patience && !e.budget.Spent(); idle++ {
+	for idle := 0; idle < p.patience && !e.budget.Spent(); idle++ {
 		before := e.squares
-		if e.round(strength); e.squares < 0.97*mark {
+		if e.round(p); e.squares < 0.97*mark {
 			mark, idle = e.squares, -1
 		}
 		firm, dominant := e.firm()
@@ -129,9 +144,6 @@ func (e *explorer) descend(strength float64, patience int, finish func([]lattice
 		}
 		// While the residual falls fast, another round is cheaper than asking.
 		ripe := steady >= 2 && e.squares > 0.6*before || e.squares < 1e-7*e.asked
-		if knob("V", 0) > 0 {
-			fmt.Println(strength, len(e.patterns), len(firm), dominant, e.squares)
-		}
 		if dominant && ripe && e.squares < 0.5*e.asked {
 			if e.asked = e.squares; finish(firm) {
 				return true
@@ -139,65 +151,4 @@ func (e *explorer) descend(strength float64, patience int, finish func([]lattice
 		}
 	}
 	return false
-}
-
-// finish fits the rows as given, starting from regions, and reports whether that
-// leaves nothing but noise.
-func (f *fit) finish(regions []lattice.Region) bool {
-	f.load(regions)
-	f.prune()
-	f.grow(0.5, 3)
-	f.prune()
-	if knob("V", 0) > 0 {
-		a, b := f.leftover().correlation()
-		fmt.Println("  raw", len(f.solver.Labels), a, b)
-	}
-	return f.exact() || f.onlyNoiseLeft()
-}
-
-// explore loads f with the regions that an explorer finds, if the table suits one.
-func (f *fit) explore(inexact bool) {
-	l := f.lattice
-	if !l.Full || l.Concepts <= int(knob("MINN", 8)) {
-		return
-	}
-	// Centring magnifies the noise in a sparse diagram, which needs it least.
-	share := shares(l)
-	if (inexact || l.Stated) && mean(share) < knob("DENSE", 0.06) {
-		return
-	}
-	// A small table is soon explored, and has an exact fit to fall back on.
-	part := min(0.8, math.Pow(float64(l.Rows())/2000, 2))
-	e := newExplorer(newCentring(l, share), f.budget.Part(part), f.random)
-	// A weak pull finds more regions. A strong one clears out the wrong ones
-	// that together hide a right one.
-	strengths := []float64{1, 0.88, 1.4, 0.88, 0.8, 1.2, 0.84, 0.7, 2}
-	// Whole numbers that contradict nothing are most likely exact, so a fit
-	// within noise is held back until every strength has had its turn.
-	doubtNoise := l.Whole && !inexact && !l.Stated
-	var best, noisy []lattice.Region
-	finish := func(regions []lattice.Region) bool {
-		if !f.finish(regions) {
-			return false
-		}
-		noisy = f.regions()
-		return f.exact() || !doubtNoise
-	}
-	for epoch := 0; !e.budget.Spent() && (noisy == nil || epoch < 2*len(strengths)); epoch++ {
-		strength := knob("C", 1) * strengths[epoch%len(strengths)]
-		if e.descend(strength, 4+4*(epoch/len(strengths)), finish) {
-			return
-		}
-		firm, _ := e.firm()
-		if epoch == 1 && len(f.solver.Labels) == 0 && finish(firm) {
-			return // heavy noise keeps the true regions from dominating
-		}
-		if strength > 0.85 && len(firm) > len(best) {
-			best = firm
-		}
-	}
-	if noisy != nil {
-		best = noisy
-	}
-	f.load(best)
 }

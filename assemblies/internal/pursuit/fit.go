@@ -135,4 +135,3 @@ func (f *fit) grow(leniency float64, rounds int) (finished bool) {
 	}
 	return true
 }
-

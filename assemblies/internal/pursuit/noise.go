@@ -30,10 +30,10 @@ func (m leftover) measuresNoise() bool {
 	return m.Live-m.regions >= max(needed, m.regions)
 }
 
-// correlation compares the residual with independent noise, for which it is at
-// most about 1. A missing region would raise a row together with those one
-// concept above it, so their sum would vary more than its terms do.
-func (m leftover) correlation() (ratio, allowed float64) {
+// white reports whether the residual looks like independent noise. A missing
+// region would raise a row together with those one concept above it, so their
+// sum would vary more than its terms do.
+func (m leftover) white() bool {
 	l := m.lattice
 	_, end := l.Level(l.Order - 1)
 	var ofSums, ofTerms, groups float64
@@ -51,13 +51,7 @@ func (m leftover) correlation() (ratio, allowed float64) {
 			ofSums, ofTerms, groups = ofSums+sum*sum, ofTerms+squares, groups+1
 		}
 	}
-	return ofSums / ofTerms, 1.1 + 3*math.Sqrt(2/max(groups, 1))
-}
-
-// white reports whether the residual looks like independent noise.
-func (m leftover) white() bool {
-	ratio, allowed := m.correlation()
-	return m.measuresNoise() && ratio <= allowed
+	return m.measuresNoise() && ofSums <= ofTerms*(1.1+3*math.Sqrt(2/max(groups, 1)))
 }
 
 // spread estimates the standard deviation of the weighted noise. In a small

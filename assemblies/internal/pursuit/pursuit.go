@@ -21,6 +21,7 @@ type Outcome int
 const (
 	Exact       Outcome = iota
 	WithinNoise         // what is left looks like noise
+	Impossible          // more than noise is left, though every pattern was tried
 	Stuck               // more than noise is left, and no region that helps was found
 	GaveUp              // the search reached its bound
 )
@@ -43,7 +44,11 @@ func Search(l *lattice.Lattice, from []lattice.Region, inexact bool, budget *wor
 		f.explore(inexact)
 	}
 	if l.Rows() <= smallTable {
-		return f.result(f.searchSmall())
+		found := f.result(f.searchSmall())
+		if found.Outcome == Stuck && l.Concepts <= everyPattern && !l.Stated {
+			found.Outcome = Impossible
+		}
+		return found
 	}
 	found := f.result(f.searchLarge(inexact))
 	if found.Outcome == Exact || found.Outcome == GaveUp || l.Stated {
@@ -93,7 +98,13 @@ func (f *fit) result(finished bool) Result {
 }
 
 // onlyNoiseLeft reports whether there is no sign of more regions to find.
-func (f *fit) onlyNoiseLeft() bool { return f.leftover().white() && (f.lattice.Stated || !f.crowded()) }
+func (f *fit) onlyNoiseLeft() bool {
+	left := f.leftover()
+	if f.lattice.Stated {
+		return left.withinNoise() || left.white()
+	}
+	return left.white() && !f.crowded()
+}
 
 // searchSmall looks for an exact fit first, and only then allows for noise.
 func (f *fit) searchSmall() (finished bool) {

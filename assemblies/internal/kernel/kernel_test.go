@@ -1,0 +1,101 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func normals(random *rand.Rand, n int) []float64 {
+	v := make([]float64, n)
+	for i := range v {
+		v[i] = random.NormFloat64()
+	}
+	return v
+}
+
+// cases holds each kernel as dispatched, in its portable form, and as a plain loop.
+var cases = map[string]struct{ tuned, portable, plain func(x, y, table []float64) }{
+	"Axpy": {
+		func(x, y, _ []float64) { Axpy(y, 0.3, x) },
+		func(x, y, _ []float64) { axpyPortable(y, 0.3, x) },
+		func(x, y, _ []float64) {
+			for i := range y {
+				y[i] += 0.3 * x[i]
+			}
+		},
+	},
+	"MulAdd": {
+		func(x, y, table []float64) { MulAdd(y, 0.3, x, table) },
+		func(x, y, table []float64) { mulAddPortable(y, 0.3, x, table) },
+		func(x, y, table []float64) {
+			for i := range y {
+				y[i] += 0.3 * x[i] * table[i]
+			}
+		},
+	},
+	"Rotate": {
+		func(x, y, _ []float64) { Rotate(x, y, 0.6, 0.8) },
+		func(x, y, _ []float64) { rotatePortable(x, y, 0.6, 0.8) },
+		func(x, y, _ []float64) {
+			for i := range y {
+				x[i], y[i] = 0.6*x[i]+0.8*y[i], 0.6*y[i]-0.8*x[i]
+			}
+		},
+	},
+	"Dot": {
+		func(x, y, table []float64) { table[0] = Dot(x, y) },
+		func(x, y, table []float64) { table[0] = dotPortable(x, y) },
+		func(x, y, table []float64) {
+			table[0] = 0
+			for i := range y {
+				table[0] += x[i] * y[i]
+			}
+		},
+	},
+	"AddRows": {
+		func(_, y, table []float64) { AddRows(y, -1, table, []int32{9, 0, 4}) },
+		func(_, y, table []float64) { addRowsPortable(y, -1, table, []int32{9, 0, 4}) },
+		func(_, y, table []float64) {
+			for i := range y {
+				y[i] -= table[9+i] + table[i] + table[4+i]
+			}
+		},
+	},
+}
+
+func TestKernelsAgree(t *testing.T) {
+	for name, c := range cases {
+		for n := range 70 {
+			run := func(kernel func(x, y, table []float64)) []float64 {
+				memory := normals(rand.New(rand.NewPCG(uint64(n), 0)), 3*n+12)
+				kernel(memory[:n], memory[n+1:2*n+1], memory[2*n+2:])
+				return memory
+			}
+			tuned := run(c.tuned)
+			if !slices.Equal(tuned, run(c.portable)) {
+				t.Errorf("%s, length %d: the portable form differs", name, n)
+			}
+			if !slices.EqualFunc(tuned, run(c.plain), func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }) {
+				t.Errorf("%s, length %d: a plain loop differs", name, n)
+			}
+		}
+	}
+}
+
+func BenchmarkKernels(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 0))
+	for _, name := range []string{"Axpy", "MulAdd", "Rotate", "Dot", "AddRows"} {
+		x, y, table := normals(random, 1000), normals(random, 1000), normals(random, 1010)
+		time := func(kernel func(x, y, table []float64)) func(*testing.B) {
+			return func(b *testing.B) {
+				for b.Loop() {
+					kernel(x, y, table)
+				}
+			}
+		}
+		b.Run(name+"/tuned", time(cases[name].tuned))
+		b.Run(name+"/plain", time(cases[name].plain))
+	}
+}
