@@ -1,0 +1,8 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - numpy
+  - scipy
+  - h5py
+  - pyarrow
+  - tensorly
