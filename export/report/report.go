@@ -1,2 +1,129 @@
 // Package report writes a folder of tables as one HTML page that works offline.
+//
+// What happened and the methods are plain HTML. The plots are drawn by the
+// page's own script, from a bounded extract of the tables that it holds as JSON.
 package report
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"errors"
+	"html/template"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"neurovenn/export"
+	"neurovenn/schemas"
+)
+
+// Style is the report's style sheet, for other pages that should look like it.
+// It lays out header > .bar > .brand, main, footer, .card, .tiles, .notice,
+// .muted, tables and figures.
+//
+//go:embed page/style.css
+var Style string
+
+//go:embed page/*.html page/*.js
+var sources embed.FS
+
+// Run is what the page says that the tables do not hold.
+type Run struct {
+	Version  string
+	Written  time.Time // when the page was
+	Ingested time.Time // when the recordings' tables last changed
+	Read     []string  // recordings that the latest ingest did not find in its cache
+	// ChanceCells is the number of concept cells that false calls alone would
+	// give, and LikeChance says that no more were found than they could.
+	ChanceCells float64
+	LikeChance  bool
+	Settings    Settings
+}
+
+// Write writes the page for the tables in dir: those of ingest, those of
+// recover, or all. The page is under 15 MB.
+func Write(ctx context.Context, w io.Writer, dir string, run Run) error {
+	s, err := readStudy(ctx, dir, run)
+	if err != nil {
+		return err
+	}
+	data, err := extract(ctx, s, dataRoom)
+	if err != nil {
+		return err
+	}
+	return render(w, s, data)
+}
+
+// Refresh is a quick Write, given a page that this program made from the same
+// tables and settings. It keeps that page's extract, and renews the rest.
+func Refresh(ctx context.Context, w io.Writer, dir string, run Run, page []byte) error {
+	_, rest, _ := bytes.Cut(page, []byte(`<script id="data" type="application/json">`))
+	data, _, found := bytes.Cut(rest, []byte("</script>"))
+	if !found {
+		return errors.New("the page to refresh is not a report")
+	}
+	s, err := readStudy(ctx, dir, run)
+	if err != nil {
+		return err
+	}
+	return render(w, s, data)
+}
+
+// render trusts data to come from encoding/json, which escapes every "<".
+func render(w io.Writer, s *study, data []byte) error {
+	page, err := template.New("page.html").Funcs(wording()).ParseFS(sources, "page/*.html")
+	if err != nil {
+		return err
+	}
+	code, err := script()
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, struct {
+		*study
+		Policy       string
+		Style        template.CSS
+		Script, Data template.JS
+	}{
+		study:  s,
+		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + allow(Style) + "; script-src " + allow(code),
+		Style:  template.CSS(Style), Script: template.JS(code), Data: template.JS(data),
+	})
+}
+
+// script joins the source files into one module. Their order is free, because
+// main.js starts nothing until the whole of it has been evaluated.
+func script() (string, error) {
+	names, err := fs.Glob(sources, "page/*.js")
+	var code []byte
+	for _, name := range names {
+		text, readErr := sources.ReadFile(name)
+		code, err = append(code, text...), errors.Join(err, readErr)
+	}
+	return string(code), err
+}
+
+// allow names an inline script or style sheet in a Content-Security-Policy.
+func allow(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// scan visits each row of a table, and none if its stage has not been run.
+func scan[Row any](ctx context.Context, dir string, t schemas.Table[Row], visit func(*Row)) error {
+	path := filepath.Join(dir, t.File())
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return export.ScanRows(ctx, path, t, func(rows []Row) error {
+		for i := range rows {
+			visit(&rows[i])
+		}
+		return nil
+	})
+}

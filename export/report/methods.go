@@ -1,0 +1,181 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"neurovenn/features"
+	"neurovenn/recording"
+)
+
+// Settings are the choices that made the tables.
+type Settings struct {
+	Testing *features.Options // nil for a diagram from a bare table
+	// UnitFilters, TrialFilters and Excluded are as the user typed them.
+	UnitFilters, TrialFilters, Excluded []string
+	TrialList, ConceptMap               bool   // whether one was given
+	Pooling                             string // auto, all, subject or recording
+	Order                               int    // 0 before intersect
+	FDR                                 float64
+	Method                              string // of the recovery core; "" before recover
+	JSON                                string // all settings, as the tables store them
+}
+
+// Methods returns paragraphs for a paper.
+func (s *study) Methods() []string {
+	if s.Settings.Testing == nil {
+		return []string{s.tableMethods()}
+	}
+	paragraphs := []string{sentences(s.material(), s.selection(), s.counting(), s.criterion(), s.blocks(), s.yield())}
+	if s.Settings.Order > 0 {
+		paragraphs = append(paragraphs, sentences(s.pooling(), s.overlaps(), s.regions()))
+	}
+	return paragraphs
+}
+
+func (s *study) material() string {
+	text := fmt.Sprintf("We analysed %s from %s", count(s.Total.Units, "unit"), count(s.Total.Used, "recording"))
+	if s.Total.Subjects > 0 {
+		text += " in " + count(s.Total.Subjects, "subject")
+	}
+	return fmt.Sprintf("%s (%s) with neurovenn %s.", text, count(s.Total.Trials, "trial"), s.Version)
+}
+
+func (s *study) selection() string {
+	set := s.Settings
+	listed := func(format string, items []string, joint string) string {
+		return when(len(items) > 0, fmt.Sprintf(format, shorten(strings.Join(items, joint), maxSettings)))
+	}
+	return sentences(
+		when(set.TrialList, "Trials were taken from a separate list."),
+		listed("Units were kept if they met %s.", set.UnitFilters, " and "),
+		listed("Trials were kept if they met %s.", set.TrialFilters, " and "),
+		listed("Trials labelled %s were excluded.", set.Excluded, " or "),
+		when(set.ConceptMap, "Stimulus labels were merged into concepts by a lookup table."))
+}
+
+func (s *study) counting() string {
+	o := s.Settings.Testing
+	return fmt.Sprintf("Spikes were counted in a response window from %s and a baseline from %s relative to stimulus onset, "+
+		"on the trials in which a unit was observed throughout both.", span(o.Window), span(o.Baseline))
+}
+
+func (s *study) criterion() string {
+	o := s.Settings.Testing
+	published, tested := o.Window == features.DefaultOptions().Window, o.Window
+	switch o.Criterion {
+	case features.Binwise:
+		if published {
+			tested.Start = max(0, o.Baseline.End)
+		}
+		return fmt.Sprintf("For each unit and concept, counts in 19 half-overlapping bins of %.4g ms from %s were compared with the baseline counts of all the unit's trials, "+
+			"scaled to one bin, by two-sided rank-sum tests. Bins whose median did not exceed the baseline's were given p = 1, and the bins were combined by Simes' rule. "+
+			"A response required p < %g, a spike in more than half of the trials, and a rate of at least 2 Hz.", 100*tested.Length().Seconds(), span(tested), o.Alpha)
+	case features.ANOVA:
+		if published {
+			tested.Start = 200 * recording.Millisecond
+		}
+		return fmt.Sprintf("For each unit, counts from %s were compared between concepts by a one-way ANOVA, and the best concept against the rest by a one-sided t-test. "+
+			"The unit was said to respond to that concept alone if both gave p < %g.", span(tested), o.Alpha)
+	}
+	return fmt.Sprintf("A unit was said to respond to a concept if the square roots of its counts on that concept's trials exceeded those on its other trials "+
+		"(one-sided permutation test, with the tail enumerated or approximated analytically; best of five overlapping parts of the window, corrected for that choice; p < %g for each unit and concept). "+
+		"Concepts that suppressed the unit, and then those that it responded to, were set aside from the comparison in turn. "+
+		"Where most concepts moved the unit from its baseline, a response also had to exceed the baseline.", o.Alpha)
+}
+
+func (s *study) blocks() string {
+	if s.Total.Blocked == 0 {
+		return ""
+	}
+	scorer := when(s.Settings.Testing.Criterion != features.Permutation, " for the z-scores, though not for the calls,")
+	return fmt.Sprintf("In %s concepts came in blocks, so%s each trial was scored by its change from its own baseline.", count(s.Total.Blocked, "recording"), scorer)
+}
+
+func (s *study) yield() string {
+	t := s.Total
+	return sentences(
+		fmt.Sprintf("Of the units, %s (%s) responded to at least one concept.", grouped(t.Cells), percent(t.Cells, t.Units)),
+		when(t.ShuffledTests > 0, fmt.Sprintf("With the trials' labels shuffled, the criterion called %s of %s tests (%s).",
+			grouped(t.ShuffledCalls), grouped(t.ShuffledTests), percent(t.ShuffledCalls, t.ShuffledTests))))
+}
+
+func (s *study) pooling() string {
+	const repeats = " Units of a pool with identical spike trains counted as one neuron."
+	switch {
+	case s.Total.Used == 1:
+		return "Units with identical spike trains counted as one neuron."
+	case s.Total.Pools == 1:
+		return "All recordings were pooled, taking one label to mean one concept." + repeats
+	case s.Settings.Pooling == "subject":
+		return fmt.Sprintf("Recordings were pooled by subject (%s).", count(s.Total.Pools, "pool")) + repeats
+	case s.Total.Pools == s.Total.Used:
+		return "Each recording was analysed as a pool of its own." + repeats
+	}
+	return fmt.Sprintf("Recordings with named concepts were pooled, and each with numbered ones was analysed on its own (%s).", count(s.Total.Pools, "pool")) + repeats
+}
+
+func (s *study) overlaps() string {
+	return fmt.Sprintf("A concept's assembly is the neurons that respond to it. Intersections of up to %d assemblies were estimated from the neurons that saw all of their concepts, "+
+		"and corrected for coverage, false calls and missed responses. The overlap of two concepts is their intersection over the mean size of their assemblies. "+
+		"Pairs shown together were tested for association against a null that reshuffles responses within each recording, keeping each neuron's and each concept's number of them, "+
+		"at a false discovery rate of %g within the pool (Benjamini–Hochberg).", s.Settings.Order, s.Settings.FDR)
+}
+
+func (s *study) regions() string {
+	if s.Settings.Method == "" {
+		return ""
+	}
+	proposed := "the neurons' own patterns"
+	if core := s.coreMethods(); core != "" {
+		proposed += " and from the intersections, by " + core
+	}
+	return "Regions, the neurons that respond to exactly one set of concepts, were found with a mixture model of the permutation test's z-scores, fitted by expectation maximisation. " +
+		"In it a neuron is silent, belongs to a region, or picks concepts independently. Candidate regions came from " + proposed + ". " +
+		"A region was kept as shared only if it raised the likelihood by more than a penalty for naming its concepts. Sizes are given with 95% intervals. " +
+		"A region's support is the share of 200 bootstrap resamples (of recordings, or of neurons in a pool of fewer than 8 recordings) " +
+		"in which it beat both its removal and the regions that differ from it by one concept."
+}
+
+func (s *study) tableMethods() string {
+	return fmt.Sprintf("The regions of the Venn diagram were recovered from a table of intersection sizes with neurovenn %s, by %s. "+
+		"The number of regions was not given, and no spikes were analysed.", s.Version, s.coreMethods())
+}
+
+// coreMethods describes the methods of the recovery core that the pools name.
+func (s *study) coreMethods() string {
+	var used []string
+	for _, method := range [][2]string{
+		{"spectral", "spectral decomposition of the intersection tensor"},
+		{"pursuit", "a greedy search for regions whose sizes were fitted by non-negative least squares"},
+	} {
+		for _, p := range s.Pools {
+			if strings.Contains(p.Method, method[0]) {
+				used = append(used, method[1])
+				break
+			}
+		}
+	}
+	return strings.Join(used, " or ")
+}
+
+// maxSettings bounds the bytes of typed settings in one place.
+const maxSettings = 4000
+
+// StoredSettings returns the settings as the tables store them.
+func (s *study) StoredSettings() string { return shorten(s.Settings.JSON, maxSettings) }
+
+func span(s recording.Span) string {
+	return strings.ReplaceAll(fmt.Sprintf("%g to %g s", s.Start.Seconds(), s.End.Seconds()), "-", "−")
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+func sentences(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}

@@ -1,0 +1,85 @@
+package report
+
+import (
+	"context"
+	"slices"
+
+	"neurovenn/features"
+	"neurovenn/recording"
+	"neurovenn/schemas"
+)
+
+const (
+	maxBins  = 75   // of a PSTH on the page; narrower ones are joined
+	minTicks = 1500 // from the baseline's start to the window's end
+)
+
+// timing is the time axis of rasters, in seconds from onset. Spike times are
+// rounded down to ticks that divide a bin, so a PSTH of them is exact.
+type timing struct {
+	Baseline    [2]float64 `json:"baseline"`
+	Window      [2]float64 `json:"window"`
+	Bin         float64    `json:"bin"`
+	Bins        int        `json:"bins"`
+	TicksPerBin int        `json:"ticksPerBin"`
+
+	reach recording.Span
+	bin   recording.Time
+}
+
+func newTiming(o features.Options) *timing {
+	seconds := func(s recording.Span) [2]float64 { return [2]float64{s.Start.Seconds(), s.End.Seconds()} }
+	needed := func(whole, part recording.Time) recording.Time { return (whole + part - 1) / part }
+	reach := o.Reach()
+	bin := min(o.Bin*needed(needed(reach.Length(), o.Bin), maxBins), reach.Length())
+	bins := needed(reach.Length(), bin)
+	return &timing{
+		Baseline: seconds(o.Baseline), Window: seconds(o.Window),
+		Bin: bin.Seconds(), Bins: int(bins), TicksPerBin: int(needed(minTicks, bins)), reach: reach, bin: bin,
+	}
+}
+
+func (t *timing) tick(seconds float64) uint16 {
+	return uint16((recording.Seconds(seconds) - t.reach.Start) * recording.Time(t.TicksPerBin) / t.bin)
+}
+
+// readRasters fills the panels that the responses announced.
+func (r *reader) readRasters(ctx context.Context) error {
+	var last schemas.Spike
+	var target *panel
+	var previous uint16
+	return scan(ctx, r.dir, schemas.Rasters, func(row *schemas.Spike) {
+		if row.Unit != last.Unit || row.Concept != last.Concept || row.Recording != last.Recording {
+			target = r.panel(row)
+		}
+		if last = *row; target == nil || row.Repeat >= len(target.Spikes) {
+			return
+		}
+		trial, tick := &target.Spikes[row.Repeat], r.timing.tick(row.Time)
+		if len(*trial) == 0 {
+			previous = 0
+		}
+		*trial, previous = append(*trial, tick-previous), tick
+	})
+}
+
+func (r *reader) panel(row *schemas.Spike) *panel {
+	p := r.byRecording[row.Recording]
+	if p == nil {
+		return nil
+	}
+	id, panels := p.concept(row.Concept).ID, r.unit(row.Recording, row.Unit).panels
+	if at := slices.IndexFunc(panels, func(p *panel) bool { return p.Concept == id }); at >= 0 {
+		return panels[at]
+	}
+	return nil
+}
+
+// listRasters lists the rasters of the cells that are on the page.
+func (p *pool) listRasters() {
+	for _, c := range p.Cells.Items {
+		if c.panels != nil {
+			p.Rasters.Items = append(p.Rasters.Items, raster{c.ID, c.panels})
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"neurovenn/schemas"
+)
+
+// The most rows of the page's two plain tables.
+const (
+	maxPools      = 500
+	maxRecordings = 1000
+)
+
+// study is what the small tables say of the whole folder.
+type study struct {
+	Run
+	dir        string
+	Recordings []recordingRow // those set aside, then those just read, then the rest
+	Pools      []*poolRow     // by name
+	Total      totals
+}
+
+type recordingRow struct {
+	schemas.Recording
+	New bool
+}
+
+type poolRow struct {
+	schemas.Pool
+	Recordings, SortedUnits, Cells, Shared int
+}
+
+type totals struct {
+	Files, Used, New, Blocked, Subjects, Pools int
+	Failed, Duplicate, Busy                    int
+	Units, Cells, Trials, Shared               int
+	ShuffledCalls, ShuffledTests               int
+}
+
+func readStudy(ctx context.Context, dir string, run Run) (*study, error) {
+	s := &study{Run: run, dir: dir}
+	pools, subjects, read := map[string]*poolRow{}, map[string]bool{}, map[string]bool{}
+	for _, name := range run.Read {
+		read[name] = true
+	}
+	poolOf := func(name string) *poolRow {
+		if pools[name] == nil {
+			pools[name] = &poolRow{Pool: schemas.Pool{Pool: name}}
+		}
+		return pools[name]
+	}
+	err := errors.Join(
+		scan(ctx, dir, schemas.Recordings, func(r *schemas.Recording) {
+			row := recordingRow{*r, r.Status == schemas.OK && read[r.Recording]}
+			s.Recordings = append(s.Recordings, row)
+			if s.Total.add(row); r.Status == schemas.OK {
+				p := poolOf(r.Pool)
+				p.Recordings, p.SortedUnits, p.Cells = p.Recordings+1, p.SortedUnits+r.Units, p.Cells+r.ConceptCells
+				subjects[r.Subject] = true
+			}
+		}),
+		scan(ctx, dir, schemas.Pools, func(p *schemas.Pool) { poolOf(p.Pool).Pool = *p }),
+		scan(ctx, dir, schemas.Regions, func(r *schemas.Region) {
+			if r.Shared && r.Concepts > 0 {
+				poolOf(r.Pool).Shared++
+				s.Total.Shared++
+			}
+		}))
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Recordings)+len(pools) == 0 {
+		return nil, fmt.Errorf("%s holds neither recordings nor a diagram to report on", dir)
+	}
+	if s.Total.Pools = len(pools); !subjects[""] {
+		s.Total.Subjects = len(subjects)
+	}
+	s.Pools = richestPools(pools)
+	slices.SortStableFunc(s.Recordings, func(a, b recordingRow) int { return a.urgency() - b.urgency() })
+	s.Recordings = first(s.Recordings, maxRecordings)
+	return s, nil
+}
+
+func (t *totals) add(r recordingRow) {
+	t.Files++
+	t.Used += oneIf(r.Status == schemas.OK)
+	t.Failed += oneIf(r.Status == schemas.Failed)
+	t.Duplicate += oneIf(r.Status == schemas.Duplicate)
+	t.Busy += oneIf(r.Status == schemas.Busy)
+	t.New += oneIf(r.New)
+	t.Blocked += oneIf(r.Blocked)
+	t.Units, t.Cells, t.Trials = t.Units+r.Units, t.Cells+r.ConceptCells, t.Trials+r.Trials
+	t.ShuffledCalls, t.ShuffledTests = t.ShuffledCalls+r.ShuffledCalls, t.ShuffledTests+r.ShuffledTests
+}
+
+// richestPools keeps the pools with the most concept cells.
+func richestPools(pools map[string]*poolRow) []*poolRow {
+	byName := func(a, b *poolRow) int { return cmp.Compare(a.Pool.Pool, b.Pool.Pool) }
+	kept := first(slices.SortedFunc(maps.Values(pools), func(a, b *poolRow) int { return cmp.Or(b.Cells-a.Cells, byName(a, b)) }), maxPools)
+	slices.SortFunc(kept, byName)
+	return kept
+}
+
+func (r recordingRow) urgency() int {
+	switch {
+	case r.Status == schemas.Failed, r.Status == schemas.Busy:
+		return 0
+	case r.Status == schemas.Duplicate:
+		return 1
+	case r.New:
+		return 2
+	}
+	return 3
+}
+
+// recordingsNamed is how many recordings one notice names.
+const recordingsNamed = 8
+
+// SetAside returns the first recordings that are not in the tables.
+func (s *study) SetAside() []recordingRow {
+	return first(s.Recordings, min(s.Total.Files-s.Total.Used, recordingsNamed))
+}
+
+// Newest returns the first recordings that the latest ingest read.
+func (s *study) Newest() []recordingRow {
+	return first(slices.DeleteFunc(slices.Clone(s.Recordings), func(r recordingRow) bool { return !r.New }), recordingsNamed)
+}
+
+// Standing is the verdict in a few words.
+func (p *poolRow) Standing() string {
+	switch {
+	case p.Verdict == "":
+		return "No diagram has been recovered yet"
+	case p.Verdict == "no_fit":
+		return "No diagram fits"
+	case p.Shared == 0:
+		return "No shared region"
+	case p.Verdict == "unique":
+		return "The diagram is the only answer"
+	case p.Verdict == "ambiguous":
+		return "More than one diagram fits"
+	}
+	return "The diagram fits"
+}
+
+// Explanation says what the verdict means, and why it was given.
+func (p *poolRow) Explanation() string {
+	switch {
+	case p.Verdict == "":
+		return "Run pipeline intersect and pipeline recover on this folder, then pipeline report again."
+	case p.Verdict == "no_fit":
+		return "Do not rely on the regions shown. " + p.Message
+	case p.Verdict == "fits" && p.Shared > 0 && p.Recordings > 0:
+		return "Its regions account for the measured overlaps within their noise. Noisy data cannot prove that no other diagram would. " + p.Message
+	}
+	return p.Message
+}
+
+func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,55 @@
+package report
+
+import (
+	"html/template"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// The most bytes of users' text in one place, which keeps the plain HTML bounded.
+const (
+	maxName    = 90
+	maxMessage = 360
+)
+
+// wording returns the functions of the templates.
+func wording() template.FuncMap {
+	return template.FuncMap{
+		"grouped": grouped, "count": count, "percent": percent, "name": shortName, "message": shortMessage,
+		"minus": func(a, b int) int { return a - b },
+		"date":  func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+	}
+}
+
+func grouped(n int) string { return message.NewPrinter(language.English).Sprint(n) }
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return grouped(n) + " " + noun + "s"
+}
+
+// percent gives one decimal, or two significant digits below 1%.
+func percent(part, whole int) string {
+	share := 100 * float64(part) / float64(max(whole, 1))
+	if share < 1 {
+		return strconv.FormatFloat(share, 'g', 2, 64) + "%"
+	}
+	return strconv.FormatFloat(share, 'f', 1, 64) + "%"
+}
+
+func shortName(text string) string    { return shorten(text, maxName) }
+func shortMessage(text string) string { return shorten(text, maxMessage) }
+
+// shorten cuts out the middle, since names tend to differ at their ends.
+func shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size/2]+"…"+text[len(text)-size/2:], "")
+}
