@@ -10,7 +10,7 @@ func (l *Lattice) Supports(members []int) bool {
 	if l.Complete[2] {
 		return true
 	}
-	if l.Stated && !l.Full {
+	if l.Stated && l.Order > 2 {
 		measured := 0.0
 		for i, a := range members {
 			for _, b := range members[:i] {

@@ -18,7 +18,7 @@ func (f *fit) candidates() []lattice.Pattern {
 	f.terrain.shape(f.misfit.Weighted())
 	var found []lattice.Pattern
 	for _, p := range f.terrain.peaks(f.starts(), f.solver.Labels) {
-		if len(found) < 128+2*len(f.solver.Labels) && (l.Concepts <= everyPattern || l.Supports(p.members)) {
+		if len(found) < 128+2*len(f.solver.Labels) && (f.unsupported || l.Supports(p.members)) {
 			found = append(found, lattice.NewPattern(p.members))
 		}
 	}

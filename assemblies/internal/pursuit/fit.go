@@ -20,6 +20,8 @@ type fit struct {
 	solver  nnls.Solver[lattice.Pattern]
 	misfit  lattice.Misfit // as of the last settle
 	column  []float64
+
+	unsupported bool // admit patterns whose concepts were not measured together
 }
 
 func newFit(l *lattice.Lattice, budget *work.Budget, random *rand.Rand) *fit {

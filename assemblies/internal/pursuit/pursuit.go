@@ -108,6 +108,13 @@ func (f *fit) onlyNoiseLeft() bool {
 
 // searchSmall looks for an exact fit first, and only then allows for noise.
 func (f *fit) searchSmall() (finished bool) {
+	if f.lattice.Stated {
+		f.grow(0, untilDone)
+		if finished = f.polish(); f.leftover().withinNoise() {
+			return finished
+		}
+	}
+	f.unsupported = f.lattice.Concepts <= everyPattern
 	finished = f.grow(0, untilDone)
 	if f.lattice.Stated {
 		return f.polish()
