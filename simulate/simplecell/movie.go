@@ -1,0 +1,129 @@
+package simplecell
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/blas/blas32"
+	"gonum.org/v1/gonum/floats"
+)
+
+const flashProbability = 0.001
+
+// movie draws frames of unit variance, and filters them into the ON inputs.
+type movie struct {
+	*pathway
+	// draw sets frame to the next frame, filtered in space, and reports whether it holds anything.
+	draw  func(frame []float64) bool
+	frame []float64
+	ahead [Lags][]float64 // a ring: what the frames so far add to this step's inputs and the next ones'
+	step  int
+}
+
+func newMovie(p *pathway, input Input, seed uint64) *movie {
+	m := &movie{pathway: p, frame: make([]float64, p.sites())}
+	for l := range m.ahead {
+		m.ahead[l] = make([]float64, p.inputs())
+	}
+	source := rand.NewPCG(seed, movieStream)
+	random := rand.New(source)
+	switch input {
+	case Sparse:
+		m.draw = p.flashes(random)
+	case Gratings:
+		m.draw = newGratingBank(p).drift(random)
+	case Uniform:
+		m.draw = p.noise(func(values []float32) { fillUniform(values, source) })
+	case Gaussian:
+		m.draw = p.noise(fillWith(random.NormFloat64))
+	case Laplace:
+		m.draw = p.noise(fillWith(func() float64 { return (random.ExpFloat64() - random.ExpFloat64()) / math.Sqrt2 }))
+	}
+	return m
+}
+
+// next returns the ON inputs of the next step. They are valid until the next call.
+func (m *movie) next() []float64 {
+	clear(m.ahead[m.step%Lags])
+	m.step++
+	if m.draw(m.frame) {
+		n := m.sites()
+		for l := range Lags {
+			x := m.ahead[(m.step+l)%Lags]
+			floats.AddScaled(x[:n], m.temporal[0][l], m.frame)
+			floats.AddScaled(x[n:], m.temporal[1][l], m.frame)
+		}
+	}
+	return m.ahead[m.step%Lags]
+}
+
+// flashes draws sparse frames by skipping from one flash to the next.
+func (p *pathway) flashes(random *rand.Rand) func([]float64) bool {
+	hazard, size := -math.Log1p(-flashProbability), 1/math.Sqrt(flashProbability)
+	gap := func() int { return int(random.ExpFloat64() / hazard) }
+	next := gap()
+	return func(frame []float64) bool {
+		flashed := next < sources
+		clear(frame)
+		for ; next < sources; next += 1 + gap() {
+			value := size * random.NormFloat64()
+			for site := range frame {
+				frame[site] += value * p.spatial[site][next]
+			}
+		}
+		next -= sources
+		return flashed
+	}
+}
+
+// noise draws frames in which every source is active. Filtering them is most of
+// the work of training, so it is done in single precision, and skips the rows of
+// the grid on which a site's filter is below a millionth of its peak.
+func (p *pathway) noise(fill func([]float32)) func([]float64) bool {
+	const negligible = 1e-6
+	values := make([]float32, sources)
+	starts, rows := make([]int, p.sites()), make([][]float32, p.sites())
+	for site := range rows {
+		row, floor := p.spatial[site][:], negligible*p.arbor[site]
+		for ; math.Abs(row[0]) < floor; row = row[1:] {
+			starts[site]++
+		}
+		for math.Abs(row[len(row)-1]) < floor {
+			row = row[:len(row)-1]
+		}
+		for _, v := range row {
+			if math.Abs(v) < floor*negligible { // would be subnormal, and slow
+				v = 0
+			}
+			rows[site] = append(rows[site], float32(v))
+		}
+	}
+	blas := blas32.Implementation()
+	return func(frame []float64) bool {
+		fill(values)
+		for site, row := range rows {
+			frame[site] = float64(blas.Sdot(len(row), row, 1, values[starts[site]:], 1))
+		}
+		return true
+	}
+}
+
+func fillWith(draw func() float64) func([]float32) {
+	return func(values []float32) {
+		for j := range values {
+			values[j] = float32(draw())
+		}
+	}
+}
+
+// fillUniform cuts each random word into four values between −√3 and √3.
+func fillUniform(values []float32, source *rand.PCG) {
+	step := float32(math.Sqrt(3) / (1 << 15))
+	var word uint64
+	for j := range values {
+		if j%4 == 0 {
+			word = source.Uint64()
+		}
+		values[j], word = (float32(int16(word))+0.5)*step, word>>16
+	}
+}

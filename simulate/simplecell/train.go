@@ -1,0 +1,119 @@
+package simplecell
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// The schedules of learning.
+const (
+	averagedSteps = 2000
+	averagedRate  = 0.4
+
+	sampledSteps        = 4_000_000
+	frozenSteps         = 20_000 // during which only the moments are learnt
+	firstRate, lastRate = 1e-3, 1e-5
+	momentRate          = 5e-5
+)
+
+// Each use of a seed has a random stream of its own.
+const (
+	wiringStream = iota + 1
+	movieStream
+	spikeStream
+)
+
+// Cell is a trained simple cell.
+type Cell struct {
+	Options Options
+	Field   Field
+	Selectivity
+}
+
+// Train grows a cell from random weights. The same options give the same cell.
+func Train(ctx context.Context, opt Options) (*Cell, error) {
+	if err := opt.Validate(); err != nil {
+		return nil, err
+	}
+	random := rand.New(rand.NewPCG(opt.Seed, wiringStream))
+	p := newPathway(opt.Arbor, math.Pi*random.Float64())
+	w := newWeights(p, opt.Limit, random)
+	train := trainAveraged
+	if opt.Mode == Sampled {
+		train = trainSampled
+	}
+	if err := train(ctx, p, w, opt); err != nil {
+		return nil, err
+	}
+	cell := &Cell{Options: opt}
+	p.field(&cell.Field, w.net(make([]float64, p.inputs())))
+	cell.Selectivity = cell.Field.Selectivity()
+	return cell, nil
+}
+
+// trainSampled adds η·x·(u + ε·u³·m2/m4) for each frame, where m2 and m4 are the running means of u² and u⁴.
+func trainSampled(ctx context.Context, p *pathway, w *weights, opt Options) error {
+	steps := cmp.Or(opt.Steps, sampledSteps)
+	rate, decay := firstRate, math.Pow(lastRate/firstRate, 1/float64(steps))
+	seen := newMovie(p, opt.Input, opt.Seed)
+	var m2, m4 float64
+	for step := 1; step <= steps; step++ {
+		if step%4096 == 0 && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		x := seen.next()
+		u := w.output(x)
+		pace := max(1/float64(step), momentRate)
+		m2, m4 = m2+pace*(u*u-m2), m4+pace*(u*u*u*u-m4)
+		if step > frozenSteps {
+			w.learn(rate*(u+opt.Epsilon*u*u*u*m2/m4), x)
+		}
+		rate *= decay
+	}
+	return nil
+}
+
+// trainAveraged adds the mean of the sampled update.
+func trainAveraged(ctx context.Context, p *pathway, w *weights, opt Options) error {
+	expect := expectation(p, opt.Input)
+	net, update := make([]float64, p.inputs()), make([]float64, p.inputs())
+	for range cmp.Or(opt.Steps, averagedSteps) {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		expect(update, w.net(net), opt.Epsilon)
+		w.learn(averagedRate, update)
+	}
+	return nil
+}
+
+// expectation returns a function that sets update to E[x·(u + ε·u³·m2/m4)].
+func expectation(p *pathway, input Input) func(update, net []float64, epsilon float64) {
+	if input == Gratings {
+		return newGratingBank(p).expect
+	}
+	// For independent sources s of excess kurtosis k, and u = Σg·s:
+	// E[s·u] = g, E[s·u³] = 3·m2·g + k·g³, m2 = Σg² and m4 = 3·m2² + k·Σg⁴.
+	k := input.excessKurtosis()
+	g, cubes := new(Field), new(Field)
+	return func(update, net []float64, epsilon float64) {
+		p.field(g, net)
+		var m2, fourth float64
+		for l := range g {
+			for j, v := range &g[l] {
+				cubes[l][j] = v * v * v
+			}
+			m2, fourth = m2+floats.Dot(g[l][:], g[l][:]), fourth+floats.Dot(g[l][:], cubes[l][:])
+		}
+		mix := epsilon * m2 / (3*m2*m2 + k*fourth)
+		for l := range g {
+			floats.Scale(1+3*m2*mix, g[l][:])
+			floats.AddScaled(g[l][:], k*mix, cubes[l][:])
+		}
+		p.project(update, g)
+	}
+}
