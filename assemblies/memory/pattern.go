@@ -1,0 +1,128 @@
+package memory
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// Pattern is a state of a network: the neurons that fire, and how fast.
+type Pattern struct {
+	Neurons []int     // ascending
+	Rates   []float64 // parallel to Neurons; nil if all are 1
+}
+
+func (p Pattern) rate(i int) float64 {
+	if p.Rates == nil {
+		return 1
+	}
+	return p.Rates[i]
+}
+
+// sums returns Σr and Σr².
+func (p Pattern) sums() (sum, squares float64) {
+	for i := range p.Neurons {
+		sum, squares = sum+p.rate(i), squares+p.rate(i)*p.rate(i)
+	}
+	return sum, squares
+}
+
+func (p Pattern) equal(q Pattern) bool {
+	return slices.Equal(p.Neurons, q.Neurons) && slices.Equal(p.Rates, q.Rates)
+}
+
+// Sparseness returns mean(r)²/mean(r²) over n neurons. For a binary pattern it is the share that fires.
+func (p Pattern) Sparseness(n int) float64 {
+	sum, squares := p.sums()
+	return sum * sum / (squares * float64(n))
+}
+
+// Correlation returns Pearson's correlation of two patterns over n neurons, or 0 if either is flat.
+func Correlation(p, q Pattern, n int) float64 {
+	product := 0.0
+	for i, j := 0, 0; i < len(p.Neurons) && j < len(q.Neurons); {
+		switch {
+		case p.Neurons[i] < q.Neurons[j]:
+			i++
+		case p.Neurons[i] > q.Neurons[j]:
+			j++
+		default:
+			product, i, j = product+p.rate(i)*q.rate(j), i+1, j+1
+		}
+	}
+	pSum, pSquares := p.sums()
+	qSum, qSquares := q.sums()
+	return pearson(float64(n), product, pSum, pSquares, qSum, qSquares)
+}
+
+func pearson(n, product, xSum, xSquares, ySum, ySquares float64) float64 {
+	spread := (n*xSquares - xSum*xSum) * (n*ySquares - ySum*ySum)
+	if spread <= 0 {
+		return 0
+	}
+	return (n*product - xSum*ySum) / math.Sqrt(spread)
+}
+
+// Binary returns a pattern in which k random neurons of n fire at rate 1.
+func Binary(random *rand.Rand, n, k int) Pattern { return Pattern{Neurons: choose(random, n, k)} }
+
+// Graded returns a pattern in which k random neurons of n have the rates 2i/(k+1), for i = 1..k.
+func Graded(random *rand.Rand, n, k int) Pattern {
+	p := Binary(random, n, k)
+	for _, i := range random.Perm(k) {
+		p.Rates = append(p.Rates, 2*float64(i+1)/float64(k+1))
+	}
+	return p
+}
+
+// Part returns a cue that keeps a random share of the firing neurons, and at least one.
+func (p Pattern) Part(random *rand.Rand, share float64) Pattern {
+	var cue Pattern
+	k := len(p.Neurons)
+	for _, i := range choose(random, k, min(k, max(1, portion(k, share)))) {
+		if cue.Neurons = append(cue.Neurons, p.Neurons[i]); p.Rates != nil {
+			cue.Rates = append(cue.Rates, p.Rates[i])
+		}
+	}
+	return cue
+}
+
+// Moved returns an exemplar of a binary prototype: a random share of its ones
+// is moved to neurons, of n, that the prototype leaves silent.
+func (p Pattern) Moved(random *rand.Rand, n int, share float64) Pattern {
+	k := len(p.Neurons)
+	moved := min(portion(k, share), n-k)
+	var neurons []int
+	for _, i := range choose(random, k, k-moved) {
+		neurons = append(neurons, p.Neurons[i])
+	}
+	firing := 0 // the prototype's neurons that lie before the silent one in hand
+	for _, silent := range choose(random, n-k, moved) {
+		for firing < k && p.Neurons[firing] <= silent+firing {
+			firing++
+		}
+		neurons = append(neurons, silent+firing)
+	}
+	slices.Sort(neurons)
+	return Pattern{Neurons: neurons}
+}
+
+func portion(n int, share float64) int { return int(math.Round(share * float64(n))) }
+
+// choose returns k of 0..n−1, ascending, by Floyd's method.
+func choose(random *rand.Rand, n, k int) []int {
+	taken, chosen := make([]bool, n), make([]int, 0, k)
+	for last := n - k; last < n; last++ {
+		if i := random.IntN(last + 1); !taken[i] {
+			taken[i] = true
+		} else {
+			taken[last] = true
+		}
+	}
+	for i, in := range taken {
+		if in {
+			chosen = append(chosen, i)
+		}
+	}
+	return chosen
+}

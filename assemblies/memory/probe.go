@@ -1,0 +1,183 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"neurovenn/assemblies"
+)
+
+// Probe refuses a diagram past these limits.
+const (
+	MaxConcepts    = 10_000
+	MaxMemberships = 20_000_000 // the sizes of all assemblies in the network, summed
+	MaxWork        = 5e10       // concepts × cues × (neurons + memberships)
+	MaxLinks       = 5_000_000
+	MaxCues        = 1000
+)
+
+// MinAssembly is the fewest neurons with which an assembly is tested. With fewer, one wrong neuron is a failure.
+const MinAssembly = 10
+
+// ErrNoAssembly reports a diagram in which no unit responds to any concept.
+var ErrNoAssembly = errors.New("no region has a concept, so there is no assembly to store")
+
+// ProbeOptions says how a diagram is stored and tested.
+type ProbeOptions struct {
+	// Neurons is the size of the network. 0 gives the median assembly 100, in a network of 2,000 to 200,000.
+	Neurons     int     `json:"neurons"`
+	Connections int     `json:"connections"` // as in Options
+	Cue         float64 `json:"cue"`         // share of an assembly in a cue
+	Cues        int     `json:"cues"`        // for each concept
+	Seed        uint64  `json:"seed"`
+	Jobs        int     `json:"-"` // cores to use; 0 means all. The result does not depend on it.
+}
+
+// DefaultProbeOptions returns ten half cues for each concept, in a fully connected network.
+func DefaultProbeOptions() ProbeOptions { return ProbeOptions{Cue: 0.5, Cues: 10} }
+
+// Validate returns an error that names the flag of the first unusable option.
+func (o ProbeOptions) Validate() error {
+	switch {
+	case o.Neurons != 0 && (o.Neurons < 100 || o.Neurons > MaxNeurons):
+		return fmt.Errorf("--neurons is %d, but must be 100 to %d", o.Neurons, MaxNeurons)
+	case o.Connections < 0:
+		return fmt.Errorf("--connections is %d, but must be positive, or 0 for all", o.Connections)
+	case !(o.Cue > 0 && o.Cue <= 1):
+		return fmt.Errorf("--cue is %g, but must be a share above 0 and at most 1", o.Cue)
+	case o.Cues < 1 || o.Cues > MaxCues:
+		return fmt.Errorf("--cues is %d, but must be 1 to %d", o.Cues, MaxCues)
+	}
+	return nil
+}
+
+// Report is what a network makes of a diagram.
+type Report struct {
+	Neurons  int
+	Padded   bool      // silent neurons were added, down to PaddedSparseness
+	Concepts []Outcome // by concept
+}
+
+// Outcome is what the cues of one concept lead to.
+type Outcome struct {
+	Units   float64 // in its assembly, in the diagram
+	Neurons int     // in its assembly, in the network
+
+	// The rest is NaN, false, -1 or nil for an assembly below MinAssembly.
+	Success     float64 // share of the cues that reach a correlation of Success with the assembly
+	Correlation float64 // mean over the cues
+	Recalled    bool    // at least 90% of the cues succeed
+	Nearest     int     // the concept whose assembly is most like the settled state
+	Links       []Link  // by concept
+
+	settled Pattern // the neurons that most often fire at the end of its cues
+}
+
+// Tested reports whether the assembly was large enough to be cued.
+func (o *Outcome) Tested() bool { return o.Neurons >= MinAssembly }
+
+// Probe scales a diagram up to a binary network, stores each concept's assembly,
+// and cues each with random parts of itself. Inhibition holds the number of
+// firing neurons at the size of the cued assembly.
+func Probe(ctx context.Context, d assemblies.Diagram, concepts int, opt ProbeOptions) (Report, error) {
+	if err := opt.Validate(); err != nil {
+		return Report{}, err
+	}
+	if concepts > MaxConcepts {
+		return Report{}, fmt.Errorf("%d concepts pass the limit of %d", concepts, MaxConcepts)
+	}
+	l, err := scale(d, concepts, opt)
+	if err != nil {
+		return Report{}, err
+	}
+	p := &prober{layout: l, opt: opt, outcomes: make([]Outcome, concepts)}
+	var stored []Pattern
+	size := l.neurons
+	for _, a := range l.assemblies {
+		if size += len(a.Neurons); len(a.Neurons) > 0 {
+			stored = append(stored, a)
+		}
+	}
+	if float64(concepts)*float64(opt.Cues)*float64(size) > MaxWork {
+		return Report{}, fmt.Errorf("%d cues for each of %d concepts in %d neurons pass the limit on work: lower --cues or --neurons", opt.Cues, concepts, l.neurons)
+	}
+	if len(stored) == 0 {
+		return Report{}, fmt.Errorf("no assembly gets one of the %d neurons: raise --neurons", l.neurons)
+	}
+	if p.network, err = Store(stored, Options{Neurons: l.neurons, Connections: opt.Connections, Seed: opt.Seed}); err != nil {
+		return Report{}, err
+	}
+	if err := p.each(ctx, p.cue); err != nil {
+		return Report{}, err
+	}
+	if err := p.each(ctx, p.newLinker().link); err != nil {
+		return Report{}, err
+	}
+	return Report{Neurons: l.neurons, Padded: l.padded, Concepts: p.outcomes}, nil
+}
+
+type prober struct {
+	*layout
+	opt      ProbeOptions
+	network  *Network
+	outcomes []Outcome
+}
+
+// each calls do for every concept, in parallel, with scratch space of one value for each neuron.
+func (p *prober) each(ctx context.Context, do func(concept int, h []float64) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for range min(len(p.outcomes), cmp.Or(max(p.opt.Jobs, 0), runtime.GOMAXPROCS(0))) {
+		group.Go(func() error {
+			h := make([]float64, p.neurons)
+			for ctx.Err() == nil {
+				concept := int(next.Add(1)) - 1
+				if concept >= len(p.outcomes) {
+					return nil
+				}
+				if err := do(concept, h); err != nil {
+					return err
+				}
+			}
+			return context.Cause(ctx)
+		})
+	}
+	return group.Wait()
+}
+
+func (p *prober) cue(concept int, h []float64) error {
+	assembly, o := p.assemblies[concept], &p.outcomes[concept]
+	*o = Outcome{Units: p.units[concept], Neurons: len(assembly.Neurons), Success: math.NaN(), Correlation: math.NaN(), Nearest: -1}
+	if !o.Tested() {
+		return nil
+	}
+	random := rand.New(rand.NewPCG(p.opt.Seed, cueStreams+uint64(concept)))
+	states := make([]Pattern, p.opt.Cues)
+	var successes, sum float64
+	for i := range states {
+		states[i] = p.network.recall(h, assembly.Part(random, p.opt.Cue), o.Neurons)
+		r := Correlation(states[i], assembly, p.neurons)
+		if sum += r; r >= Success {
+			successes++
+		}
+	}
+	o.Success, o.Correlation = successes/float64(len(states)), sum/float64(len(states))
+	o.Recalled, o.settled = o.Success >= capacityShare, states[0]
+	if slices.ContainsFunc(states, func(s Pattern) bool { return !s.equal(states[0]) }) {
+		clear(h)
+		for _, s := range states {
+			s.addTo(h, 1)
+		}
+		o.settled = compete(h, o.Neurons, false)
+	}
+	return nil
+}

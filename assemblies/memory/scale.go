@@ -1,0 +1,87 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"neurovenn/assemblies"
+)
+
+// How a diagram becomes a network, unless its size is given.
+const (
+	medianAssembly = 100 // neurons
+	fewestNeurons  = 2000
+	mostNeurons    = 200_000
+
+	// PaddedSparseness is the share of the network in the mean assembly, at most,
+	// if the diagram does not say how many units are in no assembly.
+	PaddedSparseness = 0.02
+)
+
+// layout is a diagram as a network.
+type layout struct {
+	neurons    int
+	padded     bool
+	units      []float64 // in each concept's assembly, in the diagram
+	assemblies []Pattern // by concept
+}
+
+// scale gives each region its share of the neurons.
+func scale(d assemblies.Diagram, concepts int, opt ProbeOptions) (*layout, error) {
+	l := &layout{neurons: opt.Neurons, units: make([]float64, concepts), assemblies: make([]Pattern, concepts)}
+	var total, members float64
+	for i, r := range d {
+		if !(r.Size >= 0 && r.Size <= math.MaxFloat32) || !(Pattern{Neurons: r.Concepts}).fits(concepts) {
+			return nil, fmt.Errorf("region %d needs a size of 0 or more, and concepts below %d in ascending order", i, concepts)
+		}
+		total, members = total+r.Size, members+r.Size*float64(len(r.Concepts))
+		for _, c := range r.Concepts {
+			l.units[c] += r.Size
+		}
+	}
+	if members == 0 {
+		return nil, ErrNoAssembly
+	}
+	sizes := slices.DeleteFunc(slices.Sorted(slices.Values(l.units)), func(size float64) bool { return size == 0 })
+	stated := slices.ContainsFunc(d, func(r assemblies.Region) bool { return len(r.Concepts) == 0 })
+	if sparse := members / float64(len(sizes)) / PaddedSparseness; !stated && sparse > total {
+		total, l.padded = sparse, true
+	}
+	if l.neurons == 0 {
+		l.neurons = int(math.Round(min(max(total*medianAssembly/sizes[len(sizes)/2], fewestNeurons), mostNeurons)))
+	}
+	if all := members / total * float64(l.neurons); all > MaxMemberships {
+		return nil, fmt.Errorf("the assemblies would have %.0f members in all, and the limit is %d: lower --neurons from %d", all, MaxMemberships, l.neurons)
+	}
+
+	// Neurons are dealt in a random order, so that ties in recall favour no region.
+	free := rand.New(rand.NewPCG(opt.Seed, layoutStream)).Perm(l.neurons)
+	for i, share := range apportion(d, float64(l.neurons)/total) {
+		for _, c := range d[i].Concepts {
+			l.assemblies[c].Neurons = append(l.assemblies[c].Neurons, free[:share]...)
+		}
+		free = free[share:]
+	}
+	for _, a := range l.assemblies {
+		slices.Sort(a.Neurons)
+	}
+	return l, nil
+}
+
+// apportion rounds the scaled sizes so that their sum is kept: up for the largest remainders, else down.
+func apportion(d assemblies.Diagram, factor float64) []int {
+	shares, remainders, order := make([]int, len(d)), make([]float64, len(d)), make([]int, len(d))
+	spare := 0.0
+	for i, r := range d {
+		whole, remainder := math.Modf(r.Size * factor)
+		shares[i], remainders[i], order[i], spare = int(whole), remainder, i, spare+remainder
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(remainders[b], remainders[a]) })
+	for _, i := range order[:int(math.Round(spare))] {
+		shares[i]++
+	}
+	return shares
+}

@@ -1,0 +1,180 @@
+package memory
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// Each use of a seed has a random stream of its own.
+const (
+	wiringStream = iota + 1
+	patternStream
+	recodingStream
+	layoutStream
+	cueStreams // and one more for each pattern
+)
+
+// synapses are the weights Σ (post(i) − m)(pre(j) − m) over pairs of patterns.
+type synapses interface {
+	// drive adds gain times the input that a state gives each neuron to h.
+	drive(h []float64, state Pattern, gain float64)
+}
+
+// wiring says which neurons are connected.
+type wiring struct {
+	neurons int
+	targets [][]int32 // by source; nil if each reaches all others
+}
+
+func newWiring(opt Options) wiring {
+	w := wiring{neurons: opt.Neurons}
+	if opt.whole() {
+		return w
+	}
+	w.targets = make([][]int32, opt.Neurons)
+	random := rand.New(rand.NewPCG(opt.Seed, wiringStream))
+	others := random.Perm(opt.Neurons - 1)
+	for target := range opt.Neurons {
+		for c := range opt.connections() {
+			pick := c + random.IntN(len(others)-c)
+			others[c], others[pick] = others[pick], others[c]
+			if source := (target + 1 + others[c]) % opt.Neurons; random.Float64() >= opt.Damage {
+				w.targets[source] = append(w.targets[source], int32(target))
+			}
+		}
+	}
+	return w
+}
+
+func (w wiring) learn(pre, post []Pattern) synapses {
+	f := newFactored(w.neurons, pre, post)
+	if w.targets == nil {
+		return f
+	}
+	return f.list(w.targets)
+}
+
+// membership is a neuron's rate in one pattern.
+type membership struct {
+	pattern int
+	rate    float64
+}
+
+// memberships returns the patterns in which each of n neurons fires.
+func memberships(n int, patterns []Pattern) [][]membership {
+	in := make([][]membership, n)
+	for i, p := range patterns {
+		for at, neuron := range p.Neurons {
+			in[neuron] = append(in[neuron], membership{i, p.rate(at)})
+		}
+	}
+	return in
+}
+
+// factored synapses connect all neurons, and keep the patterns in place of the
+// weights, so that time and memory grow with the patterns and not with N².
+type factored struct {
+	post     []Pattern
+	pre      [][]membership // by neuron
+	mean     float64        // m
+	postSums []float64      // Σ post(i), by neuron
+	self     []float64      // the weight that each neuron would have on itself
+}
+
+func newFactored(n int, pre, post []Pattern) *factored {
+	f := &factored{post: post, pre: memberships(n, pre), postSums: make([]float64, n), self: make([]float64, n)}
+	for i, p := range post {
+		for at, neuron := range p.Neurons {
+			f.postSums[neuron] += p.rate(at)
+			f.mean += p.rate(at)
+			if source, both := slices.BinarySearch(pre[i].Neurons, neuron); both {
+				f.self[neuron] += p.rate(at) * pre[i].rate(source)
+			}
+		}
+	}
+	f.mean /= float64(n) * float64(len(post))
+	for i, product := range f.self {
+		f.self[i] = f.weight(product, f.preSum(i), f.postSums[i])
+	}
+	return f
+}
+
+func (f *factored) preSum(neuron int) (sum float64) {
+	for _, m := range f.pre[neuron] {
+		sum += m.rate
+	}
+	return sum
+}
+
+// weight returns Σ (post − m)(pre − m), given Σ post·pre, Σ pre and Σ post.
+func (f *factored) weight(product, pre, post float64) float64 {
+	return product - f.mean*(pre+post) + float64(len(f.post))*f.mean*f.mean
+}
+
+// drive computes Σ (post − m)·(pre·r − m·Σr) over the pairs, less what each neuron would give itself.
+func (f *factored) drive(h []float64, state Pattern, gain float64) {
+	overlaps := make([]float64, len(f.post)) // pre·r
+	var activity, overlap float64
+	for at, neuron := range state.Neurons {
+		r := gain * state.rate(at)
+		activity += r
+		h[neuron] -= f.self[neuron] * r
+		for _, m := range f.pre[neuron] {
+			overlaps[m.pattern] += m.rate * r
+			overlap += m.rate * r
+		}
+	}
+	for i, p := range f.post {
+		if overlaps[i] != 0 {
+			p.addTo(h, overlaps[i])
+		}
+	}
+	inhibition := f.mean * activity
+	shift := f.mean * (overlap - float64(len(f.post))*inhibition)
+	for i, sum := range f.postSums[:len(h)] {
+		h[i] -= inhibition*sum + shift
+	}
+}
+
+func (p Pattern) addTo(h []float64, gain float64) {
+	for at, neuron := range p.Neurons {
+		h[neuron] += gain * p.rate(at)
+	}
+}
+
+// listed synapses exist only on some connections.
+type listed struct {
+	targets [][]int32 // by source
+	weights [][]float64
+}
+
+// list works out the weights on the given connections.
+func (f *factored) list(targets [][]int32) *listed {
+	l := &listed{targets, make([][]float64, len(targets))}
+	products := make([]float64, len(targets))
+	for source := range targets {
+		for _, m := range f.pre[source] {
+			f.post[m.pattern].addTo(products, m.rate)
+		}
+		pre := f.preSum(source)
+		l.weights[source] = make([]float64, len(targets[source]))
+		for c, target := range targets[source] {
+			l.weights[source][c] = f.weight(products[target], pre, f.postSums[target])
+		}
+		for _, m := range f.pre[source] {
+			for _, neuron := range f.post[m.pattern].Neurons {
+				products[neuron] = 0
+			}
+		}
+	}
+	return l
+}
+
+func (l *listed) drive(h []float64, state Pattern, gain float64) {
+	for at, source := range state.Neurons {
+		r, weights := gain*state.rate(at), l.weights[source]
+		for c, target := range l.targets[source] {
+			h[target] += r * weights[c]
+		}
+	}
+}
