@@ -1,0 +1,142 @@
+// Package graph builds assemblies whose overlaps form a given association
+// graph, after Anari et al. (2018).
+//
+// All assemblies have one size. Associated pairs share at least some number of
+// units, and all other pairs fewer than a smaller number.
+package graph
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"neurovenn/assemblies"
+)
+
+// Realize refuses a graph or a size past these limits.
+const (
+	MaxConcepts = 10_000
+	MaxEdges    = 1_000_000
+	MaxSize     = 100_000_000
+)
+
+// Graph says which of the concepts 0..Concepts-1 are associated. An edge has
+// no direction, and may be repeated. One from a concept to itself says nothing.
+type Graph struct {
+	Concepts int
+	Edges    [][2]int
+}
+
+// Options are the rules that the assemblies must meet.
+type Options struct {
+	Size    int `json:"size"`     // units in each assembly, K
+	Below   int `json:"below"`    // a pair with no edge shares fewer than this, a
+	AtLeast int `json:"at-least"` // a pair with an edge shares at least this, b
+}
+
+// DefaultOptions returns assemblies of 1,000 units that share under 4%, or at least 8%.
+func DefaultOptions() Options { return Options{Size: 1000, Below: 40, AtLeast: 80} }
+
+// Validate returns an error that names the flag of the first unusable option.
+func (o Options) Validate() error {
+	switch {
+	case o.Size < 1 || o.Size > MaxSize:
+		return fmt.Errorf("--size is %d, but must be 1 to %d units", o.Size, MaxSize)
+	case o.AtLeast < 1 || o.AtLeast > o.Size:
+		return fmt.Errorf("--at-least is %d, but must be 1 to --size, which is %d", o.AtLeast, o.Size)
+	case o.Below < 1 || o.Below > o.AtLeast:
+		return fmt.Errorf("--below is %d, but must be 1 to --at-least, which is %d", o.Below, o.AtLeast)
+	}
+	return nil
+}
+
+// GuaranteedDegree returns (K−a+1)/(b−a+1). Realize never fails on a graph in
+// which no concept has more edges. It is also the most groups that one concept can be in.
+func (o Options) GuaranteedDegree() int { return (o.Size - o.Below + 1) / (o.AtLeast - o.Below + 1) }
+
+// Realization is a verified answer.
+type Realization struct {
+	Diagram assemblies.Diagram // sorted by falling size; every size is whole
+	Edges   int                // distinct ones
+	Degree  int                // the most edges of one concept
+	Groups  int                // of units that an edge, or a clique, has to itself
+	Core    int                // units that all concepts with an edge share
+}
+
+// NotFoundError says that no assemblies were found, which does not prove that there are none.
+type NotFoundError struct {
+	Concept  int // one whose edges did not fit
+	Degree   int // of that concept
+	Room     int // the cliques that it can be in
+	SureSize int // the least Size for which the graph is within the guaranteed degree
+}
+
+func (e *NotFoundError) Error() string {
+	return fmt.Sprintf("found no way to cover the %d edges of concept %d with %d cliques", e.Degree, e.Concept, e.Room)
+}
+
+// Realize returns assemblies with just the associations of g, or a *NotFoundError.
+//
+// Each edge gets a group of units of its own or, past the guaranteed degree,
+// each clique of a cover does. If b units to a group would overfill an assembly,
+// a common core of fewer than a units takes over part of every group. The core
+// is the smallest that makes room, and private units fill each assembly up.
+func Realize(ctx context.Context, g Graph, opt Options) (Realization, error) {
+	if err := opt.Validate(); err != nil {
+		return Realization{}, err
+	}
+	adjacent, err := g.adjacency()
+	if err != nil {
+		return Realization{}, err
+	}
+	var r Realization
+	for _, row := range adjacent {
+		r.Edges, r.Degree = r.Edges+row.count(), max(r.Degree, row.count())
+	}
+	r.Edges /= 2
+	var groups []assemblies.Set
+	if r.Degree <= opt.GuaranteedDegree() {
+		groups = adjacent.edges()
+	} else if groups, err = adjacent.cliques(ctx, opt); err != nil {
+		return Realization{}, err
+	}
+	r.Groups = len(groups)
+	r.Diagram, r.Core = allot(groups, g.Concepts, opt)
+	if err := Verify(r.Diagram, g, opt); err != nil {
+		return Realization{}, fmt.Errorf("the assemblies that were built fail their check: %w", err)
+	}
+	return r, nil
+}
+
+// allot gives units to the core, to each group and to each concept alone.
+func allot(groups []assemblies.Set, concepts int, opt Options) (d assemblies.Diagram, core int) {
+	loads := make([]int, concepts)
+	for _, group := range groups {
+		for _, c := range group {
+			loads[c]++
+		}
+	}
+	// The least core for which core + most·(b − core) ≤ K.
+	if most := slices.Max(loads); most*opt.AtLeast > opt.Size {
+		core = (most*opt.AtLeast - opt.Size + most - 2) / (most - 1)
+	}
+	add := func(set assemblies.Set, size int) {
+		if size > 0 {
+			d = append(d, assemblies.Region{Concepts: set, Size: float64(size)})
+		}
+	}
+	for _, group := range groups {
+		add(group, opt.AtLeast-core)
+	}
+	var linked assemblies.Set
+	for c, load := range loads {
+		private := opt.Size
+		if load > 0 {
+			linked, private = append(linked, c), private-core-load*(opt.AtLeast-core)
+		}
+		add(assemblies.Set{c}, private)
+	}
+	add(linked, core)
+	d.Sort()
+	return d, core
+}
