@@ -1,0 +1,178 @@
+package echelon
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/stat/combin"
+
+	"neurovenn/assemblies"
+)
+
+// Limits on an Experiment.
+const (
+	MaxConcepts = 60
+	MaxRegions  = 256
+	MaxRuns     = 10_000 // flip probabilities × repeats
+	MaxRows     = 50_000 // of a table: the sets of up to Order concepts
+)
+
+// effort is the share of the usual search that one recovery gets.
+const effort = 0.02
+
+// Experiment describes the paper's test of smoothed recovery.
+type Experiment struct {
+	Concepts int       `json:"concepts"`
+	Regions  int       `json:"regions"`
+	Order    int       `json:"order"`
+	Flips    []float64 `json:"flips"`   // the probabilities q with which each membership is flipped
+	Repeats  int       `json:"repeats"` // diagrams for each q
+	Seed     uint64    `json:"seed"`
+	Jobs     int       `json:"-"` // cores to use; 0 means all. The result does not depend on it.
+}
+
+// DefaultExperiment returns 20 diagrams of 16 regions on 12 concepts, seen up to triples, for each of eight q.
+func DefaultExperiment() Experiment {
+	return Experiment{Concepts: 12, Regions: 16, Order: 3, Flips: []float64{0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5}, Repeats: 20}
+}
+
+// Validate returns an error that names the flag of the first unusable option.
+func (e Experiment) Validate() error {
+	if e.Order < assemblies.MinOrder || e.Order > assemblies.MaxOrder {
+		return fmt.Errorf("--order is %d, but must be %d to %d", e.Order, assemblies.MinOrder, assemblies.MaxOrder)
+	}
+	if e.Concepts < e.Order+2 || e.Concepts > MaxConcepts {
+		return fmt.Errorf("--concepts is %d, but must be %d to %d at order %d", e.Concepts, e.Order+2, MaxConcepts, e.Order)
+	}
+	rows := 0
+	for size := range e.Order + 1 {
+		rows += combin.Binomial(e.Concepts, size)
+	}
+	switch fewest, most := 2<<e.Order, min(MaxRegions, 1<<(e.Concepts-1)); {
+	case rows > MaxRows:
+		return fmt.Errorf("--concepts %d and --order %d give tables of %d rows; the limit is %d", e.Concepts, e.Order, rows, MaxRows)
+	case e.Regions < fewest || e.Regions > most:
+		return fmt.Errorf("--regions is %d, but must be %d to %d for this order and these concepts", e.Regions, fewest, most)
+	case len(e.Flips) == 0 || slices.ContainsFunc(e.Flips, func(q float64) bool { return !(q >= 0 && q <= 0.5) }):
+		return fmt.Errorf("--flips is %v, but must be probabilities from 0 to 0.5", e.Flips)
+	case e.Repeats < 1 || e.Repeats > MaxRuns/len(e.Flips):
+		return fmt.Errorf("--repeats is %d, but must be 1 to %d for %d values of --flips", e.Repeats, MaxRuns/len(e.Flips), len(e.Flips))
+	}
+	return nil
+}
+
+// Point is the outcome at one flip probability.
+type Point struct {
+	Flip      float64
+	Recovered float64 // share of the diagrams that were recovered exactly, and not found ambiguous
+	Margin            // medians over the diagrams
+}
+
+// Perturb starts from a diagram that its intersections cannot determine, flips
+// each region's membership of each concept with probability q, and tries to
+// recover the result from its exact intersections. It returns a point for each q.
+func Perturb(ctx context.Context, e Experiment) ([]Point, error) {
+	if err := e.Validate(); err != nil {
+		return nil, err
+	}
+	runs := make([]Point, len(e.Flips)*e.Repeats)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(cmp.Or(max(e.Jobs, 0), runtime.GOMAXPROCS(0)))
+	for i := range runs {
+		group.Go(func() (err error) {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			runs[i], err = e.run(ctx, e.Flips[i/e.Repeats], i%e.Repeats)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var points []Point
+	for repeats := range slices.Chunk(runs, e.Repeats) {
+		points = append(points, summarize(repeats))
+	}
+	return points, nil
+}
+
+// run tries one diagram. A repeat draws the same numbers for every q, so its flips only add up as q rises.
+func (e Experiment) run(ctx context.Context, q float64, repeat int) (p Point, err error) {
+	random := rand.New(rand.NewPCG(e.Seed, uint64(repeat)))
+	truth := flip(e.degenerate(random), e.Concepts, q, random)
+	found, err := assemblies.Recover(ctx, truth.Intersections(e.Concepts, e.Order), assemblies.Options{Seed: e.Seed, Jobs: 1, Effort: effort})
+	if err != nil {
+		return p, err
+	}
+	same := func(a, b assemblies.Region) bool { return a.Size == b.Size && slices.Equal(a.Concepts, b.Concepts) }
+	if p.Flip = q; found.Verdict != assemblies.Ambiguous && slices.EqualFunc(found.Diagram, truth, same) {
+		p.Recovered = 1
+	}
+	p.Margin, err = margin(ctx, truth, e.Concepts, e.Order)
+	return p, err
+}
+
+// degenerate returns regions that share half of the concepts, and count in
+// binary on the first few. Among them are all subsets of order+1 concepts, and
+// moving units from the even subsets to the odd ones changes no intersection.
+func (e Experiment) degenerate(random *rand.Rand) (d assemblies.Diagram) {
+	counting := bits.Len(uint(e.Regions - 1))
+	names := random.Perm(e.Concepts)
+	common := names[counting:][:(e.Concepts-counting+1)/2]
+	for region := range e.Regions {
+		set := slices.Clone(common)
+		for bit, concept := range names[:counting] {
+			if region>>bit&1 == 1 {
+				set = append(set, concept)
+			}
+		}
+		slices.Sort(set)
+		d = append(d, assemblies.Region{Concepts: set, Size: float64(10 + random.IntN(91))})
+	}
+	return d
+}
+
+// flip returns d with memberships flipped. Regions that come to have the same concepts become one.
+func flip(d assemblies.Diagram, concepts int, q float64, random *rand.Rand) (flipped assemblies.Diagram) {
+	for _, r := range d {
+		var set assemblies.Set
+		for c := range concepts {
+			if r.Concepts.Has(c) != (random.Float64() < q) {
+				set = append(set, c)
+			}
+		}
+		if i := slices.IndexFunc(flipped, func(f assemblies.Region) bool { return slices.Equal(f.Concepts, set) }); i >= 0 {
+			flipped[i].Size += r.Size
+		} else {
+			flipped = append(flipped, assemblies.Region{Concepts: set, Size: r.Size})
+		}
+	}
+	flipped.Sort()
+	return flipped
+}
+
+func summarize(runs []Point) Point {
+	var recovered float64
+	var singular, distance, bound []float64
+	for _, r := range runs {
+		recovered += r.Recovered
+		singular, distance, bound = append(singular, r.Singular), append(distance, r.Distance), append(bound, r.Bound)
+	}
+	return Point{runs[0].Flip, recovered / float64(len(runs)), Margin{median(singular), median(distance), median(bound)}}
+}
+
+// median is NaN if any value is.
+func median(values []float64) float64 {
+	if slices.Sort(values); math.IsNaN(values[0]) {
+		return math.NaN()
+	}
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}

@@ -1,0 +1,142 @@
+package echelon
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"neurovenn/assemblies/internal/kernel"
+)
+
+// MaxEntries limits the size of a tensor. Building a tree takes up to about its fourth power in steps.
+const MaxEntries = 1296
+
+// Subspace is the tensors of one shape that are orthogonal to some normals.
+// A tensor is a flat slice, with the last index running fastest.
+type Subspace struct {
+	Shape   []int
+	Normals [][]float64 // need not be independent
+}
+
+// Span returns the subspace that the tensors span.
+func Span(shape []int, tensors [][]float64) (Subspace, error) {
+	c, err := Subspace{shape, tensors}.constraints()
+	if err != nil {
+		return Subspace{}, err
+	}
+	spanned := len(c.normals)
+	c.zero(0, len(c.freedom))
+	return Subspace{shape, c.normals[spanned:]}, nil
+}
+
+// Outer returns the tensor product of the vectors.
+func Outer(vectors ...[]float64) []float64 {
+	tensor := []float64{1}
+	for _, vector := range vectors {
+		var next []float64
+		for _, a := range tensor {
+			for _, b := range vector {
+				next = append(next, a*b)
+			}
+		}
+		tensor = next
+	}
+	return tensor
+}
+
+func (w Subspace) entries() (int, error) {
+	n := 1
+	for _, side := range w.Shape {
+		if side < 1 || side > MaxEntries/n {
+			return 0, fmt.Errorf("the shape %v must have positive sides, and at most %d entries", w.Shape, MaxEntries)
+		}
+		n *= side
+	}
+	for i, tensor := range w.Normals {
+		if len(tensor) != n || !(kernel.Dot(tensor, tensor) <= math.MaxFloat64) {
+			return 0, fmt.Errorf("tensor %d must have %d finite entries", i, n)
+		}
+	}
+	return n, nil
+}
+
+// constraints are an orthonormal basis of a subspace's complement. To restrict
+// the subspace is to append to them.
+type constraints struct {
+	normals [][]float64
+	freedom []float64 // the diagonal of the projector onto the subspace
+}
+
+func (w Subspace) constraints() (*constraints, error) {
+	n, err := w.entries()
+	if err != nil {
+		return nil, err
+	}
+	c := &constraints{freedom: slices.Repeat([]float64{1}, n)}
+	for _, normal := range w.Normals {
+		tensor := slices.Clone(normal)
+		c.project(tensor)
+		c.add(tensor, length(normal))
+	}
+	return c, nil
+}
+
+func (c *constraints) dimension() int { return len(c.freedom) - len(c.normals) }
+
+func (c *constraints) clone() *constraints {
+	return &constraints{slices.Clip(c.normals), slices.Clone(c.freedom)}
+}
+
+func (c *constraints) project(tensor []float64) {
+	for _, normal := range c.normals {
+		kernel.Axpy(tensor, -kernel.Dot(normal, tensor), normal)
+	}
+}
+
+// column returns the projection of the unit tensor at an entry.
+func (c *constraints) column(entry int) []float64 {
+	tensor := make([]float64, len(c.freedom))
+	tensor[entry] = 1
+	for _, normal := range c.normals {
+		if normal[entry] != 0 {
+			kernel.Axpy(tensor, -normal[entry], normal)
+		}
+	}
+	return tensor
+}
+
+// add appends the projection of a tensor of the given length, unless only rounding is left of it.
+func (c *constraints) add(projection []float64, whole float64) {
+	const dependent, cancelled = 1e-11, 0.1
+	if length(projection) <= dependent*whole {
+		return
+	}
+	if length(projection) < cancelled*whole {
+		c.project(projection) // twice is enough
+	}
+	scale := 1 / length(projection)
+	for i := range projection {
+		projection[i] *= scale
+		c.freedom[i] -= projection[i] * projection[i]
+	}
+	c.normals = append(c.normals, projection)
+}
+
+// zero restricts the subspace to the tensors that vanish on n entries from first.
+// It takes the freest entries first, which keeps rounding small.
+func (c *constraints) zero(first, n int) {
+	left := make([]int, n)
+	for i := range left {
+		left[i] = first + i
+	}
+	for ; len(left) > 0; left = left[1:] {
+		for i, entry := range left {
+			if c.freedom[entry] > c.freedom[left[0]] {
+				left[0], left[i] = entry, left[0]
+			}
+		}
+		c.add(c.column(left[0]), 1)
+	}
+}
+
+func length(tensor []float64) float64 { return math.Sqrt(kernel.Dot(tensor, tensor)) }

@@ -1,0 +1,141 @@
+// Package echelon builds the echelon trees of Anari et al. (2018), which carry
+// Gaussian elimination over to tensors.
+//
+// A tree for the complement of some regions' tensors bounds from below the
+// distance of another region from their span, and that distance is what makes
+// recovery stable. Perturb runs the paper's experiment. Trees are for small tensors.
+package echelon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"neurovenn/assemblies/internal/kernel"
+)
+
+// Node is a node of an echelon tree. The path to it from the root spells a prefix
+// of a tensor's indices, and so names a slice; the path to a leaf names an entry.
+type Node struct {
+	Index    int // the last of its prefix; 0 for the root
+	Children []Node
+
+	// Tensor is set in a leaf. It lies in the subspace, has its largest absolute
+	// entry, 1, at the leaf, and is zero on the slice of every earlier node in post-order.
+	Tensor []float64
+}
+
+// Build returns an echelon tree for w in which each node at level j, from 0, has children[j] children.
+//
+// It needs Π(n − children + 1), over the sides n, to exceed the codimension of w.
+// That holds whenever the paper's condition does: Π(1−a) ≥ 1 − dim(w)/Πn, for children = ⌈a·n⌉.
+func Build(ctx context.Context, w Subspace, children []int) (Node, error) {
+	c, err := w.constraints()
+	if err != nil {
+		return Node{}, err
+	}
+	if len(children) != len(w.Shape) || len(children) == 0 {
+		return Node{}, fmt.Errorf("the shape %v needs a number of children for each of its sides, not %v", w.Shape, children)
+	}
+	for j, side := range w.Shape {
+		if children[j] < 1 || children[j] > side {
+			return Node{}, fmt.Errorf("a side of %d allows 1 to %[1]d children, not %d", side, children[j])
+		}
+	}
+	if room(w.Shape, children) <= len(c.normals) {
+		return Node{}, fmt.Errorf("a subspace of dimension %d in %v need not have a tree with %v children", c.dimension(), w.Shape, children)
+	}
+	root, _, err := subtree(ctx, c, w.Shape, children)
+	return root, err
+}
+
+func room(shape, children []int) int {
+	product := 1
+	for j, side := range shape {
+		product *= side - children[j] + 1
+	}
+	return product
+}
+
+// Branching returns as many children as Build is sure to manage with so many
+// normals, spread evenly over the levels.
+func Branching(shape []int, normals int) []int {
+	children := slices.Repeat([]int{1}, len(shape))
+	for grown := true; grown; {
+		grown = false
+		for j := range children {
+			if children[j]++; room(shape, children) > normals {
+				grown = true
+			} else {
+				children[j]--
+			}
+		}
+	}
+	return children
+}
+
+// subtree returns a tree over the trailing sides, and the flat position of the prefix that it hangs from.
+//
+// It treats all the leading sides and the first trailing one as one mode. It
+// finds one child after another in that mode, each time restricting the
+// subspace to be zero on the child's slice, until some prefix has enough children.
+func subtree(ctx context.Context, c *constraints, sides, children []int) (Node, int, error) {
+	if len(sides) == 0 {
+		return pivot(c)
+	}
+	slice := 1
+	for _, side := range sides[1:] {
+		slice *= side
+	}
+	c = c.clone()
+	families := map[int][]Node{}
+	for ctx.Err() == nil {
+		child, at, err := subtree(ctx, c, sides[1:], children[1:])
+		if err != nil {
+			return Node{}, 0, err
+		}
+		prefix := at / sides[0]
+		child.Index = at % sides[0]
+		if families[prefix] = append(families[prefix], child); len(families[prefix]) == children[0] {
+			return Node{Children: families[prefix]}, prefix, nil
+		}
+		c.zero(at*slice, slice)
+	}
+	return Node{}, 0, context.Cause(ctx)
+}
+
+// pivot returns a leaf and its entry. It takes the column of the subspace's
+// projector P with the largest diagonal entry: since P(i,j)² ≤ P(i,i)·P(j,j)
+// that entry is the column's largest, and no tensor with a 1 there is shorter.
+func pivot(c *constraints) (Node, int, error) {
+	if c.dimension() <= 0 {
+		return Node{}, 0, errors.New("rounding used up the subspace before the tree was whole")
+	}
+	entry := floats.MaxIdx(c.freedom)
+	tensor := c.column(entry)
+	peak := tensor[entry]
+	for i := range tensor {
+		tensor[i] /= peak
+	}
+	return Node{Tensor: tensor}, entry, nil
+}
+
+// Bound returns the largest |⟨T, x⟩|/‖T‖ over the leaves' tensors T. The tensor x is at
+// least so far from the span of the subspace's normals. What rounding could explain is 0.
+func (n Node) Bound(x []float64) float64 {
+	bound := 0.0
+	for _, child := range n.Children {
+		bound = max(bound, child.Bound(x))
+	}
+	if n.Tensor != nil {
+		bound = math.Abs(kernel.Dot(n.Tensor, x)) / length(n.Tensor)
+	}
+	if bound <= tolerance*length(x) {
+		return 0
+	}
+	return bound
+}
