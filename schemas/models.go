@@ -3,6 +3,8 @@ package schemas
 func modelGroups() []Group {
 	return []Group{
 		{"ingest --angles", []Layout{Selectivity.Layout}},
+		{"memory", []Layout{Recall.Layout, RecallPairs.Layout, Capacity.Layout}},
+		{"plan perturb", []Layout{Perturbation.Layout}},
 	}
 }
 
@@ -22,4 +24,18 @@ type Tuning struct {
 	GlobalOSI  float64 `col:"global_osi,null" doc:"One minus the circular variance of orientation; null unless the orientations are evenly spread"`
 	GlobalDSI  float64 `col:"global_dsi,null" doc:"One minus the circular variance of direction; null unless the directions are evenly spread"`
 	Directions int     `col:"directions" doc:"Distinct directions that the unit saw"`
+}
+
+// Perturbation is the table of the experiment on flipped memberships.
+var Perturbation = define[Flip](Layout{Name: "perturbation", Row: "flip probability",
+	Note: "Written only with `--out`. The last three columns are medians over the diagrams."})
+
+// Flip is a row of Perturbation.
+type Flip struct {
+	Q         float64 `col:"q" doc:"Probability with which each membership was flipped"`
+	Diagrams  int     `col:"diagrams" doc:"How many were tried"`
+	Recovered float64 `col:"recovered" doc:"Share of them that was recovered exactly"`
+	Singular  float64 `col:"singular_value" doc:"Smallest singular value of the regions' tensors"`
+	Distance  float64 `col:"distance" doc:"Least distance of one region's tensor from the span of the others"`
+	Bound     float64 `col:"bound,null" doc:"An echelon tree's lower bound on that distance; null if the diagram is too large for one"`
 }

@@ -1,0 +1,136 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/cases"
+
+	"neurovenn/assemblies/graph"
+	"neurovenn/internal/sheet"
+)
+
+// NamedGraph is an association graph whose concepts are numbered in order of name.
+type NamedGraph struct {
+	graph.Graph
+	Names []string
+}
+
+// ReadGraph reads a CSV table of edges, with the columns concept_1 and concept_2.
+//
+// A row adds concepts but no edge if it has one concept, the same one twice, or
+// false in a column named associated, as the associations table has.
+func ReadGraph(path string) (NamedGraph, error) {
+	r, err := sheet.Open(path, "concept_1", "concept_2")
+	if err != nil {
+		return NamedGraph{}, fmt.Errorf("%s: %w", path, err)
+	}
+	g, err := readGraph(r)
+	if err != nil {
+		return NamedGraph{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return g, nil
+}
+
+// graphReader numbers the concepts as they come.
+type graphReader struct {
+	*sheet.Reader
+	names    []string
+	lines    []int          // where each name first stands
+	numbers  map[string]int // by name in one case
+	verdicts map[[2]int]bool
+	whole    *regexp.Regexp // a whole number, as a column of floats gives it
+}
+
+func readGraph(table *sheet.Reader) (NamedGraph, error) {
+	if table.Column("concept_3") >= 0 {
+		return NamedGraph{}, errors.New("an edge joins two concepts, but the table has a column concept_3")
+	}
+	r := graphReader{Reader: table, numbers: map[string]int{}, verdicts: map[[2]int]bool{}, whole: regexp.MustCompile(`^(-?\d+)[.,]00?$`)}
+	ends, associated, pools := [2]int{r.Column("concept_1"), r.Column("concept_2")}, r.Column("associated"), r.Column("pool")
+	var g NamedGraph
+	pool := ""
+	for r.Next() {
+		if name := r.Text(pools); pool == "" {
+			pool = name
+		} else if name != "" && name != pool {
+			return g, r.Errorf("the pool %q follows %q; keep the rows of one pool", name, pool)
+		}
+		pair, err := r.pair(ends)
+		if err != nil {
+			return g, err
+		}
+		if pair[0] < 0 || pair[0] == pair[1] {
+			continue
+		}
+		if isNew, err := r.newEdge(pair, associated); err != nil {
+			return g, err
+		} else if isNew {
+			g.Edges = append(g.Edges, pair)
+		}
+		if len(g.Edges) > graph.MaxEdges {
+			return g, r.Errorf("the graph has more than %d edges, which is the limit", graph.MaxEdges)
+		}
+	}
+	if r.Err() != nil {
+		return g, r.Err()
+	}
+	if len(r.names) == 0 {
+		return g, errors.New("the table names no concept")
+	}
+	g.Names, g.Concepts = slices.Sorted(slices.Values(r.names)), len(r.names)
+	for i, edge := range g.Edges {
+		for end, concept := range edge {
+			g.Edges[i][end], _ = slices.BinarySearch(g.Names, r.names[concept])
+		}
+	}
+	return g, nil
+}
+
+// pair returns the row's concepts in ascending order, with -1 for an empty cell.
+func (r *graphReader) pair(columns [2]int) (pair [2]int, err error) {
+	for end, column := range columns {
+		if pair[end], err = r.concept(r.whole.ReplaceAllString(r.Text(column), "$1")); err != nil {
+			return pair, err
+		}
+	}
+	slices.Sort(pair[:])
+	return pair, nil
+}
+
+func (r *graphReader) concept(name string) (int, error) {
+	switch name {
+	case "", "nan", "NaN", "n/a", "N/A", "#N/A":
+		return -1, nil
+	case "NA":
+		return 0, r.Errorf("NA may be a concept or an empty cell; rename it, or leave the cell empty")
+	}
+	n := number(r.numbers, cases.Fold().String(name))
+	switch {
+	case n == graph.MaxConcepts:
+		return 0, r.Errorf("the graph has more than %d concepts, which is the limit", graph.MaxConcepts)
+	case n == len(r.names):
+		r.names, r.lines = append(r.names, name), append(r.lines, r.Line())
+	case name != r.names[n]:
+		return 0, r.Errorf("%q differs only in case from %q on line %d; spell one concept alike, or name two apart", name, r.names[n], r.lines[n])
+	}
+	return n, nil
+}
+
+// newEdge reports whether the row associates a pair that no earlier row does.
+func (r *graphReader) newEdge(pair [2]int, column int) (bool, error) {
+	word := strings.ToLower(r.Text(column))
+	associated := column < 0 || slices.Contains([]string{"true", "yes", "1", "1.0"}, word)
+	if !associated && !slices.Contains([]string{"false", "no", "0", "0.0"}, word) {
+		return false, r.Errorf("associated is %q, but must be true or false", r.Text(column))
+	}
+	earlier, seen := r.verdicts[pair]
+	if seen && earlier != associated {
+		return false, r.Errorf("%q and %q are associated on one line and not on another", r.names[pair[0]], r.names[pair[1]])
+	}
+	r.verdicts[pair] = associated
+	return associated && !seen, nil
+}

@@ -1,0 +1,62 @@
+package export
+
+import (
+	"errors"
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/assemblies/memory"
+	"neurovenn/schemas"
+)
+
+// Memories collects the tables of `pipeline memory`, pool by pool.
+type Memories struct {
+	Recall   []schemas.Recollection
+	Pairs    []schemas.RecallPair
+	Capacity []schemas.Load
+}
+
+// Add adds what one pool's network recalls.
+func (m *Memories) Add(pool string, concepts []string, report memory.Report) {
+	for c, o := range report.Concepts {
+		row := schemas.Recollection{
+			Pool: pool, Concept: concepts[c], Units: o.Units, Neurons: o.Neurons, Network: report.Neurons, Padded: report.Padded,
+			Success: o.Success, Correlation: o.Correlation, Recalled: o.Recalled,
+		}
+		if o.Tested() {
+			row.Nearest = concepts[o.Nearest]
+		}
+		m.Recall = append(m.Recall, row)
+		for _, l := range o.Links {
+			m.Pairs = append(m.Pairs, schemas.RecallPair{
+				Pool: pool, Cued: concepts[c], Other: concepts[l.Concept], Overlap: l.Overlap, Drive: l.Drive, CallsUp: l.CallsUp, Merged: l.Merged,
+			})
+		}
+	}
+}
+
+// Write writes the three tables into dir.
+func (m *Memories) Write(dir string, meta Metadata) error {
+	return errors.Join(
+		WriteTable(dir, schemas.Recall, meta, m.Recall),
+		WriteTable(dir, schemas.RecallPairs, meta, m.Pairs),
+		WriteTable(dir, schemas.Capacity, meta, m.Capacity))
+}
+
+// NumberRegions returns the regions' concepts in order of name, and their diagram over those.
+func NumberRegions(regions []NamedRegion) (concepts []string, diagram assemblies.Diagram) {
+	for _, r := range regions {
+		concepts = append(concepts, r.Names...)
+	}
+	slices.Sort(concepts)
+	concepts = slices.Compact(concepts)
+	for _, r := range regions {
+		set := make(assemblies.Set, len(r.Names))
+		for i, name := range r.Names {
+			set[i], _ = slices.BinarySearch(concepts, name)
+		}
+		slices.Sort(set)
+		diagram = append(diagram, assemblies.Region{Concepts: set, Size: r.Size})
+	}
+	return concepts, diagram
+}
