@@ -105,7 +105,7 @@ func (s Study) drawRegions(random *rand.Rand) assemblies.Diagram {
 		if random.IntN(5) == 0 {
 			set = with(set, random.IntN(s.Concepts))
 		}
-		for taken[key(set)] {
+		for taken[key(set)] || len(set) == s.Concepts { // a unit that answers to everything is no concept cell
 			flip := random.IntN(s.Concepts)
 			if at, found := slices.BinarySearch(set, flip); found {
 				set = slices.Delete(set, at, at+1)

@@ -88,8 +88,8 @@ func (s Study) Validate() error {
 	switch {
 	case s.Recordings*s.Units > MaxUnits:
 		return fmt.Errorf("%d recordings of %d units pass the limit of %d units in all", s.Recordings, s.Units, MaxUnits)
-	case s.Diagram == nil && s.Concepts < 30 && s.Regions >= 1<<s.Concepts:
-		return fmt.Errorf("%d concepts have only %d regions, not %d", s.Concepts, 1<<s.Concepts-1, s.Regions)
+	case s.Diagram == nil && s.Concepts < 30 && s.Regions > 1<<s.Concepts-2:
+		return fmt.Errorf("%d concepts have only %d regions, not %d", s.Concepts, 1<<s.Concepts-2, s.Regions)
 	case s.shown() < 2:
 		return fmt.Errorf("shown is %g, which leaves a recording fewer than two of the %d concepts", s.Shown, s.Concepts)
 	case trials > MaxTrials:

@@ -29,7 +29,7 @@ func TestValidate(t *testing.T) {
 		"recordings is 0":   func(s *Study) { s.Recordings = 0 },
 		"responsive is NaN": func(s *Study) { s.Responsive = math.NaN() },
 		"units in all":      func(s *Study) { s.Units = MaxUnits },
-		"only 7 regions":    func(s *Study) { s.Concepts = 3 },
+		"only 6 regions":    func(s *Study) { s.Concepts = 3 },
 		"fewer than two":    func(s *Study) { s.Shown = 0.01 },
 		"trials; the limit": func(s *Study) { s.Trials = MaxTrials },
 		"spikes; the limit": func(s *Study) { s.Units, s.Trials = 5000, 5000 },
@@ -48,12 +48,12 @@ func TestValidate(t *testing.T) {
 }
 
 func TestEveryPossibleRegionCanBeDrawn(t *testing.T) {
-	c := draw(t, func(s *Study) { s.Concepts, s.Regions, s.Units, s.Responsive = 7, 127, 400, 1 })
+	c := draw(t, func(s *Study) { s.Concepts, s.Regions, s.Units, s.Responsive = 7, 126, 400, 1 })
 	var units float64
 	for _, region := range c.Diagram {
 		units += region.Size
 	}
-	if len(c.Diagram) != 127 || units != 12*400 {
+	if len(c.Diagram) != 126 || units != 12*400 {
 		t.Errorf("%d regions hold %g units", len(c.Diagram), units)
 	}
 }

@@ -50,6 +50,7 @@ func (a *app) recordingsCommand(r *stage.Request, cmd *cobra.Command) *cobra.Com
 	outFlag(cmd, &r.Out, "output folder")
 	readingFlags(cmd.Flags(), s.Ingest, &r.Root)
 	testingFlags(cmd, s.Ingest)
+	cmd.Flags().BoolVar(&s.Ingest.Angles, "angles", false, "the concepts are directions of motion: also write the selectivity table")
 	poolFlag(cmd, &r.Settings.Pool, "; auto is all for names, recording for bare numbers")
 	cmd.Flags().Uint64Var(&s.Ingest.Seed, "seed", 0, "seed of every random choice")
 	cmd.Flags().DurationVar(&r.Timeout, "timeout", worker.DefaultStall, "give up on a recording after this long without progress")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 
+	"neurovenn/features"
 	"neurovenn/internal/cache"
 	"neurovenn/internal/settings"
 	"neurovenn/schemas"
@@ -20,7 +21,8 @@ type Recording struct {
 	Row   schemas.Recording
 	Entry *cache.Entry // nil if it could not be read
 
-	renamed map[string]string // labels that stand for several pictures in its pool
+	renamed    map[string]string // labels that stand for several pictures in its pool
+	directions []float64         // of its concepts, with --angles
 }
 
 // Read returns a recording that was read.
@@ -40,7 +42,7 @@ func (r *Recording) setAside(status schemas.Status, message string) {
 
 // Decide sets copies aside, and gives each other recording its pool and the
 // names of its concepts there. The recordings are in order of name.
-func Decide(recordings []Recording, pooling settings.Pooling) {
+func Decide(recordings []Recording, s settings.Settings) {
 	type identity struct {
 		size           int64
 		sha256, digest string
@@ -58,9 +60,16 @@ func Decide(recordings []Recording, pooling settings.Pooling) {
 			continue
 		}
 		first[id] = r.Row.Recording
-		if r.Row.Pool = r.pool(pooling); r.Row.Pool == "" {
+		if r.Row.Pool = r.pool(s.Pool); r.Row.Pool == "" {
 			r.setAside(schemas.Failed, "it names no subject in /general/subject/subject_id, which --pool subject needs")
 			continue
+		}
+		if s.Ingest.Angles {
+			var err error
+			if r.directions, err = features.Directions(r.Entry.Concepts); err != nil {
+				r.setAside(schemas.Failed, err.Error())
+				continue
+			}
 		}
 		r.Row.FalseCallRate = float64(r.Row.ShuffledCalls) / float64(r.Row.ShuffledTests)
 		pools[r.Row.Pool] = append(pools[r.Row.Pool], r)

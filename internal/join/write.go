@@ -45,6 +45,9 @@ func Write(ctx context.Context, dir string, meta export.Metadata, recordings []R
 	group.Go(func() error { return gather(w, schemas.Counts, func(r *schemas.Count) *string { return &r.Concept }) })
 	group.Go(func() error { return gather(w, schemas.PSTH, func(r *schemas.Bin) *string { return &r.Concept }) })
 	group.Go(w.units)
+	if len(w.recordings) > 0 && w.recordings[0].directions != nil {
+		group.Go(w.selectivity)
+	}
 	group.Go(func() error {
 		return export.WriteRows(filepath.Join(dir, schemas.Recordings.File()), schemas.Recordings, meta, rows)
 	})

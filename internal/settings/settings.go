@@ -46,6 +46,7 @@ type Ingest struct {
 	Bin        float64            `json:"bin"`
 	Alpha      float64            `json:"alpha"`
 	Criterion  features.Criterion `json:"criterion"`
+	Angles     bool               `json:"angles,omitempty"`
 	Seed       uint64             `json:"seed"`
 }
 

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"neurovenn/export"
@@ -180,7 +181,7 @@ func filesOf(stages ...string) []string {
 		files = append(files, reportFile)
 	}
 	for _, group := range schemas.Groups() {
-		if slices.Contains(stages, group.Command) {
+		if stage, _, _ := strings.Cut(group.Command, " --"); slices.Contains(stages, stage) {
 			for _, table := range group.Tables {
 				files = append(files, table.File())
 			}

@@ -94,7 +94,7 @@ func (r Request) prepare(ctx context.Context) ([]inputs.File, error) {
 // draft's inputs.
 func (d *draft) join(ctx context.Context, recordings []join.Recording, pooling settings.Pooling, allowEmpty bool) error {
 	d.now.Settings.Pool = pooling
-	join.Decide(recordings, pooling)
+	join.Decide(recordings, d.now.Settings)
 	var identity strings.Builder
 	usable := 0
 	for i, r := range recordings {
