@@ -51,15 +51,24 @@ const barSteps = 1 << 20
 
 // StartBar shows a bar until its Stop, if the console is a terminal.
 func (c *Console) StartBar(title string) Bar {
+	return c.start(mpb.BarStyle(), mpb.BarWidth(40), mpb.PrependDecorators(decor.Name(title+" ")),
+		mpb.AppendDecorators(decor.Percentage(), decor.Name("  "), decor.Elapsed(decor.ET_STYLE_GO)))
+}
+
+// StartSpinner is StartBar for a step that can't tell how far it has come.
+func (c *Console) StartSpinner(title string) Bar {
+	return c.start(mpb.SpinnerStyle(), mpb.BarWidth(1), mpb.PrependDecorators(decor.Name(title)),
+		mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_GO)))
+}
+
+func (c *Console) start(style mpb.BarFillerBuilder, options ...mpb.BarOption) Bar {
 	if !c.terminal {
 		return Bar{}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.bars = mpb.New(mpb.WithOutput(c.out), mpb.WithWidth(40))
-	return Bar{c, c.bars.AddBar(barSteps+1, mpb.BarRemoveOnComplete(),
-		mpb.PrependDecorators(decor.Name(title+" ")),
-		mpb.AppendDecorators(decor.Percentage(), decor.Name("  "), decor.Elapsed(decor.ET_STYLE_GO)))}
+	c.bars = mpb.New(mpb.WithOutput(c.out))
+	return Bar{c, c.bars.New(barSteps+1, style, append(options, mpb.BarRemoveOnComplete())...)}
 }
 
 // Advance moves the bar on by a share of the whole.

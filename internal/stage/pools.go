@@ -103,7 +103,7 @@ func (d *draft) recover(ctx context.Context, s settings.Recover) error {
 }
 
 func (d *draft) eachPool(ctx context.Context, title string, visit func(*export.Pool, *features.Pool) error) (err error) {
-	bar := d.StartBar(title)
+	bar := d.StartSpinner(title)
 	defer bar.Stop()
 	if d.pools == nil {
 		if d.pools, err = export.ReadPools(ctx, d.path); err != nil {
@@ -117,7 +117,6 @@ func (d *draft) eachPool(ctx context.Context, title string, visit func(*export.P
 		if err := visit(named, features.NewPool(len(named.Concepts), named.Units)); err != nil {
 			return fmt.Errorf("pool %s: %w", named.Name, err)
 		}
-		bar.Advance(1 / float64(len(d.pools)))
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (e *Env) RecoverTable(ctx context.Context, path, out string, s settings.Rec
 	return e.publish(ctx, out, tableKind, []string{recoverStage}, func(d *draft) error {
 		d.now.Settings.Recover, d.now.Inputs = &s, []Input{input}
 		return d.do(recoverStage, input.SHA256, func(meta export.Metadata) error {
-			bar := d.StartBar("Recovering the diagram")
+			bar := d.StartSpinner("Recovering the diagram")
 			defer bar.Stop()
 			var diagrams export.Diagrams
 			for _, t := range tables {
@@ -34,7 +34,6 @@ func (e *Env) RecoverTable(ctx context.Context, path, out string, s settings.Rec
 					return fmt.Errorf("%s: %w", path, err)
 				}
 				diagrams.AddRecovered(t, found)
-				bar.Advance(1 / float64(len(tables)))
 			}
 			return diagrams.Write(d.path, meta)
 		})
