@@ -45,3 +45,34 @@ func ExamplePool() {
 	// [0 1 2]: 20 units, shared true
 	// []: 180 units, shared false
 }
+
+// One unit gains a response to concept 0. The other's rate doubles on every
+// trial, which is no change of its response.
+func ExampleComparison() {
+	// condition gives ten trials each of concept 0 and of an ignored concept.
+	condition := func(response, rest int) features.Condition {
+		c := features.Condition{PoolUnit: features.PoolUnit{Seen: assemblies.Set{0, 1}, Z: []float64{0, 0}}}
+		if response > rest {
+			c.Z[0], c.Called = 6, assemblies.Set{0}
+		}
+		for range 10 {
+			c.Trials = append(c.Trials, features.TrialCount{Concept: 0, Count: response, Baseline: rest}, features.TrialCount{Concept: 1, Count: rest, Baseline: rest})
+		}
+		return c
+	}
+	comparison := features.NewComparison(2)
+	comparison.Add([]features.ComparedUnit{
+		{Before: condition(2, 2), After: condition(12, 2)},
+		{Before: condition(12, 2), After: condition(24, 4)},
+	})
+	changes, err := comparison.Changes(context.Background(), features.PoolOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range changes.Units {
+		fmt.Printf("unit %d, concept %d: %g to %g spikes, %s\n", c.Unit, c.Concept, c.Before, c.After, c.Kind)
+	}
+	// Output:
+	// unit 0, concept 0: 2 to 12 spikes, joined
+	// unit 1, concept 0: 12 to 24 spikes, none
+}

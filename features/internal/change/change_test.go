@@ -62,7 +62,7 @@ func TestNoChangeKeepsItsLevel(t *testing.T) {
 	} {
 		limit := 0.015
 		if c[1].local != 1 {
-			limit = 0.1 // ten trials' worth of baseline only roughly tell the local rate
+			limit = 0.1 // a block's few baselines only roughly tell the local rate
 		}
 		if share := significant(c[0], c[1]); share > limit {
 			t.Errorf("%s: %.3f of cases are below 0.01", name, share)
