@@ -16,7 +16,6 @@ const (
 	frequencyStep       = 0.02 // cycles per site, or per step
 	spatialFrequencies  = 15
 	temporalFrequencies = 10
-	gratingSteps        = 64 // for which one is shown in sampled training
 )
 
 func frequency(i int) float64 { return frequencyStep * float64(i+1) }
@@ -75,21 +74,20 @@ func newGratingBank(p *pathway) *gratingBank {
 	return b
 }
 
-// drift draws frames of one grating after another, each from a random phase.
-func (b *gratingBank) drift(random *rand.Rand) func([]float64) bool {
-	var gains []complex128
-	var phase, turn complex128
-	step := 0
-	return func(frame []float64) bool {
-		if step%gratingSteps == 0 {
-			gains = b.spatial[random.IntN(len(b.spatial))]
-			phase, turn = delay(random.Float64(), 1), delay(frequency(random.IntN(temporalFrequencies)), -1)
+// glimpses returns a function that gives the ON inputs at a random moment of a
+// random grating. Following one grating for many steps would let it alone rewrite the weights.
+func (b *gratingBank) glimpses(random *rand.Rand) func() []float64 {
+	sites := len(b.spatial[0])
+	x := make([]float64, filters*sites)
+	return func() []float64 {
+		gains, phase := b.spatial[random.IntN(len(b.spatial))], delay(random.Float64(), 1)
+		for f, h := range b.temporal[random.IntN(temporalFrequencies)] {
+			h *= phase
+			for site, gain := range gains {
+				x[f*sites+site] = real(gain * h)
+			}
 		}
-		step, phase = step+1, phase*turn
-		for site, gain := range gains {
-			frame[site] = real(gain * phase)
-		}
-		return true
+		return x
 	}
 }
 

@@ -20,7 +20,8 @@ type movie struct {
 	step  int
 }
 
-func newMovie(p *pathway, input Input, seed uint64) *movie {
+// watch returns a function that gives the ON inputs of one step after another, each valid until the next.
+func watch(p *pathway, input Input, seed uint64) func() []float64 {
 	m := &movie{pathway: p, frame: make([]float64, p.sites())}
 	for l := range m.ahead {
 		m.ahead[l] = make([]float64, p.inputs())
@@ -31,7 +32,7 @@ func newMovie(p *pathway, input Input, seed uint64) *movie {
 	case Sparse:
 		m.draw = p.flashes(random)
 	case Gratings:
-		m.draw = newGratingBank(p).drift(random)
+		return newGratingBank(p).glimpses(random)
 	case Uniform:
 		m.draw = p.noise(func(values []float32) { fillUniform(values, source) })
 	case Gaussian:
@@ -39,10 +40,9 @@ func newMovie(p *pathway, input Input, seed uint64) *movie {
 	case Laplace:
 		m.draw = p.noise(fillWith(func() float64 { return (random.ExpFloat64() - random.ExpFloat64()) / math.Sqrt2 }))
 	}
-	return m
+	return m.next
 }
 
-// next returns the ON inputs of the next step. They are valid until the next call.
 func (m *movie) next() []float64 {
 	clear(m.ahead[m.step%Lags])
 	m.step++

@@ -27,15 +27,15 @@ func train(t *testing.T, change func(*Options)) *Cell {
 
 // The two modes share only the filters, so each checks the other.
 func TestAveragedUpdateIsTheMeanOfSampledOnes(t *testing.T) {
-	for input, steps := range map[Input]int{Sparse: 500_000, Gratings: 300_000, Uniform: 40_000, Gaussian: 40_000, Laplace: 40_000} {
+	for input, steps := range map[Input]int{Sparse: 500_000, Gratings: 100_000, Uniform: 40_000, Gaussian: 40_000, Laplace: 40_000} {
 		p := newPathway(Oval, 0.4)
 		net := make([]float64, p.inputs())
 		net[30], net[31], net[p.sites()+32] = 0.7, 0.5, -0.5
 		hebb, cubic := make([]float64, len(net)), make([]float64, len(net))
 		var m2, m4 float64
-		seen := newMovie(p, input, 1)
+		next := watch(p, input, 1)
 		for range steps {
-			x := seen.next()
+			x := next()
 			u := floats.Dot(net, x)
 			floats.AddScaled(hebb, u/float64(steps), x)
 			floats.AddScaled(cubic, u*u*u/float64(steps), x)

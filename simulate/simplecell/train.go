@@ -59,13 +59,13 @@ func Train(ctx context.Context, opt Options) (*Cell, error) {
 func trainSampled(ctx context.Context, p *pathway, w *weights, opt Options) error {
 	steps := cmp.Or(opt.Steps, sampledSteps)
 	rate, decay := firstRate, math.Pow(lastRate/firstRate, 1/float64(steps))
-	seen := newMovie(p, opt.Input, opt.Seed)
+	next := watch(p, opt.Input, opt.Seed)
 	var m2, m4 float64
 	for step := 1; step <= steps; step++ {
 		if step%4096 == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		x := seen.next()
+		x := next()
 		u := w.output(x)
 		pace := max(1/float64(step), momentRate)
 		m2, m4 = m2+pace*(u*u-m2), m4+pace*(u*u*u*u-m4)
