@@ -60,9 +60,8 @@ func Capacity(ctx context.Context, k int, opt Options) (int, error) {
 
 func (n *Network) holds(patterns, cues []Pattern) bool {
 	allowed := len(cues) - int(math.Ceil(capacityShare*float64(len(cues))-1e-9))
-	h := make([]float64, n.opt.Neurons)
 	for i, cue := range cues {
-		if Correlation(n.recall(h, cue, len(patterns[i].Neurons)), patterns[i], n.opt.Neurons) < Success {
+		if Correlation(n.Recall(cue, len(patterns[i].Neurons)), patterns[i], n.opt.Neurons) < Success {
 			if allowed--; allowed < 0 {
 				return false
 			}

@@ -117,16 +117,29 @@ func (n *Network) Input(state Pattern) []float64 {
 // Recall starts from a cue, which is not held, and returns the state after ten
 // synchronous updates. Inhibition lets only the k most excited neurons fire.
 func (n *Network) Recall(cue Pattern, k int) Pattern {
-	return n.recall(make([]float64, n.opt.Neurons), cue, k)
+	return n.newRecaller(make([]float64, n.opt.Neurons), k).recall(cue)
 }
 
-func (n *Network) recall(h []float64, state Pattern, k int) Pattern {
+// recaller runs one cue after another, with k firing neurons.
+type recaller struct {
+	*Network
+	h      []float64 // scratch, by neuron
+	k      int
+	stable *Pattern // the last state that an update left as it was, and so need not update again
+}
+
+func (n *Network) newRecaller(h []float64, k int) *recaller { return &recaller{Network: n, h: h, k: k} }
+
+func (r *recaller) recall(state Pattern) Pattern {
 	for range updates {
-		clear(h)
-		n.recurrent.drive(h, state, 1)
-		next := compete(h, k, n.opt.Graded)
-		if next.equal(state) {
+		if r.stable != nil && state.equal(*r.stable) {
 			break
+		}
+		clear(r.h)
+		r.recurrent.drive(r.h, state, 1)
+		next := compete(r.h, r.k, r.opt.Graded)
+		if next.equal(state) {
+			r.stable = &next
 		}
 		state = next
 	}

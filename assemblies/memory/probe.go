@@ -161,10 +161,10 @@ func (p *prober) cue(concept int, h []float64) error {
 		return nil
 	}
 	random := rand.New(rand.NewPCG(p.opt.Seed, cueStreams+uint64(concept)))
-	states := make([]Pattern, p.opt.Cues)
+	network, states := p.network.newRecaller(h, o.Neurons), make([]Pattern, p.opt.Cues)
 	var successes, sum float64
 	for i := range states {
-		states[i] = p.network.recall(h, assembly.Part(random, p.opt.Cue), o.Neurons)
+		states[i] = network.recall(assembly.Part(random, p.opt.Cue))
 		r := Correlation(states[i], assembly, p.neurons)
 		if sum += r; r >= Success {
 			successes++

@@ -137,8 +137,13 @@ func (f *factored) drive(h []float64, state Pattern, gain float64) {
 }
 
 func (p Pattern) addTo(h []float64, gain float64) {
-	for at, neuron := range p.Neurons {
-		h[neuron] += gain * p.rate(at)
+	if p.Rates == nil {
+		for _, neuron := range p.Neurons {
+			h[neuron] += gain
+		}
+	}
+	for at, rate := range p.Rates {
+		h[p.Neurons[at]] += gain * rate
 	}
 }
 
