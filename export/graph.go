@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 
 	"neurovenn/assemblies/graph"
 	"neurovenn/internal/sheet"
@@ -40,7 +41,7 @@ type graphReader struct {
 	*sheet.Reader
 	names    []string
 	lines    []int          // where each name first stands
-	numbers  map[string]int // by name in one case
+	numbers  map[string]int // by looseName
 	verdicts map[[2]int]bool
 	whole    *regexp.Regexp // a whole number, as a column of floats gives it
 }
@@ -103,21 +104,26 @@ func (r *graphReader) pair(columns [2]int) (pair [2]int, err error) {
 
 func (r *graphReader) concept(name string) (int, error) {
 	switch name {
-	case "", "nan", "NaN", "n/a", "N/A", "#N/A":
+	case "", "nan", "NaN", "n/a", "N/A", "#N/A", "```":
 		return -1, nil
 	case "NA":
 		return 0, r.Errorf("NA may be a concept or an empty cell; rename it, or leave the cell empty")
 	}
-	n := number(r.numbers, cases.Fold().String(name))
+	n := number(r.numbers, looseName(name))
 	switch {
 	case n == graph.MaxConcepts:
 		return 0, r.Errorf("the graph has more than %d concepts, which is the limit", graph.MaxConcepts)
 	case n == len(r.names):
 		r.names, r.lines = append(r.names, name), append(r.lines, r.Line())
 	case name != r.names[n]:
-		return 0, r.Errorf("%q differs only in case from %q on line %d; spell one concept alike, or name two apart", name, r.names[n], r.lines[n])
+		return 0, r.Errorf("%q differs only in case, spacing or a full stop from %q on line %d; spell one concept alike, or name two apart", name, r.names[n], r.lines[n])
 	}
 	return n, nil
+}
+
+// looseName is the same for names that may be one concept, typed in two ways.
+func looseName(name string) string {
+	return strings.TrimSuffix(strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(name))), " "), ".")
 }
 
 // newEdge reports whether the row associates a pair that no earlier row does.

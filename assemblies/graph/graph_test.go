@@ -103,7 +103,9 @@ func TestTheGuaranteeAndBeyond(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	topics := make([]uint64, 300) // each concept is in up to 3 of 40
 	for c := range topics {
-		topics[c] = 1<<random.IntN(40) | 1<<random.IntN(40) | 1<<random.IntN(40)
+		for range 3 {
+			topics[c] |= 1 << random.IntN(40)
+		}
 	}
 	for name, c := range map[string]struct {
 		graph  graph.Graph

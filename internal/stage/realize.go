@@ -15,7 +15,7 @@ import (
 const graphKind kind = "assemblies built for a graph"
 
 // Realize publishes assemblies with just the associations of a table of edges.
-// They take the place of a recovered diagram, so whatever reads one reads them.
+// They take the place of a recovered diagram, for memory and simulate to read.
 func (e *Env) Realize(ctx context.Context, path, out string, s settings.Realize) error {
 	g, err := export.ReadGraph(path)
 	if err != nil {
