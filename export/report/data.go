@@ -10,6 +10,7 @@ type data struct {
 	Timing *timing `json:"timing"` // nil for a diagram from a bare table
 	Order  int     `json:"order"`  // 0 before intersect
 	FDR    float64 `json:"fdr"`
+	Alpha  float64 `json:"alpha"`
 	Pools  []*pool `json:"pools"`
 }
 
@@ -21,6 +22,7 @@ type pool struct {
 	Standing    string `json:"standing"`
 	Explanation string `json:"explanation"`
 
+	Recordings   int               `json:"recordings"`
 	Nonselective int               `json:"nonselective"`
 	ConceptCells int               `json:"conceptCells"`
 	Evidence     [evidenceBins]int `json:"evidence"` // tests by z-score
@@ -35,7 +37,7 @@ type pool struct {
 	Closest      list[nearMiss]    `json:"closest"`
 	Rasters      list[raster]      `json:"rasters"`
 
-	conceptIDs map[string]int
+	conceptIDs, shownIDs map[string]int
 }
 
 type concept struct {
@@ -101,8 +103,9 @@ type cell struct {
 	Repeated    bool    `json:"repeated,omitempty"`
 	Shown       int     `json:"shown"`
 	Calls       []int   `json:"calls"`
-	Z           rounded `json:"z"`      // its highest
-	Region      int     `json:"region"` // -1 before recover
+	LaterCalls  []int   `json:"laterCalls,omitempty"` // of units that repeat it, for concepts that it did not see
+	Z           rounded `json:"z"`                    // its highest
+	Region      int     `json:"region"`               // -1 before recover
 	Probability rounded `json:"probability"`
 
 	panels []*panel
@@ -125,6 +128,7 @@ type response struct {
 type nearMiss struct {
 	unitKey
 	response
+	Rates []rounded `json:"rates,omitempty"` // its PSTH
 }
 
 type raster struct {

@@ -28,19 +28,19 @@ type reader struct {
 func extract(ctx context.Context, s *study, room int) ([]byte, error) {
 	d := data{Order: s.Settings.Order, FDR: s.Settings.FDR, Pools: []*pool{}}
 	if s.Settings.Testing != nil {
-		d.Timing = newTiming(*s.Settings.Testing)
+		d.Timing, d.Alpha = newTiming(*s.Settings.Testing), s.Settings.Testing.Alpha
 	}
 	r := reader{s.dir, d.Timing, map[string]*pool{}, map[string]*pool{}, map[unitKey]*unit{}}
 	for _, row := range s.Pools {
 		p := &pool{
 			Name: shortName(row.Pool.Pool), Verdict: row.Verdict, Standing: row.Standing(), Explanation: shortMessage(row.Explanation()),
-			ConceptCells: row.Cells, conceptIDs: map[string]int{},
+			Recordings: row.Recordings, ConceptCells: row.Cells, conceptIDs: map[string]int{}, shownIDs: map[string]int{},
 		}
 		r.byName[row.Pool.Pool], d.Pools = p, append(d.Pools, p)
 	}
 	err := errors.Join(
 		scan(ctx, s.dir, schemas.Recordings, func(row *schemas.Recording) { r.byRecording[row.Recording] = r.byName[row.Pool] }),
-		r.readRegions(ctx), r.readAlternatives(ctx), r.readUnits(ctx), r.readOverlaps(ctx))
+		r.readRegions(ctx), r.readAlternatives(ctx), r.readUnits(ctx), r.readRasters(ctx), r.readNearMisses(ctx, d.Pools), r.readOverlaps(ctx))
 	if err != nil {
 		return nil, err
 	}

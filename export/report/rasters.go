@@ -23,8 +23,8 @@ type timing struct {
 	Bins        int        `json:"bins"`
 	TicksPerBin int        `json:"ticksPerBin"`
 
-	reach recording.Span
-	bin   recording.Time
+	reach          recording.Span
+	bin, storedBin recording.Time // on the page, and in the psth table
 }
 
 func newTiming(o features.Options) *timing {
@@ -35,7 +35,7 @@ func newTiming(o features.Options) *timing {
 	bins := needed(reach.Length(), bin)
 	return &timing{
 		Baseline: seconds(o.Baseline), Window: seconds(o.Window),
-		Bin: bin.Seconds(), Bins: int(bins), TicksPerBin: int(needed(minTicks, bins)), reach: reach, bin: bin,
+		Bin: bin.Seconds(), Bins: int(bins), TicksPerBin: int(needed(minTicks, bins)), reach: reach, bin: bin, storedBin: o.Bin,
 	}
 }
 
@@ -64,13 +64,9 @@ func (r *reader) readRasters(ctx context.Context) error {
 }
 
 func (r *reader) panel(row *schemas.Spike) *panel {
-	p := r.byRecording[row.Recording]
-	if p == nil {
-		return nil
-	}
-	id, panels := p.concept(row.Concept).ID, r.unit(row.Recording, row.Unit).panels
-	if at := slices.IndexFunc(panels, func(p *panel) bool { return p.Concept == id }); at >= 0 {
-		return panels[at]
+	u := r.unit(row.Recording, row.Unit)
+	if at := slices.IndexFunc(u.panels, func(p *panel) bool { return p.Concept == u.pool.conceptIDs[row.Concept] }); at >= 0 {
+		return u.panels[at]
 	}
 	return nil
 }

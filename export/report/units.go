@@ -11,119 +11,139 @@ import (
 	"neurovenn/schemas"
 )
 
-// The histogram of z-scores has bins of 0.5 from −5 to 10, and its ends take the rest.
-const (
-	evidenceBins  = 30
-	evidenceStart = -5
-	evidenceStep  = 0.5
-)
-
-// nearMisses is how many tests that made no call a pool lists.
-const nearMisses = 8
-
 // unit is a row of the units table, while its other rows are gathered.
 type unit struct {
 	cell
-	member bool // of a region that has concepts
-	seen   []int
+	pool     *pool
+	member   bool  // of a region that has concepts
+	original *unit // the earlier unit with the same spike train
+	seen     []int // until its responses have been read
 }
 
 func (r *reader) unit(recording string, index int) *unit {
 	key := unitKey{recording, index}
 	if r.units[key] == nil {
-		r.units[key] = &unit{cell: cell{unitKey: key, Calls: []int{}, Z: rounded(math.Inf(-1)), Region: -1}}
+		r.units[key] = &unit{pool: r.byRecording[recording], cell: cell{unitKey: key, Calls: []int{}, Z: rounded(math.Inf(-1)), Region: -1}}
 	}
 	return r.units[key]
 }
 
 // readUnits takes each unit's rows to follow one another, as ingest writes them.
 func (r *reader) readUnits(ctx context.Context) error {
-	var u *unit
-	var p *pool
-	shown := map[shownKey]int{}
+	type train struct {
+		pool   *pool
+		digest string
+	}
+	originals := map[train]*unit{}
+	var units []*unit
+	current := &unit{}
 	err := errors.Join(
 		scan(ctx, r.dir, schemas.Units, func(row *schemas.Unit) {
-			if p := r.byRecording[row.Recording]; p != nil {
-				u := r.unit(row.Recording, row.Unit)
-				u.SourceID, u.Area, u.Repeated = row.SourceID, row.Area, row.Repeated
-				p.Nonselective += oneIf(row.Nonselective)
+			u := r.unit(row.Recording, row.Unit)
+			if u.pool == nil {
+				return
+			}
+			u.SourceID, u.Area, u.Repeated, units = row.SourceID, row.Area, row.Repeated, append(units, u)
+			u.Shown = u.pool.shownSet(nil)
+			u.pool.Nonselective += oneIf(row.Nonselective)
+			if key := (train{u.pool, row.Train}); row.Repeated {
+				u.original = originals[key]
+			} else {
+				originals[key] = u
 			}
 		}),
 		scan(ctx, r.dir, schemas.Responses, func(row *schemas.Response) {
-			if u == nil || row.Unit != u.Unit || row.Recording != u.Recording {
-				p.finish(u, shown)
-				p, u = r.byRecording[row.Recording], r.unit(row.Recording, row.Unit)
+			if row.Unit != current.Unit || row.Recording != current.Recording {
+				current.settle()
+				current = r.unit(row.Recording, row.Unit)
 			}
-			if p != nil {
-				p.addResponse(u, row)
+			if current.pool != nil {
+				current.addResponse(row)
 			}
 		}))
-	if err != nil {
-		return err
+	current.settle()
+	for _, u := range units {
+		u.joinOriginal()
 	}
-	p.finish(u, shown)
-	return r.readRasters(ctx)
+	for _, u := range units {
+		u.file()
+	}
+	return err
 }
 
-func (p *pool) addResponse(u *unit, row *schemas.Response) {
-	c := p.concept(row.Concept)
-	if !u.Repeated {
-		c.Tested, c.Called = c.Tested+1, c.Called+oneIf(row.Responsive)
-	}
-	if !math.IsNaN(row.Z) {
-		p.Evidence[int(min(max((row.Z-evidenceStart)/evidenceStep, 0), evidenceBins-1))]++
-		u.Z = max(u.Z, rounded(row.Z))
-	}
+func (u *unit) addResponse(row *schemas.Response) {
 	test := response{
-		Concept: c.ID, Trials: row.Trials, Rate: rounded(row.Rate), Baseline: rounded(row.BaselineRate),
+		Concept: u.pool.concept(row.Concept).ID, Trials: row.Trials, Rate: rounded(row.Rate), Baseline: rounded(row.BaselineRate),
 		P: rounded(row.PValue), Latency: rounded(row.Latency), Called: row.Responsive, z: row.Z,
 	}
-	if u.seen = append(u.seen, c.ID); row.Responsive {
-		u.Calls = append(u.Calls, c.ID)
-	} else {
-		p.offerMiss(nearMiss{u.unitKey, test})
+	u.pool.weigh(u.unitKey, test)
+	u.seen, u.Z = append(u.seen, test.Concept), max(u.Z, rounded(row.Z))
+	if row.Responsive {
+		u.Calls = append(u.Calls, test.Concept)
 	}
 	if row.RasterTrials > 0 {
 		u.panels = append(u.panels, &panel{test, slices.Repeat([][]uint16{{}}, row.RasterTrials)})
 	}
 }
 
-func (p *pool) offerMiss(miss nearMiss) {
-	closest := p.Closest.Items
-	if len(closest) == nearMisses && miss.P >= closest[nearMisses-1].P {
-		return
+// settle exchanges the concepts that a unit saw for a set that its like share.
+func (u *unit) settle() {
+	if u.pool != nil {
+		u.Shown, u.seen = u.pool.shownSet(u.seen), nil
 	}
-	at, _ := slices.BinarySearchFunc(closest, miss.P, func(m nearMiss, p rounded) int { return cmp.Or(cmp.Compare(m.P, p), -1) })
-	p.Closest.Items = first(slices.Insert(closest, at, miss), nearMisses)
-	p.Closest.Total = len(p.Closest.Items)
 }
 
-type shownKey struct {
-	pool     *pool
-	concepts string
+// shownSet returns the ID of a set of concepts, adding it if it is new.
+func (p *pool) shownSet(concepts []int) int {
+	slices.Sort(concepts)
+	concepts = slices.Compact(concepts)
+	var key []byte
+	for _, c := range concepts {
+		key = binary.AppendUvarint(key, uint64(c))
+	}
+	id, known := p.shownIDs[string(key)]
+	if !known {
+		id = len(p.Shown.Items)
+		p.shownIDs[string(key)] = id
+		p.Shown.add(shownSet{ID: id, Concepts: append([]int{}, concepts...)})
+	}
+	return id
 }
 
-// finish files a unit whose responses have all been added.
-func (p *pool) finish(u *unit, shown map[shownKey]int) {
-	if p == nil {
+// joinOriginal makes one neuron of units with one spike train, as the pool's
+// statistics do. It saw what any of them saw, and the first test of a concept counts.
+func (u *unit) joinOriginal() {
+	if u.original == nil {
 		return
 	}
-	slices.Sort(u.seen)
-	var packed []byte
-	for _, c := range u.seen {
-		packed = binary.AppendUvarint(packed, uint64(c))
+	sets := u.pool.Shown.Items
+	seen := sets[u.original.Shown].Concepts
+	for _, c := range u.Calls {
+		if !slices.Contains(seen, c) {
+			u.original.LaterCalls = append(u.original.LaterCalls, c)
+		}
 	}
-	key := shownKey{p, string(packed)}
-	if _, known := shown[key]; !known {
-		shown[key] = len(p.Shown.Items)
-		p.Shown.add(shownSet{ID: shown[key], Concepts: u.seen})
+	u.original.Shown = u.pool.shownSet(slices.Concat(seen, sets[u.Shown].Concepts))
+}
+
+// file counts the unit in its pool, and lists it if it is a cell.
+func (u *unit) file() {
+	p, calls := u.pool, slices.Concat(u.Calls, u.LaterCalls)
+	if !u.Repeated {
+		set := &p.Shown.Items[u.Shown]
+		set.Neurons++
+		for _, c := range set.Concepts {
+			p.Concepts.Items[c].Tested++
+		}
+		for _, c := range calls {
+			p.Concepts.Items[c].Called++
+		}
 	}
-	u.Shown, u.seen = shown[key], nil
-	p.Shown.Items[u.Shown].Neurons += oneIf(!u.Repeated)
-	if len(u.Calls) > 0 || u.member {
+	if len(calls) > 0 || u.member {
 		slices.SortStableFunc(u.panels, func(a, b *panel) int { return cmp.Or(oneIf(b.Called)-oneIf(a.Called), cmp.Compare(b.z, a.z)) })
 		u.ID = len(p.Cells.Items)
 		p.Cells.add(u.cell)
+		p.Rasters.Total += oneIf(u.panels != nil)
 	}
 }
 
@@ -144,7 +164,4 @@ func (p *pool) rankCells() {
 		dealt[c.Region]++
 	}
 	slices.SortStableFunc(cells, func(a, b cell) int { return round[a.ID] - round[b.ID] })
-	for _, c := range cells {
-		p.Rasters.Total += oneIf(c.panels != nil)
-	}
 }

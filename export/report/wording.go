@@ -20,8 +20,9 @@ const (
 func wording() template.FuncMap {
 	return template.FuncMap{
 		"grouped": grouped, "count": count, "percent": percent, "name": shortName, "message": shortMessage,
-		"minus": func(a, b int) int { return a - b },
-		"date":  func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+		"hundredths": func(share float64) string { return strconv.FormatFloat(100*share, 'g', 4, 64) + "%" },
+		"minus":      func(a, b int) int { return a - b },
+		"date":       func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 	}
 }
 

@@ -14,7 +14,7 @@ const plain = (x) => String(+x.toPrecision(6)).replace("-", "−");
 /** An estimated number of neurons. A bare table's sizes may be on any scale. */
 function amount(size) {
   if (size == null) return "–";
-  if (data.timing) return fixed(size, 1);
+  if (data.timing) return fixed(size, size ? 1 : 0);
   return size.toLocaleString("en", size < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 1 });
 }
 
@@ -22,9 +22,7 @@ const interval = ({ low, high }) => (low == null ? "–" : `${amount(low)} to ${
 
 function probability(p) {
   if (p >= 0.001) return p.toPrecision(2);
-  if (p < 1e-99) return "< 10⁻⁹⁹";
-  const [digits, power] = p.toExponential(0).split("e-");
-  return `${digits}×10⁻${power.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit])}`;
+  return p < 1e-99 ? "< 1e−99" : p.toExponential(0).replace("-", "−");
 }
 
 const statistic = (letter, p) => `${letter} ${p < 1e-99 ? "" : "= "}${probability(p)}`;

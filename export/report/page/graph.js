@@ -6,16 +6,16 @@ function associationGraph(pool, associated) {
   const chosen = new Set(conceptsOfPairs(associated, graphLimits.concepts));
   const edges = associated.filter(({ a, b }) => chosen.has(a) && chosen.has(b)).slice(0, graphLimits.edges);
   const ids = orderedByOverlap(pool, conceptsOfPairs(edges, Infinity), pairFinder(edges));
-  const fontSize = ids.length > 60 ? 11 : 12.5, radius = Math.max(ids.length > 8 ? 200 : 100, 2.6 * ids.length);
+  const fontSize = ids.length > 60 ? 11 : 12.5, radius = Math.max(ids.length > 8 ? 200 : 100, Math.min(320, 5 * ids.length));
   const nameWidth = Math.min(150, largest(ids, (id) => textWidth(pool.nameOf(id), fontSize))), centre = radius + nameWidth + 22;
   const angle = new Map(ids.map((id, i) => [id, (2 * Math.PI * (i + 0.5)) / ids.length - Math.PI / 2]));
   const point = (id, r = radius) => [centre + r * Math.cos(angle.get(id)), centre + r * Math.sin(angle.get(id))];
   const biggest = largest(ids, (id) => pool.concept.get(id)?.size ?? 0) || 1;
   const nodeRadius = (size) => Math.max(1.5, Math.min(10, (2.9 * radius) / ids.length) * Math.sqrt(size / biggest));
-  const stroke = (overlap) => ({ stroke: ink.blue, "stroke-width": 0.6 + 5 * overlap, "stroke-opacity": 0.25 + 0.55 * overlap, fill: "none" });
+  const stroke = (overlap) => ({ stroke: ink.blue, "stroke-width": 0.6 + (ids.length > 40 ? 2.5 : 4.5) * overlap, "stroke-opacity": 0.25 + 0.55 * overlap, fill: "none" });
 
   const edge = (pair) => {
-    const apart = Math.abs(Math.sin((angle.get(pair.a) - angle.get(pair.b)) / 2)), bend = radius * Math.max(0.1, 0.86 - 1.1 * apart);
+    const apart = Math.abs(Math.sin((angle.get(pair.a) - angle.get(pair.b)) / 2)), bend = radius * Math.max(0.1, 0.88 - 1.5 * apart);
     const curve = [point(pair.a), point(pair.a, bend), point(pair.b, bend), point(pair.b)].map((xy) => xy.map((v) => v.toFixed(1)).join(" "));
     return pointerLink(vennPlace(pool, [pair.a, pair.b]), pairTitle(pool, pair), svg("path", { class: "edge", d: `M${curve[0]}C${curve.slice(1)}`, ...stroke(pair.overlap) }));
   };

@@ -1,19 +1,19 @@
 // The overlap of every pair among a bounded choice of concepts.
 
-const heatMapConcepts = 120;
+const heatMapConcepts = 90;
 
 /** From pale to dark blue as share goes from 0 to 1. Zero itself is drawn white. */
 function heatColour(share) {
-  const stops = [[226, 238, 247], [91, 163, 208], [8, 48, 107]], at = Math.min(share * 2, 1.999), i = Math.floor(at);
+  const stops = [[240, 246, 251], [91, 163, 208], [8, 48, 107]], at = Math.min(share * 2, 1.999), i = Math.floor(at);
   return `rgb(${stops[i].map((from, k) => Math.round(from + (stops[i + 1][k] - from) * (at - i)))})`;
 }
 
 function heatMap(pool, pairs) {
   const chosen = new Set(conceptsOfPairs(pairs, heatMapConcepts)), pairOf = pairFinder(pairs);
-  if (pool.concepts.length <= heatMapConcepts) for (const { id } of pool.concepts) chosen.add(id);
+  if (pool.concepts.length <= heatMapConcepts / 2) for (const { id } of pool.concepts) chosen.add(id);
   const ids = orderedByOverlap(pool, [...chosen], pairOf);
-  const side = Math.max(8.5, Math.min(34, Math.floor(760 / ids.length))), fontSize = Math.min(12, side - 0.5), extent = side * ids.length;
-  const nameWidth = Math.min(side < 10 ? 100 : 160, largest(ids, (id) => textWidth(pool.nameOf(id), fontSize))), margin = nameWidth + 10, top = margin + 52;
+  const side = Math.max(11, Math.min(34, Math.floor(760 / ids.length))), fontSize = Math.min(12, side - 1), extent = side * ids.length;
+  const nameWidth = Math.min(ids.length > 80 ? 130 : 170, largest(ids, (id) => textWidth(pool.nameOf(id), fontSize))), margin = nameWidth + 10, top = margin + 52;
   const darkest = Math.min(1, Math.max(0.1, Math.ceil(10 * largest(pairs, (pair) => pair.overlap)) / 10));
   const untested = [];
   const cells = ids.flatMap((a, row) => ids.map((b, column) => {
@@ -31,7 +31,7 @@ function heatMap(pool, pairs) {
       label(5, at, text, { transform: "rotate(-90)", "font-size": fontSize }));
   });
   const caption = [
-    ids.length < pool.total.concepts && `Of ${count(pool.total.concepts, "concept")}, these are the ${ids.length} in the strongest overlaps. `,
+    ids.length < pool.total.concepts && `Of ${count(pool.total.concepts, "concept")}, these are the ${ids.length} with the strongest overlaps. `,
     "Concepts are ordered by clustering their overlaps. Choose a coloured cell for its Venn diagram."];
   const width = Math.max(margin + extent + 4, 570);
   return figure({ name: `overlaps in ${pool.name}`, kind: "heatmap", width, height: top + extent + 2, caption },

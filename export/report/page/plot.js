@@ -1,7 +1,7 @@
 // What the plots share. They are styled by attributes alone, so a saved one looks the same.
 
 // Blue, orange and green are Okabe and Ito's, and no plot tells things apart by hue alone.
-const ink = { text: "#1b2430", muted: "#586373", rule: "#c9d0d9", faint: "#e4e8ed", band: "#f4f6f8", grey: "#7d8794", blue: "#0072b2", orange: "#e69f00", green: "#009e73", wash: "#fdf0d3" };
+const ink = { text: "#1b2430", muted: "#586373", rule: "#c9d0d9", faint: "#e4e8ed", band: "#f4f6f8", grey: "#7d8794", blue: "#0072b2", orange: "#e69f00", green: "#009e73", wash: "#fef5e0" };
 const plotFont = "Helvetica, Arial, sans-serif";
 const plotWidth = 1140;
 
@@ -42,6 +42,12 @@ function ticks(low, high, n, least = 0) {
   const step = power * [1, 2, 5, 10].find((m) => m * power >= rough * (1 - 1e-9));
   const from = Math.ceil(low / step - 1e-9), to = Math.floor(high / step + 1e-9);
   return Array.from({ length: to - from + 1 }, (_, i) => (from + i) * step);
+}
+
+/** Round numbers from 0 up to the first that reaches high. */
+function ticksTo(high, n, least) {
+  const values = ticks(0, high, n, least);
+  return values.at(-1) < high ? [...values, values.at(-1) + values[1]] : values;
 }
 
 const tickText = (value) => (value >= 1000 ? whole(value) : plain(value));

@@ -39,6 +39,8 @@ class Pool {
   }
 
   nameOf(id) { return this.concept.get(id)?.name ?? "(a concept left out)"; }
+  /** The name, for places where a bare number would not be taken for one. */
+  titleOf(id) { return this.nameOf(id).replace(/^[\d.-]+$/, "concept $&"); }
   named(name) { return this.concepts.find((concept) => concept.name === name); }
   leftOut(list) { return this.total[list] - this[list].length; }
 

@@ -8,15 +8,18 @@ function verdict(pool) {
 
 function diagramCard(pool) {
   return card(data.pools.length > 1 ? `The diagram of pool ${pool.name}` : "The diagram",
+    data.pools.length > 1 && aside(`This is one of ${whole(data.pools.length)} pools, which are analysed apart. Choose another at the top of the page.`),
     verdict(pool), pool.patterns.length > 0 && upset(pool), pool.leftOut("regions") > 0 && aside(pool.omissions("regions")));
 }
 
 function overviewView(pool) {
-  const best = pool.cells.filter((cell) => pool.panels.has(cell.id)).slice(0, 3);
+  const drawn = pool.cells.filter((cell) => pool.panels.has(cell.id));
+  const leaders = pool.shared.slice(0, 3).map((region) => drawn.find((cell) => cell.region === region.id)).filter(present);
+  const best = [...new Set([...leaders, ...strongestFirst(drawn).slice(0, 3)])].slice(0, 3);
   return [
     diagramCard(pool),
     best.length > 0 && card("Some of the strongest concept cells", aside(rasterKey()), best.map((cell) => unitCard(pool, cell)),
-      html("p", {}, link({ view: "units" }, `See all ${count(pool.conceptCells, "concept cell")}`))),
+      html("p", {}, link({ view: "units" }, `All concept cells of this pool (${whole(pool.conceptCells)})`))),
     best.length < 3 && evidenceCard(pool)];
 }
 

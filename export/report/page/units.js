@@ -12,7 +12,7 @@ function unitRegion(pool, cell) {
 
 function unitCard(pool, cell) {
   const cut = pool.panels.get(cell.id).some((panel) => panel.spikes.length < panel.trials);
-  const facts = [`id ${cell.source}`, cell.area, cell.repeated && "repeats an earlier unit's spike train"].filter(Boolean);
+  const facts = [cell.source !== String(cell.unit) && `id ${cell.source}`, cell.area, cell.repeated && "repeats an earlier unit's spike train"].filter(Boolean);
   const caption = [
     pool.region.has(cell.region) && ["Likeliest region, with probability ", fixed(cell.probability, 2), ": ", unitRegion(pool, cell), ". "],
     cut && "Only the first trials are drawn; rates and p-values are of all."];
@@ -40,7 +40,7 @@ function unitTable(pool, cells) {
   return pagedTable("units", cells, "unit", [
     ["Unit", (cell) => link(unitPlace(cell), unitName(cell))],
     cells.some((cell) => cell.area) && ["Area", (cell) => cell.area],
-    ["Called for", (cell) => (cell.calls.length ? calls(cell) : "nothing; placed by weaker evidence")],
+    ["Called for", (cell) => (cell.calls.length ? calls(cell) : "nothing, but placed here by other evidence")],
     ["#Highest z", (cell) => fixed(cell.z, 1)],
     pool.verdict && ["Likeliest region", (cell) => unitRegion(pool, cell)],
     pool.verdict && ["#Probability", (cell) => fixed(cell.probability, 2)]]);
@@ -64,17 +64,16 @@ function unitView(pool, place) {
   return [
     heading(unitName(cell)),
     html("p", {}, cell.calls.length ? ["Responds to ", conceptLinks(pool, cell.calls, ", "), "."] : "It was called for no concept."),
-    panels ? card(null, aside(rasterKey()), unitCard(pool, cell), responseTable(pool, "responses", panels))
+    panels ? card(null, aside(rasterKey()), unitCard(pool, cell), responseTable(pool, panels))
       : card(null, aside(`This unit has no raster here. ${noRasters}`), unitTable(pool, [cell]))];
 }
 
-function responseTable(pool, id, responses) {
-  return table(id, responses, [
-    responses[0].recording != null && ["Unit", unitName],
-    ["Concept", (r) => conceptLink(pool, r.concept)],
-    ["#Trials", (r) => whole(r.trials)],
-    ["#Window (Hz)", (r) => hertz(r.rate)],
-    ["#Baseline (Hz)", (r) => hertz(r.baseline)],
-    responses[0].called && ["#Latency (ms)", (r) => (r.latency == null ? "–" : whole(1000 * r.latency))],
-    ["#p", (r) => probability(r.p)]]);
-}
+const responseColumns = (pool) => [
+  ["Concept", (r) => conceptLink(pool, r.concept)],
+  ["#Trials", (r) => whole(r.trials)],
+  ["#Window (Hz)", (r) => hertz(r.rate)],
+  ["#Baseline (Hz)", (r) => hertz(r.baseline)],
+  ["#p", (r) => probability(r.p)]];
+
+const responseTable = (pool, responses) =>
+  table("responses", responses, [...responseColumns(pool), ["#Latency (ms)", (r) => (r.latency == null ? "–" : whole(1000 * r.latency))]]);

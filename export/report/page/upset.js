@@ -27,9 +27,9 @@ const upset = (pool) => paged(upsetPages(pool.patterns), "region", (regions) => 
 function upsetPlot(pool, regions) {
   const all = [...new Set(regions.flatMap((region) => region.concepts))], concepts = all.slice(0, upsetLimits.mostRows);
   const rowHeight = concepts.length > 45 ? 12 : concepts.length > 20 ? 14 : 19, fontSize = Math.min(12, rowHeight - 2);
-  const nameWidth = Math.max(46, Math.min(170, largest(concepts, (id) => textWidth(pool.nameOf(id), fontSize))));
+  const nameWidth = Math.max(56, Math.min(170, largest(concepts, (id) => textWidth(pool.nameOf(id), fontSize))));
   const left = 150 + nameWidth + 16, shared = regions.filter((region) => region.shared).length;
-  const step = Math.min(40, (plotWidth - left - 50) / regions.length);
+  const step = Math.min(48, (plotWidth - left - 50) / regions.length);
   const gap = shared && shared < regions.length ? Math.max(26, 70 - shared * step) : 0;
   const grid = {
     left, step, rowHeight, fontSize, nameWidth, shared, top: 196, bottom: 196 + concepts.length * rowHeight,
@@ -38,31 +38,32 @@ function upsetPlot(pool, regions) {
     y: new Map(concepts.map((id, row) => [id, 196 + (row + 0.5) * rowHeight])),
   };
   const tallest = largest(regions, (region) => region.high ?? region.size) || 1;
-  grid.height = (size) => 184 - (140 * size) / tallest;
+  const values = ticksTo(tallest, 6, data.timing && tallest >= 1 ? 1 : 0);
+  grid.height = (size) => 184 - (146 * size) / values.at(-1);
   const caption = [
     "Each column is a region: the neurons that respond to exactly the marked concepts. ",
     data.timing && "Whiskers are 95% intervals. ",
     shared < regions.length && "A hollow region is not shared: it only records what its own few units were called for, and may be false calls. ",
     all.length > concepts.length && `${count(all.length - concepts.length, "more concept")} of these regions did not fit. `,
-    data.timing && "Choose a column or a concept to see its units.",
+    data.timing && "Choose one to see its units.",
   ];
   const width = Math.max(grid.right + 8, grid.x(Math.min(shared, regions.length - 1)) + 70);
   return figure({ name: `regions of ${pool.name}`, kind: "upset", width, height: grid.bottom + 40, caption },
     concepts.map((id, row) => row % 2 === 0 && box(left, grid.top + row * rowHeight, grid.right - left, rowHeight, ink.band)),
-    upsetAxes(grid, regions, tallest),
+    upsetAxes(grid, regions, values),
     regions.map((region, i) => upsetColumn(pool, grid, region, grid.x(i))),
     upsetAssemblies(pool, grid, concepts));
 }
 
-function upsetAxes(grid, regions, tallest) {
-  const values = ticks(0, tallest, 5, data.timing && tallest >= 1 ? 1 : 0);
+function upsetAxes(grid, regions, values) {
   const title = (from, to, text, fill) => from < to && [
     label(grid.x(from) - grid.step / 2 + 2, 13, text, { fill, "font-weight": "bold" }),
     line(grid.x(from) - grid.step / 2 + 2, 19, grid.x(to - 1) + grid.step / 2 - 2, 19, fill, { "stroke-width": 1.5 })];
   return [
     values.map((value) => line(grid.left, grid.height(value), grid.right, grid.height(value), ink.faint)),
-    leftAxis(grid.left - 2, grid.height(0), grid.height(tallest), values, grid.height),
+    leftAxis(grid.left - 2, grid.height(0), grid.height(values.at(-1)), values, grid.height),
     upright(grid.left - 20 - textWidth(tickText(values.at(-1)), 10.5), 114, "Region size (neurons)"),
+    label(grid.left - 8, grid.bottom + 17, "Concept", { "text-anchor": "end", fill: ink.muted }),
     data.timing && [title(0, grid.shared, "Shared", ink.blue), title(grid.shared, regions.length, "Not shared", ink.muted)]];
 }
 

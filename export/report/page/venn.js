@@ -22,7 +22,7 @@ function vennParts(pool, ids) {
     return {
       part, tested: tested(part), bound: known !== (1 << ids.length) - 1,
       size: pool.verdict ? sum(regions, (region) => region.size) : null,
-      cells: countable ? cells.filter((cell) => partOf(cell.calls, ids) === part) : null,
+      cells: countable ? cells.filter((cell) => partOf(cell.calls.concat(cell.laterCalls ?? []), ids) === part) : null,
     };
   });
   return { parts, countable, neurons: sum(sets, (set) => set.neurons) };
@@ -33,7 +33,7 @@ function vennChoice(pool, place) {
   const ids = [...new Set(place.getAll("concept").map((name) => pool.named(name)?.id).filter(present))].slice(0, 3);
   if (ids.length >= 2) return ids;
   const candidates = function* () {
-    for (const { a, b } of pool.pairs) if (!ids.length || ids.includes(a) || ids.includes(b)) yield* [a, b];
+    for (const { a, b } of pool.pairs.toSorted((x, y) => y.observed - x.observed)) if (!ids.length || ids.includes(a) || ids.includes(b)) yield* [a, b];
     for (const region of pool.patterns) if (!ids.length || region.concepts.includes(ids[0])) yield* region.concepts;
     for (const concept of pool.concepts) yield concept.id;
   };
@@ -57,7 +57,7 @@ const estimateText = ({ tested, bound, size }) => (!tested ? "untested" : size =
 function vennView(pool, place) {
   const ids = vennChoice(pool, place), { parts, countable, neurons } = vennParts(pool, ids);
   const placeOf = (part) => ({ ...vennPlace(pool, ids), part });
-  const nameOf = (part) => listed(within(part, ids).map((id) => pool.nameOf(id))) + (part === (1 << ids.length) - 1 ? "" : " only");
+  const nameOf = (part) => listed(within(part, ids).map((id) => pool.titleOf(id))) + (part === (1 << ids.length) - 1 ? "" : " only");
   const untested = parts.filter((p) => !p.tested), chosen = parts.find((p) => p.part === Number(place.get("part")) && p.cells?.length);
   return [
     heading("Venn diagram"),

@@ -33,7 +33,7 @@ function vennPlot(pool, ids, parts, linkOf) {
     svg("defs", {}, hatching("venn-untested"), ids.map((_, i) => svg("clipPath", { id: `circle-${i}` }, circle(i)))),
     parts.map(drawPart),
     ids.map((id, i) => {
-      const [x, y, anchor] = names[i], text = squeezed(pool.nameOf(id), 235, 15, "bold"), half = textWidth(text, 15, "bold") / 2;
+      const [x, y, anchor] = names[i], text = squeezed(pool.titleOf(id), 235, 15, "bold"), half = textWidth(text, 15, "bold") / 2;
       const over = { end: Math.min(centres[i][0], x - half), start: Math.max(centres[i][0], x + half), middle: x }[anchor];
       return [circle(i, { fill: "none", stroke: colours[i], "stroke-width": 2 }),
         plotLink(conceptPlace(pool, id), pool.nameOf(id), centred(over, y, text, { "font-size": 15, "font-weight": "bold" }))];
