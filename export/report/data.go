@@ -90,9 +90,14 @@ type pair struct {
 }
 
 type unitKey struct {
-	Recording string `json:"recording"`
-	Unit      int    `json:"unit"`
+	Recording recordingName `json:"recording"`
+	Unit      int           `json:"unit"`
 }
+
+// recordingName is written as the plain HTML writes it, whose links hold it.
+type recordingName string
+
+func (n recordingName) MarshalText() ([]byte, error) { return []byte(shortName(string(n))), nil }
 
 // cell is a unit that has a call, or that the model puts in a region with concepts.
 type cell struct {

@@ -59,7 +59,7 @@ func (r *reader) readNearMisses(ctx context.Context, pools []*pool) error {
 		miss.Rates = make([]rounded, t.Bins)
 	}
 	return scan(ctx, r.dir, schemas.PSTH, func(row *schemas.Bin) {
-		if miss := wanted[test{unitKey{row.Recording, row.Unit}, row.Concept}]; miss != nil {
+		if miss := wanted[test{unitKey{recordingName(row.Recording), row.Unit}, row.Concept}]; miss != nil {
 			start := recording.Seconds(row.BinStart) - t.reach.Start
 			i := start / t.bin
 			part, whole := min(t.storedBin, t.reach.Length()-start), min(t.bin, t.reach.Length()-i*t.bin)

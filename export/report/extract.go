@@ -12,7 +12,7 @@ import (
 
 // dataRoom bounds the bytes of the extract. With the bounds on the plain HTML,
 // it keeps a page under 15 MB.
-const dataRoom = 10_000_000
+const dataRoom = 8_000_000
 
 // reader gathers the extract from the tables. It passes over the rows of pools
 // that the page has no room for.
@@ -33,7 +33,7 @@ func extract(ctx context.Context, s *study, room int) ([]byte, error) {
 	r := reader{s.dir, d.Timing, map[string]*pool{}, map[string]*pool{}, map[unitKey]*unit{}}
 	for _, row := range s.Pools {
 		p := &pool{
-			Name: shortName(row.Pool.Pool), Verdict: row.Verdict, Standing: row.Standing(), Explanation: shortMessage(row.Explanation()),
+			Name: shortName(row.Pool.Pool), Verdict: row.Verdict, Standing: row.Standing(), Explanation: shorten(row.Explanation(), 2*maxMessage),
 			Recordings: row.Recordings, ConceptCells: row.Cells, conceptIDs: map[string]int{}, shownIDs: map[string]int{},
 		}
 		r.byName[row.Pool.Pool], d.Pools = p, append(d.Pools, p)
@@ -66,7 +66,11 @@ func (p *pool) rank() {
 	slices.SortStableFunc(p.Shown.Items, func(a, b shownSet) int { return len(b.Concepts) - len(a.Concepts) })
 	slices.SortStableFunc(p.Regions.Items, func(a, b region) int { return cmp.Or(oneIf(b.Shared)-oneIf(a.Shared), cmp.Compare(b.Size, a.Size)) })
 	slices.SortStableFunc(p.Pairs.Items, func(a, b pair) int {
-		return cmp.Or(oneIf(b.Associated)-oneIf(a.Associated), cmp.Compare(b.Overlap, a.Overlap))
+		if a.Associated && b.Associated {
+			return cmp.Compare(b.Overlap, a.Overlap)
+		}
+		// An overlap that rests on one neuron can be 100%.
+		return cmp.Or(oneIf(b.Associated)-oneIf(a.Associated), b.Observed-a.Observed, cmp.Compare(b.Overlap, a.Overlap))
 	})
 }
 
@@ -77,7 +81,7 @@ func (d *data) fit(room int) error {
 	b := budget{left: room - len(heads), err: err}
 	spend(&b, 14*percent, d.Pools, func(p *pool) *list[concept] { return &p.Concepts })
 	spend(&b, 14*percent, d.Pools, func(p *pool) *list[region] { return &p.Regions })
-	spend(&b, 28*percent, d.Pools, func(p *pool) *list[cell] { return &p.Cells })
+	spend(&b, 35*percent, d.Pools, func(p *pool) *list[cell] { return &p.Cells })
 	spend(&b, 12*percent, d.Pools, func(p *pool) *list[pair] { return &p.Pairs })
 	spend(&b, 8*percent, d.Pools, func(p *pool) *list[shownSet] { return &p.Shown })
 	spend(&b, 2*percent, d.Pools, func(p *pool) *list[alternative] { return &p.Alternatives })

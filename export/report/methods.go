@@ -8,19 +8,6 @@ import (
 	"neurovenn/recording"
 )
 
-// Settings are the choices that made the tables.
-type Settings struct {
-	Testing *features.Options // nil for a diagram from a bare table
-	// UnitFilters, TrialFilters and Excluded are as the user typed them.
-	UnitFilters, TrialFilters, Excluded []string
-	TrialList, ConceptMap               bool   // whether one was given
-	Pooling                             string // auto, all, subject or recording
-	Order                               int    // 0 before intersect
-	FDR                                 float64
-	Method                              string // of the recovery core; "" before recover
-	JSON                                string // all settings, as the tables store them
-}
-
 // Methods returns paragraphs for a paper.
 func (s *study) Methods() []string {
 	if s.Settings.Testing == nil {
@@ -44,7 +31,7 @@ func (s *study) material() string {
 func (s *study) selection() string {
 	set := s.Settings
 	listed := func(format string, items []string, joint string) string {
-		return when(len(items) > 0, fmt.Sprintf(format, shorten(strings.Join(items, joint), maxSettings)))
+		return when(len(items) > 0, fmt.Sprintf(format, shorten(strings.Join(items, joint), maxSetting)))
 	}
 	return sentences(
 		when(set.TrialList, "Trials were taken from a separate list."),
@@ -118,7 +105,7 @@ func (s *study) pooling() string {
 func (s *study) overlaps() string {
 	return fmt.Sprintf("A concept's assembly is the neurons that respond to it. Intersections of up to %d assemblies were estimated from the neurons that saw all of their concepts, "+
 		"and corrected for coverage, false calls and missed responses. The overlap of two concepts is their intersection over the mean size of their assemblies. "+
-		"Pairs shown together were tested for association against a null that reshuffles responses within each recording, keeping each neuron's and each concept's number of them, "+
+		"Pairs shown together were tested for association against the responses reshuffled within each recording, keeping each neuron's and each concept's number of them, "+
 		"at a false discovery rate of %g within the pool (Benjamini–Hochberg).", s.Settings.Order, s.Settings.FDR)
 }
 
@@ -158,12 +145,6 @@ func (s *study) coreMethods() string {
 	}
 	return strings.Join(used, " or ")
 }
-
-// maxSettings bounds the bytes of typed settings in one place.
-const maxSettings = 4000
-
-// StoredSettings returns the settings as the tables store them.
-func (s *study) StoredSettings() string { return shorten(s.Settings.JSON, maxSettings) }
 
 func span(s recording.Span) string {
 	return strings.ReplaceAll(fmt.Sprintf("%g to %g s", s.Start.Seconds(), s.End.Seconds()), "-", "−")

@@ -38,7 +38,7 @@ type poolRow struct {
 
 type totals struct {
 	Files, Used, New, Blocked, Subjects, Pools int
-	Failed, Duplicate, Busy                    int
+	Failed, Duplicate, Busy, Noted             int
 	Units, Cells, Trials, Shared               int
 	ShuffledCalls, ShuffledTests               int
 }
@@ -93,6 +93,7 @@ func (t *totals) add(r recordingRow) {
 	t.Failed += oneIf(r.Status == schemas.Failed)
 	t.Duplicate += oneIf(r.Status == schemas.Duplicate)
 	t.Busy += oneIf(r.Status == schemas.Busy)
+	t.Noted += oneIf(r.Status == schemas.OK && r.Message != "")
 	t.New += oneIf(r.New)
 	t.Blocked += oneIf(r.Blocked)
 	t.Units, t.Cells, t.Trials = t.Units+r.Units, t.Cells+r.ConceptCells, t.Trials+r.Trials
@@ -145,6 +146,8 @@ func (p *poolRow) Standing() string {
 		return "The diagram is the only answer"
 	case p.Verdict == "ambiguous":
 		return "More than one diagram fits"
+	case p.Recordings == 0:
+		return "Not proved to be the only answer"
 	}
 	return "The diagram fits"
 }

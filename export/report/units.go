@@ -21,7 +21,7 @@ type unit struct {
 }
 
 func (r *reader) unit(recording string, index int) *unit {
-	key := unitKey{recording, index}
+	key := unitKey{recordingName(recording), index}
 	if r.units[key] == nil {
 		r.units[key] = &unit{pool: r.byRecording[recording], cell: cell{unitKey: key, Calls: []int{}, Z: rounded(math.Inf(-1)), Region: -1}}
 	}
@@ -53,7 +53,7 @@ func (r *reader) readUnits(ctx context.Context) error {
 			}
 		}),
 		scan(ctx, r.dir, schemas.Responses, func(row *schemas.Response) {
-			if row.Unit != current.Unit || row.Recording != current.Recording {
+			if row.Unit != current.Unit || row.Recording != string(current.Recording) {
 				current.settle()
 				current = r.unit(row.Recording, row.Unit)
 			}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"html/template"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +13,7 @@ import (
 
 // The most bytes of users' text in one place, which keeps the plain HTML bounded.
 const (
-	maxName    = 90
+	maxName    = 160
 	maxMessage = 360
 )
 
@@ -44,8 +45,16 @@ func percent(part, whole int) string {
 	return strconv.FormatFloat(share, 'f', 1, 64) + "%"
 }
 
-func shortName(text string) string    { return shorten(text, maxName) }
-func shortMessage(text string) string { return shorten(text, maxMessage) }
+func shortName(text string) string { return shorten(text, maxName) }
+
+// filePath matches the folders before a file's name. A path within a recording
+// is worth showing, and differs from these in having no file's extension.
+var filePath = regexp.MustCompile(`(?i)(^|[\s"'(])(?:\.\.)?/(?:[^/:;"]*[^/:;"\s]/)*([^/:;"]*?\.(?:csv|tsv|txt)|[^/:;"\s]*\.[a-z]\w{1,3})\b`)
+
+// shortMessage also takes out the machine's folders, since the page is mailed.
+func shortMessage(text string) string {
+	return shorten(filePath.ReplaceAllString(text, "$1$2"), maxMessage)
+}
 
 // shorten cuts out the middle, since names tend to differ at their ends.
 func shorten(text string, size int) string {

@@ -1,7 +1,9 @@
 // How pairs of concepts overlap.
 
+const byChance = (pair) => fixed(pair.expected, pair.expected < 1 ? 2 : 1);
+
 function pairTitle(pool, pair) {
-  const test = pair.q == null ? "" : `; ${count(pair.observed, "neuron")} called for both, ${fixed(pair.expected, 1)} by chance, ${statistic("q", pair.q)}`;
+  const test = pair.q == null ? "" : `; ${count(pair.observed, "neuron")} called for both, ${byChance(pair)} by chance, ${statistic("q", pair.q)}`;
   return `${pool.nameOf(pair.a)} and ${pool.nameOf(pair.b)}: overlap ${percent(pair.overlap)}${test}`;
 }
 
@@ -11,7 +13,7 @@ function pairTable(pool, pairs) {
     ["#Overlap", (pair) => percent(pair.overlap)],
     ...(data.timing ? [
       ["#Neurons called for both", (pair) => whole(pair.observed)],
-      ["#By chance", (pair) => fixed(pair.expected, 1)],
+      ["#By chance", byChance],
       ["#q", (pair) => probability(pair.q)]] : [])]);
 }
 
@@ -31,15 +33,16 @@ function associationsView(pool) {
   const pairs = data.timing ? pool.pairs : impliedPairs(pool), associated = pairs.filter((pair) => pair.associated);
   const tabled = associated.length ? associated : pairs;
   const summary = data.timing
-    ? `${whole(pool.associated)} of the ${count(pool.pairsTested, "pair")} of concepts shown together share more neurons than chance gives, at a false discovery rate of ${plain(100 * data.fdr)}%. `
+    ? `${pool.associated ? whole(pool.associated) : "None"} of the ${count(pool.pairsTested, "pair")} of concepts shown together share more neurons than chance gives, at a false discovery rate of ${plain(100 * data.fdr)}%. `
     : "A table of intersections allows no test of association, so these are the overlaps that its diagram implies. ";
   return [
     heading("Associations"),
     html("p", {}, summary, "The overlap of two concepts is their intersection over the mean size of their assemblies."),
     !pairs.length && notice("No neuron responds to two concepts, so there is no overlap to draw."),
+    data.timing && pairs.length > 0 && !associated.length && aside("With no associated pair, there is no association graph."),
     pool.leftOut("pairs") > 0 && warning(pool.omissions("pairs"), " The heat map draws them like zero."),
     associated.length > 0 && card("Association graph", associationGraph(pool, associated)),
     pairs.length > 0 && [
       card("Overlap heat map", heatMap(pool, pairs)),
-      card(associated.length ? "Associated pairs" : data.timing ? "Pairs that overlap, but no more than chance allows" : "Pairs that overlap", pairTable(pool, tabled))]];
+      card(associated.length ? "Associated pairs" : data.timing ? "Pairs that overlap, none of them significantly" : "Pairs that overlap", pairTable(pool, tabled))]];
 }

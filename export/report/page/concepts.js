@@ -24,7 +24,7 @@ function conceptView(pool, place) {
   if (!concept) return missing("concept");
   const { id } = concept;
   const regions = pool.shared.filter((region) => region.concepts.includes(id));
-  const pairs = pool.pairs.filter((pair) => pair.associated && (pair.a === id || pair.b === id));
+  const pairs = pool.pairs.filter((pair) => pair.a === id || pair.b === id);
   const p = (cell) => pool.panels.get(cell.id)?.find((panel) => panel.concept === id)?.p ?? 1;
   const cells = strongestFirst(pool.cells.filter((cell) => cell.calls.includes(id))).sort((a, b) => p(a) - p(b));
   return [
@@ -35,5 +35,6 @@ function conceptView(pool, place) {
       pool.concepts.length > 1 && link(vennPlace(pool, [id]), "See it in a Venn diagram.")),
     regions.length > 0 && card(`In ${count(regions.length, data.timing ? "shared region" : "region")}`, regionTable(pool, "shared", regions)),
     unitCards(pool, cells),
-    pairs.length > 0 && card(`Associated with ${count(pairs.length, "concept")}`, pairTable(pool, pairs))];
+    pairs.length > 0 && card(`Overlaps with ${count(pairs.length, "concept")}, and is associated with ${whole(pairs.filter((pair) => pair.associated).length)}`,
+      aside(pool.omissions("pairs")), pairTable(pool, pairs))];
 }

@@ -13,7 +13,7 @@ function heatMap(pool, pairs) {
   if (pool.concepts.length <= heatMapConcepts / 2) for (const { id } of pool.concepts) chosen.add(id);
   const ids = orderedByOverlap(pool, [...chosen], pairOf);
   const side = Math.max(11, Math.min(34, Math.floor(760 / ids.length))), fontSize = Math.min(12, side - 1), extent = side * ids.length;
-  const nameWidth = Math.min(ids.length > 80 ? 130 : 170, largest(ids, (id) => textWidth(pool.nameOf(id), fontSize))), margin = nameWidth + 10, top = margin + 52;
+  const nameWidth = Math.min(ids.length > 80 ? 115 : 170, largest(ids, (id) => textWidth(pool.nameOf(id), fontSize))), margin = nameWidth + 28, top = margin + 46;
   const darkest = Math.min(1, Math.max(0.1, Math.ceil(10 * largest(pairs, (pair) => pair.overlap)) / 10));
   const untested = [];
   const cells = ids.flatMap((a, row) => ids.map((b, column) => {
@@ -28,10 +28,11 @@ function heatMap(pool, pairs) {
     const text = squeezed(pool.nameOf(id), nameWidth, fontSize), at = (i + 0.5) * side + 0.35 * fontSize;
     return pointerLink(conceptPlace(pool, id), pool.nameOf(id),
       label(-5, at, text, { "text-anchor": "end", "font-size": fontSize }),
-      label(5, at, text, { transform: "rotate(-90)", "font-size": fontSize }));
+      nameWidth < side - 4 ? centred((i + 0.5) * side, -6, text, { "font-size": fontSize }) : label(5, at, text, { transform: "rotate(-90)", "font-size": fontSize }));
   });
   const caption = [
     ids.length < pool.total.concepts && `Of ${count(pool.total.concepts, "concept")}, these are the ${ids.length} with the strongest overlaps. `,
+    data.timing && "An overlap without a dot may be chance. ",
     "Concepts are ordered by clustering their overlaps. Choose a coloured cell for its Venn diagram."];
   const width = Math.max(margin + extent + 4, 570);
   return figure({ name: `overlaps in ${pool.name}`, kind: "heatmap", width, height: top + extent + 2, caption },
@@ -40,7 +41,8 @@ function heatMap(pool, pairs) {
     group((width + margin - extent - 4) / 2, top, cells,
       svg("path", { class: "untested", d: untested.join(""), fill: "url(#heat-untested)" }),
       svg("path", { d: ids.map((_, i) => `M0 ${i * side}h${extent}M${i * side} 0v${extent}`).join(""), stroke: ink.faint, "stroke-width": 0.5, "pointer-events": "none" }),
-      box(0, 0, extent, extent, "none", { stroke: ink.rule }), names));
+      box(0, 0, extent, extent, "none", { stroke: ink.rule }), names,
+      centred(extent / 2, 12 - margin, "Concept", { fill: ink.muted }), upright(12 - margin, extent / 2, "Concept", { fill: ink.muted })));
 }
 
 function heatLegend(darkest) {

@@ -15,10 +15,10 @@ const missing = (kind) => [heading(`No such ${kind} on this page`), aside("It ma
 
 /** The views that a pool has something for. Those with a title have a tab, and the others sit under one. */
 function viewsOf(pool) {
-  const several = pool?.concepts.length > 1;
+  const several = pool?.concepts.length > 1 && pool.patterns.length + pool.cells.length > 0;
   return new Map(Object.entries({
     overview: { title: "Overview", draw: pool && overviewView },
-    regions: pool?.verdict && { title: "Regions", draw: regionsView },
+    regions: pool?.patterns.length && { title: "Regions", draw: regionsView },
     venn: several && { title: "Venn", draw: vennView },
     associations: several && (data.order || !data.timing) && { title: "Associations", draw: associationsView },
     concepts: pool && { title: "Concepts", draw: conceptsView },

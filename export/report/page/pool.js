@@ -7,6 +7,8 @@ const listNouns = {
   pairs: "overlapping pair", shown: "distinct stimulus set", alternatives: "alternative region",
 };
 
+const isNumber = (name) => /^[\d.-]+$/.test(name);
+
 class Pool {
   constructor(stored) {
     Object.assign(this, stored);
@@ -40,13 +42,14 @@ class Pool {
 
   nameOf(id) { return this.concept.get(id)?.name ?? "(a concept left out)"; }
   /** The name, for places where a bare number would not be taken for one. */
-  titleOf(id) { return this.nameOf(id).replace(/^[\d.-]+$/, "concept $&"); }
+  titleOf(id) { return this.label([id]); }
   named(name) { return this.concepts.find((concept) => concept.name === name); }
   leftOut(list) { return this.total[list] - this[list].length; }
 
   label(ids, most = Infinity) {
     const names = ids.slice(0, most).map((id) => this.nameOf(id)).join(" + ");
-    return ids.length > most ? `${names} + ${ids.length - most} more` : names || "no concept";
+    const noun = isNumber(names.replaceAll(" + ", "")) ? `concept${ids.length > 1 ? "s" : ""} ` : "";
+    return noun + (ids.length > most ? `${names} + ${ids.length - most} more` : names || "no concept");
   }
 
   /** The sets of concepts, each seen by some neurons, that hold all of ids. */

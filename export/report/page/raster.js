@@ -56,4 +56,4 @@ function rasterPanel(pool, panel, scale, row) {
     svg("path", { class: "spikes", d: spikes.join(""), stroke: ink.text, fill: "none" })];
 }
 
-const rasterKey = () => `${windowKey()}A unit's PSTHs are of the trials drawn, and share one scale. The concepts with no response are its most ordinary, not its weakest.`;
+const rasterKey = () => `${windowKey()}PSTHs are of the trials drawn. The concepts with no response are a unit's most ordinary, not its weakest.`;

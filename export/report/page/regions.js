@@ -3,7 +3,7 @@
 function verdict(pool) {
   const doubtful = pool.verdict === "no_fit" || pool.verdict === "ambiguous";
   return fill((doubtful ? warning : notice)(html("strong", {}, `${pool.standing}.`), " ", pool.explanation,
-    pool.alternatives.length > 0 && [" ", link({ view: "regions" }, "The others are listed under Regions.")]), { id: "verdict" }, []);
+    pool.alternatives.length > 0 && [" ", here.tab === "regions" ? "The others are listed below." : link({ view: "regions" }, "The others are listed under Regions.")]), { id: "verdict" }, []);
 }
 
 function diagramCard(pool) {

@@ -2,20 +2,27 @@
 
 const matchesShown = 12;
 
-function* searchable(pool) {
-  for (const { id, name } of pool.concepts) yield { kind: "concept", text: name, place: conceptPlace(pool, id) };
-  for (const region of pool.shared) yield { kind: "region", text: pool.label(region.concepts), place: regionPlace(region) };
-  for (const recording of new Set(pool.cells.map((cell) => cell.recording))) yield { kind: "recording", text: recording, place: { view: "units", recording } };
-  for (const cell of pool.cells) yield { kind: "unit", text: `${unitName(cell)}${cell.area ? ` (${cell.area})` : ""}`, place: unitPlace(cell) };
+function* searchable() {
+  yield* entriesOf(here.pool);
+  const named = new Map(pools.map((pool) => [pool.name, pool]));
+  for (const { cells: [name, status] } of document.querySelectorAll("#recordings tbody tr")) {
+    const text = name.textContent, pool = named.get(new URLSearchParams(name.querySelector("a")?.hash).get("pool"));
+    yield pool ? { kind: "recording", text, pool, place: { view: "units", recording: text } } : { kind: `${status.textContent} recording`, text, pool: here.pool, place: { view: "recordings" } };
+  }
+  for (const pool of pools) if (pool !== here.pool) yield* entriesOf(pool);
+}
+
+function* entriesOf(pool) {
+  for (const { id, name } of pool.concepts) yield { pool, kind: "concept", text: name, place: conceptPlace(pool, id) };
+  for (const region of pool.shared) yield { pool, kind: "region", text: pool.label(region.concepts), place: regionPlace(region) };
+  for (const cell of pool.cells) yield { pool, kind: "unit", text: `${unitName(cell)}${cell.area ? ` (${cell.area})` : ""}`, place: unitPlace(cell) };
 }
 
 function search(query) {
   const typed = query.trim().toLowerCase(), words = typed.split(/\s+/), exact = [], others = [];
-  for (const pool of new Set([here.pool, ...pools])) {
-    for (const entry of searchable(pool)) {
-      const text = entry.text.toLowerCase();
-      if (words.every((word) => text.includes(word))) (text === typed ? exact : others).push({ ...entry, pool });
-    }
+  for (const entry of searchable()) {
+    const text = entry.text.toLowerCase();
+    if (words.every((word) => text.includes(word))) (text === typed ? exact : others).push(entry);
   }
   return [...exact, ...others];
 }

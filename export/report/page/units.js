@@ -14,7 +14,7 @@ function unitCard(pool, cell) {
   const cut = pool.panels.get(cell.id).some((panel) => panel.spikes.length < panel.trials);
   const facts = [cell.source !== String(cell.unit) && `id ${cell.source}`, cell.area, cell.repeated && "repeats an earlier unit's spike train"].filter(Boolean);
   const caption = [
-    pool.region.has(cell.region) && ["Likeliest region, with probability ", fixed(cell.probability, 2), ": ", unitRegion(pool, cell), ". "],
+    pool.region.has(cell.region) && [`Likeliest region (probability ${fixed(cell.probability, 2)}): `, unitRegion(pool, cell), ". "],
     cut && "Only the first trials are drawn; rates and p-values are of all."];
   return html("article", { class: "unit" },
     html("h3", {}, link(unitPlace(cell), unitName(cell)), " ", html("span", { class: "muted" }, facts.join(" · "))),
@@ -51,7 +51,7 @@ function unitsView(pool, place) {
   const cells = strongestFirst(pool.cells.filter((cell) => cell.calls.length && (!recording || cell.recording === recording)));
   return [
     heading(recording ? `Concept cells of ${recording}` : "Concept cells"),
-    aside(cells.length ? "Units that respond to at least one concept, the strongest first." : "No unit responds to one concept more than to the others.",
+    aside(cells.length || pool.leftOut("cells") ? "Units that respond to at least one concept, the strongest first." : "No unit responds to one concept more than to the others.",
       pool.nonselective > 0 && !recording && ` Another ${count(pool.nonselective, "unit")} rose for every concept alike, which makes no concept cell.`),
     unitCards(pool, cells),
     !recording && evidenceCard(pool)];

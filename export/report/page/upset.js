@@ -1,6 +1,6 @@
 // The diagram as an UpSet plot: a column for each region, and a row for each of their concepts.
 
-const upsetLimits = { columns: 50, rows: 80, mostRows: 150, unsharedBeside: 8 };
+const upsetLimits = { columns: 50, unsharedColumns: 24, unsharedBeside: 8, rows: 80, mostRows: 150 };
 
 /** Splits the regions into pages that stay legible. */
 function upsetPages(regions) {
@@ -11,7 +11,7 @@ function upsetPages(regions) {
     const unshared = page.filter((r) => !r.shared).length;
     // Where each region has most of the concepts, a new page would be no shorter.
     const tooTall = grown.size > Math.max(upsetLimits.rows, Math.min(upsetLimits.mostRows, 3 * region.concepts.length));
-    const full = page.length === upsetLimits.columns || (page[0]?.shared ? unshared === upsetLimits.unsharedBeside && page.length >= 20 : page.length === 30);
+    const full = page.length === upsetLimits.columns || (unshared >= upsetLimits.unsharedBeside && page.length >= upsetLimits.unsharedColumns);
     if (page.length && (full || tooTall)) {
       pages.push(page);
       page = [];
@@ -38,14 +38,15 @@ function upsetPlot(pool, regions) {
     y: new Map(concepts.map((id, row) => [id, 196 + (row + 0.5) * rowHeight])),
   };
   const tallest = largest(regions, (region) => region.high ?? region.size) || 1;
-  const values = ticksTo(tallest, 6, data.timing && tallest >= 1 ? 1 : 0);
+  const values = ticksTo(tallest, 6, regions[0].size >= 1 ? 1 : 0);
   grid.height = (size) => 184 - (146 * size) / values.at(-1);
   const caption = [
     "Each column is a region: the neurons that respond to exactly the marked concepts. ",
     data.timing && "Whiskers are 95% intervals. ",
+    data.timing && shared > 0 && "A shared region's pattern recurs more often than chance allows. ",
     shared < regions.length && "A hollow region is not shared: it only records what its own few units were called for, and may be false calls. ",
     all.length > concepts.length && `${count(all.length - concepts.length, "more concept")} of these regions did not fit. `,
-    data.timing && "Choose one to see its units.",
+    data.timing && "Choose a column to see its units.",
   ];
   const width = Math.max(grid.right + 8, grid.x(Math.min(shared, regions.length - 1)) + 70);
   return figure({ name: `regions of ${pool.name}`, kind: "upset", width, height: grid.bottom + 40, caption },
@@ -62,7 +63,7 @@ function upsetAxes(grid, regions, values) {
   return [
     values.map((value) => line(grid.left, grid.height(value), grid.right, grid.height(value), ink.faint)),
     leftAxis(grid.left - 2, grid.height(0), grid.height(values.at(-1)), values, grid.height),
-    upright(grid.left - 20 - textWidth(tickText(values.at(-1)), 10.5), 114, "Region size (neurons)"),
+    upright(grid.left - 20 - largest(values, (value) => textWidth(tickText(value), 10.5)), 114, "Region size (neurons)"),
     label(grid.left - 8, grid.bottom + 17, "Concept", { "text-anchor": "end", fill: ink.muted }),
     data.timing && [title(0, grid.shared, "Shared", ink.blue), title(grid.shared, regions.length, "Not shared", ink.muted)]];
 }
@@ -98,6 +99,6 @@ function upsetAssemblies(pool, grid, concepts) {
         concept.low != null && line(x(concept.low), y, x(concept.high), y, ink.muted),
         label(grid.left - 8, y + 0.35 * grid.fontSize, squeezed(pool.nameOf(id), grid.nameWidth, grid.fontSize), { "text-anchor": "end", "font-size": grid.fontSize }));
     }),
-    bottomAxis(grid.bottom + 3, x(most), x(0), ticks(0, most, most < 1e4 ? 4 : 2), x),
+    bottomAxis(grid.bottom + 3, x(most), x(0), ticks(0, most, most < 1e3 ? 5 : 3), x),
     centred(x(most / 2), grid.bottom + 34, "Assembly size (neurons)")];
 }

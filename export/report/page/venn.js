@@ -9,7 +9,7 @@ const partOf = (concepts, ids) => sum([...ids.keys()], (i) => (concepts.includes
  *
  * Units are counted among those that saw all the concepts. A part whose concepts
  * no neuron saw together is untested. Its neurons cannot be taken out of the
- * parts around it, which are then upper bounds.
+ * parts around it, which are then marked as inclusive.
  */
 function vennParts(pool, ids) {
   const tested = (part) => pool.tested(within(part, ids));
@@ -20,7 +20,7 @@ function vennParts(pool, ids) {
     const known = sum([...ids.keys()], (i) => (tested(part | (1 << i)) ? 1 << i : 0));
     const regions = pool.regions.filter((region) => (partOf(region.concepts, ids) & known) === part);
     return {
-      part, tested: tested(part), bound: known !== (1 << ids.length) - 1,
+      part, tested: tested(part), inclusive: known !== (1 << ids.length) - 1,
       size: pool.verdict ? sum(regions, (region) => region.size) : null,
       cells: countable ? cells.filter((cell) => partOf(cell.calls.concat(cell.laterCalls ?? []), ids) === part) : null,
     };
@@ -52,7 +52,7 @@ function vennPickers(pool, ids) {
   return html("div", { class: "row" }, pickers.map((picker, i) => html("label", {}, `${["First", "Second", "Third"][i]} concept `, picker)));
 }
 
-const estimateText = ({ tested, bound, size }) => (!tested ? "untested" : size == null ? "–" : `${bound ? "≤ " : ""}${amount(size)}`);
+const estimateText = ({ tested, inclusive, size }) => (!tested ? "untested" : size == null ? "–" : `${amount(size)}${inclusive ? "*" : ""}`);
 
 function vennView(pool, place) {
   const ids = vennChoice(pool, place), { parts, countable, neurons } = vennParts(pool, ids);
@@ -63,7 +63,7 @@ function vennView(pool, place) {
     heading("Venn diagram"),
     card(null, vennPickers(pool, ids),
       untested.length > 0 && warning(`No neuron saw ${listed(within(untested[0].part, ids).map((id) => pool.nameOf(id)))} together, so the hatched parts are untested, not zero. `,
-        "Their neurons cannot be taken out of the parts around them, which are upper bounds."),
+        "Their neurons cannot be taken out of the parts around them."),
       pool.verdict === "no_fit" && warning("No diagram fits this pool, so do not rely on the estimates."),
       pool.omissions("regions", "shown") && warning(pool.omissions("regions", "shown"), " Sizes may be too low, and tested parts may pass for untested."),
       html("div", { class: "columns" },
@@ -71,10 +71,10 @@ function vennView(pool, place) {
         html("div", {},
           table("venn", parts, [
             ["Part", (p) => (p.cells?.length ? link(placeOf(p.part), nameOf(p.part)) : nameOf(p.part))],
-            pool.verdict && ["#Estimated neurons", estimateText],
+            (pool.verdict || !countable) && ["#Estimated neurons", estimateText],
             countable && ["#Neurons called", (p) => whole(p.cells.length)]]),
           pool.verdict && aside(html("strong", {}, "Estimated"), ": the sum of the regions, shared or not, that fall in the part, whatever other concepts they have. ",
-            data.timing ? "Shared regions allow for missed responses and false calls." : "The table of intersections is not in this folder, so sets that it left unknown are not marked."),
+            data.timing ? "Shared regions allow for missed responses and false calls. The others count only their own units, so they understate a concept that few neurons saw." : "The table of intersections is not in this folder, so sets that it left unknown are not marked."),
           countable && aside(html("strong", {}, "Called"), `: a plain count of the responses of the ${count(neurons, "neuron")} that saw ${ids.length === 2 ? "both" : "all three"}. `,
             "A missed response moves a neuron outward, so these understate overlaps. Choose a part to see its units."),
           data.timing && !countable && !untested.length && aside("Calls cannot be counted here. ", pool.omissions("cells", "shown"))))),

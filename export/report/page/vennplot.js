@@ -28,8 +28,10 @@ function vennPlot(pool, ids, parts, linkOf) {
       p.size != null && called && centred(x, y + 19, `${called} called`, { "font-size": 11.5 })];
     return leads ? pointerLink(...leads, marks) : marks;
   };
+  const starred = pool.verdict && parts.some((p) => p.tested && p.inclusive);
   const caption = `Numbers are neurons, ${pool.verdict ? "estimated from the regions table" : "counted from the responses table"}. Areas are not to scale.`;
-  return figure({ name: `Venn diagram of ${listed(ids.map((id) => pool.nameOf(id)))}`, kind: "venn", width: 540, height, caption },
+  return figure({ name: `Venn diagram of ${listed(ids.map((id) => pool.nameOf(id)))}`, kind: "venn", width: 540, height: height + (starred ? 24 : 0), caption },
+    starred && centred(270, height + 16, "* Includes any neurons of the untested parts beside it.", { fill: ink.muted }),
     svg("defs", {}, hatching("venn-untested"), ids.map((_, i) => svg("clipPath", { id: `circle-${i}` }, circle(i)))),
     parts.map(drawPart),
     ids.map((id, i) => {

@@ -1,0 +1,174 @@
+//go:build browser
+
+package main
+
+import (
+	"encoding/xml"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	cdp "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/chromedp/kb"
+
+	"neurovenn/schemas"
+)
+
+// faultyLabels finds a plot's text that is cut off, is no number, or lies over other level text.
+const faultyLabels = `[...document.querySelectorAll("figure svg")].flatMap((plot) => {
+	const frame = plot.getBoundingClientRect();
+	const texts = [...plot.querySelectorAll("text")].map((e) => ({text: e.textContent, box: e.getBoundingClientRect(), level: Math.abs(e.getCTM().a * e.getCTM().b) < 1e-6}));
+	const within = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
+	return texts.filter(({text, box, level}, i) => /NaN|undefined|null/.test(text)
+		|| box.left < frame.left - 1 || box.right > frame.right + 1 || box.top < frame.top - 1 || box.bottom > frame.bottom + 1
+		|| level && texts.slice(0, i).some((other) => other.level && within(box, other.box))).map(({text}) => plot.ariaLabel + ": " + text);
+})`
+
+// tour opens every tab, and the first link of each table.
+func (b browser) tour() {
+	b.Helper()
+	inspect := func() {
+		b.Helper()
+		text := evaluate[string](b, "document.querySelector('main').innerText")
+		broken := slices.ContainsFunc([]string{"NaN", "undefined", "null", "[object", "No such"}, func(word string) bool { return strings.Contains(text, word) })
+		if faults := evaluate[[]string](b, faultyLabels); broken || len(text) < 100 || len(faults) > 0 {
+			b.Errorf("%s has the faulty labels %q, and says:\n%s", evaluate[string](b, "location.hash"), faults, text)
+		}
+	}
+	for _, tab := range b.each("nav a", "e.id") {
+		b.click("#" + tab)
+		inspect()
+		for _, hash := range b.each("#view tbody tr:first-child td:first-child a", "e.hash") {
+			b.visit(hash)
+			inspect()
+		}
+	}
+}
+
+func TestPageDrawsEveryKindOfFolder(t *testing.T) {
+	const run = "run study/nwb --out results"
+	for name, c := range map[string]struct{ study, commands, verdict string }{
+		"many concepts": {"--concepts 130 --regions 60 --units 300 --trials 6", run, "The diagram fits"},
+		"pools":         {"", run + " --pool recording --window 0.05:0.42 --baseline -0.2:0 --bin 0.002", "The diagram fits"},
+		"nothing found": {"--responsive 0 --recordings 1 --units 10", run, "No shared region"},
+		"no classes":    {"--regions 0 --concepts 40", run, "No shared region"},
+		"only ingest":   {"", "ingest study/nwb --out results;report results", "No diagram has been recovered yet"},
+		"bare table":    {"", "recover --intersections parity.csv --absent zero --out results;report results", "More than one diagram fits"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t, c.study)
+			l.check(os.WriteFile(l.path("parity.csv"), []byte("concept_1,concept_2,size\n,,4\na,,2\nb,,2\nc,,2\na,b,1\na,c,1\nb,c,1\n"), 0o666))
+			for command := range strings.SplitSeq(c.commands, ";") {
+				l.run(exitDone, command)
+			}
+			b := l.browse("results")
+			b.wantText(b.text("#verdict"), c.verdict)
+			b.tour()
+		})
+	}
+}
+
+func TestPageWorksByKeyboard(t *testing.T) {
+	l := newLab(t)
+	l.run(exitDone, "run study/nwb --out results --pool recording")
+	b := l.browse("results")
+	tabTo := func(selector string) {
+		t.Helper()
+		for i := 0; !evaluate[bool](b, "document.activeElement.matches(%q)", selector); i++ {
+			if b.press(kb.Tab); i > 100 {
+				t.Fatalf("Tab never reaches %s", selector)
+			}
+		}
+	}
+	pools := rows(l, "results", schemas.Pools)
+	tabTo("#pool")
+	b.press(kb.Home)
+	b.press(kb.ArrowDown)
+	b.wantText(b.text("#view h2"), "pool "+pools[1].Pool)
+	tabTo(".upset .region")
+	b.press(kb.Enter)
+	b.wantText(b.text("#view h1"), "Region ")
+	for _, unit := range b.table("units") {
+		b.wantText(unit[0], pools[1].Pool+", unit")
+	}
+
+	concept := rows(l, "results", schemas.RegionConcepts)[0].Concept
+	b.search(strings.ToUpper(concept))
+	b.press(kb.Enter)
+	b.wantText(b.text("#view h1"), "Concept "+concept)
+	b.search(pools[2].Pool)
+	b.press(kb.ArrowDown)
+	b.press(kb.Enter)
+	b.wantText(b.text("#view h1"), "Concept cells of "+pools[2].Pool)
+
+	b.visit("view=venn")
+	tabTo("#venn-2")
+	b.press(kb.Home)
+	if parts := b.table("venn"); len(parts) != 3 || !evaluate[bool](b, "document.activeElement.id === 'venn-2'") {
+		t.Errorf("with no third concept, the parts are %v or the picker lost the focus", parts)
+	}
+}
+
+func TestPageKeepsNamesAsText(t *testing.T) {
+	l := newLab(t)
+	l.run(exitDone, "run study/nwb --out plain")
+	names := []string{"<script>", "=1+1", "</script><img src=x onerror=alert(1)>&#"}
+	var labels []string
+	for _, c := range rows(l, "plain", schemas.RegionConcepts) {
+		if !slices.Contains(labels, c.Concept) {
+			labels = append(labels, c.Concept)
+		}
+	}
+	merges := "label,concept\n"
+	for i, name := range names {
+		merges += fmt.Sprintf("%s,%s\n", labels[i], name)
+	}
+	l.check(os.WriteFile(l.path("map.csv"), []byte(merges), 0o666))
+	l.run(exitDone, "run study/nwb --out results --concept-map map.csv")
+	l.run(exitDone, "export results --format csv --out tables")
+	l.shell(`grep -q ",'=1+1$" tables/region_concepts.csv && ! grep -r ",=1+1" tables`)
+
+	b := l.browse("results")
+	b.tour()
+	for _, name := range names {
+		b.search(name)
+		b.press(kb.Enter)
+		b.wantText(b.text("#view h1"), "Concept "+name)
+	}
+	if tags := b.each("script, img", "e.tagName"); len(tags) != 2 {
+		t.Errorf("the page has the elements %v", tags)
+	}
+
+	b.click("#tab-overview")
+	b.do(cdp.SetDownloadBehavior(cdp.SetDownloadBehaviorBehaviorAllow).WithDownloadPath(l.dir))
+	b.click("figcaption button")
+	var saved []byte
+	for saved == nil && b.ctx.Err() == nil {
+		time.Sleep(20 * time.Millisecond)
+		saved, _ = os.ReadFile(filepath.Join(l.dir, "regions-of-all.svg"))
+	}
+	var plot struct {
+		XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
+		Axes    []string `xml:"text"`
+		Names   []string `xml:"g>text"`
+	}
+	l.check(xml.Unmarshal(saved, &plot))
+	if !slices.Contains(plot.Names, "<script>") || !slices.Contains(plot.Axes, "Region size (neurons)") {
+		t.Errorf("the saved plot says %q and %q", plot.Axes, plot.Names)
+	}
+}
+
+// The checks of the other tests can fail.
+func TestPageFaultsAreNoticed(t *testing.T) {
+	l := newLab(t)
+	l.run(exitDone, "run study/nwb --out results")
+	b := l.browse("results")
+	evaluate[bool](b, "((e) => !e.after(e.cloneNode(true)))(document.querySelector('.upset text'))")
+	if faults := evaluate[[]string](b, faultyLabels); len(faults) != 1 {
+		t.Errorf("one label lies over another, and the faults are %q", faults)
+	}
+}

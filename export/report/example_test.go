@@ -1,0 +1,36 @@
+package report_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"neurovenn/assemblies"
+	"neurovenn/export"
+	"neurovenn/export/report"
+)
+
+func ExampleWrite() {
+	dir, err := os.MkdirTemp("", "diagram")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	var tables export.Diagrams
+	tables.AddRecovered(export.PoolTable{Pool: "all", Table: assemblies.Table{Concepts: 2, Names: []string{"otter", "river"}}}, assemblies.Recovery{
+		Diagram: assemblies.Diagram{{Concepts: assemblies.Set{0, 1}, Size: 7}, {Concepts: assemblies.Set{1}, Size: 3}},
+		Method:  assemblies.Pursuit, Verdict: assemblies.Unique,
+	})
+	if err := tables.Write(dir, export.NewMetadata("1.0", "{}")); err != nil {
+		panic(err)
+	}
+
+	var page strings.Builder
+	if err := report.Write(context.Background(), &page, dir, report.Run{Version: "1.0"}); err != nil {
+		panic(err)
+	}
+	fmt.Println(regexp.MustCompile("<h1>.*</h1>").FindString(page.String()))
+	// Output: <h1>2 regions recovered from a table of intersections</h1>
+}

@@ -1,0 +1,131 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"neurovenn/recording"
+	"neurovenn/schemas"
+)
+
+// The reference bins whole nanoseconds, and half of the spikes lie on an edge.
+func TestTicksFallInTheSpikesOwnBins(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, bin := range []float64{0.05, 0.001, 0.0003, 0.07, 1.0 / 3, 40} {
+		run := defaultRun()
+		run.Settings.Testing.Bin = recording.Seconds(bin)
+		axis := newTiming(*run.Settings.Testing)
+		var times []recording.Time
+		for range 200 {
+			times = append(times, recording.Time(random.IntN(axis.Bins))*axis.bin, recording.Time(random.Int64N(int64(axis.reach.Length()))))
+		}
+		slices.Sort(times)
+		var f tables
+		f.addRecording("r")
+		f.addUnit(schemas.Unit{}, []string{"otter"}, nil)
+		for _, time := range times {
+			f.rasters = append(f.rasters, schemas.Spike{Recording: "r", Concept: "otter", Repeat: 1, Time: (time + axis.reach.Start).Seconds()})
+		}
+		d, _ := extractOf(t, f.write(t), run, dataRoom)
+		trials, tick := d.Pools[0].Rasters.Items[0].Panels[0].Spikes, 0
+		if len(trials) != 2 || len(trials[0]) != 0 || len(trials[1]) != len(times) || axis.Bins > maxBins {
+			t.Fatalf("bin %g: %d bins, and the trials %v", bin, axis.Bins, trials)
+		}
+		for i, step := range trials[1] {
+			if tick += int(step); tick/d.Timing.TicksPerBin != int(times[i]/axis.bin) {
+				t.Fatalf("bin %g: the spike at %d ns is at tick %d", bin, times[i], tick)
+			}
+		}
+	}
+}
+
+func TestRepeatedTrainsAreOneNeuron(t *testing.T) {
+	var f tables
+	f.addRecording("morning")
+	f.addUnit(schemas.Unit{Train: "x"}, nil, []string{"otter", "river"})
+	f.addUnit(schemas.Unit{Train: "y"}, []string{"otter"}, []string{"river"})
+	f.addRecording("noon")
+	f.addUnit(schemas.Unit{Train: "x", Repeated: true}, []string{"river", "tower"}, nil)
+	d, _ := extractOf(t, f.write(t), defaultRun(), dataRoom)
+	got := map[string][2]int{}
+	for _, c := range d.Pools[0].Concepts.Items {
+		got[c.Name] = [2]int{c.Called, c.Tested}
+	}
+	if want := "map[otter:[1 2] river:[0 2] tower:[1 1]]"; fmt.Sprint(got) != want {
+		t.Errorf("called and tested are %v, want %s", got, want)
+	}
+	if set := d.Pools[0].Shown.Items[0]; len(set.Concepts) != 3 || set.Neurons != 1 {
+		t.Errorf("the largest set shown is %+v, want one neuron that saw all three", set)
+	}
+}
+
+func TestNearMissesHaveTheirPSTHs(t *testing.T) {
+	run := defaultRun()
+	run.Settings.Testing.Bin = 7 * recording.Millisecond // joined in threes, and the last is short
+	var f tables
+	f.addRecording("r")
+	for unit := range 20 {
+		f.addUnit(schemas.Unit{}, nil, []string{"otter"})
+		f.responses[unit].PValue = 0.01 + float64((unit*7+3)%20)/100
+		for ms := -500; ms < 1000; ms += 7 {
+			f.psth = append(f.psth, schemas.Bin{Recording: "r", Unit: unit, Concept: "otter", BinStart: float64(ms) / 1000, Rate: float64(unit)})
+		}
+	}
+	d, _ := extractOf(t, f.write(t), run, dataRoom)
+	var units []int
+	for _, miss := range d.Pools[0].Closest.Items {
+		units = append(units, miss.Unit)
+		if len(miss.Rates) != 72 || slices.ContainsFunc(miss.Rates, func(r rounded) bool { return math.Abs(float64(r)-float64(miss.Unit)) > 1e-3 }) {
+			t.Errorf("unit %d fires at %[1]d Hz throughout, and its PSTH is %v", miss.Unit, miss.Rates)
+		}
+	}
+	if want := []int{11, 14, 17, 0, 3, 6}; !slices.Equal(units, want) {
+		t.Errorf("the closest units are %v, want %v", units, want)
+	}
+}
+
+// crowded has a pool of 20 shared regions, one far stronger than the others, beside a pool of one unit.
+func crowded() *tables {
+	var f tables
+	f.addRecording("large")
+	for unit := range 2000 {
+		region := min(unit/10, 19)
+		name := fmt.Sprint("concept ", region)
+		f.addUnit(schemas.Unit{}, []string{name}, []string{fmt.Sprint("rare ", unit)})
+		f.responses[2*unit].Z += float64(region)
+		f.Assignments = append(f.Assignments, schemas.Assignment{Recording: "large", Unit: unit, Pool: "all", Region: region})
+		f.associations = append(f.associations, schemas.Association{Pool: "all", Concept1: name, Concept2: fmt.Sprint("rare ", unit), Observed: 1, Associated: unit == 1999})
+		if unit == 10*region {
+			f.Regions = append(f.Regions, schemas.Region{Pool: "all", Region: region, Concepts: 1, Size: 10, Shared: true})
+			f.RegionConcepts = append(f.RegionConcepts, schemas.RegionConcept{Pool: "all", Region: region, Concept: name})
+		}
+	}
+	f.addRecording("small")
+	f.recordings[1].Pool = "small"
+	f.addUnit(schemas.Unit{}, []string{"otter"}, nil)
+	return &f
+}
+
+func TestATightRoomKeepsWhatMatters(t *testing.T) {
+	const room = 30_000
+	d, length := extractOf(t, crowded().write(t), defaultRun(), room)
+	large, small := d.Pools[0], d.Pools[1]
+	if length > room {
+		t.Errorf("the extract has %d bytes", length)
+	}
+	if large.Cells.Total != 2000 || large.Rasters.Total != 2000 || large.Concepts.Total != 2020 || len(large.Cells.Items) > 200 {
+		t.Errorf("%d of %d cells, %d rasters and %d concepts", len(large.Cells.Items), large.Cells.Total, large.Rasters.Total, large.Concepts.Total)
+	}
+	drawn := map[int]bool{}
+	for _, c := range large.Cells.Items {
+		if slices.ContainsFunc(large.Rasters.Items, func(r raster) bool { return r.Cell == c.ID }) {
+			drawn[c.Region] = true
+		}
+	}
+	if len(drawn) != 20 || len(small.Rasters.Items) != 1 || !large.Pairs.Items[0].Associated {
+		t.Errorf("%d regions have a raster, the small pool has %d, and the first pair is %+v", len(drawn), len(small.Rasters.Items), large.Pairs.Items[0])
+	}
+}

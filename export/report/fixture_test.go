@@ -1,0 +1,80 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"math"
+	"testing"
+
+	"neurovenn/export"
+	"neurovenn/features"
+	"neurovenn/schemas"
+)
+
+// tables are rows made up for a test, all in the pool "all" unless they say otherwise.
+type tables struct {
+	recordings   []schemas.Recording
+	units        []schemas.Unit
+	responses    []schemas.Response
+	rasters      []schemas.Spike
+	psth         []schemas.Bin
+	associations []schemas.Association
+	export.Diagrams
+}
+
+func (f *tables) addRecording(name string) {
+	f.recordings = append(f.recordings, schemas.Recording{Recording: name, Pool: "all", Status: schemas.OK})
+}
+
+// addUnit adds a unit to the last recording. It saw called and then ignored.
+func (f *tables) addUnit(row schemas.Unit, called, ignored []string) {
+	r := &f.recordings[len(f.recordings)-1]
+	row.Recording, row.Unit = r.Recording, r.Units
+	r.Units, r.ConceptCells = r.Units+1, r.ConceptCells+oneIf(len(called) > 0)
+	f.units = append(f.units, row)
+	for i, name := range append(called[:len(called):len(called)], ignored...) {
+		test := schemas.Response{Recording: row.Recording, Unit: row.Unit, Concept: name, Trials: 2, PValue: 0.5, Latency: math.NaN()}
+		if i < len(called) {
+			test.Responsive, test.PValue, test.Z, test.RasterTrials = true, 1e-6, 5, 2
+		}
+		f.responses = append(f.responses, test)
+	}
+}
+
+func (f *tables) write(t testing.TB) string {
+	t.Helper()
+	dir, meta := t.TempDir(), export.NewMetadata("test", "{}")
+	check(t, export.WriteTable(dir, schemas.Recordings, meta, f.recordings), export.WriteTable(dir, schemas.Units, meta, f.units),
+		export.WriteTable(dir, schemas.Responses, meta, f.responses), export.WriteTable(dir, schemas.Rasters, meta, f.rasters),
+		export.WriteTable(dir, schemas.PSTH, meta, f.psth), export.WriteTable(dir, schemas.Associations, meta, f.associations), f.Write(dir, meta))
+	return dir
+}
+
+func defaultRun() Run {
+	return Run{Version: "1.2.3", Settings: Settings{Testing: new(features.DefaultOptions()), Order: 3, FDR: 0.05, Method: "auto", JSON: "{}"}}
+}
+
+func check(t testing.TB, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func pageOf(t *testing.T, dir string, run Run) string {
+	t.Helper()
+	var page bytes.Buffer
+	check(t, Write(t.Context(), &page, dir, run))
+	return page.String()
+}
+
+// extractOf returns the extract as the page's script finds it, and its length.
+func extractOf(t *testing.T, dir string, run Run, room int) (d data, length int) {
+	t.Helper()
+	s, err := readStudy(t.Context(), dir, run)
+	check(t, err)
+	text, err := extract(t.Context(), s, room)
+	check(t, err, json.Unmarshal(text, &d))
+	return d, len(text)
+}
