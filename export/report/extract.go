@@ -76,9 +76,10 @@ func (p *pool) rank() {
 
 // fit cuts the lists to their shares of the room. Rasters get all that is left.
 func (d *data) fit(room int) error {
+	const slack = 256 // for the counts and keys that a pool has besides its head
 	heads, err := json.Marshal(headsOf(d.Pools))
 	percent := room / 100
-	b := budget{left: room - len(heads), err: err}
+	b := budget{left: room - len(heads) - slack*(len(d.Pools)+1), err: err}
 	spend(&b, 14*percent, d.Pools, func(p *pool) *list[concept] { return &p.Concepts })
 	spend(&b, 14*percent, d.Pools, func(p *pool) *list[region] { return &p.Regions })
 	spend(&b, 35*percent, d.Pools, func(p *pool) *list[cell] { return &p.Cells })
@@ -93,7 +94,7 @@ func (d *data) fit(room int) error {
 	return b.err
 }
 
-// headsOf returns the pools without their lists.
+// headsOf returns the pools' texts and histograms.
 func headsOf(pools []*pool) []pool {
 	heads := make([]pool, len(pools))
 	for i, p := range pools {

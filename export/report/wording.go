@@ -49,7 +49,7 @@ func shortName(text string) string { return shorten(text, maxName) }
 
 // filePath matches the folders before a file's name. A path within a recording
 // is worth showing, and differs from these in having no file's extension.
-var filePath = regexp.MustCompile(`(?i)(^|[\s"'(])(?:\.\.)?/(?:[^/:;"]*[^/:;"\s]/)*([^/:;"]*?\.(?:csv|tsv|txt)|[^/:;"\s]*\.[a-z]\w{1,3})\b`)
+var filePath = regexp.MustCompile(`(?i)(^|[\s"'(])(?:\.\.)?/(?:[^/:;"]*[^/:;".\s]/|\.\.?/)*([^/:;"]*?\.(?:csv|tsv|txt)|[^/:;"\s]*\.[a-z]\w{1,3})\b`)
 
 // shortMessage also takes out the machine's folders, since the page is mailed.
 func shortMessage(text string) string {
