@@ -108,13 +108,14 @@ func (j judge) closest(found pursuit.Result) string {
 
 // allowance is the Z of a violation that noise could cause.
 func (j judge) allowance(found pursuit.Result) float64 {
+	byChance := 1.5 + math.Sqrt(2*math.Log(float64(found.Misfit.Live+1)))
 	switch {
 	case j.lattice.Stated:
-		return 3
+		return byChance
 	case found.Misfit.Live-len(found.Regions) < 100:
 		return 0 // too few rows to show that the table is noisy
 	}
-	return 5 * found.Noise
+	return byChance * found.Noise
 }
 
 func (j judge) contradiction(v proof.Violation) string {
@@ -126,9 +127,9 @@ func (j judge) contradiction(v proof.Violation) string {
 	both := slices.Sorted(slices.Values(slices.Concat(v.In, v.Out)))
 	switch {
 	case len(v.Out) == 0:
-		return fmt.Sprintf("%s has the negative size %g", name(v.In), size(v.In))
+		return fmt.Sprintf("%s has the negative size %.10g", name(v.In), size(v.In))
 	case len(v.Out) == 1:
-		return fmt.Sprintf("%s, of size %g, is larger than %s, of size %g", name(both), size(both), name(v.In), size(v.In))
+		return fmt.Sprintf("%s, of size %.10g, is larger than %s, of size %.10g", name(both), size(both), name(v.In), size(v.In))
 	case len(v.In) == 0:
 		return fmt.Sprintf("the assemblies %s together hold %.10g more units than the total", name(v.Out), -v.Count*j.unit)
 	}

@@ -73,10 +73,22 @@ func (c *Cholesky) forward(v []float64) {
 	}
 }
 
-// InverseDiagonal returns element (k, k) of G⁻¹.
-func (c *Cholesky) InverseDiagonal(k int) float64 {
-	v := make([]float64, len(c.rows))
-	v[k] = 1
-	c.forward(v)
-	return kernel.Dot(v[k:], v[k:])
+// InverseDiagonal returns elements first..end-1 of the diagonal of G⁻¹. They
+// share one pass over the factor, which is what a large one costs.
+func (c *Cholesky) InverseDiagonal(first, end int) []float64 {
+	diagonal, vectors := make([]float64, end-first), make([][]float64, end-first)
+	for k := range vectors {
+		vectors[k] = make([]float64, len(c.rows)-first)
+		vectors[k][k] = 1
+	}
+	for i, row := range c.rows[first:] {
+		for k, v := range vectors {
+			if v[i] != 0 {
+				solved := v[i] / row[0]
+				diagonal[k] += solved * solved
+				kernel.Axpy(v[i+1:], -solved, row[1:])
+			}
+		}
+	}
+	return diagonal
 }

@@ -94,16 +94,23 @@ func (s *Solver[T]) Drop(k int, gram []float64) {
 	s.Descend(slices.Delete(gram, k, k+1))
 }
 
-// Loss returns how far the sum of squares would rise without column k, were the
-// other weights free to go negative.
-func (s *Solver[T]) Loss(k int) float64 {
-	s.passes++
-	return s.Weights[k] * s.Weights[k] / s.factor.InverseDiagonal(k)
+// Losses returns how far the sum of squares would rise without each of columns
+// first..end-1, were the other weights free to go negative. It changes nothing,
+// so calls may run side by side.
+func (s *Solver[T]) Losses(first, end int) []float64 {
+	losses := s.factor.InverseDiagonal(first, end)
+	for k, weight := range s.Weights[first:end] {
+		losses[k] = weight * weight / losses[k]
+	}
+	return losses
 }
 
-// TakeSteps returns the work done since it was last called.
+// PassSteps is the work in one pass over the factor.
+func (s *Solver[T]) PassSteps() int { return len(s.Labels) * (10 + len(s.Labels)/8) }
+
+// TakeSteps returns the work done by Offer, Place, Descend and Drop since it was last called.
 func (s *Solver[T]) TakeSteps() int {
-	steps := s.passes * len(s.Labels) * (10 + len(s.Labels)/12)
+	steps := s.passes * s.PassSteps()
 	s.passes = 0
 	return steps
 }

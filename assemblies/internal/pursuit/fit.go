@@ -54,6 +54,9 @@ func (f *fit) charge() { f.budget.Spend(f.gram.TakeSteps() + f.solver.TakeSteps(
 func (f *fit) load(regions []lattice.Region) {
 	f.solver = nnls.Solver[lattice.Pattern]{}
 	for _, r := range regions[:min(len(regions), MaxRegions)] {
+		if f.budget.Cancelled() {
+			break
+		}
 		f.solver.Place(r.Pattern, f.products(r.Pattern), f.gram.Product(r.Pattern, r.Pattern), r.Size)
 	}
 	f.settle()

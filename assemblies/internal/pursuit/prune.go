@@ -49,38 +49,51 @@ func (f *fit) cost() float64 {
 	return cost
 }
 
-// worth is how far the sum of squares would rise without region k, over its price.
-func (f *fit) worth(k int) float64 { return f.solver.Loss(k) / f.price(f.solver.Labels[k]) }
+// worth returns, for regions first..end-1, how far the sum of squares would rise
+// without each, over its price.
+func (f *fit) worth(first, end int) []float64 {
+	worth := f.solver.Losses(first, end)
+	for k := range worth {
+		worth[k] /= f.price(f.solver.Labels[first+k])
+	}
+	f.budget.Spend((end - first) * f.solver.PassSteps() / 3)
+	return worth
+}
 
 // byWorth returns the patterns in use, least worth first, that are worth under limit.
 func (f *fit) byWorth(limit float64) []lattice.Pattern {
-	var weak []lattice.Region
-	for k, p := range f.solver.Labels {
-		if worth := f.worth(k); worth < limit {
-			weak = append(weak, lattice.Region{Pattern: p, Size: worth})
+	const block = 16
+	scored := f.regions()
+	f.budget.Each((len(scored)+block-1)/block, 4, func(_, b int) {
+		for k, worth := range f.worth(b*block, min((b+1)*block, len(scored))) {
+			scored[b*block+k].Size = worth
 		}
-	}
-	slices.SortStableFunc(weak, func(a, b lattice.Region) int { return descending(b.Size, a.Size) })
-	return lattice.Patterns(weak)
+	})
+	scored = slices.DeleteFunc(scored, func(r lattice.Region) bool { return r.Size >= limit })
+	slices.SortStableFunc(scored, func(a, b lattice.Region) int { return descending(b.Size, a.Size) })
+	return lattice.Patterns(scored)
+}
+
+// mayPrune reports whether there is work left for pruning. A small fit is tidied
+// even after the search has reached its bound.
+func (f *fit) mayPrune() bool {
+	f.charge()
+	return !f.budget.Spent() || len(f.solver.Labels) <= 512 && !f.budget.Cancelled()
 }
 
 // prune drops the regions that noise explains as well, weakest first.
 func (f *fit) prune() {
-	for !f.exact() || f.lattice.Stated {
-		variance := f.variance()
-		weak := f.byWorth(variance)
-		if len(weak) == 0 || f.budget.Cancelled() {
-			return
-		}
-		before := len(f.solver.Labels)
-		for _, p := range weak {
-			if k := slices.IndexFunc(f.solver.Labels, p.Equal); k >= 0 && f.worth(k) < variance {
+	for (!f.exact() || f.lattice.Stated) && f.mayPrune() {
+		before, variance := len(f.solver.Labels), f.variance()
+		for _, p := range f.byWorth(variance) {
+			if k := slices.IndexFunc(f.solver.Labels, p.Equal); k >= 0 && f.mayPrune() && f.worth(k, k+1)[0] < variance {
 				f.drop(k)
 			}
 		}
-		if f.settle(); len(f.solver.Labels) == before {
+		if len(f.solver.Labels) == before {
 			return
 		}
+		f.settle()
 	}
 }
 
@@ -89,11 +102,12 @@ func (f *fit) prune() {
 // swallows the noise, and so cannot tell how much there is.
 func (f *fit) pruneAlongPath() {
 	best, lowest := f.regions(), math.Inf(1)
-	for len(f.solver.Labels) > 0 {
+	for len(f.solver.Labels) > 0 && !f.budget.Cancelled() {
 		if cost := f.cost(); cost < lowest && f.leftover().measuresNoise() {
 			best, lowest = f.regions(), cost
 		}
-		f.drop(slices.IndexFunc(f.solver.Labels, f.byWorth(math.Inf(1))[0].Equal))
+		worth := f.worth(0, len(f.solver.Labels))
+		f.drop(slices.Index(worth, slices.Min(worth)))
 		f.measure()
 	}
 	f.load(best)
