@@ -14,12 +14,6 @@ import (
 	"neurovenn/simulate/simplecell"
 )
 
-func (a *app) modelCommands() []*cobra.Command {
-	return []*cobra.Command{a.memoryCommand(), a.realizeCommand(), a.perturbCommand()}
-}
-
-func (a *app) modelSimulations() []*cobra.Command { return []*cobra.Command{a.simpleCellCommand()} }
-
 func (a *app) memoryCommand() *cobra.Command {
 	s := settings.Memory{ProbeOptions: memory.DefaultProbeOptions()}
 	cmd := &cobra.Command{

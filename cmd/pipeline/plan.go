@@ -62,5 +62,6 @@ With --chance, or with neither, find the smallest study that reaches that chance
 	flags.IntVar(&design.Study.Units, "per-recording", design.Study.Units, "units in each recording")
 	flags.IntVar(&design.Order, "order", 3, "largest intersection, 2 to 5")
 	studyFlags(flags, &design.Study, &regions)
+	cmd.AddCommand(a.perturbCommand())
 	return cmd
 }

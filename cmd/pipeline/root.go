@@ -69,7 +69,7 @@ Exit codes: 0 done; 1 failed, nothing published; 2 wrong usage;
 	addGroup(root, "Analyse recordings:", a.runCommand(), a.inspectCommand(), a.compareCommand(), a.exportCommand())
 	addGroup(root, "Analyse recordings:", a.reportCommands()...)
 	addGroup(root, "Run the stages one by one:", a.ingestCommand(), a.mergeCommand(), a.intersectCommand(), a.recoverCommand())
-	addGroup(root, "Simulate and model:", slices.Concat([]*cobra.Command{a.planCommand(), a.simulateCommand()}, a.latentCommands(), a.modelCommands())...)
+	addGroup(root, "Simulate and model:", slices.Concat([]*cobra.Command{a.planCommand(), a.simulateCommand()}, a.latentCommands(), []*cobra.Command{a.memoryCommand(), a.realizeCommand()})...)
 	root.AddCommand(&cobra.Command{
 		Use: worker.Command, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -23,7 +23,7 @@ func (a *app) simulateCommand() *cobra.Command {
 	}
 	cmd.AddCommand(a.studyCommand(), a.scoreCommand())
 	cmd.AddCommand(a.latentSimulations()...)
-	cmd.AddCommand(a.modelSimulations()...)
+	cmd.AddCommand(a.simpleCellCommand())
 	return cmd
 }
 

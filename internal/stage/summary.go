@@ -162,7 +162,7 @@ func (s *summary) writeDiagram(text *strings.Builder) {
 	}
 	switch {
 	case len(s.shared) == 0 && len(s.statuses) > 0:
-		text.WriteString("Regions        none shared: too few concept cells answer alike to carry a diagram\n")
+		text.WriteString("Regions        none shared: the data carry no diagram\n")
 	case len(s.shared) > regionsShown:
 		fmt.Fprintf(text, "Regions        %s shared; the largest:\n", grouped(len(s.shared)))
 	default:

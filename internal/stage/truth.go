@@ -84,18 +84,6 @@ func SharedDiagram(ctx context.Context, dir string) (concepts []string, diagram 
 	if err == nil && len(regions) == 0 {
 		err = fmt.Errorf("%s has no shared region", dir)
 	}
-	for _, r := range regions {
-		concepts = append(concepts, r.Names...)
-	}
-	slices.Sort(concepts)
-	concepts = slices.Compact(concepts)
-	for _, r := range regions {
-		set := make(assemblies.Set, len(r.Names))
-		for i, name := range r.Names {
-			set[i], _ = slices.BinarySearch(concepts, name)
-		}
-		slices.Sort(set)
-		diagram = append(diagram, assemblies.Region{Concepts: set, Size: r.Size})
-	}
+	concepts, diagram = export.NumberRegions(regions)
 	return concepts, diagram, err
 }
