@@ -1,0 +1,128 @@
+package latent
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"neurovenn/features/latent/internal/chain"
+	"neurovenn/features/latent/internal/dense"
+	"neurovenn/features/latent/internal/network"
+)
+
+// pass is one goroutine's memory for taking a few trials through a model.
+// Their bins are stacked, so that each network runs once for all of them.
+type pass struct {
+	*Model
+	recognition, generation network.Pass
+	posteriors              []chain.Posterior
+	evidence, dEvidence     chain.Evidence
+
+	inputs, share, outputs, roots []float64 // by bin
+	z, dz, df, dOutputs           []float64
+	gain, dRoot, square           []float64
+	hidden                        []bool
+}
+
+func (m *Model) newPass() *pass {
+	n := m.Dims
+	return &pass{
+		Model: m, recognition: network.Pass{Shape: m.encoder()}, generation: network.Pass{Shape: m.decoder()},
+		gain: make([]float64, m.Units), hidden: make([]bool, m.Units), dRoot: make([]float64, n*n), square: make([]float64, n*n),
+	}
+}
+
+// counts reports whether a unit's values in a trial are of use to the model.
+func (m *Model) counts(t *Trial, unit int) bool { return m.Gain[unit] > 0 && t.observed(unit) }
+
+// hideSome hides units from the recognition network in half of the trials. It thus
+// learns to do without any of them, and to find what the units share.
+func (p *pass) hideSome(rng *rand.Rand) {
+	if clear(p.hidden); p.Noise == Poisson && rng.IntN(2) == 0 {
+		chance := rng.Float64() / 2
+		for u := range p.hidden {
+			p.hidden[u] = rng.Float64() < chance
+		}
+	}
+}
+
+// read appends a trial to the inputs. A missing or hidden unit is left at its
+// mean, and the others speak louder for it, but with less precision.
+func (p *pass) read(t *Trial) {
+	seen, known := 0.0, 0.0
+	for u, gain := range p.Gain {
+		if p.gain[u] = 0; gain > 0 {
+			known++
+		}
+		if p.counts(t, u) && !p.hidden[u] {
+			p.gain[u] = gain
+			seen++
+		}
+	}
+	loudness := known / max(seen, 1) / math.Sqrt(float64(p.Units))
+	start := len(p.inputs)
+	p.inputs = append(p.inputs, make([]float64, len(t.Values))...)
+	for at := 0; at < len(t.Values); at += p.Units {
+		row, values := p.inputs[start+at:][:p.Units], t.Values[at:][:p.Units]
+		for u, gain := range p.gain {
+			if gain > 0 {
+				row[u] = (p.Noise.steady(values[u]) - p.Centre[u]) * gain * loudness
+			}
+		}
+		p.share = append(p.share, seen/max(known, 1))
+	}
+}
+
+// steady gives counts about the same variance at any rate, which tames bursts.
+func (n Noise) steady(value float32) float64 {
+	if n == Poisson {
+		return float64(float32(math.Sqrt(float64(value))))
+	}
+	return float64(value)
+}
+
+func (p *pass) reset() { p.inputs, p.share = p.inputs[:0], p.share[:0] }
+
+// encode turns the inputs into evidence: P = share·R'·R, and r = P·mean.
+func (p *pass) encode(w *Weights) {
+	n, bins := p.Dims, len(p.share)
+	p.outputs = p.recognition.Forward(w.Encoder, p.inputs)
+	p.roots = dense.Zeros(p.roots, bins*n*n)
+	p.evidence = chain.Evidence{R: dense.Zeros(p.evidence.R, bins*n), P: dense.Zeros(p.evidence.P, bins*n*n)}
+	for t, share := range p.share {
+		out, root, precision := dense.Block(p.outputs, t, p.recognition.Out), dense.Block(p.roots, t, n*n), dense.Block(p.evidence.P, t, n*n)
+		dense.Root(root, out[n:], n)
+		dense.TMul(precision, root, root, n, n, n)
+		for i := range precision {
+			precision[i] *= share
+		}
+		dense.MulVec(dense.Block(p.evidence.R, t, n), precision, out[:n])
+	}
+}
+
+// encodeOne returns the evidence of one trial, which holds until the pass is used again.
+func (p *pass) encodeOne(t *Trial) chain.Evidence {
+	p.reset()
+	p.read(t)
+	p.encode(&p.Weights)
+	return p.evidence
+}
+
+// encodeBack chains dEvidence into the recognition network.
+func (p *pass) encodeBack(gradient, w *Weights) {
+	n, width := p.Dims, p.recognition.Out
+	p.dOutputs = dense.Zeros(p.dOutputs, len(p.outputs))
+	for t, share := range p.share {
+		mean, dOut, root := p.outputs[t*width:][:n], dense.Block(p.dOutputs, t, width), dense.Block(p.roots, t, n*n)
+		dr, dP := dense.Block(p.dEvidence.R, t, n), dense.Block(p.dEvidence.P, t, n*n)
+		dense.MulVec(dOut[:n], p.evidence.P[t*n*n:], dr)
+		for i := range n {
+			for j := range n {
+				p.square[i*n+j] = share * (2*dP[i*n+j] + dr[i]*mean[j] + mean[i]*dr[j])
+			}
+		}
+		clear(p.dRoot)
+		dense.Mul(p.dRoot, root, p.square, n, n, n)
+		dense.RootGradient(dOut[n:], root, p.dRoot, n)
+	}
+	p.recognition.Backward(gradient.Encoder, nil, w.Encoder, p.dOutputs)
+}

@@ -1,0 +1,103 @@
+package latent
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+)
+
+// Kind is a family of models.
+type Kind string
+
+// The families.
+const (
+	PLDS  Kind = "plds"  // the decoder is linear
+	PfLDS Kind = "pflds" // the decoder is a network
+	SVAE  Kind = "svae"  // as PfLDS, with Bayesian dynamics
+)
+
+// Noise is how observations scatter about the decoder's output f.
+type Noise string
+
+// The kinds of noise.
+const (
+	Poisson  Noise = "poisson"  // counts with mean exp(f)
+	Gaussian Noise = "gaussian" // with a variance for each unit
+)
+
+// Options say what to fit, and how. Only Dims is required.
+type Options struct {
+	Kind   Kind    // default PfLDS
+	Noise  Noise   // default Poisson
+	Dims   int     // of the latent state, 1 to MaxDims
+	Hidden []int   // widths of the networks' tanh layers; default 32, 32
+	Rate   float64 // Adam's first step size; default 0.01
+	Steps  int     // stop here if early stopping has not; default 6000, or 20 passes over the data if that is more
+
+	// PlainRate, if set, makes an SVAE's dynamics follow their plain gradient with
+	// this step size. It is there for comparison with the natural gradient.
+	PlainRate float64
+
+	Seed      uint64
+	Jobs      int    // default 1
+	Heartbeat func() // if set, it is called at every step
+}
+
+const (
+	maxWidth  = 1024
+	maxLayers = 8
+)
+
+func (o Options) withDefaults() Options {
+	o.Kind, o.Noise, o.Rate, o.Jobs = cmp.Or(o.Kind, PfLDS), cmp.Or(o.Noise, Poisson), cmp.Or(o.Rate, 0.01), max(o.Jobs, 1)
+	if o.Hidden == nil {
+		o.Hidden = []int{32, 32}
+	}
+	if o.Heartbeat == nil {
+		o.Heartbeat = func() {}
+	}
+	return o
+}
+
+// Validate finds the faults that show without the data.
+func (o Options) Validate() error {
+	o = o.withDefaults()
+	switch {
+	case !slices.Contains([]Kind{PLDS, PfLDS, SVAE}, o.Kind):
+		return fmt.Errorf("unknown model %q", o.Kind)
+	case o.Noise != Poisson && o.Noise != Gaussian:
+		return fmt.Errorf("unknown noise %q", o.Noise)
+	case o.Dims < 1 || o.Dims > MaxDims:
+		return fmt.Errorf("%d dimensions, where 1 to %d are possible", o.Dims, MaxDims)
+	case len(o.Hidden) == 0 || len(o.Hidden) > maxLayers || slices.Min(o.Hidden) < 1 || slices.Max(o.Hidden) > maxWidth:
+		return fmt.Errorf("a network needs 1 to %d hidden layers, each 1 to %d wide", maxLayers, maxWidth)
+	case !(o.Rate > 0 && o.PlainRate >= 0) || o.Steps < 0:
+		return fmt.Errorf("the step sizes (%g, %g) and the number of steps (%d) must be positive", o.Rate, o.PlainRate, o.Steps)
+	}
+	return nil
+}
+
+// purpose keeps the random streams of one seed apart.
+type purpose uint64
+
+const (
+	starting purpose = iota
+	ordering
+	training
+	validating
+	scoring
+	splitting
+)
+
+// stream returns the index-th random stream for a purpose.
+func stream(seed uint64, p purpose, index int) *rand.Rand {
+	const golden = 0x9e3779b97f4a7c15
+	return rand.New(rand.NewPCG((seed+1)*golden+uint64(p), (uint64(index)+1)*golden))
+}
+
+func fillNormal(x []float64, rng *rand.Rand) {
+	for i := range x {
+		x[i] = rng.NormFloat64()
+	}
+}

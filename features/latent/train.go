@@ -1,0 +1,137 @@
+package latent
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"neurovenn/features/latent/internal/linear"
+	"neurovenn/features/latent/internal/network"
+)
+
+// The schedule. A check tries the mean of the weights since the last one, which is far less noisy than they are.
+const (
+	warmSteps   = 50 // only the decoder learns, so that it meets the start before the start can drift
+	checkSteps  = 50
+	patience    = 4    // checks without progress that make a plateau
+	progress    = 2e-3 // the least gain that counts, as a share of all gained so far
+	plateaus    = 2    // the last ends the fit; the others slow it down
+	slowdown    = 4
+	maxSetbacks = 12
+	naturalRate = 0.2
+)
+
+// trainer climbs the bound from one start.
+type trainer struct {
+	*task
+	History
+	weights, mean, best, gradient *vector
+	deck                          deck
+	adam                          network.Adam
+	pace                          float64 // the share of the first step sizes still in use
+
+	first, record, mark float64 // validation bounds: at the start, the best, and at the last progress
+	stale, plateaus     int
+}
+
+func (t *task) newTrainer(start *vector) *trainer {
+	m := t.model
+	r := &trainer{
+		task: t, weights: start, mean: m.newVector(false), best: m.newVector(false), gradient: m.newVector(false),
+		deck: deck{Data: t.train, rng: stream(t.Seed, ordering, 0)}, pace: 1,
+	}
+	copy(r.best.all, start.all)
+	if r.first = t.validate(&start.Weights); !finite(r.first) {
+		r.first, r.Setbacks = math.Inf(-1), maxSetbacks
+	}
+	r.record, r.mark = r.first, r.first
+	return r
+}
+
+// run trains until the given step, or until there is no more to gain.
+func (t *trainer) run(ctx context.Context, until int) error {
+	for t.History.Steps < until && !t.Converged && t.Setbacks < maxSetbacks {
+		steps, bound := min(checkSteps, until-t.History.Steps), 0.0
+		clear(t.mean.all)
+		for i := 0; i < steps && finite(bound); i++ {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			t.Heartbeat()
+			bound += t.step() / float64(steps)
+			floats.AddScaled(t.mean.all, 1/float64(steps), t.weights.all)
+		}
+		t.check(bound)
+	}
+	return nil
+}
+
+// step follows one minibatch, and returns its bound per bin.
+func (t *trainer) step() float64 {
+	w, g := t.weights, t.gradient
+	bound, sum := t.minibatch(&w.Weights, &t.deck, t.History.Steps)
+	t.History.Steps++
+	warm := t.History.Steps > warmSteps
+	copy(g.all, sum.networks())
+	if !warm {
+		clear(g.Encoder)
+	}
+	if t.Kind == SVAE {
+		first, step := t.model.conjugates()
+		bound -= first.Divergence(w.First) + step.Divergence(w.Step)
+		if warm {
+			t.follow(first, w.First, sum.First)
+			t.follow(step, w.Step, sum.Step)
+		}
+		t.adam.Step(w.networks(), g.networks(), t.pace*t.Rate)
+		return bound / t.bins
+	}
+	if warm {
+		first, step := t.model.shapes()
+		linear.Point{Shape: first}.Gradient(g.First, w.First, sum.First)
+		linear.Point{Shape: step}.Gradient(g.Step, w.Step, sum.Step)
+	}
+	t.adam.Step(w.all, g.all, t.pace*t.Rate)
+	return bound / t.bins
+}
+
+// follow moves the natural parameters of a Bayesian law.
+func (t *trainer) follow(law linear.Conjugate, eta, moments []float64) {
+	if t.PlainRate > 0 {
+		floats.AddScaled(eta, t.pace*t.PlainRate, law.PlainGradient(eta, moments))
+		return
+	}
+	floats.AddScaled(eta, t.pace*naturalRate, law.NaturalGradient(eta, moments))
+}
+
+func (t *trainer) check(trainBound float64) {
+	bound := math.NaN()
+	if finite(trainBound) && finite(t.mean.all...) {
+		bound = t.validate(&t.mean.Weights)
+	}
+	if !finite(bound) || bound < t.first-math.Abs(t.first) {
+		t.Setbacks++
+		t.retreat()
+		return
+	}
+	t.Checks = append(t.Checks, Check{Step: t.History.Steps, Train: trainBound, Validation: bound})
+	if bound > t.record {
+		t.record = bound
+		copy(t.best.all, t.mean.all)
+	}
+	if t.stale++; bound > t.mark+progress*(t.mark-t.first) {
+		t.mark, t.stale = bound, 0
+	}
+	if t.stale == patience {
+		t.plateaus++
+		t.Converged = t.plateaus == plateaus
+		t.retreat()
+	}
+}
+
+// retreat goes back to the best weights, and on from there with smaller steps.
+func (t *trainer) retreat() {
+	copy(t.weights.all, t.best.all)
+	t.adam, t.pace, t.stale = network.Adam{}, t.pace/slowdown, 0
+}
