@@ -11,16 +11,21 @@ import (
 // bound returns a one-sample estimate of the trials' evidence lower bound, without
 // the terms in log x!. Unless gradient is nil, it adds the networks' gradients to it,
 // and the moments of the states to its First and Step.
-func (p *pass) bound(gradient, w *Weights, prior *chain.Prior, trials []Trial, rng *rand.Rand) (bound float64) {
+func (p *pass) bound(gradient, w *Weights, prior *chain.Prior, trials []Trial, rng *rand.Rand) float64 {
 	p.reset()
 	for i := range trials {
 		p.hideSome(rng)
 		p.read(&trials[i])
 	}
-	p.encode(w)
-	n := p.Dims
-	p.z = dense.Zeros(p.z, len(p.evidence.R))
+	p.z = dense.Zeros(p.z, len(p.share)*p.Dims)
 	fillNormal(p.z, rng)
+	return p.boundAt(gradient, w, prior, trials)
+}
+
+// boundAt is bound for the inputs that were read, with the standard normal noise in z.
+func (p *pass) boundAt(gradient, w *Weights, prior *chain.Prior, trials []Trial) (bound float64) {
+	n := p.Dims
+	p.encode(w)
 	p.eachTrial(trials, func(q *chain.Posterior, first, bins int) {
 		q.Infer(prior, p.evidence.Bins(first, bins, n))
 		bound += q.Sample(p.z[first*n:][:bins*n])

@@ -23,13 +23,13 @@ var ErrOverflow = errors.New("the model gives no finite answer on these data")
 type Trajectory struct{ Mean, SD []float64 }
 
 // Infer returns the trajectory of each trial.
-func (m *Model) Infer(ctx context.Context, data Data, jobs int) ([]Trajectory, error) {
+func (m *Model) Infer(ctx context.Context, data Data, r Run) ([]Trajectory, error) {
 	if err := data.check(m.Units, m.Dims, m.Noise); err != nil {
 		return nil, err
 	}
 	prior, paths := m.prior(&m.Weights), make([]Trajectory, len(data.Trials))
-	m.newCrew(jobs).each(len(paths), func(p *pass, i int) {
-		if ctx.Err() == nil {
+	m.newCrew(r.Jobs).each(len(paths), func(p *pass, i int) {
+		if r.beat(); ctx.Err() == nil {
 			paths[i] = m.onAxes(p.smooth(prior, p.encodeOne(&data.Trials[i])))
 		}
 	})
@@ -72,7 +72,7 @@ func (m *Model) orient(train Data, o Options) error {
 	var means []float64
 	unsure := make([]float64, n*n)
 	for _, t := range train.sample() {
-		o.Heartbeat()
+		o.beat()
 		q := p.smooth(prior, p.encodeOne(&t))
 		means = append(means, q.Mean...)
 		for s := q.Covariance; len(s) > 0; s = s[n*n:] {

@@ -45,7 +45,7 @@ func FitMixture(ctx context.Context, data Data, o MixtureOptions) (*Mixture, err
 	if o.Hidden == nil {
 		o.Hidden = []int{40, 40}
 	}
-	shared := Options{Kind: SVAE, Noise: cmp.Or(o.Noise, Gaussian), Dims: o.Dims, Hidden: o.Hidden, Steps: cmp.Or(o.Steps, 6000), Seed: o.Seed}
+	shared := Options{Kind: SVAE, Noise: cmp.Or(o.Noise, Gaussian), Dims: o.Dims, Hidden: o.Hidden, Steps: cmp.Or(o.Steps, 6000)}
 	if err := shared.Validate(); err != nil {
 		return nil, err
 	}

@@ -39,9 +39,20 @@ type Options struct {
 	// this step size. It is there for comparison with the natural gradient.
 	PlainRate float64
 
+	Run
+}
+
+// Run is how any long computation is carried out.
+type Run struct {
 	Seed      uint64
-	Jobs      int    // default 1
-	Heartbeat func() // if set, it is called at every step
+	Jobs      int    // default 1; results do not depend on it
+	Heartbeat func() // if set, it is called after each small piece of work, from any goroutine
+}
+
+func (r Run) beat() {
+	if r.Heartbeat != nil {
+		r.Heartbeat()
+	}
 }
 
 const (
@@ -50,12 +61,9 @@ const (
 )
 
 func (o Options) withDefaults() Options {
-	o.Kind, o.Noise, o.Rate, o.Jobs = cmp.Or(o.Kind, PfLDS), cmp.Or(o.Noise, Poisson), cmp.Or(o.Rate, 0.01), max(o.Jobs, 1)
+	o.Kind, o.Noise, o.Rate = cmp.Or(o.Kind, PfLDS), cmp.Or(o.Noise, Poisson), cmp.Or(o.Rate, 0.01)
 	if o.Hidden == nil {
 		o.Hidden = []int{32, 32}
-	}
-	if o.Heartbeat == nil {
-		o.Heartbeat = func() {}
 	}
 	return o
 }

@@ -34,18 +34,19 @@ type Score struct {
 }
 
 // Score tests a model of counts on trials that Fit was not given.
-func (m *Model) Score(ctx context.Context, test Data, seed uint64, jobs int) (Score, error) {
+func (m *Model) Score(ctx context.Context, test Data, r Run) (Score, error) {
 	if m.Noise != Poisson {
 		return Score{}, errors.New("only models of counts are scored")
 	}
 	if err := test.check(m.Units, m.Dims, m.Noise); err != nil {
 		return Score{}, err
 	}
-	test = test.without(func(unit int) bool { return m.Gain[unit] == 0 })
+	test = m.Known(test)
 	prior := m.prior(&m.Weights)
 	smoothed, ahead := make([]float64, len(test.Trials)), make([]float64, len(test.Trials))
-	m.newCrew(jobs).each(len(test.Trials), func(p *pass, i int) {
-		if rng := stream(seed, scoring, i); ctx.Err() == nil {
+	m.newCrew(r.Jobs).each(len(test.Trials), func(p *pass, i int) {
+		if rng := stream(r.Seed, scoring, i); ctx.Err() == nil {
+			r.beat()
 			smoothed[i], ahead[i] = p.cosmooth(prior, &test.Trials[i], rng), p.predict(prior, &test.Trials[i], rng)
 		}
 	})
@@ -53,6 +54,11 @@ func (m *Model) Score(ctx context.Context, test Data, seed uint64, jobs int) (Sc
 		return Score{}, context.Cause(ctx)
 	}
 	return newScore(test, smoothed, ahead)
+}
+
+// Known returns the data with the units that the model never observed marked as missing.
+func (m *Model) Known(d Data) Data {
+	return d.without(func(unit int) bool { return m.Gain[unit] == 0 })
 }
 
 // without returns the data with some more units missing throughout.

@@ -18,6 +18,7 @@ const (
 	Validation Role = "validation" // decides when training stops
 	Test       Role = "test"       // only scored
 	Unused     Role = "unused"     // shares time with a trial that must be kept apart from it
+	Seen       Role = "seen"       // shares time with a trial to which a saved model was fitted
 )
 
 // MinTrials is the fewest trials that can be split.

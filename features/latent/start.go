@@ -48,7 +48,7 @@ func (d Data) sample() []Trial {
 // state itself where tuning is periodic, and the first only its harmonics.
 func (m *Model) starts(train Data, o Options) []*vector {
 	p := m.newPass()
-	series := spectral.Series{Width: m.Units, Heartbeat: o.Heartbeat}
+	series := spectral.Series{Width: m.Units, Heartbeat: o.beat}
 	for _, t := range train.sample() {
 		p.inputs = nil
 		p.read(&t)

@@ -49,8 +49,8 @@ func (t *task) newTrainer(start *vector) *trainer {
 	return r
 }
 
-// run trains until the given step, or until there is no more to gain.
-func (t *trainer) run(ctx context.Context, until int) error {
+// climb trains until the given step, or until there is no more to gain.
+func (t *trainer) climb(ctx context.Context, until int) error {
 	for t.History.Steps < until && !t.Converged && t.Setbacks < maxSetbacks {
 		steps, bound := min(checkSteps, until-t.History.Steps), 0.0
 		clear(t.mean.all)
@@ -58,7 +58,7 @@ func (t *trainer) run(ctx context.Context, until int) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			t.Heartbeat()
+			t.beat()
 			bound += t.step() / float64(steps)
 			floats.AddScaled(t.mean.all, 1/float64(steps), t.weights.all)
 		}

@@ -108,15 +108,21 @@ func (d *draft) join(ctx context.Context, recordings []join.Recording, pooling s
 			usable++
 			continue
 		}
-		d.Warn(fmt.Sprintf("%s (%s): %s", shortPath(input.Path), input.Status, input.Message),
-			"recording", input.Recording, "path", input.Path, "status", input.Status, "reason", input.Message)
+		d.warnSetAside(*input)
 	}
 	if usable == 0 && !allowEmpty {
-		return errors.New("no recording could be used, so nothing was published")
+		return errNoneUsable
 	}
 	return d.do(ingestStage, identity.String(), func(meta export.Metadata) error {
 		return join.Write(ctx, d.path, meta, recordings, d.Jobs)
 	})
+}
+
+var errNoneUsable = errors.New("no recording could be used, so nothing was published")
+
+func (d *draft) warnSetAside(input Input) {
+	d.Warn(fmt.Sprintf("%s (%s): %s", shortPath(input.Path), input.Status, input.Message),
+		"recording", input.Recording, "path", input.Path, "status", input.Status, "reason", input.Message)
 }
 
 // prune keeps the cache from growing. A failure costs only disk space.

@@ -1,4 +1,4 @@
-// Package worker reads and tests one recording in a child process. libhdf5
+// Package worker reads and analyses one recording in a child process. libhdf5
 // serialises its calls and can crash or hang on a damaged file, so a process
 // for each recording gives both parallelism and isolation.
 package worker
@@ -27,6 +27,8 @@ type Job struct {
 	Metadata export.Metadata
 	Threads  int
 	Known    string // a SHA-256 for which the parent already has the result
+
+	Latents *LatentJob // fit latent dynamics, in place of Testing
 }
 
 // Result describes the tables that a worker left in Job.Out: units and trials
@@ -51,6 +53,8 @@ type Outcome struct {
 	Status  schemas.Status // OK, Failed or Busy
 	Message string
 	Result  *Result // nil if the status is not OK, or the file's checksum was Job.Known
+
+	Latents *LatentResult // in place of Result, for Job.Latents
 }
 
 // event is one message on a worker's standard output.

@@ -39,6 +39,10 @@ func (j *Job) do(ctx context.Context, progress func(float64)) (outcome Outcome, 
 	if !info.IsDir() && !info.Mode().IsRegular() { // opening a pipe would wait for ever
 		return outcome, inputFault{errors.New("not a regular file")}
 	}
+	if j.Latents != nil {
+		outcome.Latents, err = j.latents(ctx, progress)
+		return outcome, err
+	}
 	if !j.Describe {
 		outcome.Result, err = j.read(ctx, progress)
 		return outcome, err
@@ -80,7 +84,7 @@ func (r *reporter) finish(outcome Outcome, err error) error {
 	switch _, faulty := errors.AsType[inputFault](err); {
 	case err == nil:
 		outcome.Status, last.Outcome = schemas.OK, &outcome
-	case errors.Is(err, ingest.ErrBusy):
+	case errors.Is(err, ingest.ErrBusy), errors.Is(err, errChanged):
 		last.Outcome = &Outcome{Status: schemas.Busy, Message: err.Error()}
 	case faulty:
 		last.Outcome = &Outcome{Status: schemas.Failed, Message: err.Error()}

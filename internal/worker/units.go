@@ -142,8 +142,7 @@ func (t *thread) summarize(unit *recording.Unit, result *features.UnitResult) un
 		return s
 	}
 	s.span = recording.Span{Start: t.spikes[0], End: t.spikes[len(t.spikes)-1]}
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&t.spikes[0])), 8*len(t.spikes))
-	s.row.Train = fmt.Sprintf("%x", xxh3.Hash128(bytes).Bytes())
+	s.row.Train = trainDigest(t.spikes)
 	if unit.Observed == nil {
 		s.observedSpikes = len(t.spikes)
 	}
@@ -151,6 +150,11 @@ func (t *thread) summarize(unit *recording.Unit, result *features.UnitResult) un
 		s.observedSpikes += len(within(t.spikes, span))
 	}
 	return s
+}
+
+func trainDigest(spikes []recording.Time) string {
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(spikes))), 8*len(spikes))
+	return fmt.Sprintf("%x", xxh3.Hash128(bytes).Bytes())
 }
 
 func within(spikes []recording.Time, span recording.Span) []recording.Time {

@@ -1,0 +1,111 @@
+package export
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"neurovenn/features/latent"
+	"neurovenn/recording"
+	"neurovenn/schemas"
+)
+
+// ModelVersion numbers the form of a SavedModel.
+const ModelVersion = 1
+
+// SavedModel is a latent model, with what tells whether it suits a recording.
+type SavedModel struct {
+	Bin     recording.Time   `json:"bin_ns"`
+	Subject string           `json:"subject"`
+	Units   []SavedUnit      `json:"units"`
+	Spikes  string           `json:"spikes"`    // digest of the units' spike times
+	Fitted  []recording.Span `json:"fitted_ns"` // the time that training and validation saw
+	Model   *latent.Model    `json:"model"`
+}
+
+// SavedUnit identifies one of a model's units.
+type SavedUnit struct {
+	Unit     int    `json:"unit"`
+	SourceID string `json:"source_id"`
+	Area     string `json:"area"`
+}
+
+func (u SavedUnit) String() string {
+	if u.Area == "" {
+		return fmt.Sprintf("unit %d (id %q)", u.Unit, u.SourceID)
+	}
+	return fmt.Sprintf("unit %d (id %q, in %s)", u.Unit, u.SourceID, u.Area)
+}
+
+// SavedUnits identifies a recording's units.
+func SavedUnits(rec *recording.Recording) []SavedUnit {
+	units := make([]SavedUnit, len(rec.Units))
+	for i, u := range rec.Units {
+		// As JSON would store them, so that they compare equal when read back.
+		units[i] = SavedUnit{Unit: u.Index, SourceID: string([]rune(u.SourceID)), Area: string([]rune(u.Area))}
+	}
+	return units
+}
+
+// Row returns the model as it is stored.
+func (s *SavedModel) Row(name string, h latent.History) (schemas.LatentModel, error) {
+	definition, err := json.Marshal(s)
+	return schemas.LatentModel{
+		Recording: name, Model: string(s.Model.Kind), Dims: s.Model.Dims, Steps: h.Steps, Converged: h.Converged,
+		Version: ModelVersion, Definition: string(definition),
+	}, err
+}
+
+// DecodeModel reads and checks a stored model.
+func DecodeModel(row schemas.LatentModel) (*SavedModel, error) {
+	if row.Version != ModelVersion {
+		return nil, fmt.Errorf("the saved model has version %d, and this program reads version %d: use the neurovenn that fitted it", row.Version, ModelVersion)
+	}
+	var s SavedModel
+	err := json.Unmarshal([]byte(row.Definition), &s)
+	if err == nil && (s.Model == nil || s.Model.Units != len(s.Units) || s.Bin <= 0) {
+		err = errors.New("it is incomplete")
+	}
+	if err == nil {
+		err = s.Model.Validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the saved model is damaged: %w", err)
+	}
+	return &s, nil
+}
+
+// Suits refuses a recording whose units, or a bin whose width, are not the model's.
+func (s *SavedModel) Suits(rec *recording.Recording, bin recording.Time) error {
+	switch {
+	case bin != s.Bin:
+		return fmt.Errorf("--bin is %g, but the saved model has bins of %g s", bin.Seconds(), s.Bin.Seconds())
+	case string([]rune(rec.Subject)) != s.Subject:
+		return fmt.Errorf("its subject is %q, but the saved model's is %q", rec.Subject, s.Subject)
+	case len(rec.Units) != len(s.Units):
+		return fmt.Errorf("it has %d units, but the saved model has %d: it needs the same units, and the same --units", len(rec.Units), len(s.Units))
+	}
+	for i, unit := range SavedUnits(rec) {
+		if unit != s.Units[i] {
+			return fmt.Errorf("it has %s where the saved model has %s: it needs the same units, and the same --units", unit, s.Units[i])
+		}
+	}
+	return nil
+}
+
+// AddTrajectories writes a model's trajectories, which are parallel to the layout's trials and to roles.
+func AddTrajectories(w *RowWriter[schemas.Latent], name string, concepts []recording.Concept, m *latent.Model,
+	layout *latent.Layout, roles []latent.Role, paths []latent.Trajectory,
+) {
+	for i, trial := range layout.Trials {
+		row := schemas.Latent{
+			Recording: name, Model: string(m.Kind), Dims: m.Dims, Trial: trial.Index, Concept: concepts[trial.Concept].Name, Split: string(roles[i]),
+		}
+		first := layout.Spans[i].Start - trial.Onset + layout.Bin/2
+		for j, mean := range paths[i].Mean {
+			row.Time, row.Dimension = (first + recording.Time(j/m.Dims)*layout.Bin).Seconds(), j%m.Dims+1
+			row.Mean, row.SD = mean, paths[i].SD[j]
+			w.Add(row)
+		}
+	}
+}

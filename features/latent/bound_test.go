@@ -1,0 +1,122 @@
+package latent
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"neurovenn/features/latent/internal/chain"
+	"neurovenn/features/latent/internal/linear"
+)
+
+// tinyModel returns a model with arbitrary weights, and a trial of three bins that lacks a unit.
+func tinyModel(kind Kind, noise Noise, dims int) (*Model, *vector, []Trial) {
+	data := Data{Units: 3, Trials: []Trial{
+		{Values: []float32{1, 9, 0, 3, 9, 1, 0, 9, 2}, Missing: []bool{false, true, false}},
+		{Values: []float32{0, 1, 1, 2, 0, 0}},
+	}}
+	o := Options{Kind: kind, Noise: noise, Dims: dims, Hidden: []int{3}}
+	m := newModel(data, o)
+	w := m.starts(data, o)[0]
+	fillNormal(w.networks(), stream(1, starting, 0))
+	if kind != SVAE {
+		fillNormal(w.all, stream(1, starting, 0))
+		floats.Scale(0.3, w.all)
+	} else {
+		floats.Scale(0.3, w.networks())
+	}
+	m.Weights = w.Weights
+	return m, w, data.Trials[:1]
+}
+
+// The estimator is unbiased, not exact at each sample: so both it and the bound
+// are averaged over the noise, by Gauss-Hermite quadrature.
+func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
+	const nodes, size = 5, 3 * 2
+	var at, weights [nodes]float64
+	quad.Hermite{}.FixedLocations(at[:], weights[:], math.Inf(-1), math.Inf(1))
+	for _, c := range []Options{{Kind: PLDS, Noise: Poisson}, {Kind: PfLDS, Noise: Poisson}, {Kind: SVAE, Noise: Gaussian}} {
+		m, w, trials := tinyModel(c.Kind, c.Noise, 2)
+		p, one := m.newPass(), m.newVector(true)
+		p.read(&trials[0])
+		p.z = make([]float64, size)
+		average := func(w, sum *vector) (bound float64) {
+			prior := m.prior(&w.Weights)
+			for point := range int(math.Pow(nodes, size)) {
+				weight := 1.0
+				for i, rest := 0, point; i < size; i, rest = i+1, rest/nodes {
+					p.z[i], weight = math.Sqrt2*at[rest%nodes], weight*weights[rest%nodes]/math.SqrtPi
+				}
+				if sum == nil {
+					bound += weight * p.boundAt(nil, &w.Weights, prior, trials)
+					continue
+				}
+				clear(one.all)
+				p.boundAt(&one.Weights, &w.Weights, prior, trials)
+				floats.AddScaled(sum.all, weight, one.all)
+			}
+			return bound
+		}
+		sum, gradient := m.newVector(true), m.newVector(false)
+		average(w, sum)
+		copy(gradient.all, sum.networks())
+		parts := 3
+		if first, step := m.shapes(); c.Kind != SVAE {
+			linear.Point{Shape: first}.Gradient(gradient.First, w.First, sum.First)
+			linear.Point{Shape: step}.Gradient(gradient.Step, w.Step, sum.Step)
+			parts = 5
+		}
+		for part := range parts {
+			const h = 1e-5
+			direction, moved := m.newVector(false), m.newVector(false)
+			fillNormal(*direction.parts()[part], stream(2, starting, part))
+			want := 0.0
+			for _, step := range []float64{h, -h} {
+				floats.AddScaledTo(moved.all, w.all, step, direction.all)
+				want += average(moved, nil) / (2 * step)
+			}
+			if got := floats.Dot(gradient.all, direction.all); !(math.Abs(got-want) <= 2e-3*math.Abs(want)) {
+				t.Errorf("%s, %s, part %d: slope %g, want %g", c.Kind, c.Noise, part, got, want)
+			}
+		}
+	}
+}
+
+func TestOneStepAheadAgreesWithIntegration(t *testing.T) {
+	m, _, trials := tinyModel(PfLDS, Poisson, 1)
+	p, prior, trial := m.newPass(), m.prior(&m.Weights), &trials[0]
+	want := 0.0
+	for bin := range 3 {
+		censored := Trial{Values: slices.Concat(trial.Values[:3*bin], []float32{7, 7, 7}), Missing: trial.Missing}
+		var belief chain.Belief
+		chain.Filter(prior, p.encodeOne(&censored), func(_ int, predicted, _ *chain.Belief) { belief = *predicted })
+		want += math.Log(quad.Fixed(func(z float64) float64 {
+			f, x := p.generation.Forward(m.Decoder, []float64{z}), trial.Values[3*bin:]
+			logLikelihood := poissonTerm(float64(x[0]), math.Exp(f[0])) + poissonTerm(float64(x[2]), math.Exp(f[2]))
+			return math.Exp(belief.LogDensity([]float64{z})+logLikelihood) / math.Sqrt(2*math.Pi)
+		}, -10, 10, 200, nil, 0))
+	}
+	const repeats = 500
+	got := 0.0
+	for i := range repeats {
+		got += p.predict(prior, trial, stream(1, scoring, i)) / repeats
+	}
+	if !(math.Abs(got-want) < 0.02) {
+		t.Errorf("got %g, want %g", got, want)
+	}
+}
+
+func TestScoreByHand(t *testing.T) {
+	// One unit fires 2 and 0, so its mean is 1, and it is predicted at 2 and 0.5. The other is missing.
+	missing := []bool{false, true}
+	test := Data{Units: 2, Trials: []Trial{{Values: []float32{2, 5}, Missing: missing}, {Values: []float32{0, 5}, Missing: missing}}}
+	terms := []float64{2*math.Ln2 - 2, -0.5}
+	got, err := newScore(test, terms, terms)
+	bits, ahead := (2*math.Ln2-2.5+2)/(2*math.Ln2), (2*math.Ln2-2.5-math.Ln2)/2
+	if err != nil || got.Spikes != 2 || math.Abs(got.BitsPerSpike-bits) > 1e-12 || math.Abs(got.OneStepAhead-ahead) > 1e-12 {
+		t.Errorf("got %+v (%v), want %g bits and %g", got, err, bits, ahead)
+	}
+}

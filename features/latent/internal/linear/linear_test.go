@@ -1,0 +1,86 @@
+package linear
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmat"
+
+	"neurovenn/features/latent/internal/dense"
+)
+
+func normals(rng *rand.Rand, n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = rng.NormFloat64()
+	}
+	return x
+}
+
+func randomMoments(s Shape, rng *rand.Rand, pairs int) []float64 {
+	v, x, y := make([]float64, s.MomentsSize()), normals(rng, pairs*s.In), normals(rng, pairs*s.Out)
+	m := s.Moments(v)
+	dense.TMul(m.XX, x, x, s.In, pairs, s.In)
+	dense.TMul(m.YX, y, x, s.Out, pairs, s.In)
+	dense.TMul(m.YY, y, y, s.Out, pairs, s.Out)
+	*m.Count = float64(pairs)
+	return v
+}
+
+func TestGradientsAgreeWithFiniteDifferences(t *testing.T) {
+	rng, central := rand.New(rand.NewPCG(1, 1)), &fd.Settings{Formula: fd.Central}
+	for _, s := range []Shape{{1, 1}, {3, 1}, {3, 3}} {
+		moments, p := randomMoments(s, rng, 9), Point{s}
+		parameters, got := normals(rng, p.Size()), make([]float64, p.Size())
+		p.Gradient(got, parameters, moments)
+		want := fd.Gradient(nil, func(x []float64) float64 {
+			law := p.Law(x)
+			return law.LogDensity(moments)
+		}, parameters, central)
+		if !floats.EqualApprox(got, want, 1e-6) {
+			t.Errorf("point %v: got %v, want %v", s, got, want)
+		}
+
+		c := NewConjugate(s, normals(rng, s.Out*s.In), 2, 0.5)
+		eta, direction := floats.AddTo(make([]float64, c.Size()), c.Prior, randomMoments(s, rng, 5)), randomMoments(s, rng, 2)
+		slope := fd.Derivative(func(h float64) float64 {
+			at := floats.AddScaledTo(make([]float64, len(eta)), eta, h, direction)
+			law := c.Law(at)
+			return law.LogDensity(moments) - c.Divergence(at)
+		}, 0, central)
+		if got := floats.Dot(c.PlainGradient(eta, moments), direction); math.Abs(got-slope) > 1e-5 {
+			t.Errorf("conjugate %v: slope %g, want %g", s, got, slope)
+		}
+		if kl := c.Divergence(eta); kl <= 0 || c.Divergence(c.Prior) != 0 {
+			t.Errorf("conjugate %v: divergence %g, and %g from itself", s, kl, c.Divergence(c.Prior))
+		}
+	}
+}
+
+func TestExpectationsAgreeWithSampling(t *testing.T) {
+	const draws, weight, variance = 40_000, 2.0, 0.5
+	rng, s, mean := rand.New(rand.NewPCG(1, 2)), Shape{2, 2}, []float64{0.9, -0.4, 0.3, 0.7}
+	c := NewConjugate(s, mean, weight, variance)
+	wishart, _ := distmat.NewWishart(mat.NewSymDense(2, dense.Diagonal(2, 1/(4*variance))), 4, rng)
+	flat := func(l Law) []float64 {
+		return append(append(append([]float64{l.LogDet}, l.Precision...), l.Cross...), l.Quadratic...)
+	}
+	want := make([]float64, 13)
+	for range draws {
+		var drawn mat.SymDense
+		wishart.RandSymTo(&drawn)
+		precision := mat.DenseCopyOf(&drawn).RawMatrix().Data
+		root, a := append([]float64(nil), precision...), make([]float64, 4)
+		logDet := dense.Whiten(root, 2)
+		dense.TMul(a, root, normals(rng, 4), 2, 2, 2)
+		floats.AddScaledTo(a, mean, 1/math.Sqrt(weight), a)
+		floats.AddScaled(want, 1.0/draws, flat(s.law(a, precision, logDet)))
+	}
+	if got := flat(c.Law(c.Prior)); floats.Distance(got, want, math.Inf(1)) > 0.05 {
+		t.Errorf("got %.3f, want %.3f", got, want)
+	}
+}

@@ -1,0 +1,29 @@
+package network
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+)
+
+func TestGradientsAgreeWithFiniteDifferences(t *testing.T) {
+	const rows = 5
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, s := range []Shape{{3, 4, 4, nil}, {3, 4, 2, []int{5}}, {1, 9, 9, []int{4, 10, 3}}} {
+		at, dy := make([]float64, s.Size()+rows*s.In), make([]float64, rows*s.Out) // the weights, then the input
+		for _, x := range [][]float64{at, dy} {
+			for i := range x {
+				x[i] = rng.NormFloat64()
+			}
+		}
+		p, got := Pass{Shape: s}, make([]float64, len(at))
+		loss := func(at []float64) float64 { return floats.Dot(dy, p.Forward(at[:s.Size()], at[s.Size():])) }
+		want := fd.Gradient(nil, loss, at, &fd.Settings{Formula: fd.Central})
+		loss(at)
+		if p.Backward(got[:s.Size()], got[s.Size():], at[:s.Size()], dy); !floats.EqualApprox(got, want, 1e-6) {
+			t.Errorf("%v: got %v, want %v", s, got, want)
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+
+	"neurovenn/export"
+	"neurovenn/internal/store"
+	"neurovenn/recording"
+	"neurovenn/simulate"
+)
+
+// The files of simulated grid cells.
+const (
+	gridRecording = "gridcells.nwb"
+	gridTruth     = "true_latents.csv"
+)
+
+// SimulateGridCells writes a recording of grid cells into out, with their true position beside it.
+func (e *Env) SimulateGridCells(cells simulate.GridCells, out string) error {
+	run, err := cells.Draw()
+	if err != nil {
+		return err
+	}
+	truth := [][]string{{"trial", "time", "position"}}
+	for trial, positions := range run.Positions {
+		for bin, z := range positions {
+			centre := recording.Time(bin)*simulate.GridBin + simulate.GridBin/2
+			truth = append(truth, []string{strconv.Itoa(trial), fmt.Sprint(centre.Seconds()), fmt.Sprint(z)})
+		}
+	}
+	err = store.Deliver(out, "simulation", func(draft string) error {
+		return errors.Join(run.WriteNWB(filepath.Join(draft, gridRecording)), export.WriteSheet(filepath.Join(draft, gridTruth), truth))
+	})
+	if err != nil {
+		return err
+	}
+	e.Info(fmt.Sprintf("Wrote %s of %s to %s, and their true position to %s", count(cells.Trials, "trial"), count(cells.Units, "grid cell"),
+		filepath.Join(out, gridRecording), filepath.Join(out, gridTruth)), "out", out)
+	return nil
+}

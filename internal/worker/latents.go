@@ -1,0 +1,159 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
+
+	"neurovenn/export"
+	"neurovenn/features/latent"
+	"neurovenn/ingest"
+	"neurovenn/internal/inputs"
+	"neurovenn/recording"
+	"neurovenn/schemas"
+)
+
+// LatentJob asks for new models of a recording, or for saved ones to be applied to it.
+type LatentJob struct {
+	Binning latent.Binning
+	Seed    uint64
+	HeldOut float64
+	Fits    []LatentFit
+	Saved   []schemas.LatentModel // in place of Fits
+}
+
+// LatentFit is one model to fit.
+type LatentFit struct {
+	Kind        latent.Kind
+	Dims, Steps int
+}
+
+// LatentResult holds the small tables. The worker leaves the latents in Job.Out.
+type LatentResult struct {
+	Row    schemas.LatentRecording
+	Scores []schemas.LatentScore
+	Models []schemas.LatentModel
+	Size   int64
+	SHA256 string // of the file; empty for a huge one
+	Digest string // of the spikes and trials that were read
+}
+
+var errChanged = errors.New("it changed while it was being read; the next run will try again")
+
+// population is one recording's binned spikes, on their way to tables.
+type population struct {
+	*Job
+	LatentResult
+	progress func(float64)
+
+	rec     *recording.Recording
+	layout  *latent.Layout
+	data    latent.Data
+	spikes  string               // digest of the units' spike times
+	saved   []*export.SavedModel // parallel to LatentJob.Saved
+	remarks []string
+}
+
+// readingShare is the part of a job's progress that reading stands for.
+const readingShare = 0.1
+
+func (j *Job) latents(ctx context.Context, progress func(float64)) (*LatentResult, error) {
+	p := &population{Job: j, progress: progress}
+	if err := p.load(ctx); err != nil {
+		return nil, inputFault{err}
+	}
+	if err := p.model(ctx); err != nil {
+		return nil, err
+	}
+	p.Row.Message = strings.Join(slices.DeleteFunc(p.remarks, func(s string) bool { return s == "" }), "; ")
+	return &p.LatentResult, nil
+}
+
+// load reads the file and lets go of it, so that it may change during a long fit.
+func (p *population) load(ctx context.Context) error {
+	stamp, err := inputs.NewStamp(p.Path)
+	if err != nil {
+		return err
+	}
+	stamps := []inputs.Stamp{stamp}
+	var summing errgroup.Group
+	summing.Go(func() (err error) {
+		p.Size, p.SHA256, err = inputs.SHA256(ctx, p.Path, func() { p.progress(0) })
+		return err
+	})
+	source, err := ingest.Open(p.Path, p.Reading)
+	if err == nil {
+		defer source.Close() //nolint:errcheck // it was only read
+		for _, path := range source.Files() {
+			if stamp, err = inputs.NewStamp(path); err != nil {
+				return err
+			}
+			stamps = append(stamps, stamp)
+		}
+		if err = p.bin(source); err == nil {
+			err = summing.Wait()
+		}
+	}
+	if !(&Result{Linked: stamps}).LinksHold() {
+		return errChanged
+	}
+	return err
+}
+
+func (p *population) bin(source *ingest.Source) (err error) {
+	if p.rec = source.Recording(); len(p.rec.Units) < 2 {
+		return errors.New("one unit is no population: latents need at least two")
+	}
+	dims := 1
+	for _, fit := range p.Latents.Fits {
+		dims = max(dims, fit.Dims)
+	}
+	for _, row := range p.Latents.Saved {
+		saved, err := export.DecodeModel(row)
+		if err != nil {
+			return err
+		}
+		if err := saved.Suits(p.rec, p.Latents.Binning.Bin); err != nil {
+			return err
+		}
+		p.saved, dims = append(p.saved, saved), max(dims, saved.Model.Dims)
+	}
+	if p.layout, err = latent.NewLayout(p.rec, p.Latents.Binning, dims); err != nil {
+		return err
+	}
+	p.data = p.layout.NewData()
+	hash := xxh3.New()
+	var spikes []recording.Time
+	for u := range p.rec.Units {
+		if spikes, err = source.Spikes(u, spikes[:0]); err != nil {
+			return err
+		}
+		p.layout.Count(p.data, u, spikes)
+		fmt.Fprintln(hash, trainDigest(spikes))
+		p.progress(readingShare / float64(len(p.rec.Units)))
+	}
+	p.spikes = fmt.Sprintf("%x", hash.Sum128().Bytes())
+	fmt.Fprintln(hash, p.rec.Concepts, p.rec.Trials, p.rec.Units, p.rec.Invalid)
+	p.Digest = fmt.Sprintf("%x", hash.Sum128().Bytes())
+
+	report, err := source.Finish()
+	report.TrialsUnobserved = p.layout.Unobserved
+	p.remarks = append(p.remarks, report.Remarks())
+	if p.layout.Short > 0 {
+		p.remarkf("trials left out for having no stop time a bin after their onset: %d", p.layout.Short)
+	}
+	p.Row = schemas.LatentRecording{
+		Recording: p.Reading.Name, Subject: p.rec.Subject, Status: schemas.OK, Source: report.Choice(),
+		Units: len(p.rec.Units), Trials: len(p.data.Trials), Bins: p.data.Bins(),
+	}
+	return err
+}
+
+func (p *population) remarkf(format string, args ...any) {
+	p.remarks = append(p.remarks, fmt.Sprintf(format, args...))
+}
