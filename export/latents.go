@@ -18,8 +18,8 @@ type SavedModel struct {
 	Bin     recording.Time   `json:"bin_ns"`
 	Subject string           `json:"subject"`
 	Units   []SavedUnit      `json:"units"`
-	Spikes  string           `json:"spikes"`    // digest of the units' spike times
 	Fitted  []recording.Span `json:"fitted_ns"` // the time that training and validation saw
+	Spikes  string           `json:"spikes"`    // digest of the spikes in that time
 	Model   *latent.Model    `json:"model"`
 }
 

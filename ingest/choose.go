@@ -75,6 +75,9 @@ func chooseTrials(top *node, o Options) (*node, error) {
 		}
 		fitting = append(fitting, series...)
 	}
+	if len(fitting) == 0 && usual == nil && o.labelsUnnamed() {
+		fitting = slices.DeleteFunc(slices.Clone(tables), func(n *node) bool { return !hasAll(n, o.Onsets) })
+	}
 	switch {
 	case len(fitting) == 1:
 		return fitting[0], nil
@@ -88,9 +91,11 @@ func chooseTrials(top *node, o Options) (*node, error) {
 
 // fits reports whether a table has the columns asked for, or else a customary one.
 func fits(n *node, o Options) bool {
-	t := tableAt(n)
-	lacks := func(name string) bool { return !isPath(name) && !t.has(name) }
-	return !slices.ContainsFunc(slices.Concat(o.Concepts, o.Onsets), lacks) && (len(o.Concepts) > 0 || len(t.customary()) > 0)
+	return hasAll(n, slices.Concat(o.Concepts, o.Onsets)) && (len(o.Concepts) > 0 || len(tableAt(n).customary()) > 0)
+}
+
+func hasAll(n *node, columns []string) bool {
+	return !slices.ContainsFunc(columns, func(name string) bool { return !isPath(name) && !tableAt(n).has(name) })
 }
 
 func noTrials(tables, series []*node, columns []string) error {

@@ -21,7 +21,7 @@ const (
 )
 
 // Options says where things are in a file. The zero value reads usual NWB.
-// Each field but the last three is the flag of the same name, as typed.
+// Each field but the last five is the flag of the same name, as typed.
 type Options struct {
 	Table     string   // the trial table or IndexSeries
 	Concepts  []string // columns of it, or paths of datasets; several for several presentations per row
@@ -40,6 +40,20 @@ type Options struct {
 	Name  string         // the recording's name in those two files; default the file's, without extension
 	Root  string         // the folder that links may not leave; default the file's
 	Reach recording.Span // what is analysed around an onset; default -0.5 s to 1 s
+
+	ToStop           bool // a trial is also analysed from its onset to its stop
+	ConceptsOptional bool // trials without labels are all of the concept Unlabelled, and no concept need recur
+}
+
+// Unlabelled is the concept of trials that have none; see Options.ConceptsOptional.
+const Unlabelled = "all"
+
+// reach returns what is analysed of a trial.
+func (o Options) reach(t recording.Trial) recording.Span {
+	if o.ToStop {
+		return o.Reach.Shift(t.Onset).Hull(recording.Span{Start: t.Onset, End: t.Stop})
+	}
+	return o.Reach.Shift(t.Onset)
 }
 
 // Validate reports faults of usage, which need no file to be seen.
@@ -79,7 +93,7 @@ func (o Options) parse() (s settings, err error) {
 func (o Options) checkCombination() error {
 	columns := slices.Concat(o.Concepts, o.Onsets)
 	switch {
-	case max(len(o.Concepts), len(o.Onsets)) > 1 && len(o.Concepts) != len(o.Onsets):
+	case max(len(o.Concepts), len(o.Onsets)) > 1 && len(o.Concepts) != len(o.Onsets) && !o.labelsUnnamed():
 		return fmt.Errorf("%d --concept and %d --onset: give one --onset for each --concept", len(o.Concepts), len(o.Onsets))
 	case slices.Contains(columns, ""):
 		return errors.New("--concept and --onset need the name of a column or the path of a dataset")
@@ -92,5 +106,8 @@ func (o Options) checkCombination() error {
 	}
 	return nil
 }
+
+// labelsUnnamed reports whether the trials may turn out to have no labels.
+func (o Options) labelsUnnamed() bool { return o.ConceptsOptional && len(o.Concepts) == 0 }
 
 func isPath(name string) bool { return strings.HasPrefix(name, "/") }

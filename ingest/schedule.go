@@ -3,6 +3,7 @@ package ingest
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -40,7 +41,9 @@ func readSchedule(top *node, s settings, report *Report) (*schedule, error) {
 		}
 	}
 	concepts, onsets := s.Concepts, s.Onsets
-	if len(concepts) == 0 {
+	if s.labelsUnnamed() && (len(t.customary()) == 0 || len(onsets) > 1) {
+		concepts = make([]string, max(len(onsets), 1))
+	} else if len(concepts) == 0 {
 		name, err := chooseConcept(t)
 		if err != nil {
 			return nil, err
@@ -53,7 +56,7 @@ func readSchedule(top *node, s settings, report *Report) (*schedule, error) {
 	return t.schedule(concepts, onsets)
 }
 
-// schedule lists the presentations in pairs of columns, row by row.
+// schedule lists the presentations in pairs of columns, row by row. An empty name stands for no labels.
 func (t *table) schedule(concepts, onsets []string) (*schedule, error) {
 	pairs := make([]pair, len(concepts))
 	total := 0
@@ -70,6 +73,9 @@ func (t *table) schedule(concepts, onsets []string) (*schedule, error) {
 		return nil, err
 	}
 	s := &schedule{table: t, concepts: strings.Join(concepts, ", "), onsets: strings.Join(onsets, ", ")}
+	if concepts[0] == "" {
+		s.concepts = "no column"
+	}
 	for row := range t.rows {
 		first := len(s.shown)
 		for _, p := range pairs {
@@ -116,6 +122,10 @@ func (p *pair) read(t *table, concept, onset string) (err error) {
 	}
 	if err != nil {
 		return fmt.Errorf("--onset: %w", err)
+	}
+	if concept == "" {
+		p.concept, p.labels = p.onset, slices.Repeat([]string{Unlabelled}, len(p.times))
+		return nil
 	}
 	if p.concept, err = t.column(concept); err != nil {
 		return fmt.Errorf("--concept: %w", err)

@@ -15,7 +15,10 @@ import (
 // all the trials, which the first few usually do.
 func (s *Source) outsideSpikes(plan *schedule) ([]recording.Span, error) {
 	trials := s.recording.Trials
-	needed := s.Reach.Shift(trials[0].Onset).Hull(s.Reach.Shift(trials[len(trials)-1].Onset))
+	needed := s.reach(trials[0])
+	for _, trial := range trials {
+		needed = needed.Hull(s.reach(trial))
+	}
 	for start, end := 0, 1; start < len(s.facts); start, end = end, 2*end {
 		var batch []int
 		for index := start; index < min(end, len(s.facts)); index++ {
@@ -35,7 +38,7 @@ func (s *Source) outsideSpikes(plan *schedule) ([]recording.Span, error) {
 	if err := s.checkSpikes(); err != nil {
 		return nil, err
 	}
-	outside, lost := beyond(span, spikes, trials, s.Reach)
+	outside, lost := s.beyond(span, spikes, trials)
 	if 2*lost > len(trials) {
 		return nil, fmt.Errorf("%d of %d trials lie outside the span of the spikes: %s runs from %.6g s to %.6g s, but %s from %.6g s to %.6g s; "+
 			"they must be on one clock, in the units given by --time-unit and --onset-unit", lost, len(trials),
@@ -48,16 +51,16 @@ func (s *Source) outsideSpikes(plan *schedule) ([]recording.Span, error) {
 // beyond returns the spans that hold the trials which the spikes do not reach,
 // and how many those are. Such a trial lies wholly outside the span of the
 // spikes, or sticks out by more than a plausible silence of all units at once.
-func beyond(span recording.Span, spikes int, trials []recording.Trial, reach recording.Span) (outside []recording.Span, lost int) {
+func (o Options) beyond(span recording.Span, spikes int, trials []recording.Trial) (outside []recording.Span, lost int) {
 	// A Poisson train is silent for this many mean intervals once in a million times.
 	const silentIntervals = 14
 	silence := span.Length() / recording.Time(max(spikes, silentIntervals)) * silentIntervals
 	if spikes < silentIntervals {
-		silence = reach.Length()
+		silence = o.reach(trials[0]).Length()
 	}
 	before, after := recording.Span{Start: always.Start, End: always.Start}, recording.Span{Start: always.End, End: always.End}
 	for _, trial := range trials {
-		switch r := reach.Shift(trial.Onset); {
+		switch r := o.reach(trial); {
 		case r.End <= span.Start || span.Start-r.Start > silence:
 			before.End = r.Start + 1
 			lost++

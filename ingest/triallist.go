@@ -22,7 +22,7 @@ func (o Options) TrialListNamesRecordings() (bool, error) {
 }
 
 func (o Options) listColumns() (concepts, onsets []string) {
-	if concepts = o.Concepts; len(concepts) == 0 {
+	if concepts = o.Concepts; len(concepts) == 0 && !o.ConceptsOptional {
 		concepts = []string{"concept"}
 	}
 	if onsets = o.Onsets; len(onsets) == 0 {
@@ -45,6 +45,11 @@ func readTrialList(s settings) (*schedule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--trial-list %s: %w", s.TrialList, err)
 	}
+	if len(concepts) == 0 {
+		if concepts = make([]string, len(onsets)); len(onsets) == 1 && t.has("concept") {
+			concepts[0] = "concept"
+		}
+	}
 	return t.schedule(concepts, onsets)
 }
 
@@ -65,9 +70,14 @@ func wantedColumns(r *sheet.Reader, s settings, concepts, onsets []string) ([]*l
 			columns = append(columns, &listColumn{column{name: name}, at, numeric})
 		}
 	}
-	for i := range concepts {
-		want(concepts[i], false)
-		want(onsets[i], true)
+	for i, onset := range onsets {
+		if i < len(concepts) {
+			want(concepts[i], false)
+		}
+		want(onset, true)
+	}
+	if len(concepts) == 0 {
+		want("concept", false)
 	}
 	want("stop_time", true)
 	for _, f := range s.trialFilters {

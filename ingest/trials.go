@@ -70,6 +70,7 @@ func (s *Source) readTrials(plan *schedule) error {
 	}
 	s.dropRepeats()
 	switch concepts := s.recording.Concepts; {
+	case s.ConceptsOptional:
 	case len(concepts) < 2:
 		return fmt.Errorf("%s: every trial shows %q, and at least two concepts are needed; choose another column with --concept from %s",
 			plan.conceptName(), concepts[0].Name, list(plan.table.names(), 40))

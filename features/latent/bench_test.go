@@ -114,7 +114,7 @@ func BenchmarkBouncingDot(b *testing.B) {
 // pixel noise allows at most 17.7 nats per frame. Its rivals are the plain gradient of the same
 // parameters at several step sizes, and Adam on point estimates of the dynamics.
 func BenchmarkNaturalGradient(b *testing.B) {
-	const goal = 15
+	const goal = 14
 	eachSeed(b, func(b *testing.B, seed uint64) {
 		race := func(name string, o latent.Options) {
 			b.Run(name, func(b *testing.B) {
@@ -122,7 +122,7 @@ func BenchmarkNaturalGradient(b *testing.B) {
 				for o.Steps = 1500; b.Loop(); {
 					_, h, _ = bouncingDot(b, seed, o)
 				}
-				steps, best := math.Inf(1), math.Inf(-1)
+				steps, best := math.Inf(1), math.Inf(-1) // infinite if it never gets there
 				for _, c := range h.Checks {
 					if best = max(best, c.Train); c.Train >= goal {
 						steps = min(steps, float64(c.Step))
@@ -134,7 +134,7 @@ func BenchmarkNaturalGradient(b *testing.B) {
 			})
 		}
 		race("natural", latent.Options{Kind: latent.SVAE})
-		for _, rate := range []float64{10, 30, 100, 300, 1000} {
+		for _, rate := range []float64{1, 3, 10, 30, 100} {
 			race(fmt.Sprint("plain=", rate), latent.Options{Kind: latent.SVAE, PlainRate: rate})
 		}
 		race("adam", latent.Options{Kind: latent.PfLDS})
@@ -182,7 +182,7 @@ func BenchmarkScaling(b *testing.B) {
 			for b.Loop() {
 				f = fit(b, data, latent.Options{Dims: 2, Steps: steps})
 			}
-			// Two starts each take the first 300 steps.
+			// With two dimensions, two starts each take the first 300 steps.
 			passes := float64(f.History.Steps+min(f.History.Steps, 300)) * 8 / float64(len(train.Trials))
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/passes/float64(train.Bins()), "ns/bin/pass")
 		})

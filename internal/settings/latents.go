@@ -34,7 +34,10 @@ func DefaultLatents() *Latents {
 // Reading returns how to read the recording of the given name below root.
 func (s *Latents) Reading(name, root string) ingest.Options {
 	o := s.Ingest.Reading(name, root)
-	o.Reach = recording.Span(s.Window)
+	o.Reach, o.ToStop, o.ConceptsOptional = recording.Span(s.Window), s.Window == Span{}, true
+	if o.ToStop {
+		o.Reach.End = s.Binning().Bin
+	}
 	return o
 }
 

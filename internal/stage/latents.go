@@ -41,7 +41,7 @@ type latentTask struct {
 // Latents fits or applies models to each recording, and publishes the tables and their report.
 func (e *Env) Latents(ctx context.Context, r LatentRequest) error {
 	s := r.Settings.Latents
-	files, err := Request{Inputs: r.Inputs, Root: r.Root, Settings: settings.Settings{Ingest: &s.Ingest}}.prepare(ctx)
+	files, err := r.prepare(ctx)
 	if err != nil {
 		return err
 	}
@@ -61,9 +61,10 @@ func (e *Env) Latents(ctx context.Context, r LatentRequest) error {
 		if err := d.fit(ctx, tasks, r, meta); err != nil {
 			return err
 		}
-		if setAside, err = d.judge(tasks); err != nil {
+		if err := d.judge(tasks); err != nil {
 			return err
 		}
+		setAside = someSetAside(d.now.Inputs)
 		if err := d.do(latentsStage, fmt.Sprint(d.now.Inputs), func(meta export.Metadata) error { return writeLatents(ctx, d.path, meta, tasks) }); err != nil {
 			return err
 		}
@@ -126,16 +127,14 @@ func (t *latentTask) setAside(status schemas.Status, message string) {
 	t.Row, t.Scores, t.Models = schemas.LatentRecording{Recording: t.Name, Status: status, Message: message}, nil, nil
 }
 
-// judge sets copies aside, and tells of each recording that is not used. It returns ErrSetAside if some failed.
-func (d *draft) judge(tasks []*latentTask) (setAside, err error) {
+// judge sets copies aside, and tells of each recording that is not used.
+func (d *draft) judge(tasks []*latentTask) error {
 	originals := map[string]string{}
 	for _, t := range tasks {
 		if identity := fmt.Sprint(t.Size, t.SHA256, " ", t.Digest); t.Row.Status == schemas.OK && originals[identity] != "" {
 			t.setAside(schemas.Duplicate, fmt.Sprintf("a copy of %s, which counts once", originals[identity]))
 		} else if t.Row.Status == schemas.OK {
 			originals[identity] = t.Name
-		} else {
-			setAside = ErrSetAside
 		}
 		input := Input{
 			Recording: t.Name, Path: t.Path, Status: t.Row.Status, Message: t.Row.Message,
@@ -146,9 +145,9 @@ func (d *draft) judge(tasks []*latentTask) (setAside, err error) {
 		}
 	}
 	if len(originals) == 0 {
-		return nil, errNoneUsable
+		return errNoneUsable
 	}
-	return setAside, nil
+	return nil
 }
 
 func writeLatents(ctx context.Context, dir string, meta export.Metadata, tasks []*latentTask) (err error) {

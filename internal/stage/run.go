@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,10 +65,15 @@ func (e *Env) analyse(ctx context.Context, out string, s settings.Settings, inge
 		}
 		return d.report(ctx)
 	})
-	if err == nil && slices.ContainsFunc(inputs, func(i Input) bool { return i.Status == schemas.Failed || i.Status == schemas.Busy }) {
+	return cmp.Or(err, someSetAside(inputs))
+}
+
+// someSetAside returns ErrSetAside if an input that is no mere copy went unused.
+func someSetAside(inputs []Input) error {
+	if slices.ContainsFunc(inputs, func(i Input) bool { return i.Status == schemas.Failed || i.Status == schemas.Busy }) {
 		return ErrSetAside
 	}
-	return err
+	return nil
 }
 
 // prepare finds the recordings, and checks the typed tables that all of them share.
@@ -76,14 +82,17 @@ func (r Request) prepare(ctx context.Context) ([]inputs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := r.Settings.Ingest
+	s, reading := r.Settings.Ingest, r.Settings.Ingest.Reading
+	if l := r.Settings.Latents; l != nil {
+		s, reading = &l.Ingest, l.Reading
+	}
 	if err := errors.Join(s.TrialList.Digest(ctx), s.ConceptMap.Digest(ctx)); err != nil {
 		return nil, err
 	}
 	if s.TrialList.Path == "" {
 		return files, nil
 	}
-	named, err := s.Reading("", "").TrialListNamesRecordings()
+	named, err := reading("", "").TrialListNamesRecordings()
 	if err == nil && !named && len(files) > 1 {
 		err = fmt.Errorf("%s has no recording column, so it cannot serve %d recordings: add one", s.TrialList.Path, len(files))
 	}

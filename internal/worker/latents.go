@@ -54,7 +54,9 @@ type population struct {
 	rec     *recording.Recording
 	layout  *latent.Layout
 	data    latent.Data
-	spikes  string               // digest of the units' spike times
+	roles   []latent.Role
+	fitted  []recording.Span     // the time that the models are, or were, fitted to
+	spikes  string               // digest of the spikes in that time
 	saved   []*export.SavedModel // parallel to LatentJob.Saved
 	remarks []string
 }
@@ -105,8 +107,9 @@ func (p *population) load(ctx context.Context) error {
 	return err
 }
 
-func (p *population) bin(source *ingest.Source) (err error) {
-	if p.rec = source.Recording(); len(p.rec.Units) < 2 {
+// plan lays out the trials, and refuses what it can before any spike is read.
+func (p *population) plan() (err error) {
+	if len(p.rec.Units) < 2 {
 		return errors.New("one unit is no population: latents need at least two")
 	}
 	dims := 1
@@ -126,18 +129,37 @@ func (p *population) bin(source *ingest.Source) (err error) {
 	if p.layout, err = latent.NewLayout(p.rec, p.Latents.Binning, dims); err != nil {
 		return err
 	}
+	if len(p.saved) > 0 {
+		p.fitted = recording.Union(p.saved[0].Fitted)
+		return nil
+	}
+	p.roles, err = p.layout.Split(p.Latents.HeldOut, p.Latents.Seed)
+	p.fitted = p.layout.Time(p.roles, latent.Train, latent.Validation)
+	return err
+}
+
+func (p *population) bin(source *ingest.Source) (err error) {
+	p.rec = source.Recording()
+	if err := p.plan(); err != nil {
+		return err
+	}
 	p.data = p.layout.NewData()
-	hash := xxh3.New()
-	var spikes []recording.Time
+	hash, fitted := xxh3.New(), xxh3.New()
+	var spikes, seen []recording.Time
 	for u := range p.rec.Units {
 		if spikes, err = source.Spikes(u, spikes[:0]); err != nil {
 			return err
 		}
 		p.layout.Count(p.data, u, spikes)
+		seen = seen[:0]
+		for _, span := range p.fitted {
+			seen = append(seen, within(spikes, span)...)
+		}
 		fmt.Fprintln(hash, trainDigest(spikes))
+		fmt.Fprintln(fitted, trainDigest(seen))
 		p.progress(readingShare / float64(len(p.rec.Units)))
 	}
-	p.spikes = fmt.Sprintf("%x", hash.Sum128().Bytes())
+	p.spikes = fmt.Sprintf("%x", fitted.Sum128().Bytes())
 	fmt.Fprintln(hash, p.rec.Concepts, p.rec.Trials, p.rec.Units, p.rec.Invalid)
 	p.Digest = fmt.Sprintf("%x", hash.Sum128().Bytes())
 

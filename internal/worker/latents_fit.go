@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"neurovenn/export"
 	"neurovenn/features/latent"
-	"neurovenn/recording"
 	"neurovenn/schemas"
 )
 
@@ -31,11 +32,7 @@ func (p *population) model(ctx context.Context) error {
 }
 
 func (p *population) fit(ctx context.Context, out *export.RowWriter[schemas.Latent]) error {
-	roles, err := p.layout.Split(p.Latents.HeldOut, p.Latents.Seed)
-	if err != nil {
-		return err
-	}
-	part := func(role latent.Role) latent.Data { return p.data.Select(latent.Having(roles, role)) }
+	part := func(role latent.Role) latent.Data { return p.data.Select(latent.Having(p.roles, role)) }
 	train, validation, test := part(latent.Train), part(latent.Validation), part(latent.Test)
 	if unused := len(part(latent.Unused).Trials); unused > 0 {
 		p.remarkf("trials not trained on for overlapping held-out ones: %d", unused)
@@ -45,21 +42,19 @@ func (p *population) fit(ctx context.Context, out *export.RowWriter[schemas.Late
 		return err
 	}
 	p.addBaselines(baselines, test)
-	for _, fit := range p.Latents.Fits {
-		run := p.run((1 - readingShare) / float64(len(p.Latents.Fits)))
-		m, history, err := latent.Fit(ctx, train, validation, latent.Options{Kind: fit.Kind, Dims: fit.Dims, Steps: fit.Steps, Run: run})
-		if err != nil {
-			return fmt.Errorf("%s with --dims %d: %w", fit.Kind, fit.Dims, err)
+	for i, f := range p.train(ctx, train, validation) {
+		fit, m, history := p.Latents.Fits[i], f.model, f.history
+		if f.err != nil {
+			return fmt.Errorf("%s with --dims %d: %w", fit.Kind, fit.Dims, f.err)
 		}
 		if !history.Converged {
 			p.remarkf("%s with --dims %d had not converged after %d steps", fit.Kind, fit.Dims, history.Steps)
 		}
 		saved := export.SavedModel{
-			Bin: p.layout.Bin, Subject: p.rec.Subject, Units: export.SavedUnits(p.rec), Spikes: p.spikes,
-			Fitted: p.layout.Time(roles, latent.Train, latent.Validation), Model: m,
+			Bin: p.layout.Bin, Subject: p.rec.Subject, Units: export.SavedUnits(p.rec), Fitted: p.fitted, Spikes: p.spikes, Model: m,
 		}
 		row, err := saved.Row(p.Reading.Name, history)
-		if err = errors.Join(err, p.use(ctx, out, m, roles, test, run)); err != nil {
+		if err = errors.Join(err, p.use(ctx, out, m, test, p.run(0))); err != nil {
 			return err
 		}
 		p.Models = append(p.Models, row)
@@ -67,23 +62,42 @@ func (p *population) fit(ctx context.Context, out *export.RowWriter[schemas.Late
 	return nil
 }
 
+type trained struct {
+	model   *latent.Model
+	history latent.History
+	err     error
+}
+
+// train fits the models, several at once if one would leave cores idle.
+func (p *population) train(ctx context.Context, train, validation latent.Data) []trained {
+	const coresPerFit = 4
+	all := make([]trained, len(p.Latents.Fits))
+	var group errgroup.Group
+	group.SetLimit((p.Threads + coresPerFit - 1) / coresPerFit)
+	for i, fit := range p.Latents.Fits {
+		group.Go(func() error {
+			o := latent.Options{Kind: fit.Kind, Dims: fit.Dims, Steps: fit.Steps, Run: p.run((1 - readingShare) / float64(len(all)))}
+			all[i].model, all[i].history, all[i].err = latent.Fit(ctx, train, validation, o)
+			return nil
+		})
+	}
+	_ = group.Wait() // each keeps its own error, so that the first is the same for any number of threads
+	return all
+}
+
 // apply scores saved models only on the trials that their fit cannot have seen.
 func (p *population) apply(ctx context.Context, out *export.RowWriter[schemas.Latent]) error {
 	p.Models = p.Latents.Saved
-	var fitted []recording.Span
-	if first := p.saved[0]; p.Models[0].Recording == p.Reading.Name || first.Spikes == p.spikes {
-		fitted = recording.Union(first.Fitted)
-	}
-	if p.Models[0].Recording != p.Reading.Name {
+	if p.Models[0].Recording != p.Reading.Name && p.saved[0].Spikes != p.spikes {
+		p.fitted = nil // another session, on its own clock
 		p.remarkf("taken to hold the same neurons as %s", p.Models[0].Recording)
 	}
-	var roles []latent.Role
-	for _, seen := range p.layout.Overlapping(fitted) {
-		if roles = append(roles, latent.Test); seen {
-			roles[len(roles)-1] = latent.Seen
+	for i, seen := range p.layout.Overlapping(p.fitted) {
+		if p.roles = append(p.roles, latent.Test); seen {
+			p.roles[i] = latent.Seen
 		}
 	}
-	test := p.saved[0].Model.Known(p.data.Select(latent.Having(roles, latent.Test)))
+	test := p.saved[0].Model.Known(p.data.Select(latent.Having(p.roles, latent.Test)))
 	if len(test.Trials) < minScored {
 		p.remarkf("not scored: that takes %d trials that are new to the model, and there are %d", minScored, len(test.Trials))
 		test.Trials = nil
@@ -99,7 +113,7 @@ func (p *population) apply(ctx context.Context, out *export.RowWriter[schemas.La
 		}
 	}
 	for _, saved := range p.saved {
-		if err := p.use(ctx, out, saved.Model, roles, test, p.run((1-readingShare)/float64(len(p.saved)))); err != nil {
+		if err := p.use(ctx, out, saved.Model, test, p.run((1-readingShare)/float64(len(p.saved)))); err != nil {
 			return err
 		}
 	}
@@ -107,12 +121,12 @@ func (p *population) apply(ctx context.Context, out *export.RowWriter[schemas.La
 }
 
 // use writes a model's trajectories, and scores it if there are test trials.
-func (p *population) use(ctx context.Context, out *export.RowWriter[schemas.Latent], m *latent.Model, roles []latent.Role, test latent.Data, run latent.Run) error {
+func (p *population) use(ctx context.Context, out *export.RowWriter[schemas.Latent], m *latent.Model, test latent.Data, run latent.Run) error {
 	paths, err := m.Infer(ctx, p.data, run)
 	if err != nil {
 		return err
 	}
-	export.AddTrajectories(out, p.Reading.Name, p.rec.Concepts, m, p.layout, roles, paths)
+	export.AddTrajectories(out, p.Reading.Name, p.rec.Concepts, m, p.layout, p.roles, paths)
 	if len(test.Trials) == 0 {
 		return nil
 	}

@@ -19,6 +19,7 @@ const (
 	iterations = 8
 	shortLag   = 3
 	longLag    = 20
+	noiseShare = 0.3 // of the white noise is held against a slow readout: all would favour fast but clean ones
 )
 
 // Series are centred trials, each a row of Width values for each bin.
@@ -35,16 +36,27 @@ type Component struct {
 	Noise       float64 // variance
 }
 
-// Components returns two sets of n readouts: the strongest, which have the most
-// covariance over short lags, and the slowest, which have the most correlation over long ones.
-func (s Series) Components(n int, rng *rand.Rand) [2][]Component {
+// Components returns sets of n readouts: the strongest, which have the most covariance over
+// short lags, and the slowest, which have the most correlation over long ones. For n = 1 it
+// adds the second slowest, since in few trials a fold of the state can seem slower than itself.
+func (s Series) Components(n int, rng *rand.Rand) [][]Component {
 	k := min(n+spare, s.Width)
 	basis := s.subspace(k, 1, shortLag, rng)
 	scores := s.project(basis, k)
 	strongest := Leading(scores.covariance(1, shortLag), dense.Diagonal(k, 1), k)
-	slowest := Leading(scores.covariance(1, longLag), scores.covariance(0, 0), k)
-	var sets [2][]Component
-	for set, directions := range [][][]float64{strongest, slowest} {
+	variance := make([]float64, k*k)
+	dense.AddScaled(variance, noiseShare, scores.covariance(0, 0))
+	dense.AddScaled(variance, 1-noiseShare, scores.covariance(1, 1))
+	slowest := Leading(scores.covariance(1, longLag), variance, k)
+	choices := [][][]float64{strongest}
+	if slowest != nil {
+		choices = append(choices, slowest)
+	}
+	if n == 1 && len(slowest) > 1 {
+		choices = append(choices, slowest[1:])
+	}
+	sets := make([][]Component, len(choices))
+	for set, directions := range choices {
 		for i := range n {
 			weights := make([]float64, s.Width)
 			if i < len(directions) {

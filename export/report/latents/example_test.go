@@ -1,0 +1,36 @@
+package latents_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"neurovenn/export"
+	"neurovenn/export/report/latents"
+	"neurovenn/schemas"
+)
+
+func Example() {
+	dir, err := os.MkdirTemp("", "latents")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // scratch
+	// One trial that rises from -1 to 1 in a second.
+	start := schemas.Latent{Recording: "day1", Model: "plds", Dims: 1, Concept: "face", Dimension: 1, Mean: -1}
+	end := start
+	end.Time, end.Mean = 1, 1
+	meta, path := export.NewMetadata("1.0", "{}"), filepath.Join(dir, "report.html")
+	err = errors.Join(
+		export.WriteRows(filepath.Join(dir, "recordings.parquet"), schemas.LatentRecordings, meta, []schemas.LatentRecording{{Recording: "day1", Status: schemas.OK}}),
+		export.WriteRows(filepath.Join(dir, "latents.parquet"), schemas.Latents, meta, []schemas.Latent{start, end}),
+		export.WriteRows(filepath.Join(dir, "latent_scores.parquet"), schemas.LatentScores, meta, nil),
+		latents.Write(context.Background(), dir, path))
+	page, _ := os.ReadFile(path)
+	fmt.Printf("%s %v\n", regexp.MustCompile(`<title>face</title><path d="[^"]*"`).Find(page), err)
+	// Output: <title>face</title><path d="M72.2 234.3L381.8 39.7" <nil>
+}
