@@ -17,7 +17,7 @@ import (
 func TestPageLeadsFromARegionToItsRasters(t *testing.T) {
 	l := newLab(t)
 	l.run(exitDone, "run study/nwb --out results")
-	b := l.browse("results")
+	b := l.browse()
 	var units, cells, calls, tests float64
 	for _, r := range rows(l, "results", schemas.Recordings) {
 		units, cells, calls, tests = units+float64(r.Units), cells+float64(r.ConceptCells), calls+float64(r.ShuffledCalls), tests+float64(r.ShuffledTests)
@@ -115,7 +115,7 @@ func vennOf(concepts ...string) string {
 func TestPageVennMatchesTheTables(t *testing.T) {
 	l := newLab(t, "--shown 0.75 --recordings 6")
 	l.run(exitDone, "run study/nwb --out results")
-	b := l.browse("results")
+	b := l.browse()
 	triples := slices.DeleteFunc(rows(l, "results", schemas.Intersections), func(x schemas.Intersection) bool { return x.Concepts[2] == "" })
 	triple := slices.MaxFunc(triples, func(a, b schemas.Intersection) int { return a.Observed - b.Observed })
 	concepts := triple.Concepts[:3]
@@ -149,7 +149,7 @@ func TestPageVennMatchesTheTables(t *testing.T) {
 		b.wantNumber("the calls of "+table[i][0], table[i][2], called[part])
 	}
 	b.wantNumber("the calls for all three", table[6][2], float64(triple.Observed))
-	b.wantText(b.text("#view"), fmt.Sprintf("the %d neurons that saw all three", triple.Tested))
+	b.wantText(b.text("#view"), fmt.Sprintf("among the %d neurons that saw all three", triple.Tested))
 	b.click("#venn tr:last-child a")
 	if got := len(b.table("units")); got != min(triple.Observed, 25) {
 		t.Errorf("the middle leads to %d units, want %d", got, triple.Observed)
@@ -159,7 +159,7 @@ func TestPageVennMatchesTheTables(t *testing.T) {
 func TestPageTellsUntestedFromZero(t *testing.T) {
 	l := newLab(t, "--shown 0.5 --units 150 --concepts 10 --regions 8")
 	l.run(exitDone, "run study/nwb --out results")
-	b := l.browse("results")
+	b := l.browse()
 	pairs, overlapping := map[string]schemas.Association{}, 0
 	for _, a := range rows(l, "results", schemas.Associations) {
 		pairs[a.Concept1+" and "+a.Concept2] = a

@@ -19,14 +19,14 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// browser is a headless Chromium that shows one report. Whatever the page logs,
+// browser is a headless Chromium that shows the report in results. Whatever the page logs,
 // throws, asks or requests fails the test.
 type browser struct {
 	lab
 	ctx context.Context
 }
 
-func (l lab) browse(dir string) browser {
+func (l lab) browse() browser {
 	l.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -36,7 +36,7 @@ func (l lab) browse(dir string) browser {
 	ctx, stop := context.WithTimeout(context.Background(), 3*time.Minute)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {})) // events newer than the driver
-	url := "file://" + l.path(dir+"/report.html")
+	url := "file://" + l.path("results/report.html")
 	var mu sync.Mutex
 	var faults []string
 	chromedp.ListenTarget(ctx, func(event any) {

@@ -65,7 +65,7 @@ func TestPageDrawsEveryKindOfFolder(t *testing.T) {
 			for command := range strings.SplitSeq(c.commands, ";") {
 				l.run(exitDone, command)
 			}
-			b := l.browse("results")
+			b := l.browse()
 			b.wantText(b.text("#verdict"), c.verdict)
 			b.tour()
 		})
@@ -75,7 +75,7 @@ func TestPageDrawsEveryKindOfFolder(t *testing.T) {
 func TestPageWorksByKeyboard(t *testing.T) {
 	l := newLab(t)
 	l.run(exitDone, "run study/nwb --out results --pool recording")
-	b := l.browse("results")
+	b := l.browse()
 	tabTo := func(selector string) {
 		t.Helper()
 		for i := 0; !evaluate[bool](b, "document.activeElement.matches(%q)", selector); i++ {
@@ -132,7 +132,7 @@ func TestPageKeepsNamesAsText(t *testing.T) {
 	l.run(exitDone, "export results --format csv --out tables")
 	l.shell(`grep -q ",'=1+1$" tables/region_concepts.csv && ! grep -r ",=1+1" tables`)
 
-	b := l.browse("results")
+	b := l.browse()
 	b.tour()
 	for _, name := range names {
 		b.search(name)
@@ -162,11 +162,11 @@ func TestPageKeepsNamesAsText(t *testing.T) {
 	}
 }
 
-// The checks of the other tests can fail.
-func TestPageFaultsAreNoticed(t *testing.T) {
+// The tour's check of labels can fail.
+func TestPageWithOverlappingLabelsIsNoticed(t *testing.T) {
 	l := newLab(t)
 	l.run(exitDone, "run study/nwb --out results")
-	b := l.browse("results")
+	b := l.browse()
 	evaluate[bool](b, "((e) => !e.after(e.cloneNode(true)))(document.querySelector('.upset text'))")
 	if faults := evaluate[[]string](b, faultyLabels); len(faults) != 1 {
 		t.Errorf("one label lies over another, and the faults are %q", faults)

@@ -118,10 +118,11 @@ func (s *study) regions() string {
 		proposed += " and from the intersections, by " + core
 	}
 	return "Regions, the neurons that respond to exactly one set of concepts, were found with a mixture model of the permutation test's z-scores, fitted by expectation maximisation. " +
-		"In it a neuron is silent, belongs to a region, or picks concepts independently. Candidate regions came from " + proposed + ". " +
-		"A region was kept as shared only if it raised the likelihood by more than a penalty for naming its concepts. Sizes are given with 95% intervals. " +
+		"In recordings of 20 units or more, each concept's median z-score was first subtracted if positive, up to 3. " +
+		"In the model a neuron is silent, belongs to a region, or picks concepts independently. Candidate regions came from " + proposed + ". " +
+		"A region was kept as shared only if it held about three neurons or more, and raised the likelihood by more than a penalty for naming its concepts. Sizes are given with 95% intervals. " +
 		"A region's support is the share of 200 bootstrap resamples (of recordings, or of neurons in a pool of fewer than 8 recordings) " +
-		"in which it beat both its removal and the regions that differ from it by one concept."
+		"in which it beat both its removal and each likely region that differs from it by one concept."
 }
 
 func (s *study) tableMethods() string {

@@ -31,9 +31,9 @@ type Settings struct {
 type setting struct{ Stage, Flag, Value string }
 
 // Flags lists the stored settings of the stages that the page shows.
-func (s Settings) Flags() ([]setting, error) {
+func (s *study) Flags() ([]setting, error) {
 	var stored struct{ Ingest, Intersect, Recover map[string]json.RawMessage }
-	if err := json.Unmarshal([]byte(cmp.Or(s.JSON, "{}")), &stored); err != nil {
+	if err := json.Unmarshal([]byte(cmp.Or(s.Settings.JSON, "{}")), &stored); err != nil {
 		return nil, fmt.Errorf("the stored settings: %w", err)
 	}
 	var flags []setting
@@ -43,8 +43,8 @@ func (s Settings) Flags() ([]setting, error) {
 		}
 	}
 	add("ingest", stored.Ingest)
-	if s.Pooling != "" {
-		flags = append(flags, setting{"ingest", "pool", s.Pooling})
+	if s.Settings.Pooling != "" {
+		flags = append(flags, setting{"ingest", "pool", s.Settings.Pooling})
 	}
 	add("intersect", stored.Intersect)
 	add("recover", stored.Recover)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"math"
 	"slices"
 
 	"neurovenn/schemas"
@@ -23,7 +22,7 @@ type unit struct {
 func (r *reader) unit(recording string, index int) *unit {
 	key := unitKey{recordingName(recording), index}
 	if r.units[key] == nil {
-		r.units[key] = &unit{pool: r.byRecording[recording], cell: cell{unitKey: key, Calls: []int{}, Z: rounded(math.Inf(-1)), Region: -1}}
+		r.units[key] = &unit{pool: r.byRecording[recording], cell: cell{unitKey: key, Calls: []int{}, Region: -1}}
 	}
 	return r.units[key]
 }
@@ -77,7 +76,9 @@ func (u *unit) addResponse(row *schemas.Response) {
 		P: rounded(row.PValue), Latency: rounded(row.Latency), Called: row.Responsive, z: row.Z,
 	}
 	u.pool.weigh(u.unitKey, test)
-	u.seen, u.Z = append(u.seen, test.Concept), max(u.Z, rounded(row.Z))
+	if u.seen = append(u.seen, test.Concept); len(u.seen) == 1 || rounded(row.Z) > u.Z {
+		u.Z = rounded(row.Z)
+	}
 	if row.Responsive {
 		u.Calls = append(u.Calls, test.Concept)
 	}

@@ -34,7 +34,7 @@ function viewsOf(pool) {
 function show() {
   const place = new URLSearchParams(location.hash.slice(1));
   const richest = () => pools.toSorted((a, b) => b.shared.length - a.shared.length || b.conceptCells - a.conceptCells)[0];
-  const pool = (here.pool = pools.find((p) => p.name === place.get("pool")) ?? here.pool ?? richest());
+  const pool = (here.pool = pools.find((p) => p.name === place.get("pool")) ?? (location.hash && here.pool ? here.pool : richest()));
   const views = viewsOf(pool), name = views.has(place.get("view")) ? place.get("view") : "overview", { draw, tab = name } = views.get(name);
   here.tab = tab;
   document.querySelector("nav").replaceChildren(...[...views].filter(([, view]) => view.title).map(([view, { title }]) =>
@@ -42,7 +42,12 @@ function show() {
   for (const section of document.querySelectorAll("[data-view]")) section.hidden = section.dataset.view !== name;
   document.getElementById("view").replaceChildren(html("div", {}, draw?.(pool, place)));
   document.getElementById("pool").value = pool?.name;
-  document.getElementById("left-out").textContent = pool?.omissions(...Object.keys(listNouns)) || "";
+  document.getElementById("left-out").textContent = pool ? leftOut(pool) : "";
+}
+
+function leftOut(pool) {
+  const unrecorded = pool.total.rasters < pool.conceptCells && `The rasters table covers ${whole(pool.total.rasters)} of the pool's ${count(pool.conceptCells, "concept cell")}.`;
+  return [unrecorded, pool.omissions(...Object.keys(listNouns))].filter(Boolean).join(" ");
 }
 
 /** Shows the new address. The keyboard keeps its control if that is still there, or else goes to the heading. */

@@ -18,9 +18,10 @@ function overviewView(pool) {
   const best = [...new Set([...leaders, ...strongestFirst(drawn).slice(0, 3)])].slice(0, 3);
   return [
     diagramCard(pool),
+    !pool.patterns.length && evidenceCard(pool),
     best.length > 0 && card("Some of the strongest concept cells", aside(rasterKey()), best.map((cell) => unitCard(pool, cell)),
       html("p", {}, link({ view: "units" }, `All concept cells of this pool (${whole(pool.conceptCells)})`))),
-    best.length < 3 && evidenceCard(pool)];
+    pool.patterns.length > 0 && best.length < 3 && evidenceCard(pool)];
 }
 
 function regionTable(pool, id, regions) {
@@ -37,7 +38,7 @@ function regionTable(pool, id, regions) {
 }
 
 const sharedMeaning = "A shared region is a class of neurons: its pattern of responses recurs more often than chance allows. Support is the share of resampled studies that keep it.";
-const unsharedMeaning = "A region that is not shared only records what its own few units were called for. It may be a real, rare pattern or a false call, so it is no evidence of a class.";
+const unsharedMeaning = "A region that is not shared only records what its own units were called for. It may be a real, rare pattern or a false call, so it is no evidence of a class.";
 
 function regionsView(pool) {
   const unshared = pool.patterns.filter((region) => !region.shared);

@@ -35,7 +35,7 @@ function startSearch() {
     list.replaceChildren();
     fill(list, {}, [
       found.slice(0, matchesShown).map(({ kind, text, place, pool }) => link({ ...place, pool: pool.name },
-        html("span", {}, text.length > 140 ? `${text.slice(0, 140)}…` : text), html("span", { class: "muted" }, kind, pool !== here.pool && ` in ${pool.name.slice(0, 24)}`))),
+        html("span", {}, text.length > 140 ? `${text.slice(0, 140)}…` : text), html("span", { class: "muted" }, kind, pool !== here.pool && !text.includes(pool.name) && ` in ${pool.name.slice(0, 24)}`))),
       found.length > matchesShown && aside(`and ${whole(found.length - matchesShown)} more`),
       !found.length && aside("Nothing on this page matches.")]);
   };

@@ -6,7 +6,7 @@ const strongestFirst = (cells) => cells.toSorted((a, b) => b.z - a.z);
 function unitRegion(pool, cell) {
   const region = pool.region.get(cell.region);
   if (!region) return "";
-  if (!region.concepts.length) return "none: its calls are probably false";
+  if (!region.concepts.length) return "none, so its calls may be false";
   return [link(regionPlace(region), pool.label(region.concepts, 6)), region.shared ? "" : " (not shared)"];
 }
 

@@ -67,15 +67,15 @@ function vennView(pool, place) {
       pool.verdict === "no_fit" && warning("No diagram fits this pool, so do not rely on the estimates."),
       pool.omissions("regions", "shown") && warning(pool.omissions("regions", "shown"), " Sizes may be too low, and tested parts may pass for untested."),
       html("div", { class: "columns" },
-        vennPlot(pool, ids, parts, (p) => p.cells?.length > 0 && [placeOf(p.part), nameOf(p.part)]),
+        vennPlot(pool, ids, parts, neurons, (p) => p.cells?.length > 0 && [placeOf(p.part), nameOf(p.part)]),
         html("div", {},
           table("venn", parts, [
             ["Part", (p) => (p.cells?.length ? link(placeOf(p.part), nameOf(p.part)) : nameOf(p.part))],
             (pool.verdict || !countable) && ["#Estimated neurons", estimateText],
             countable && ["#Neurons called", (p) => whole(p.cells.length)]]),
-          pool.verdict && aside(html("strong", {}, "Estimated"), ": the sum of the regions, shared or not, that fall in the part, whatever other concepts they have. ",
+          pool.verdict && aside(html("strong", {}, "Estimated"), ": the sum of the rows of the regions table, shared or not, that fall in the part, whatever other concepts they have. ",
             data.timing ? "Shared regions allow for missed responses and false calls. The others count only their own units, so they understate a concept that few neurons saw." : "The table of intersections is not in this folder, so sets that it left unknown are not marked."),
-          countable && aside(html("strong", {}, "Called"), `: a plain count of the responses of the ${count(neurons, "neuron")} that saw ${ids.length === 2 ? "both" : "all three"}. `,
+          countable && aside(html("strong", {}, "Called"), `: a plain count from the responses table, among the ${count(neurons, "neuron")} that saw ${ids.length === 2 ? "both" : "all three"}. `,
             "A missed response moves a neuron outward, so these understate overlaps. Choose a part to see its units."),
           data.timing && !countable && !untested.length && aside("Calls cannot be counted here. ", pool.omissions("cells", "shown"))))),
     chosen && [html("h2", { id: "part" }, `Units called for ${nameOf(chosen.part)}`), unitCards(pool, strongestFirst(chosen.cells))]];

@@ -13,8 +13,8 @@ const vennShapes = {
 
 const vennTints = { 1: "#dcecf6", 2: "#fcefd2", 4: "#d9f1ea", 3: "#dcdcca", 5: "#b8dfe2", 6: "#d6e3bf", 7: "#b5cfb9" };
 
-/** linkOf gives a part's [place, name], if it leads somewhere. */
-function vennPlot(pool, ids, parts, linkOf) {
+/** Calls are of the neurons that saw all of ids. linkOf gives a part's [place, name], if it leads somewhere. */
+function vennPlot(pool, ids, parts, neurons, linkOf) {
   const { height, radius, centres, names, numbers } = vennShapes[ids.length], colours = [ink.blue, ink.orange, ink.green];
   const circle = (i, attributes) => svg("circle", { cx: centres[i][0], cy: centres[i][1], r: radius, ...attributes });
   const clipped = (part, content) => within(part, [...ids.keys()]).reduce((inner, i) => svg("g", { "clip-path": `url(#circle-${i})` }, inner), content);
@@ -28,10 +28,13 @@ function vennPlot(pool, ids, parts, linkOf) {
       p.size != null && called && centred(x, y + 19, `${called} called`, { "font-size": 11.5 })];
     return leads ? pointerLink(...leads, marks) : marks;
   };
-  const starred = pool.verdict && parts.some((p) => p.tested && p.inclusive);
-  const caption = `Numbers are neurons, ${pool.verdict ? "estimated from the regions table" : "counted from the responses table"}. Areas are not to scale.`;
-  return figure({ name: `Venn diagram of ${listed(ids.map((id) => pool.nameOf(id)))}`, kind: "venn", width: 540, height: height + (starred ? 24 : 0), caption },
-    starred && centred(270, height + 16, "* Includes any neurons of the untested parts beside it.", { fill: ink.muted }),
+  const key = [
+    pool.verdict && "In bold: estimated neurons of the pool.",
+    parts[0].cells && `Called: of the ${count(neurons, "neuron")} that saw ${ids.length === 2 ? "both" : "all three"}.`,
+    pool.verdict && parts.some((p) => p.tested && p.inclusive) && "* Includes any neurons of the untested parts beside it."].filter(Boolean);
+  const caption = "Areas are not to scale.";
+  return figure({ name: `Venn diagram of ${listed(ids.map((id) => pool.nameOf(id)))}`, kind: "venn", width: 540, height: height + 12 + 16 * key.length, caption },
+    key.map((text, i) => centred(270, height + 20 + 16 * i, text, { fill: ink.muted })),
     svg("defs", {}, hatching("venn-untested"), ids.map((_, i) => svg("clipPath", { id: `circle-${i}` }, circle(i)))),
     parts.map(drawPart),
     ids.map((id, i) => {
