@@ -102,7 +102,7 @@ func (t Table) load() (l *lattice.Lattice, unit float64, err error) {
 		}
 		// Weights too far apart would be lost in each other's rounding.
 		stdErr = max(stdErr, 1e-3*usual[t.Order], rounding*largest)
-		return math.Pow(unit/stdErr, 2)
+		return (unit / stdErr) * (unit / stdErr)
 	}
 	src := lattice.Source{
 		Concepts: t.Concepts, Order: t.Order, Listed: len(t.Rows),

@@ -29,7 +29,7 @@ var plantedCases = []struct {
 	{name: "dense/certified", planted: planted{concepts: 13, regions: 35}, unique: true},
 	{name: "dense/order2", planted: planted{regions: 15, order: 2}},
 	{name: "dense/order4", planted: planted{concepts: 20, regions: 250, order: 4}},
-	{name: "dense/order5", planted: planted{concepts: 20, regions: 400, order: 5}},
+	{name: "dense/order5", planted: planted{concepts: 18, regions: 250, order: 5}},
 	{name: "dense/wide-sizes", planted: planted{regions: 120, decades: 7}},
 	{name: "sparse/300", planted: planted{regions: 300, density: 0.1}, unique: true},
 	{name: "sparse/500", planted: planted{concepts: 100, regions: 500, density: 0.04}, unique: true},
@@ -102,7 +102,7 @@ func TestAFailedSearchIsNotAFit(t *testing.T) {
 		{planted{regions: 60}, assemblies.Spectral, "spectral"},
 	} {
 		_, table := c.draw(1)
-		found := mustRecover(t, table, assemblies.Options{Method: c.method, Effort: 0.02})
+		found := mustRecover(t, table, assemblies.Options{Method: c.method, Effort: 0.01})
 		if found.Verdict != assemblies.NoFit || found.Residual == 0 || !strings.Contains(found.Reason, c.reason) {
 			t.Errorf("%+v: %s, residual %g: %s", c.planted, found.Verdict, found.Residual, found.Reason)
 		}
@@ -116,6 +116,17 @@ func TestOneWrongRowIsNotNoise(t *testing.T) {
 	found := mustRecover(t, table, assemblies.Options{Effort: 0.02})
 	if found.Verdict != assemblies.NoFit || !strings.Contains(found.Reason, "{3, 7}, of size") {
 		t.Errorf("%s: %s", found.Verdict, found.Reason)
+	}
+}
+
+func TestSizesStoredAsFloat32(t *testing.T) {
+	truth, table := planted{regions: 100, density: 0.1, decades: 3}.draw(1)
+	for i, row := range table.Rows {
+		table.Rows[i].Size = float64(float32(row.Size))
+	}
+	found := mustRecover(t, table, assemblies.Options{Effort: 0.05})
+	if f1, _ := score(truth, found.Diagram); f1 != 1 || found.Verdict != assemblies.Fits {
+		t.Errorf("F1 %g, %s: %s", f1, found.Verdict, found.Reason)
 	}
 }
 

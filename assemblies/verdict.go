@@ -68,7 +68,7 @@ func (j judge) fit(found pursuit.Result, finding proof.Finding) Recovery {
 	case finding.Standing == proof.Sole:
 		r.Verdict, r.Reason = Unique, "No other diagram has these intersections."
 	case finding.Standing == proof.Smallest:
-		r.Verdict, r.Reason = Unique, "Any other diagram with these intersections has more regions."
+		r.Verdict, r.Reason = Unique, "This is the one smallest diagram with these intersections, but the table does not rule out diagrams with more regions."
 	case !j.lattice.HasTotal() && !j.lattice.Complete[1]:
 		r.Reason = "The diagram fits exactly, but with neither an assembly's size nor the total, its lone units cannot be counted."
 	case 2*len(r.Diagram) > found.Misfit.Live:

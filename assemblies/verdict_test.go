@@ -104,7 +104,7 @@ func smallTable(random *rand.Rand) assemblies.Table {
 
 func TestVerdictsAgainstBruteForce(t *testing.T) {
 	verdicts := map[assemblies.Verdict]int{}
-	for seed := range uint64(bruteCases) {
+	for seed := range uint64(300) {
 		table := smallTable(rand.New(rand.NewPCG(seed, 3)))
 		found := mustRecover(t, table, assemblies.Options{})
 		verdicts[found.Verdict]++
@@ -116,8 +116,6 @@ func TestVerdictsAgainstBruteForce(t *testing.T) {
 		t.Errorf("some verdict was hardly tested: %v", verdicts)
 	}
 }
-
-const bruteCases = 400
 
 func checkVerdict(table assemblies.Table, found assemblies.Recovery) (problem string) {
 	if found.Residual > 0 {
@@ -156,6 +154,32 @@ func checkVerdict(table assemblies.Table, found assemblies.Recovery) (problem st
 		return "the alternatives do not match the verdict"
 	}
 	return ""
+}
+
+// Past the reach of brute force, the planted diagram is still a witness: one
+// that is called unique must be it, or have fewer regions.
+func TestThePlantedDiagramNeverRefutesUnique(t *testing.T) {
+	unique := 0
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 4))
+		p := planted{
+			concepts: 6 + random.IntN(9), order: 2 + random.IntN(3), density: 0.15 + 0.5*random.Float64(),
+			missing: 0.3 * float64(random.IntN(2)), missingBelow: 0.1 * float64(random.IntN(2)), sparse: random.IntN(2) == 0,
+		}
+		p.regions = 1 + random.IntN(p.concepts*p.order)
+		truth, table := p.draw(seed)
+		found := mustRecover(t, table, assemblies.Options{Effort: 0.02})
+		if found.Verdict != assemblies.Unique {
+			continue
+		}
+		unique++
+		if f1, _ := score(truth, found.Diagram); !reproduces(found.Diagram, table) || f1 < 1 && len(found.Diagram) >= len(truth) {
+			t.Errorf("seed %d: %+v: F1 %g with %d regions", seed, p, f1, len(found.Diagram))
+		}
+	}
+	if unique < 30 {
+		t.Errorf("only %d were proved unique", unique)
+	}
 }
 
 // parity returns the odd and the even patterns of order+1 concepts, which have

@@ -21,6 +21,8 @@ type fit struct {
 	misfit  lattice.Misfit // as of the last settle
 	column  []float64
 
+	inexact     bool // the table is known to have no exact fit
+	rounded     bool // the sizes are not trusted past writtenDigits
 	unsupported bool // admit patterns whose concepts were not measured together
 }
 

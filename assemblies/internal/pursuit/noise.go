@@ -86,9 +86,12 @@ func (m leftover) withinNoise() bool {
 	return m.onlyDigits() || m.white() && m.WorstZ <= outlier*m.spread()
 }
 
-// onlyDigits reports whether the residual could come from writing the sizes, of
-// which the largest is about 1, as float32 or to seven digits.
-func (m leftover) onlyDigits() bool { return !m.lattice.Whole && m.Largest <= 1e-6 }
+// writtenDigits bounds the error from writing sizes, of which the largest is
+// about 1, as float32 or to seven digits.
+const writtenDigits = 1e-6
+
+// onlyDigits reports whether the residual could be that error alone.
+func (m leftover) onlyDigits() bool { return !m.lattice.Whole && m.Largest <= writtenDigits }
 
 // reweighted returns the table with weights for noise that grows with size, if
 // the residual clearly shows that, and otherwise nil. The variance is taken to be

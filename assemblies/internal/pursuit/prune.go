@@ -17,6 +17,8 @@ func (f *fit) leftover() leftover { return leftover{f.lattice, f.misfit, len(f.s
 func (f *fit) variance() float64 {
 	estimate := f.leftover().variance()
 	switch {
+	case f.rounded:
+		return max(estimate, writtenDigits*writtenDigits/25)
 	case !f.lattice.Stated:
 		return estimate
 	case f.lattice.Rows() <= smallTable:

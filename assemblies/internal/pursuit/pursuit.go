@@ -37,11 +37,27 @@ type Result struct {
 // Search finds a diagram for a table, beginning from some regions or none.
 // inexact says that the table is known to have no exact fit.
 func Search(l *lattice.Lattice, from []lattice.Region, inexact bool, budget *work.Budget, seed uint64) Result {
-	f := newFit(l, budget, rand.New(rand.NewPCG(seed, 0)))
+	random := rand.New(rand.NewPCG(seed, 0))
+	f := newFit(l, budget, random)
+	// Rounding in the last digits of a table would pass for a dust of tiny regions.
+	f.inexact, f.rounded = inexact, !l.Whole && !l.Stated
+	found := f.search(from)
+	if found.Outcome == WithinNoise && f.rounded && f.leftover().onlyDigits() && !inexact {
+		// Tiny regions beside huge ones are real if a few of them make the fit exact.
+		finer := newFit(l, budget.Part(0.05), random).search(from)
+		if finer.Outcome == Exact && len(finer.Regions) <= 4*len(found.Regions)+16 && 2*len(finer.Regions) < finer.Misfit.Live {
+			return finer
+		}
+	}
+	return found
+}
+
+func (f *fit) search(from []lattice.Region) Result {
+	l := f.lattice
 	if len(from) > 0 {
 		f.load(from)
 	} else {
-		f.explore(inexact)
+		f.explore()
 	}
 	if l.Rows() <= smallTable {
 		found := f.result(f.searchSmall())
@@ -50,12 +66,12 @@ func Search(l *lattice.Lattice, from []lattice.Region, inexact bool, budget *wor
 		}
 		return found
 	}
-	found := f.result(f.searchLarge(inexact))
-	if found.Outcome == Exact || found.Outcome == GaveUp || l.Stated {
+	found := f.result(f.searchLarge())
+	if found.Outcome == Exact || found.Outcome == GaveUp || l.Stated || f.leftover().onlyDigits() {
 		return found
 	}
 	if reweighted := f.leftover().reweighted(); reweighted != nil {
-		again := newFit(reweighted, budget, f.random)
+		again := newFit(reweighted, f.budget, f.random)
 		again.load(found.Regions)
 		if better := again.result(again.polish()); better.Outcome <= WithinNoise {
 			return better
@@ -103,7 +119,7 @@ func (f *fit) onlyNoiseLeft() bool {
 	if f.lattice.Stated {
 		return left.withinNoise() || left.white()
 	}
-	return left.white() && !f.crowded()
+	return f.rounded && left.onlyDigits() || left.white() && !f.crowded()
 }
 
 // searchSmall looks for an exact fit first, and only then allows for noise.
@@ -131,9 +147,9 @@ func (f *fit) searchSmall() (finished bool) {
 }
 
 // searchLarge admits ever weaker regions, until the fit is exact or the rest is noise.
-func (f *fit) searchLarge(inexact bool) (finished bool) {
+func (f *fit) searchLarge() (finished bool) {
 	for _, leniency := range []float64{0.5, 0.05, 0} {
-		if leniency == 0 && inexact {
+		if leniency == 0 && f.inexact {
 			break
 		}
 		finished = f.grow(leniency, untilDone)

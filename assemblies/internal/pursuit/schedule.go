@@ -24,14 +24,14 @@ func phases(cycle int) []phase {
 }
 
 // explore loads f with the regions that an explorer finds, if the table suits one.
-func (f *fit) explore(inexact bool) {
+func (f *fit) explore() {
 	l := f.lattice
 	if !l.Full || l.Concepts <= 8 {
 		return
 	}
 	// Centring magnifies the noise in a very sparse diagram, which needs it least.
 	share := shares(l)
-	if (inexact || l.Stated) && mean(share) < 0.06 {
+	if (f.inexact || l.Stated) && mean(share) < 0.06 {
 		return
 	}
 	// A small table is soon explored, and has an exact fit to fall back on.
@@ -40,7 +40,7 @@ func (f *fit) explore(inexact bool) {
 
 	// Whole numbers that contradict nothing are most likely exact, so a fit
 	// within noise is held back until the cycle is over.
-	doubtNoise := l.Whole && !inexact && !l.Stated
+	doubtNoise := l.Whole && !f.inexact && !l.Stated
 	var best []lattice.Region
 	fits := false
 	finish := func(regions []lattice.Region) bool {
