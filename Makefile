@@ -5,7 +5,7 @@ COMMIT := $(shell git describe --always --dirty --exclude='*' 2>/dev/null)
 LINT   := .tools/golangci-lint-2.15.0
 GO     := scripts/with-hdf5 go
 
-.PHONY: build demo test test-interop test-cluster test-packages lint docs install dist clean help
+.PHONY: build demo test test-interop test-browser test-cluster test-packages lint bench bench-pipeline bench-recovery bench-library screenshot docs install dist clean help
 
 build: ## Install libhdf5 and a C compiler if they are missing, and build bin/pipeline
 	$(GO) build -ldflags '-s -X main.commit=$(COMMIT)' -o bin/pipeline ./cmd/pipeline
@@ -21,6 +21,9 @@ test: ## Run the Go tests
 test-interop: build ## Check files and tables against pynwb, pandas and R, from conda-forge
 	scripts/with-conda interop pytest -q -p no:cacheprovider interop
 
+test-browser: ## Click through reports in headless Chromium
+	scripts/with-chromium $(GO) test -tags browser ./cmd/pipeline -run TestPage
+
 test-cluster: build ## Check the Snakemake workflow, locally and on a private one-node Slurm
 	scripts/need snakemake snakemake
 	scripts/need slurmd slurm-wlm munge
@@ -30,13 +33,27 @@ test-packages: dist ## Run the main job from the tarball, the .deb and a fresh c
 	scripts/check-packages
 
 lint: $(LINT) ## Run golangci-lint and go vet, and build the portable packages without cgo
-	$(GO) vet ./...
-	scripts/with-hdf5 $(LINT) run ./...
+	$(GO) vet -tags browser ./...
+	scripts/with-hdf5 $(LINT) run --build-tags browser ./...
 	CGO_ENABLED=0 go build ./assemblies/... ./features/... ./export/...
 
 $(LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	mv .tools/golangci-lint $@
+
+bench: bench-pipeline bench-recovery bench-library ## Run every benchmark, which takes about 20 minutes
+
+bench-pipeline: build ## Time ingest beside NumPy, and run as studies grow
+	scripts/with-conda bench python bench/pipeline.py
+
+bench-recovery: build ## Find the largest diagrams recovered, beside TensorLy
+	scripts/with-conda bench python bench/recovery.py
+
+bench-library: ## Run the Go benchmarks: speed, accuracy, and the models' slow figures
+	$(GO) test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 1h ./...
+
+screenshot: demo ## Make the README's picture of the demo's report
+	scripts/with-chromium scripts/screenshot demo/results/report.html docs/report.png
 
 docs: ## Regenerate the reference pages from schemas/ and the commands
 	$(GO) test ./schemas ./cmd/pipeline -run TestManualIsCurrent -update
@@ -51,4 +68,4 @@ clean: ## Remove what the targets built
 	rm -rf bin dist .tools
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "make %-15s %s\n", $$1, $$2}' Makefile

@@ -89,7 +89,7 @@ func (j judge) noFit(found pursuit.Result, v proof.Violation) Recovery {
 	case j.method == Spectral:
 		r.Reason = "The spectral method found no diagram that fits; it needs few, linearly independent regions, which pursuit does not."
 	case found.Outcome == pursuit.GaveUp:
-		r.Reason = "The search gave up at its bound without a fit, so the diagram is only its best try, and may be far from the truth."
+		r.Reason = "The search gave up at its bound without a fit, so the diagram is only its best try, and may be far from the truth. More effort may find one."
 	case found.Outcome == pursuit.Impossible:
 		r.Reason = "No diagram can produce this table exactly" + j.closest(found)
 	default:

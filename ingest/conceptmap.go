@@ -3,6 +3,7 @@ package ingest
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"neurovenn/internal/sheet"
 )
@@ -25,7 +26,7 @@ func readConceptMap(path, recording string) (*conceptMap, error) {
 		return m, nil
 	}
 	if err := m.read(path, recording); err != nil {
-		return nil, fmt.Errorf("--concept-map %s: %w", path, err)
+		return nil, fmt.Errorf("--concept-map %s: %w", filepath.Base(path), err)
 	}
 	for label, to := range m.exact {
 		key := looseLabel(label)

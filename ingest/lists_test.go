@@ -35,8 +35,8 @@ func TestTrialList(t *testing.T) {
 		"not listed": func(s *study) {
 			s.list("recording,onset,concept", "day2/rec,%[1]v,%[2]s")
 			s.refused(`no trials for the recording "rec"; the list names day2/rec`)
-			if named, err := s.opt.TrialListNamesRecordings(); !named || err != nil {
-				s.t.Errorf("got %v, %v", named, err)
+			if sums, err := s.opt.TrialListDigests([]string{"rec", "day2/rec", "other"}); err != nil || sums[0] == sums[1] || sums[0] != sums[2] {
+				s.t.Errorf("got %v, %v", sums, err)
 			}
 			s.opt.Name = "day2/rec"
 			s.check()
@@ -65,7 +65,7 @@ func TestConceptMap(t *testing.T) {
 	cases{
 		"merged concepts have no image": func(s *study) {
 			s.indexSeries(1)
-			merge(s, "Label;Concept\nFACE;Ann\n顔;Ann\nabsent;Bob", "face", "Ann", "顔", "Ann")
+			merge(s, "Label;Concept\nFACE;Otter\n顔;Otter\nabsent;River", "face", "Otter", "顔", "Otter")
 			r := s.check()
 			if len(r.Concepts) != 3 || r.Concepts[0].Image != "" || r.Concepts[1].Image == "" || r.LabelsUnmapped != 2 {
 				s.t.Errorf("got %+v, with %d unmapped", r.Concepts, r.LabelsUnmapped)
@@ -78,12 +78,12 @@ func TestConceptMap(t *testing.T) {
 		},
 		"numbers of another recording": func(s *study) {
 			s.data[trials+"stimulus"] = hdf5.Numbers(s.number())
-			merge(s, "recording,label,concept\nother,1,Ann")
+			merge(s, "recording,label,concept\nother,1,Otter")
 			same(s.t, s.check().Numbered, true)
 		},
 		"some numbers left out": func(s *study) {
 			s.data[trials+"stimulus"] = hdf5.Numbers(s.number())
-			merge(s, "label,concept\n1,Ann\n2,Ann")
+			merge(s, "label,concept\n1,Otter\n2,Otter")
 			s.refused(`names some labels but not 3, 4`)
 		},
 		"it settles letter case": func(s *study) {
@@ -93,10 +93,10 @@ func TestConceptMap(t *testing.T) {
 			s.check()
 		},
 		"contradiction": func(s *study) {
-			merge(s, "label,concept\nface,Ann\nface,Ann\nface,Bob")
-			s.refused(`map.csv: line 4: the label "face" belongs to "Bob" here, but to "Ann"`)
+			merge(s, "label,concept\nface,Otter\nface,Otter\nface,River")
+			s.refused(`map.csv: line 4: the label "face" belongs to "River" here, but to "Otter"`)
 		},
-		"concepts in two cases": func(s *study) { merge(s, "label,concept\nface,Ann\n顔,ann"); s.refused(`"Ann" and "ann"`) },
+		"concepts in two cases": func(s *study) { merge(s, "label,concept\nface,Otter\n顔,otter"); s.refused(`"Otter" and "otter"`) },
 		"no rows":               func(s *study) { merge(s, "label,concept"); s.refused(`no rows`) },
 		"no concept":            func(s *study) { merge(s, "label,concept\nface,"); s.refused(`line 2: .*--exclude`) },
 	}.run(t)

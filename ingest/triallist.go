@@ -5,20 +5,57 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"neurovenn/internal/sheet"
 )
 
-// TrialListNamesRecordings reports whether the trial list has a recording
-// column. Without one it holds the trials of a single recording.
-func (o Options) TrialListNamesRecordings() (bool, error) {
+// TrialListDigests returns a digest of the trial list's rows for each named
+// recording, so that a list can grow without the others being read again.
+func (o Options) TrialListDigests(names []string) ([]string, error) {
 	r, err := sheet.Open(o.TrialList, slices.Concat(o.listColumns())...)
 	if err != nil {
-		return false, fmt.Errorf("--trial-list %s: %w", o.TrialList, err)
+		return nil, o.listError(err)
 	}
-	return r.Column("recording") >= 0, nil
+	owner, columns := r.Column("recording"), r.Columns()
+	if owner < 0 && len(names) > 1 {
+		return nil, o.listError(fmt.Errorf("it has no recording column, so it cannot serve %d recordings: add one", len(names)))
+	}
+	digests := make([]xxh3.Hasher, len(names))
+	owners := map[string][]int{}
+	for r.Next() {
+		typed := r.Text(owner)
+		if _, seen := owners[typed]; !seen {
+			owners[typed] = []int{}
+			for i, name := range names {
+				if typed == "" || namesRecording(typed, name) {
+					owners[typed] = append(owners[typed], i)
+				}
+			}
+		}
+		for _, i := range owners[typed] {
+			for column := range columns {
+				fmt.Fprintf(&digests[i], "%q", r.Text(column))
+			}
+		}
+	}
+	if r.Err() != nil {
+		return nil, o.listError(r.Err())
+	}
+	sums := make([]string, len(names))
+	for i := range digests {
+		sums[i] = fmt.Sprintf("%q %x", columns, digests[i].Sum128().Bytes())
+	}
+	return sums, nil
+}
+
+// listError names the list without its folder, since the message is stored and handed on.
+func (o Options) listError(err error) error {
+	return fmt.Errorf("--trial-list %s: %w", filepath.Base(o.TrialList), err)
 }
 
 func (o Options) listColumns() (concepts, onsets []string) {
@@ -43,7 +80,7 @@ func readTrialList(s settings) (*schedule, error) {
 	concepts, onsets := s.listColumns()
 	t, err := readListTable(s, concepts, onsets)
 	if err != nil {
-		return nil, fmt.Errorf("--trial-list %s: %w", s.TrialList, err)
+		return nil, s.listError(err)
 	}
 	if len(concepts) == 0 {
 		if concepts = make([]string, len(onsets)); len(onsets) == 1 && t.has("concept") {
@@ -121,7 +158,7 @@ func readListTable(s settings, concepts, onsets []string) (*table, error) {
 	if columns[0].len() == 0 {
 		return nil, fmt.Errorf("no trials for the recording %q; the list names %s", s.Name, list(slices.Sorted(maps.Keys(others)), 5))
 	}
-	t := &table{name: s.TrialList, made: map[string]*column{}}
+	t := &table{name: filepath.Base(s.TrialList), made: map[string]*column{}}
 	for _, c := range columns {
 		t.made[c.name] = &c.column
 	}

@@ -29,7 +29,7 @@ func TestARepeatedNeuronCountsOnce(t *testing.T) {
 	}
 }
 
-func TestNumberedLabelsArePooledByRecording(t *testing.T) {
+func TestATrialListOfNumbers(t *testing.T) {
 	l := newLab(t)
 	l.run(exitDone, "ingest study/nwb --out named")
 	list, codes := "recording,onset,concept\n", map[string]int{}
@@ -43,6 +43,15 @@ func TestNumberedLabelsArePooledByRecording(t *testing.T) {
 	l.run(exitDone, "run study/nwb --out numbered --trial-list trials.csv")
 	if pools := rows(l, "numbered", schemas.Pools); len(pools) != 3 {
 		t.Errorf("got the pools %v", pools)
+	}
+
+	// A row more for one recording leaves the others unread, and the list's folder stays out of the tables.
+	first := rows(l, "numbered", schemas.Recordings)[0].Recording
+	l.check(os.WriteFile(l.path("trials.csv"), []byte(list+first+",30.25,1\n"), 0o666))
+	l.run(exitDone, "run study/nwb --out numbered --trial-list "+l.path("trials.csv"))
+	l.wantStatuses("numbered", "ok* ok ok")
+	if source := rows(l, "numbered", schemas.Recordings)[0].Source; strings.Contains(source, l.dir) {
+		t.Errorf("the source is %q", source)
 	}
 	l.shell("cut -d, -f2- trials.csv > one.csv")
 	l.wantText(l.run(exitFailed, "run study/nwb --out numbered --trial-list one.csv"), "cannot serve 3 recordings")

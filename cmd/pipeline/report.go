@@ -8,8 +8,8 @@ import (
 	"neurovenn/internal/stage"
 )
 
-func (a *app) reportCommands() []*cobra.Command {
-	return []*cobra.Command{{
+func (a *app) reportCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:   "report DIR",
 		Short: "Write DIR/report.html, one page of results and rasters that works offline",
 		Long: `Write DIR/report.html from the tables in DIR, as run does at its end. It is one file
@@ -19,5 +19,5 @@ of under 15 MB that works offline and can be mailed. It shows the stages that ha
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Report(ctx, args[0]) })
 		},
-	}}
+	}
 }

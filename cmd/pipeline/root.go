@@ -66,8 +66,7 @@ Exit codes: 0 done; 1 failed, nothing published; 2 wrong usage;
 	flags.IntVar(&a.jobs, "jobs", 0, "cores to use; results don't depend on it (default all)")
 	choiceFlag(root, flags, &a.logFormat, "log-format", "form of the messages on stderr", "text", "json")
 
-	addGroup(root, "Analyse recordings:", a.runCommand(), a.inspectCommand(), a.compareCommand(), a.exportCommand())
-	addGroup(root, "Analyse recordings:", a.reportCommands()...)
+	addGroup(root, "Analyse recordings:", a.runCommand(), a.inspectCommand(), a.reportCommand(), a.compareCommand(), a.exportCommand())
 	addGroup(root, "Run the stages one by one:", a.ingestCommand(), a.mergeCommand(), a.intersectCommand(), a.recoverCommand())
 	addGroup(root, "Simulate and model:", slices.Concat([]*cobra.Command{a.planCommand(), a.simulateCommand()}, a.latentCommands(), []*cobra.Command{a.memoryCommand(), a.realizeCommand()})...)
 	root.AddCommand(&cobra.Command{
@@ -80,9 +79,7 @@ Exit codes: 0 done; 1 failed, nothing published; 2 wrong usage;
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	if !root.ContainsGroup(title) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title})
-	}
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, command := range commands {
 		command.GroupID = title
 		root.AddCommand(command)

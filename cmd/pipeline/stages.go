@@ -83,12 +83,14 @@ the total, and an empty size is unknown.`,
 		Args: takes(0, 1, "at most one output folder"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
+			case !(s.Effort > 0 && s.Effort <= 1e6):
+				return errors.New("--effort must be above 0, and at most a million")
 			case len(args) == 0 && table != "" && out != "":
 				return a.do(cmd, func(ctx context.Context, env *stage.Env) error {
 					return env.RecoverTable(ctx, string(table), string(out), *s)
 				})
-			case len(args) == 1 && table == "" && (a.config != "" || out == "" && s.Absent == ""): // a settings file also serves other commands
-				s.Absent = ""
+			case len(args) == 1 && table == "" && (a.config != "" || out == "" && s.Absent == "" && s.Effort == 1): // a settings file also serves other commands
+				s.Absent, s.Effort = "", 0
 				inheritSeed(cmd, args[0], &s.Seed)
 				return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Recover(ctx, args[0], *s) })
 			}
@@ -98,6 +100,7 @@ the total, and an empty size is unknown.`,
 	cmd.Flags().Var(&table, "intersections", "Parquet or CSV table of intersection sizes")
 	cmd.Flags().Var(&out, "out", "output folder, with --intersections")
 	choiceFlag(cmd, cmd.Flags(), &s.Absent, "absent", "what a set without a row stands for", string(export.AbsentZero), string(export.AbsentUnknown))
+	cmd.Flags().Float64Var(&s.Effort, "effort", 1, "`FACTOR` on the bound of the search in a table; 1 is about half a minute of one core")
 	methodFlag(cmd, s)
 	cmd.Flags().Uint64Var(&s.Seed, "seed", 0, seedUsage)
 	return cmd

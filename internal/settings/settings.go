@@ -72,6 +72,7 @@ type Intersect struct {
 // Recover are the choices of the stage that finds the diagram.
 type Recover struct {
 	Method assemblies.Method `json:"method"`
+	Effort float64           `json:"effort,omitempty"`
 	Absent string            `json:"absent,omitempty"`
 	Seed   uint64            `json:"seed"`
 }

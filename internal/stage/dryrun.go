@@ -34,7 +34,7 @@ func (e *Env) DryRun(ctx context.Context, r Request, out io.Writer) error {
 	wanted, published := map[string]bool{}, was.entries()
 	for _, t := range tasks {
 		action := "read"
-		if t.current && published[t.cached.ID()] {
+		if t.current && published[t.cached.ID()] && len(r.Settings.Ingest.Differences(was.Settings.Ingest)) == 0 {
 			action = "keep"
 		} else if t.cached != nil {
 			action = "check"

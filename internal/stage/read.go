@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"neurovenn/export"
+	"neurovenn/ingest"
 	"neurovenn/internal/cache"
 	"neurovenn/internal/inputs"
 	"neurovenn/internal/join"
@@ -40,16 +41,34 @@ func listTasks(out, build string, s *settings.Ingest, files []inputs.File) ([]*t
 	if err != nil {
 		return nil, err
 	}
-	recipe := settings.Settings{Ingest: s}.JSON()
+	ownRows, err := listDigests(s.Reading("", ""), files)
+	if err != nil {
+		return nil, err
+	}
+	common := *s
+	common.TrialList = settings.File{}
+	recipe := settings.Settings{Ingest: &common}.JSON()
 	tasks := make([]*task, len(files))
 	for i, file := range files {
-		t := &task{File: file, recipe: digest(build, recipe, file.Name), stamped: time.Now()}
+		t := &task{File: file, recipe: digest(build, recipe, file.Name, ownRows[i]), stamped: time.Now()}
 		if t.stamp, t.fault = inputs.NewStamp(file.Path); t.fault == nil {
 			t.cached, t.current = index.Find(t.recipe, t.stamp)
 		}
 		tasks[i] = t
 	}
 	return tasks, nil
+}
+
+// listDigests returns what the trial list, if there is one, says of each file.
+func listDigests(reading ingest.Options, files []inputs.File) ([]string, error) {
+	names := make([]string, len(files))
+	if reading.TrialList == "" {
+		return names, nil
+	}
+	for i, file := range files {
+		names[i] = file.Name
+	}
+	return reading.TrialListDigests(names)
 }
 
 // read returns each recording's result, from the cache or from a worker.

@@ -36,7 +36,7 @@ func (d *draft) report(ctx context.Context) error {
 	var page bytes.Buffer
 	path := filepath.Join(d.path, reportFile)
 	err = d.do(reportStage, "", func(export.Metadata) error {
-		defer d.StartBar("Writing the report").Stop()
+		defer d.StartSpinner("Writing the report").Stop()
 		return report.Write(ctx, &page, d.path, run)
 	})
 	if err == nil && page.Len() == 0 {

@@ -89,13 +89,7 @@ func (r Request) prepare(ctx context.Context) ([]inputs.File, error) {
 	if err := errors.Join(s.TrialList.Digest(ctx), s.ConceptMap.Digest(ctx)); err != nil {
 		return nil, err
 	}
-	if s.TrialList.Path == "" {
-		return files, nil
-	}
-	named, err := reading("", "").TrialListNamesRecordings()
-	if err == nil && !named && len(files) > 1 {
-		err = fmt.Errorf("%s has no recording column, so it cannot serve %d recordings: add one", s.TrialList.Path, len(files))
-	}
+	_, err = listDigests(reading("", ""), files)
 	return files, err
 }
 

@@ -29,7 +29,7 @@ func (e *Env) RecoverTable(ctx context.Context, path, out string, s settings.Rec
 			defer bar.Stop()
 			var diagrams export.Diagrams
 			for _, t := range tables {
-				found, err := assemblies.Recover(ctx, t.Table, assemblies.Options{Method: s.Method, Seed: s.Seed, Jobs: d.Jobs})
+				found, err := assemblies.Recover(ctx, t.Table, assemblies.Options{Method: s.Method, Effort: s.Effort, Seed: s.Seed, Jobs: d.Jobs})
 				if err != nil {
 					return fmt.Errorf("%s: %w", path, err)
 				}

@@ -72,6 +72,8 @@ func (d *Dir) removeRunsBut(current, previous string) error {
 		}
 		if old, openErr := OpenSealed(d.private(name)); openErr == nil {
 			err = errors.Join(err, old.remove())
+		} else {
+			_ = os.Remove(d.private(name)) // only if it is empty
 		}
 	}
 	return err

@@ -108,12 +108,13 @@ func (s *Sealed) Verify(names ...string) error {
 
 // remove deletes what s lists. A file that someone else put there stays, and so does its folder.
 func (s *Sealed) remove() error {
-	for _, file := range append(slices.Collect(maps.Keys(s.Files)), contentsFile) {
+	for file := range s.Files {
 		if err := os.Remove(s.Join(file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	for _, name := range append(s.Names(), ".") {
+	// The list goes last but for the folder, so that an interrupted removal can be finished.
+	for _, name := range append(s.Names(), contentsFile, ".") {
 		_ = os.Remove(s.Join(name))
 	}
 	return nil
