@@ -45,6 +45,7 @@ type Analyzer struct {
 	result UnitResult
 	unit   selective.Unit
 	tester *selective.Tester
+	blocks *selective.Tester // nil unless the design has clustered concepts
 
 	counts  [inParts + selective.NumParts][]int32 // by counter, then observed trial
 	bins    []int32                               // by concept, then bin
@@ -73,6 +74,9 @@ func (d *Design) NewAnalyzer() *Analyzer {
 	}
 	for k := range a.counts {
 		a.counts[k] = make([]int32, trials)
+	}
+	if d.blockTest != nil {
+		a.blocks = d.blockTest.NewTester()
 	}
 	a.random = rand.New(&a.source)
 	if d.opt.Criterion == Binwise {

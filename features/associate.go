@@ -26,7 +26,8 @@ type Association struct {
 
 // Associations tests every pair of concepts that was shown together, in the
 // order of A, then B. Chance is the calls reshuffled within each recording, so
-// that each neuron and each concept keeps its number of calls.
+// that each neuron and each concept keeps its number of calls. Of units that
+// share spikes, one takes part in the test.
 func (p *Pool) Associations(ctx context.Context, opt PoolOptions) ([]Association, error) {
 	opt.Order = 2
 	x, err := p.Intersections(ctx, opt)
@@ -38,9 +39,9 @@ func (p *Pool) Associations(ctx context.Context, opt PoolOptions) ([]Association
 	if err != nil {
 		return nil, err
 	}
-	pValues := make([]float64, len(pairs))
+	pValues, echoes := make([]float64, len(pairs)), p.echoedPairs(pairs)
 	for i, null := range nulls {
-		pValues[i] = null.Tail(pairs[i].observed)
+		pValues[i] = null.Tail(pairs[i].observed - echoes[i])
 	}
 	associations := make([]Association, len(pairs))
 	for i, q := range qValues(pValues) {
@@ -55,27 +56,48 @@ func (p *Pool) Associations(ctx context.Context, opt PoolOptions) ([]Association
 
 // pairEstimate is the intersection of two assemblies.
 type pairEstimate struct {
-	concepts      [2]int
-	observed      int
-	size, overlap float64
+	concepts         [2]int
+	observed, tested int
+	share, overlap   float64 // of the neurons, and of the two assemblies
 }
 
 // pairEstimates returns the pairs among the intersections, in their order.
 func pairEstimates(concepts int, x Intersections) []pairEstimate {
-	sizes := make([]float64, concepts)
+	shares := make([]float64, concepts)
 	pairs := make([]pairEstimate, 0, len(x.Rows))
 	for _, row := range x.Rows {
-		switch len(row.Concepts) {
+		neurons := float64(x.Rows[0].Tested)
+		if x.Local {
+			neurons = float64(row.Tested)
+		}
+		switch share := row.Size / neurons; len(row.Concepts) {
 		case 1:
-			sizes[row.Concepts[0]] = row.Size
+			shares[row.Concepts[0]] = share
 		case 2:
 			// No intersection exceeds an assembly, and an assembly has at least a neuron.
-			a, b := sizes[row.Concepts[0]], sizes[row.Concepts[1]]
-			overlap := min(row.Size, a, b) / max((a+b)/2, 1)
-			pairs = append(pairs, pairEstimate{[2]int(row.Concepts), row.Observed, row.Size, overlap})
+			a, b := shares[row.Concepts[0]], shares[row.Concepts[1]]
+			overlap := min(share, a, b) / max((a+b)/2, 1/neurons)
+			pairs = append(pairs, pairEstimate{[2]int(row.Concepts), row.Observed, row.Tested, share, overlap})
 		}
 	}
 	return pairs
+}
+
+// echoedPairs counts, for each pair, the echoes among the neurons called for both.
+func (p *Pool) echoedPairs(pairs []pairEstimate) []int {
+	echoes := make([]int, len(pairs))
+	for _, unit := range p.data.Units {
+		for i, a := range unit.Called {
+			if !unit.Echo {
+				break
+			}
+			for _, b := range unit.Called[i+1:] {
+				at, _ := findPair(pairs, [2]int{a, b})
+				echoes[at]++
+			}
+		}
+	}
+	return echoes
 }
 
 func findPair(pairs []pairEstimate, concepts [2]int) (int, bool) {
@@ -89,7 +111,7 @@ func (p *Pool) pairNulls(ctx context.Context, pairs []pairEstimate, opt PoolOpti
 	var blocks [][]curveball.Row
 	index := map[int]int{}
 	for _, unit := range p.data.Units {
-		if len(unit.Called) == 0 {
+		if len(unit.Called) == 0 || unit.Echo {
 			continue
 		}
 		if _, known := index[unit.Recording]; !known {

@@ -41,12 +41,21 @@ func responsePairs(units []UnitChange) iter.Seq2[int, int] {
 func (c *Comparison) overlapChanges(ctx context.Context, units []UnitChange, opt PoolOptions) (overlaps []OverlapChange, expected []bool, err error) {
 	opt.Order = 2
 	var estimates [2][]pairEstimate
+	var neurons int
+	var local bool
 	for i, condition := range [][]PoolUnit{c.before, c.after} {
 		x, err := NewPool(c.concepts, condition).Intersections(ctx, opt)
 		if err != nil {
 			return nil, nil, err
 		}
-		estimates[i] = pairEstimates(c.concepts, x)
+		estimates[i], neurons, local = pairEstimates(c.concepts, x), x.Rows[0].Tested, local || x.Local
+	}
+	// Both conditions' sizes speak of the same neurons.
+	size := func(pair pairEstimate) float64 {
+		if local {
+			return pair.share * float64(pair.tested)
+		}
+		return pair.share * float64(neurons)
 	}
 	scores := map[[2]int]pairScore{}
 	for i, j := range responsePairs(units) {
@@ -63,7 +72,7 @@ func (c *Comparison) overlapChanges(ctx context.Context, units []UnitChange, opt
 		after := estimates[1][at]
 		overlaps = append(overlaps, OverlapChange{
 			A: before.concepts[0], B: before.concepts[1], Units: score.units,
-			SizeBefore: before.size, SizeAfter: after.size, OverlapBefore: before.overlap, OverlapAfter: after.overlap,
+			SizeBefore: size(before), SizeAfter: size(after), OverlapBefore: before.overlap, OverlapAfter: after.overlap,
 			Z: score.z(), PValue: twoSided(score.z()), Kind: Unchanged,
 		})
 		pValues = append(pValues, twoSided(score.z()))

@@ -1,6 +1,8 @@
 package features
 
 import (
+	"slices"
+
 	"neurovenn/features/internal/published"
 	"neurovenn/features/internal/selective"
 	"neurovenn/recording"
@@ -10,6 +12,7 @@ import (
 // verdict stands whatever that is.
 func (a *Analyzer) test(spikes []recording.Time) {
 	verdict := a.tester.Run(&a.unit)
+	a.retestClustered(verdict)
 	a.result.Nonselective = verdict.Nonselective
 	a.prepareBinwise(spikes)
 	for g, p := range a.pValues(verdict) {
@@ -18,6 +21,20 @@ func (a *Analyzer) test(spikes []recording.Time) {
 		r.Suppressed = v.Suppressed && !r.Responsive
 		if r.Responsive {
 			r.Latency = a.latency(spikes, g)
+		}
+	}
+}
+
+// retestClustered judges the concepts that came in a block by each trial's change
+// from its own baseline.
+func (a *Analyzer) retestClustered(verdict *selective.Verdict) {
+	if a.blocks == nil {
+		return
+	}
+	changes := a.blocks.Run(&a.unit)
+	for _, concept := range a.design.clustered {
+		if g, seen := slices.BinarySearch(a.seen, concept); seen {
+			verdict.Concepts[g] = changes.Concepts[g]
 		}
 	}
 }

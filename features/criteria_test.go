@@ -40,7 +40,7 @@ func TestPublishedCriteriaMatchSciPy(t *testing.T) {
 		window    recording.Span
 		want      [3]float64
 	}{
-		{features.Binwise, usual, [3]float64{1, 0.00044636607807250903, 0.017992607328191426}},
+		{features.Binwise, usual, [3]float64{0.8228687058143803, 0.00044636607807250903, 0.017992607328191426}},
 		{features.ANOVA, usual, [3]float64{1, 0.00011192537493284491, 1}},
 		{features.ANOVA, msSpan(350, 900), [3]float64{1, 0.0008489040463821048, 1}},
 		{features.ANOVA, msSpan(400, 500), [3]float64{1, 0.0013450189531541569, 1}},

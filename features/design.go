@@ -26,6 +26,9 @@ type Design struct {
 	stride  int // labels are shuffled for one unit in this many
 	grid    grid
 	test    *selective.Test
+	// The concepts that come in a block among shuffled ones, and the test for them.
+	clustered []int
+	blockTest *selective.Test
 }
 
 // NewDesign checks that the trials of rec can be analysed with opt. It refuses
@@ -56,9 +59,14 @@ func NewDesign(rec *recording.Recording, opt Options) (*Design, error) {
 	if err := d.checkSpacing(); err != nil {
 		return nil, err
 	}
-	d.test = selective.NewTest(selective.Options{
-		Window: opt.Window, Baseline: opt.Baseline, Blocked: d.blocked, Trials: len(rec.Trials),
-	})
+	test := selective.Options{Window: opt.Window, Baseline: opt.Baseline, Blocked: d.blocked, Trials: len(rec.Trials)}
+	d.test = selective.NewTest(test)
+	if !d.blocked {
+		d.clustered = order.Clustered(rec.Trials, len(rec.Concepts))
+	}
+	if test.Blocked = true; len(d.clustered) > 0 {
+		d.blockTest = selective.NewTest(test)
+	}
 	return d, nil
 }
 

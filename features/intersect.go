@@ -3,7 +3,6 @@ package features
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"neurovenn/assemblies"
 	"neurovenn/assemblies/mixture"
@@ -17,8 +16,8 @@ type IntersectionEstimate struct {
 	Concepts assemblies.Set
 	Observed int // neurons called for all of them
 	Tested   int // neurons that saw all of them
-	// Size estimates the number in the whole pool, corrected for false calls,
-	// misses and coverage. Low and High bound its 95% interval.
+	// Size estimates the number in the whole pool, unless Local, corrected for
+	// false calls, misses and coverage. Low and High bound its 95% interval.
 	Size, StdErr, Low, High float64
 }
 
@@ -30,6 +29,9 @@ type Intersections struct {
 	// Tested holds the maximal sets of concepts that one neuron saw. A set within
 	// one of them that has no row was tested, and is zero.
 	Tested []assemblies.Set
+	// Local says that the recordings show too different concepts to speak of the
+	// whole pool, so that each size counts only the tested neurons.
+	Local bool
 }
 
 // Table returns the estimates of up to order concepts, for the recovery core.
@@ -58,22 +60,31 @@ func (p *Pool) Intersections(ctx context.Context, opt PoolOptions) (Intersection
 	if err != nil {
 		return Intersections{}, err
 	}
-	x := Intersections{Rows: make([]IntersectionEstimate, rows), Tested: p.coverage.maximal()}
+	x := Intersections{Rows: make([]IntersectionEstimate, rows), Tested: p.coverage.maximal(), Local: fit.Local}
 	total := float64(p.Neurons())
 	x.Rows[0] = IntersectionEstimate{Observed: p.Neurons(), Tested: p.Neurons(), Size: total, Low: total, High: total}
 	errors := newCallErrors(fit)
 	err = p.walkSets(ctx, order, fit, func(set assemblies.Set, callers []caller) bool {
 		var calls genuineCalls
 		for _, c := range callers {
-			calls.add(c.genuine)
+			errors.count(&calls, len(set), int(c.neuron), c.genuine)
 		}
-		row := errors.estimate(len(set), calls, p.coverage.weight(set), total)
+		tested := p.coverage.weight(set)
+		row := errors.estimate(len(set), calls, tested, p.extent(fit, tested))
 		row.Concepts = append(make(assemblies.Set, 0, len(set)), set...)
 		x.Rows[next[len(set)]] = row
 		next[len(set)]++
 		return true
 	})
 	return x, err
+}
+
+// extent is the number of neurons of which an intersection speaks.
+func (p *Pool) extent(fit *mixture.Result, tested float64) float64 {
+	if fit.Local {
+		return tested
+	}
+	return float64(p.Neurons())
 }
 
 // countRows returns the first row of each order, and the number of rows.
@@ -98,69 +109,4 @@ func (p *Pool) countRows(ctx context.Context, order int) (first [assemblies.MaxO
 		first[k]++
 	}
 	return first, rows, err
-}
-
-// genuineCalls counts the neurons called for a set, each also weighted by the
-// probability that none of those calls is false.
-type genuineCalls struct {
-	observed      int
-	sum, variance float64
-}
-
-func (g *genuineCalls) add(probability float64) {
-	g.observed++
-	g.sum += probability
-	g.variance += probability * (1 - probability)
-}
-
-// callErrors is how many of a pool's responses are called.
-type callErrors struct {
-	sensitivity [assemblies.MaxOrder + 1]float64
-	callers     float64 // the neurons on which that rests
-	scattered   float64 // those of them that are in no shared region
-}
-
-func newCallErrors(fit *mixture.Result) callErrors {
-	e := callErrors{sensitivity: fit.Sensitivity}
-	for _, unit := range fit.Units {
-		if unit.Class != mixture.Silent {
-			e.callers++
-		}
-		if unit.Class == mixture.Background {
-			e.scattered++
-		}
-	}
-	return e
-}
-
-// doubt is the relative standard error of the sensitivity for one set of k
-// concepts. As a part of the misses, it is a tenth for how sets differ, plus the
-// sampling error, plus up to a quarter where no regions show what was missed.
-func (e callErrors) doubt(k int) float64 {
-	return (1 - e.sensitivity[k]) * (0.1 + 1/math.Sqrt(e.callers+1) + 0.25*e.scattered/(e.callers+1))
-}
-
-const z95 = 1.959964
-
-// estimate corrects the calls for a set of k concepts.
-//
-// Of n tested neurons that respond to the set, a share s is called, so the
-// estimate of n is calls/s. Its variance is a·n + b, where a comes from the misses
-// and the untested neurons, and b from the doubt about the calls and about s.
-// The interval holds every n within 1.96 of its own standard errors.
-func (e callErrors) estimate(k int, calls genuineCalls, tested, total float64) IntersectionEstimate {
-	s, scale := e.sensitivity[k], total/tested
-	n := min(calls.sum/s, tested)
-	a := (1-s)/s + (1-tested/total)*(1-n/(tested+1))
-	b := calls.variance/(s*s) + math.Pow(e.doubt(k)*n, 2) + 0.01
-	centre := n + z95*z95*a/2
-	half := z95 * math.Sqrt(a*n+b+z95*z95*a*a/4)
-	return IntersectionEstimate{
-		Observed: calls.observed,
-		Tested:   int(tested),
-		Size:     scale * n,
-		StdErr:   scale * math.Sqrt(a*(n+1)+b),
-		Low:      scale * max(0, centre-half),
-		High:     scale * min(tested, centre+half),
-	}
 }

@@ -153,7 +153,7 @@ func TestSparsenessByArea(t *testing.T) {
 		if s.Concept > 2 {
 			want = 0
 		}
-		if want < s.Low-0.002 || want > s.High || s.High-s.Low > 0.08 {
+		if want < s.Low-0.002 || want > s.High || s.High-s.Low > 0.1 {
 			t.Errorf("%+v, but the share is %g", s, want)
 		}
 	}

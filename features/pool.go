@@ -98,6 +98,7 @@ func NewPool(concepts int, units []PoolUnit) *Pool {
 		p.data.Units = append(p.data.Units, mixture.Unit{Recording: neuron.Recording, Shown: group, Z: neuron.Z, Called: neuron.Called})
 		p.subjects, p.areas = append(p.subjects, neuron.Subject), append(p.areas, neuron.Area)
 	}
+	p.markEchoes()
 	p.coverage = newIncidence(concepts, p.data.Shown, members)
 	return p
 }

@@ -43,7 +43,7 @@ type Regions struct {
 	// Verdict is never Unique, which noisy data cannot prove.
 	Verdict      assemblies.Verdict
 	Alternatives []assemblies.Diagram // of shared regions, if Ambiguous
-	Reason       string               // a sentence on what limits the diagram; "" if nothing does
+	Reason       string               // sentences on what limits the diagram; "" if nothing does
 }
 
 // Regions finds the diagram. The recovery core proposes regions from table, the

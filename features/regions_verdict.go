@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"neurovenn/assemblies"
 	"neurovenn/assemblies/mixture"
@@ -14,63 +15,92 @@ const (
 	// standard errors, as a root mean square.
 	maxMisfit       = 2
 	maxAlternatives = 5
-	// With fewer concept cells than this for each concept, too few can share a pattern.
-	fewCellsPerConcept = 2
+	// With fewer concept cells than this, no pattern can be expected to recur.
+	fewCells = 10
+	// A fit with a larger residual says little.
+	looseResidual = 0.5
 )
 
 // judge says how far the diagram can be trusted.
 func (p *Pool) judge(result *Regions, fit *mixture.Result, table assemblies.Table) {
 	var misfit float64
-	result.Residual, misfit = p.check(result.Regions, fit, table)
+	result.Residual, misfit = p.check(result, fit, table)
 	result.Verdict = assemblies.Fits
+	var reasons []string
 	if misfit > maxMisfit {
 		result.Verdict = assemblies.NoFit
-		result.Reason = fmt.Sprintf("The regions miss the estimated intersections by %.1f standard errors on average, so the diagram is incomplete.", misfit)
-		return
-	}
-	if result.Alternatives = p.alternatives(result.Regions[:len(fit.Regions)]); len(result.Alternatives) > 0 {
+		reasons = append(reasons, fmt.Sprintf("The regions miss the estimated intersections by %.1f standard errors on average: "+
+			"some are missing, or their units answer some of their concepts far more strongly than others.", misfit))
+	} else if result.Alternatives = p.alternatives(result.Regions[:len(fit.Regions)]); len(result.Alternatives) > 0 {
 		result.Verdict = assemblies.Ambiguous
+		reasons = append(reasons, "Some regions' concepts were never shown together, so the same units may be in both.")
 	}
-	result.Reason = p.limitation(result, fit)
+	reasons = append(reasons, p.describeCells(fit)...)
+	if fit.Local {
+		reasons = append(reasons, "The recordings show such different concepts that a size counts only the units that saw its concepts.")
+	}
+	if misfit <= maxMisfit && result.Residual > looseResidual {
+		reasons = append(reasons, "The residual is large because the intersections are mostly noise, so they hardly check the diagram.")
+	}
+	result.Reason = strings.Join(reasons, " ")
 }
 
-func (p *Pool) limitation(result *Regions, fit *mixture.Result) string {
-	cells := int(newCallErrors(fit).callers)
-	called := 0
+// describeCells says why the shared regions hold few of the concept cells, if they do.
+func (p *Pool) describeCells(fit *mixture.Result) []string {
+	errors, called := newCallErrors(fit), 0
 	for _, unit := range p.data.Units {
 		called += min(1, len(unit.Called))
 	}
 	switch {
-	case cells == 0 && called == 0:
-		return "No unit responds to any concept, so there is no diagram."
-	case cells == 0:
-		return "The calls are no more than chance would give, so there is no diagram."
-	case len(fit.Regions) == 0 && cells < fewCellsPerConcept*len(p.shownConcepts()):
-		return fmt.Sprintf("Too few concept cells (%d) to carry a diagram: no pattern of responses recurs more often than by chance.", called)
-	case len(fit.Regions) == 0:
-		return fmt.Sprintf("The %d concept cells form no classes: no pattern of responses recurs more often than by chance.", called)
-	case fit.Local:
-		return "The recordings show such different concepts that a region's size counts only the units that saw some of its concepts."
-	case result.Verdict == assemblies.Ambiguous:
-		return "Some regions' concepts were never shown together, so the same units may be in both."
+	case len(fit.Regions) > 0 && 2*errors.scattered > errors.callers:
+		return []string{"Most concept cells have patterns of their own, and are in no shared region."}
+	case len(fit.Regions) > 0:
+		return nil
+	case called == 0:
+		return []string{"No unit responds to any concept, so there is no diagram."}
+	case errors.callers == 0:
+		return []string{"No call is clear enough to tell from chance, so there is no diagram."}
+	case errors.callers < fewCells:
+		return []string{fmt.Sprintf("Too few concept cells (%.0f that are clear of chance) to carry a diagram.", errors.callers)}
 	}
-	return ""
+	return []string{"The concept cells form no classes: many have patterns of their own, and no pattern recurs more often than by chance."}
+}
+
+// sharedIncidence returns the shared regions as the intersections count them.
+// Where those count only the tested neurons, each region is divided among its
+// neurons, as far as each saw it.
+func (p *Pool) sharedIncidence(fit *mixture.Result) *incidence {
+	var sets []assemblies.Set
+	var sizes []float64
+	if !fit.Local {
+		for _, r := range fit.Regions {
+			sets, sizes = append(sets, r.Concepts), append(sizes, r.Size)
+		}
+		return newIncidence(p.data.Concepts, sets, sizes)
+	}
+	assigned := map[int]float64{}
+	for _, unit := range fit.Units {
+		assigned[unit.Class]++
+	}
+	for n, unit := range fit.Units {
+		if unit.Class >= 0 {
+			r, shown := &fit.Regions[unit.Class], p.data.Shown[p.data.Units[n].Shown]
+			sets, sizes = append(sets, setMinus(r.Concepts, setMinus(r.Concepts, shown))), append(sizes, r.Size/assigned[unit.Class])
+		}
+	}
+	return newIncidence(p.data.Concepts, sets, sizes)
 }
 
 // check compares the table with the intersections that the diagram implies. It
 // returns the relative norm of the differences, and their root mean square in
 // standard errors over the sets that either side puts at half a neuron or more.
-func (p *Pool) check(regions []RegionEstimate, fit *mixture.Result, table assemblies.Table) (residual, misfit float64) {
-	neurons := float64(p.Neurons())
-	var sharedSets, ownSets []assemblies.Set
-	var sharedSizes, ownSizes []float64
-	for _, r := range fit.Regions {
-		sharedSets, sharedSizes = append(sharedSets, r.Concepts), append(sharedSizes, r.Share*neurons)
-	}
-	for _, r := range regions[len(fit.Regions):] {
+func (p *Pool) check(result *Regions, fit *mixture.Result, table assemblies.Table) (residual, misfit float64) {
+	var ownSets []assemblies.Set
+	var ownSizes []float64
+	for _, r := range result.Regions[len(fit.Regions):] {
 		ownSets, ownSizes = append(ownSets, r.Concepts), append(ownSizes, r.Size)
 	}
-	shared, own := newIncidence(p.data.Concepts, sharedSets, sharedSizes), newIncidence(p.data.Concepts, ownSets, ownSizes)
+	shared, own := p.sharedIncidence(fit), newIncidence(p.data.Concepts, ownSets, ownSizes)
 	var errors, sizes, scores, scored float64
 	for _, row := range table.Rows {
 		if len(row.Concepts) == 0 || math.IsNaN(row.Size) {
@@ -80,7 +110,7 @@ func (p *Pool) check(regions []RegionEstimate, fit *mixture.Result, table assemb
 		implied := shared.weight(row.Concepts)
 		if calls := own.weight(row.Concepts); calls > 0 {
 			tested := p.coverage.weight(row.Concepts)
-			implied += min(calls/fit.Sensitivity[len(row.Concepts)], tested) * neurons / tested
+			implied += min(calls/fit.Scattered.Sensitivity[len(row.Concepts)], tested) * p.extent(fit, tested) / tested
 		}
 		off := implied - row.Size
 		errors, sizes = errors+off*off, sizes+row.Size*row.Size

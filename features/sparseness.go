@@ -3,6 +3,7 @@ package features
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 )
@@ -13,7 +14,7 @@ type Sparseness struct {
 	Area           string // "" for all areas together
 	Tested, Called int    // neurons
 	// Share is corrected for false calls and misses. Low and High bound the 95%
-	// interval for the population from which the neurons were drawn.
+	// interval for the population from which the recordings were drawn.
 	Share, Low, High float64
 }
 
@@ -33,23 +34,13 @@ func (p *Pool) Sparseness(ctx context.Context, opt PoolOptions) ([]Sparseness, e
 		}
 	}
 	var rows []Sparseness
-	tested, calls := make([]int, p.data.Concepts), make([]genuineCalls, p.data.Concepts)
 	for area, neurons := range byArea {
-		clear(tested)
-		clear(calls)
-		for _, n := range neurons {
-			unit := p.data.Units[n]
-			for _, c := range p.data.Shown[unit.Shown] {
-				tested[c]++
-			}
-			for i, c := range unit.Called {
-				calls[c].add(fit.Units[n].Genuine[i])
-			}
-		}
-		for c := range tested {
-			if tested[c] > 0 {
-				share, low, high := errors.share(calls[c], float64(tested[c]))
-				rows = append(rows, Sparseness{c, area, tested[c], calls[c].observed, share, low, high})
+		samples := p.sampleAssemblies(neurons, errors)
+		spread := spreadOverRecordings(samples)
+		for c, s := range samples {
+			if s.tested > 0 {
+				share, low, high := errors.share(s.calls, s.tested, 1+spread*s.rate()*s.squares/s.tested)
+				rows = append(rows, Sparseness{c, area, int(s.tested), s.calls.observed, share, low, high})
 			}
 		}
 	}
@@ -57,15 +48,71 @@ func (p *Pool) Sparseness(ctx context.Context, opt PoolOptions) ([]Sparseness, e
 	return rows, nil
 }
 
-// share is Wilson's interval for the genuine calls, divided by the sensitivity
-// and widened by the doubt about it.
-func (e callErrors) share(calls genuineCalls, tested float64) (share, low, high float64) {
-	const z2 = z95 * z95
+// assemblySample is the neurons that saw one concept.
+type assemblySample struct {
+	calls  genuineCalls
+	tested float64
+	// Sums over recordings, of n neurons and x genuine calls each: n², n·x and x².
+	squares, products, callSquares float64
+}
+
+func (s assemblySample) rate() float64 { return s.calls.sum / s.tested }
+
+// sampleAssemblies returns a sample for each concept.
+func (p *Pool) sampleAssemblies(neurons []int, errors callErrors) []assemblySample {
+	byRecording := map[int][]int{}
+	for _, n := range neurons {
+		byRecording[p.data.Units[n].Recording] = append(byRecording[p.data.Units[n].Recording], n)
+	}
+	samples := make([]assemblySample, p.data.Concepts)
+	tested, called := make([]float64, len(samples)), make([]float64, len(samples))
+	for _, recording := range slices.Sorted(maps.Keys(byRecording)) {
+		for _, n := range byRecording[recording] {
+			unit, genuine := p.data.Units[n], errors.fit.Units[n].Genuine
+			for _, c := range p.data.Shown[unit.Shown] {
+				tested[c]++
+			}
+			for i, c := range unit.Called {
+				errors.count(&samples[c].calls, 1, n, genuine[i])
+				called[c] += genuine[i]
+			}
+		}
+		for c, n := range tested {
+			s, x := &samples[c], called[c]
+			s.tested, s.squares, s.products, s.callSquares = s.tested+n, s.squares+n*n, s.products+n*x, s.callSquares+x*x
+			tested[c], called[c] = 0, 0
+		}
+	}
+	return samples
+}
+
+// spreadOverRecordings is the squared coefficient of variation of an assembly's
+// share from recording to recording, beyond what drawing neurons gives. One
+// concept has too few calls to tell, so it is taken over them all.
+func spreadOverRecordings(samples []assemblySample) float64 {
+	var excess, scale float64
+	for _, s := range samples {
+		if s.calls.sum == 0 {
+			continue
+		}
+		rate, freedom := s.rate(), 1-s.squares/(s.tested*s.tested)
+		deviations := s.callSquares - 2*rate*s.products + rate*rate*s.squares
+		excess += deviations/s.calls.sum - freedom*(1-rate)
+		scale += freedom * rate * s.squares / s.tested
+	}
+	return max(0, excess) / (scale + 0.01)
+}
+
+// share is Wilson's interval for the genuine calls, with their variance inflated
+// by a design effect. It is divided by the sensitivity and widened by the doubt
+// about it, and by the neurons that are too weak to show.
+func (e callErrors) share(calls genuineCalls, tested, inflation float64) (share, low, high float64) {
+	z2 := z95 * z95 * inflation
 	centre := (calls.sum + z2/2) / (tested + z2)
-	half := z95 * math.Sqrt(calls.sum*(1-calls.sum/tested)+z2/4) / (tested + z2)
-	called, s := calls.sum/tested, e.sensitivity[1]
-	doubt := z95 * e.doubt(1) * called
+	half := math.Sqrt(z2*(calls.sum*(1-calls.sum/tested)+z2/4)) / (tested + z2)
+	called, s := calls.sum/tested, e.sensitivity(1, calls)
+	doubt := z95 * e.doubt(s) * called
 	low = called - math.Hypot(called-(centre-half), doubt)
-	high = called + math.Hypot(centre+half-called, doubt)
+	high = called + math.Hypot(centre+half-called, math.Hypot(doubt, s*calls.unseen/tested))
 	return min(1, called/s), min(max(0, low/s), 1), min(1, high/s)
 }

@@ -12,6 +12,7 @@ import (
 type scatter struct {
 	rate    float64
 	chance  []float64    // by concept
+	none    []float64    // by group, the chance of no response
 	allMiss []byStrength // by group, the likelihood ratio of a unit without hits
 }
 
@@ -45,26 +46,28 @@ func (m *model) background(k int, tally func(unit int32, terms *byStrength)) *cl
 		}
 		s.chance[concept] = min(0.98, -math.Expm1(-s.rate*popularity))
 	}
-	s.allMiss = make([]byStrength, len(m.Shown))
+	s.none, s.allMiss = slices.Repeat([]float64{1}, len(m.Shown)), make([]byStrength, len(m.Shown))
 	for group, shown := range m.Shown {
 		hidden := byStrength{1, 1, 1, 1, 1}
 		allMiss := hidden
 		for _, concept := range shown {
 			p := s.chance[concept]
+			s.none[group] *= 1 - p
 			for g := range hidden {
 				hidden[g] *= 1 - p*m.found[g]
 				allMiss[g] *= 1 - p + p*m.miss[g]
 			}
 		}
 		s.allMiss[group] = allMiss
-		c.addView(m, int32(group), 0, &hidden)
+		c.addView(m, int32(group), 0, &m.strength, &hidden)
 	}
 	c.cells = make([]cell, 0, len(m.Units))
+	kept := math.Exp(-m.toll)
 	for u := range m.hits {
 		terms, invisible := m.scatterTerms(s, u)
 		ratio := 0.0
 		for g := range terms {
-			terms[g] -= invisible[g]
+			terms[g] = kept * (terms[g] - invisible[g])
 			ratio += terms[g]
 		}
 		if ratio > negligible {
@@ -146,4 +149,22 @@ func (m *model) inBackground(u int) (share float64) {
 		}
 	}
 	return share / m.mix[u]
+}
+
+// scattered returns, by group, the share of units that are in the background and
+// happen to answer just a class's concepts. It is 0 unless the group saw them all.
+func (m *model) scattered(c *class) []float64 {
+	shares := make([]float64, len(m.Shown))
+	for k, s := range m.scatters {
+		odds := m.weights[k]
+		for _, concept := range c.concepts {
+			odds *= s.chance[concept] / (1 - s.chance[concept])
+		}
+		for _, v := range c.views {
+			if int(v.seen) == len(c.concepts) {
+				shares[v.group] += odds * s.none[v.group]
+			}
+		}
+	}
+	return shares
 }

@@ -12,6 +12,7 @@ import (
 type class struct {
 	concepts assemblies.Set // nil for the background
 	price    float64
+	tilt     tilt // of a region's strengths, from the pool's
 
 	cells    []cell     // the units that may be visible members
 	views    []view     // the groups that can show one
@@ -35,8 +36,8 @@ type view struct {
 
 func (c *class) isRegion() bool { return c.concepts != nil }
 
-func (c *class) addView(m *model, group, seen int32, hidden *byStrength) {
-	visible := 1 - m.strength.dot(hidden)
+func (c *class) addView(m *model, group, seen int32, strength, hidden *byStrength) {
+	visible := 1 - strength.dot(hidden)
 	c.views = append(c.views, view{group, seen, visible})
 	c.exposure += m.members[group] * visible
 	for g := range hidden {
@@ -67,7 +68,11 @@ func (m *model) newWorkspace() *workspace {
 // Σ_g strength(g) Π_c ratio(g, c), over those of the concepts that it saw. The
 // terms of each cell's sum stay in w.products until the next call.
 func (w *workspace) region(concepts assemblies.Set) *class {
-	r := &class{concepts: concepts, price: w.price(concepts)}
+	return w.tiltedRegion(concepts, tilt{})
+}
+
+func (w *workspace) tiltedRegion(concepts assemblies.Set, t tilt) *class {
+	r := &class{concepts: concepts, price: w.price(concepts), tilt: t}
 	w.addViews(r)
 	w.products = w.products[:0]
 	most := 0
@@ -110,16 +115,16 @@ func (w *workspace) addViews(r *class) {
 		}
 	}
 	var hidden, start byStrength
-	last := int32(0)
+	strength, last := w.strength.tilted(r.tilt.slope), int32(0)
 	for _, group := range groups {
 		if seen := w.seen[group]; seen != last {
 			for g := range hidden {
 				hidden[g] = math.Pow(1-w.found[g], float64(seen))
-				start[g] = w.strength[g] * math.Pow(w.miss[g], float64(seen))
+				start[g] = strength[g] * math.Pow(w.miss[g], float64(seen))
 			}
 			last = seen
 		}
-		r.addView(w.model, group, last, &hidden)
+		r.addView(w.model, group, last, &strength, &hidden)
 		w.start[group], w.seen[group] = start, 0
 	}
 }

@@ -31,7 +31,7 @@ type hit struct {
 func newEvidence(data Data) *evidence {
 	e := &evidence{
 		Data:     data,
-		shifts:   newShifts(),
+		shifts:   newShifts(nullShare(data.Units)),
 		hits:     make([][]hit, len(data.Units)),
 		postings: make([][]hit, data.Concepts),
 		groupsOf: make([][]int32, data.Concepts),

@@ -5,11 +5,13 @@
 // by their calls splits each region into many. The model here says instead that
 // a unit is silent, or belongs to one of some regions, or to a background in
 // which it picks concepts independently. A region is kept only if it gains more
-// likelihood than it costs to name.
+// likelihood than it costs to name, unless the pool's patterns are few enough to
+// list them all.
 package mixture
 
 import (
 	"context"
+	"slices"
 
 	"neurovenn/assemblies"
 )
@@ -27,6 +29,9 @@ type Unit struct {
 	Shown     int            // index into Data.Shown
 	Z         []float64      // for each concept shown; standard normal if the unit ignores it
 	Called    assemblies.Set // the concepts that passed the test
+	// Echo says that the unit shares its noise with another. It counts towards
+	// sizes, but is no evidence that a region exists.
+	Echo bool
 }
 
 // Options steer Fit. The zero value searches from the units' own patterns, on
@@ -44,11 +49,21 @@ type Region struct {
 	// Size is the number of the pool's units in the region, and Low and High
 	// bound its 95% interval.
 	Size, Low, High float64
-	// Share is the part of the units that saw its concepts which it holds.
-	Share float64
 	// Support is the share of resampled pools in which the region is better than
 	// none, and than any that differs from it by one concept.
 	Support float64
+	Detection
+}
+
+// Detection is how well the responses of some units show. Both arrays are
+// indexed by a number of concepts, k.
+type Detection struct {
+	// Sensitivity is the chance that a unit which responds to k given concepts is
+	// called for all of them.
+	Sensitivity [assemblies.MaxOrder + 1]float64
+	// Unseen is how many more such units there may be, as a share of those counted,
+	// whose responses are too weak to leave a trace. It is a 97.5% bound.
+	Unseen [assemblies.MaxOrder + 1]float64
 }
 
 // The classes of a Posterior that are not regions.
@@ -60,7 +75,7 @@ const (
 // Posterior is what the model believes of one unit.
 type Posterior struct {
 	Class       int       // the likeliest: an index into Result.Regions, Silent or Background
-	Probability float64   // of that class; for Background, that the calls are exactly right
+	Probability float64   // that it answers just that region's concepts, or nothing, or its calls
 	Background  float64   // the probability of the background, whatever the pattern
 	Genuine     []float64 // for each of Unit.Called, the probability that it is no false call
 }
@@ -69,26 +84,50 @@ type Posterior struct {
 type Result struct {
 	Regions []Region // in the order of their concepts
 	Units   []Posterior
-	// Sensitivity[k] is the chance that a unit which responds to k given concepts
-	// is called for all of them.
-	Sensitivity [assemblies.MaxOrder + 1]float64
+	// The detection of all responses, and of those in no region.
+	Overall, Scattered Detection
 	// Local says that sizes count only units that saw some of a region's concepts,
-	// because extending them to the others would take more units than the pool has.
+	// because the recordings show too different concepts to extend them to the others.
 	Local bool
 
+	// The search's last state.
 	strength byStrength
 	weights  []float64
+	toll     float64
 }
 
 // Fit searches for the regions of a pool. Its result does not depend on
 // opt.Jobs, and its only error is that of ctx.
 func Fit(ctx context.Context, data Data, opt Options) (Result, error) {
-	m := newModel(newEvidence(data), opt.Jobs)
+	witnesses := data
+	witnesses.Units = slices.DeleteFunc(slices.Clone(data.Units), func(u Unit) bool { return u.Echo })
+	m := newModel(newEvidence(witnesses), opt.Jobs)
 	if err := m.search(ctx, opt.Start, opt.Proposals); err != nil {
 		return Result{}, err
 	}
-	result := Result{strength: m.strength, weights: m.weights}
-	result.Units, result.Sensitivity = m.posteriors()
-	result.Regions, result.Local = m.sizes(result.Sensitivity[1])
-	return result, m.support(ctx, result.Regions, opt.Seed)
+	result := Result{strength: m.strength, weights: slices.Clone(m.weights), toll: m.toll}
+	for _, j := range m.regions() {
+		result.Regions = append(result.Regions, Region{Concepts: m.classes[j].concepts})
+	}
+	if opt.Start != nil && slices.EqualFunc(result.Regions, opt.Start.Regions, sameConcepts) {
+		return *opt.Start, nil
+	}
+	if err := m.support(ctx, result.Regions, opt.Seed); err != nil {
+		return Result{}, err
+	}
+	if len(witnesses.Units) < len(data.Units) {
+		m = newModel(newEvidence(data), opt.Jobs)
+		m.resume(&result)
+	}
+	m.toll = 0
+	m.fitTilts()
+	if result.Local = m.local(); opt.Start != nil {
+		result.Local = opt.Start.Local
+	}
+	members := m.memberships()
+	m.posteriors(members, &result)
+	m.sizes(members, &result)
+	return result, nil
 }
+
+func sameConcepts(a, b Region) bool { return slices.Equal(a.Concepts, b.Concepts) }

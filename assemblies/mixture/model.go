@@ -20,6 +20,7 @@ type model struct {
 	*evidence
 	jobs     int
 	charge   float64 // the share of its price that a region must gain for now
+	toll     float64 // the log likelihood that a unit pays to stay in the background
 	group    []int32 // by unit
 	strength byStrength
 	popular  []float64 // by concept, its popularity
@@ -99,15 +100,15 @@ func (m *model) rebuild() (got, expected byStrength) {
 		case !c.isRegion():
 			c = m.background(j, tally)
 		case weights[j] > 0:
-			c = w.region(c.concepts)
+			c = w.tiltedRegion(c.concepts, c.tilt)
 			for i, cell := range c.cells {
 				tally(cell.index, &w.products[i])
 			}
 		default:
 			continue
 		}
-		for g := range expected {
-			expected[g] += weights[j] * c.exposed[g]
+		for g, own := range m.strength.tilted(c.tilt.slope) {
+			expected[g] += weights[j] * c.exposed[g] * own / m.strength[g]
 		}
 		m.add(c, weights[j])
 	}

@@ -89,7 +89,7 @@ func TestLikelihoodsMatchASumOverAllPatterns(t *testing.T) {
 }
 
 func TestHitsAndMissesAreADistribution(t *testing.T) {
-	s := newShifts()
+	s := newShifts(1)
 	for g := range strengths {
 		mass := 0.0
 		for z := hitZ + step/2; z < topZ; z += step {

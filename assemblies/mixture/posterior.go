@@ -1,112 +1,71 @@
 package mixture
 
-import (
-	"math"
-	"slices"
+import "slices"
 
-	"neurovenn/assemblies"
-)
-
-// subsets holds, for each k, the expected number of k-sets among some concepts
-// that are each present with their own probability p: the coefficients of
-// Π (1 + p·x).
-type subsets [assemblies.MaxOrder + 1]float64
-
-func (s *subsets) include(p float64) {
-	for k := len(s) - 1; k > 0; k-- {
-		s[k] += p * s[k-1]
+// memberships returns, by unit, the probability that it is a visible member of
+// each region. That includes the chance of being in the background with just the
+// region's concepts, which the data cannot tell apart, and which is the same thing.
+func (m *model) memberships() [][]cell {
+	members := make([][]cell, len(m.Units))
+	w := m.newWorkspace()
+	for i, j := range m.regions() {
+		scattered := m.scattered(m.classes[j])
+		// The background has the pool's strengths, and not the region's.
+		plain := w.region(m.classes[j].concepts)
+		for at, entry := range m.classes[j].cells {
+			u := entry.index
+			if p := (m.weights[j]*entry.ratio + scattered[m.group[u]]*plain.cells[at].ratio) / m.mix[u]; p > 1e-6 {
+				members[u] = append(members[u], cell{int32(i), min(p, 1)})
+			}
+		}
 	}
+	return members
 }
 
-func (s *subsets) exclude(p float64) {
-	for k := 1; k < len(s); k++ {
-		s[k] -= p * s[k-1]
-	}
-}
-
-func (s *subsets) add(scale float64, other *subsets) {
-	for k := range s {
-		s[k] += scale * other[k]
-	}
-}
-
-func subsetsOf(n int) subsets {
-	s := subsets{1}
-	for range n {
-		s.include(1)
-	}
-	return s
-}
-
-// posteriors classifies every unit. The sensitivity for k concepts is the number
-// of k-sets among the genuine calls, over that among the responses.
-func (m *model) posteriors() (units []Posterior, sensitivity subsets) {
-	missed := m.missedSubsets()
-	called, present := subsets{}, m.invisibleSubsets()
-	// A few units that answer everything would otherwise speak for the pool.
-	most := subsetsOf(8)
-	units = make([]Posterior, len(m.Units))
-	for u := range units {
+// posteriors classifies every unit, and finds how well each class is detected.
+func (m *model) posteriors(members [][]cell, result *Result) {
+	missed, empty := m.missedSubsets(), m.emptyShares(result.Local)
+	tallies := m.newTallies()
+	result.Units = make([]Posterior, len(m.Units))
+	for u := range m.Units {
 		genuine := make([]float64, len(m.Units[u].Called))
-		responses := m.inRegions(u, genuine)
+		var responses subsets
 		for k := range m.scatters {
 			m.inScatter(u, k, missed[k][m.group[u]], genuine, &responses)
 		}
-		calls := subsets{1}
-		for i, p := range genuine {
-			genuine[i] = min(p, 1)
-			calls.include(genuine[i])
-		}
-		for k := range called {
-			influence := most[k] / max(most[k], responses[k])
-			called[k] += influence * calls[k]
-			present[k] += influence * responses[k]
-		}
-		units[u] = m.classify(u)
-		units[u].Genuine = genuine
+		tallies.addScattered(genuine, &responses, len(m.Shown[m.group[u]]))
+		m.inRegions(u, genuine, tallies.regions)
+		result.Units[u] = m.classify(u, members[u], empty[m.group[u]])
+		result.Units[u].Genuine = genuine
 	}
-	const prior, typical = 1, 0.9 // for pools with next to no responses
-	for k := range sensitivity {
-		sensitivity[k] = min(1, (called[k]+prior*math.Pow(typical, float64(k)))/(present[k]+prior))
-	}
-	sensitivity[0] = 1
-	return units, sensitivity
+	tallies.detect(result)
 }
 
 // inRegions adds to genuine the probability that a unit has each call through a
-// region, and returns the subsets of the responses that it has that way.
-func (m *model) inRegions(u int, genuine []float64) (responses subsets) {
+// region, and to the regions' tallies its calls and responses.
+func (m *model) inRegions(u int, genuine []float64, tallies []tally) {
+	shown := m.Shown[m.group[u]]
 	for _, cell := range m.rows[u] {
 		member := m.weights[cell.index] * cell.ratio / m.mix[u]
-		if member < 1e-6 {
+		if member < 1e-6 || !m.classes[cell.index].isRegion() {
 			continue
 		}
-		seen := subsets{1}
+		seen, called := subsets{1}, subsets{1}
 		for _, c := range m.classes[cell.index].concepts {
-			if m.Shown[m.group[u]].Has(c) {
+			if shown.Has(c) {
 				seen.include(1)
 			}
 			if i, found := slices.BinarySearch(m.Units[u].Called, c); found {
-				genuine[i] += member
+				genuine[i] = min(genuine[i]+member, 1)
+				called.include(1)
 			}
 		}
-		responses.add(member, &seen)
+		tallies[int(cell.index)-len(m.scatters)].add(member, &called, &seen, len(shown))
 	}
-	return responses
 }
 
-// invisibleSubsets counts the responses of the regions' members without a hit.
-func (m *model) invisibleSubsets() (responses subsets) {
-	for _, j := range m.regions() {
-		for _, v := range m.classes[j].views {
-			seen := subsetsOf(int(v.seen))
-			responses.add(m.weights[j]*m.members[v.group]*(1-v.visible), &seen)
-		}
-	}
-	return responses
-}
-
-// inScatter does for one rate of the background what inRegions does for regions.
+// inScatter adds to genuine the probability that a unit has each call through one
+// rate of the background, and to responses the subsets of those that it has that way.
 func (m *model) inScatter(u, k int, missed [strengths]subsets, genuine []float64, responses *subsets) {
 	s := &m.scatters[k]
 	terms, _ := m.scatterTerms(s, u)
@@ -121,7 +80,7 @@ func (m *model) inScatter(u, k int, missed [strengths]subsets, genuine []float64
 			missed[g].exclude(update(s.chance[h.concept], m.miss[g]))
 			missed[g].include(p)
 			if i, found := slices.BinarySearch(m.Units[u].Called, int(h.concept)); found {
-				genuine[i] += member * p
+				genuine[i] = min(genuine[i]+member*p, 1)
 			}
 		}
 		responses.add(member, &missed[g])
@@ -149,15 +108,44 @@ func (m *model) missedSubsets() [][][strengths]subsets {
 // update is Bayes' rule, for a prior probability and a likelihood ratio.
 func update(prior, ratio float64) float64 { return prior * ratio / (1 - prior + prior*ratio) }
 
-func (m *model) classify(u int) Posterior {
-	best := Posterior{Class: Silent, Probability: m.silent[m.group[u]] / m.mix[u], Background: m.inBackground(u)}
-	for _, cell := range m.rows[u] {
-		if p := m.weights[cell.index] * cell.ratio / m.mix[u]; m.classes[cell.index].isRegion() && p > best.Probability {
-			best.Class, best.Probability = int(cell.index)-len(m.scatters), p
+// emptyShares returns, by group, the share of units that answer nothing at all:
+// the silent ones, less the invisible members of every class.
+func (m *model) emptyShares(local bool) []float64 {
+	empty, everywhere := slices.Clone(m.silent), 0.0
+	for j, c := range m.classes {
+		unshown := 0.0 // the members among the units that saw none of its concepts
+		if c.isRegion() && !local {
+			unshown = m.weights[j]
+		}
+		everywhere += unshown
+		for _, v := range c.views {
+			invisible := 1 - v.visible
+			if !c.isRegion() {
+				invisible -= m.scatters[j].none[v.group]
+			}
+			empty[v.group] -= m.weights[j]*invisible - unshown
+		}
+	}
+	for group := range empty {
+		empty[group] = max(0, empty[group]-everywhere)
+	}
+	return empty
+}
+
+func (m *model) classify(u int, members []cell, empty float64) Posterior {
+	silent := m.silent[m.group[u]] / m.mix[u]
+	best := Posterior{Class: Silent, Probability: silent, Background: 1 - silent}
+	for _, member := range members {
+		best.Background = max(0, best.Background-member.ratio)
+		if member.ratio > best.Probability {
+			best.Class, best.Probability = int(member.index), member.ratio
 		}
 	}
 	if best.Background > best.Probability && len(m.Units[u].Called) > 0 {
 		best.Class, best.Probability = Background, m.exactlyAsCalled(u)
+	}
+	if best.Class == Silent {
+		best.Probability = min(silent, empty/m.mix[u])
 	}
 	return best
 }

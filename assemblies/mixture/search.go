@@ -41,6 +41,12 @@ func (m *model) search(ctx context.Context, start *Result, proposals []assemblie
 		}
 	}
 	m.settle()
+	if start == nil && m.listable() {
+		if err := m.list(ctx); err != nil {
+			return err
+		}
+	}
+	m.dropFaint()
 	m.sortRegions()
 	return nil
 }
@@ -59,7 +65,7 @@ func (m *model) settle() {
 
 // resume takes over the parameters of an earlier fit.
 func (m *model) resume(start *Result) {
-	m.strength, m.weights = start.strength, slices.Clone(start.weights)
+	m.strength, m.weights, m.toll = start.strength, slices.Clone(start.weights), start.toll
 	for _, r := range start.Regions {
 		m.classes = append(m.classes, &class{concepts: r.Concepts})
 	}
@@ -136,36 +142,6 @@ func gainful(gains []float64) (order []int) {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(gains[b], gains[a]) })
 	return order
-}
-
-// prune drops the regions that do not earn their price, the weakest first.
-func (m *model) prune() {
-	for m.dropWeak() {
-		m.fitWeights()
-	}
-}
-
-func (m *model) dropWeak() (changed bool) {
-	w := m.newWorkspace()
-	without := func(j int) move {
-		mv := w.try(nil, []int{j})
-		if m.visibleMembers(j) < minMembers {
-			mv.gain = max(mv.gain, minGain)
-		}
-		return mv
-	}
-	regions := m.regions()
-	gains := make([]float64, len(regions))
-	for i, j := range regions {
-		gains[i] = without(j).gain
-	}
-	for _, i := range gainful(gains) {
-		if mv := without(regions[i]); mv.gain > 0 {
-			m.apply(mv)
-			changed = true
-		}
-	}
-	return changed
 }
 
 // bestMove adds a region, in place of those that it mostly empties where that

@@ -5,54 +5,64 @@ import (
 	"slices"
 )
 
-// sizes counts each region's visible members and adds the invisible ones, who
-// are taken from the silent units. It reports whether there are too few of those
-// to extend the regions to units that never saw them.
-func (m *model) sizes(sensitivity float64) (regions []Region, local bool) {
-	units, counts := float64(len(m.Units)), m.expect()
+// minCoverage is the share of the pool's concepts that its units must have seen,
+// on average, for regions to be extended to all units.
+const minCoverage = 0.25
+
+// local reports whether regions cannot be extended to the units that never saw
+// them: those saw too little of the pool, or too few of them are silent.
+func (m *model) local() bool {
+	units := float64(len(m.Units))
+	var concepts, tests float64
+	for _, groups := range m.groupsOf {
+		concepts += float64(min(len(groups), 1))
+	}
+	for group, shown := range m.Shown {
+		tests += m.members[group] * float64(len(shown))
+	}
 	silent, wanted := units, 0.0
-	for j, n := range counts {
+	for j, n := range m.expect() {
 		silent -= n
 		if m.classes[j].isRegion() {
 			wanted += n * (units/m.classes[j].exposure - 1)
 		}
 	}
-	local = wanted > silent && slices.ContainsFunc(m.classes, func(c *class) bool { return m.audience(c) < units })
-	reach := func(c *class) float64 {
-		if local {
-			return m.audience(c) / c.exposure
-		}
-		return units / c.exposure
+	partial := slices.ContainsFunc(m.classes, func(c *class) bool { return m.audience(c) < units })
+	return tests < minCoverage*units*concepts || partial && wanted > silent
+}
+
+// sizes counts each region's visible members and adds the invisible ones, who
+// are taken from the silent units.
+func (m *model) sizes(members [][]cell, result *Result) {
+	units := float64(len(m.Units))
+	counts, variances := countMembers(members, result.Units, len(result.Regions))
+	reach := make([]float64, len(counts))
+	silent, wanted := units, 0.0
+	for _, unit := range result.Units {
+		silent -= unit.Background
 	}
-	wanted = 0
-	for _, j := range m.regions() {
-		wanted += counts[j] * (reach(m.classes[j]) - 1)
+	for i, j := range m.regions() {
+		if reach[i] = units / m.classes[j].exposure; result.Local {
+			reach[i] = m.audience(m.classes[j]) / m.classes[j].exposure
+		}
+		silent, wanted = silent-counts[i], wanted+counts[i]*(reach[i]-1)
 	}
 	granted := 1.0
 	if wanted > silent {
 		granted = max(0, silent) / wanted
 	}
-	for _, j := range m.regions() {
-		scale := 1 + granted*(reach(m.classes[j])-1)
-		size := counts[j] * scale
+	for i, j := range m.regions() {
+		r, scale := &result.Regions[i], 1+granted*(reach[i]-1)
+		r.Size = counts[i] * scale
 		// The variance of the estimated weight, less the part that comes from
 		// drawing this pool's units, whose own number is what we want.
-		variance := max(0, scale*scale*m.countVariance(j, counts)-size)
-		// Where many responses are missed, so is the number too weak to see at all.
-		unseen := 0.13 * (1 - sensitivity) * size
-		variance += unseen * unseen
+		variance := max(0, scale*scale*variances[i]-r.Size) + r.Size*r.Size*m.tiltVariance(m.classes[j])
 		// The square root of a count is nearer to normal; half a unit is for rounding.
-		half := 1.96 * math.Sqrt(variance/(4*size))
-		low, high := max(0, math.Sqrt(size)-half), math.Sqrt(size)+half
-		regions = append(regions, Region{
-			Concepts: m.classes[j].concepts,
-			Size:     size,
-			Share:    size / (reach(m.classes[j]) * m.classes[j].exposure),
-			Low:      max(0, low*low-0.5),
-			High:     min(units, high*high+0.5),
-		})
+		half := 1.96 * math.Sqrt(variance/(4*r.Size))
+		low, high := max(0, math.Sqrt(r.Size)-half), math.Sqrt(r.Size)+half
+		r.Low = max(0, low*low-0.5)
+		r.High = min(units, r.Size+math.Hypot(high*high-r.Size, r.Unseen[1]*r.Size)+0.5)
 	}
-	return regions, local
 }
 
 // audience is the number of units that saw any of a class's concepts.
@@ -63,24 +73,36 @@ func (m *model) audience(c *class) (units float64) {
 	return units
 }
 
-// countVariance is the sampling variance of a class's visible members, from the
-// observed information Σ_u P(j|u)², less what each rival class can mimic.
-func (m *model) countVariance(j int, counts []float64) float64 {
-	cross, own := make([]float64, len(m.classes)), make([]float64, len(m.classes))
-	for _, entry := range m.classes[j].cells {
-		u := entry.index
-		member := m.weights[j] * entry.ratio / m.mix[u]
-		for _, cell := range m.rows[u] {
-			rival := m.weights[cell.index] * cell.ratio / m.mix[u]
-			cross[cell.index] += member * rival
-			own[cell.index] += rival * (1 - rival)
+// countMembers returns each region's visible members and their sampling variance,
+// from the observed information Σ_u P(j|u)², less what each rival can mimic. The
+// rivals are the other regions, and the background as one.
+func countMembers(members [][]cell, units []Posterior, regions int) (counts, variances []float64) {
+	counts, variances = make([]float64, regions), make([]float64, regions)
+	own, holders := make([]float64, regions+1), make([][]cell, regions)
+	for u, row := range members {
+		own[regions] += units[u].Background * units[u].Background
+		for _, member := range row {
+			counts[member.index] += member.ratio
+			own[member.index] += member.ratio * member.ratio
+			holders[member.index] = append(holders[member.index], cell{int32(u), member.ratio})
 		}
 	}
-	information := cross[j]
-	for k, shared := range cross {
-		if k != j && shared > 0 {
-			information -= shared * shared / (counts[k] - own[k] + backgroundPrior)
+	cross := make([]float64, regions+1)
+	for i := range counts {
+		clear(cross)
+		for _, holder := range holders[i] {
+			cross[regions] += holder.ratio * units[holder.index].Background
+			for _, rival := range members[holder.index] {
+				cross[rival.index] += holder.ratio * rival.ratio
+			}
 		}
+		information := own[i]
+		for k, shared := range cross {
+			if k != i {
+				information -= shared * shared / (own[k] + backgroundPrior)
+			}
+		}
+		variances[i] = counts[i] * counts[i] / max(information, own[i]/10)
 	}
-	return counts[j] * counts[j] / max(information, cross[j]/10)
+	return counts, variances
 }

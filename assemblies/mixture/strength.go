@@ -40,16 +40,48 @@ type shifts struct {
 	hit   []byStrength // that of a hit at hitZ + i·step, divided by miss
 }
 
-func newShifts() *shifts {
-	s := &shifts{found: overShifts(func(shift float64) float64 { return distuv.UnitNormal.CDF(shift - hitZ) })}
-	for g := range s.miss {
-		s.miss[g] = (1 - s.found[g]) / distuv.UnitNormal.CDF(hitZ)
+// nullDensity is that of the z-score of an ignored concept. The test is exact in
+// its far tail, but short of that it is cautious: there the density is only a
+// share of the normal one.
+func nullDensity(z, share float64) float64 {
+	const from, to = 1.8, 3
+	exact := min(max((z-from)/(to-from), 0), 1)
+	return distuv.UnitNormal.Prob(z)*(share+(1-share)*exact) + outliers/topZ
+}
+
+// nullShare estimates that share from the z-scores just short of a hit. Were it
+// taken for 1, the hits of weak members would all be put down to chance.
+func nullShare(units []Unit) float64 {
+	const nearZ, prior = 1, 200 // misses that are as the normal has them
+	normal := 1 - distuv.UnitNormal.CDF(nearZ)/distuv.UnitNormal.CDF(hitZ)
+	near, misses := prior*normal, float64(prior)
+	for _, unit := range units {
+		for _, z := range unit.Z {
+			if z < hitZ {
+				misses++
+				if z >= nearZ {
+					near++
+				}
+			}
+		}
 	}
+	return min(max(near/misses/normal, 0.75), 1)
+}
+
+func newShifts(nullShare float64) *shifts {
+	s := &shifts{found: overShifts(func(shift float64) float64 { return distuv.UnitNormal.CDF(shift - hitZ) })}
 	s.hit = make([]byStrength, (topZ-hitZ)/step+1)
+	nullMiss := 1.0
+	for i := range s.hit {
+		nullMiss -= step * nullDensity(hitZ+step*(float64(i)+0.5), nullShare)
+	}
+	for g := range s.miss {
+		s.miss[g] = (1 - s.found[g]) / nullMiss
+	}
 	for i := range s.hit {
 		z := hitZ + step*(float64(i)+0.5)
 		member := overShifts(func(shift float64) float64 { return distuv.UnitNormal.Prob(z - shift) })
-		null := distuv.UnitNormal.Prob(z) + outliers/topZ
+		null := nullDensity(z, nullShare)
 		for g := range member {
 			s.hit[i][g] = member[g] / null / s.miss[g]
 		}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"neurovenn/recording"
 )
 
@@ -49,6 +51,31 @@ func Blocked(trials []recording.Trial, concepts int) bool {
 		}
 	}
 	return false
+}
+
+// Clustered returns the concepts whose own trials come close together, in an
+// order that is not Blocked as a whole: at least half of them follow another
+// within an eighth of the usual distance, which chance would hardly give.
+func Clustered(trials []recording.Trial, concepts int) (clustered []int) {
+	counts, n := repeats(trials, concepts), float64(len(trials))
+	reach := func(c int) float64 { return math.Ceil(n / counts[c] / 8) }
+	near, last := make([]float64, concepts), slices.Repeat([]float64{math.Inf(-1)}, concepts)
+	for i, trial := range trials {
+		if float64(i)-last[trial.Concept] <= reach(trial.Concept) {
+			near[trial.Concept]++
+		}
+		last[trial.Concept] = float64(i)
+	}
+	for c, count := range counts {
+		if near[c] == 0 || 2*near[c] < count {
+			continue
+		}
+		chance := 1 - math.Pow(1-(count-1)/(n-1), reach(c))
+		if (distuv.Binomial{N: count - 1, P: chance}).Survival(near[c]-1) < 0.001/float64(concepts) {
+			clustered = append(clustered, c)
+		}
+	}
+	return clustered
 }
 
 // RepeatGap returns the usual short time between onsets when a concept follows

@@ -73,6 +73,22 @@ func TestBlocksAreFoundAtAnyScale(t *testing.T) {
 	}
 }
 
+func TestOneClusteredConceptIsFound(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	alarms := 0
+	for range 300 {
+		labels := shuffled(random, 20, 8)
+		alarms += len(Clustered(trialsOf(labels), 20))
+		labels = slices.Insert(labels, 50, slices.Repeat([]int{20}, 8)...)
+		if got := Clustered(trialsOf(labels), 21); !slices.Contains(got, 20) {
+			t.Fatalf("found %v in %v", got, labels)
+		}
+	}
+	if alarms > 2 {
+		t.Errorf("%d concepts of random orders are taken for clustered", alarms)
+	}
+}
+
 func TestSuccessionsAreFound(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	var onePair []int

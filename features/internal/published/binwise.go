@@ -1,6 +1,7 @@
 package published
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -13,8 +14,8 @@ const minRate = 2
 
 // Binwise is the criterion of Mormann's lab. Each of 19 overlapping bins is
 // compared, by a two-sided rank-sum test, with the baselines of all the unit's
-// trials, scaled to the length of a bin. Bins whose median does not exceed the
-// baseline's count for nothing, and Simes' rule joins the rest. More than half
+// trials, scaled to the length of a bin. Simes' rule adjusts all 19 p-values, and
+// the least counts among the bins whose median exceeds the baseline's. More than half
 // of the trials must have a spike, and the rate must be at least 2 Hz.
 type Binwise struct {
 	span int64 // the length of the tested span, in nanoseconds
@@ -66,18 +67,22 @@ func (b *Binwise) PValue(steps [][Steps]int32, trials []int32) float64 {
 	if 2*active <= len(trials) || float64(spikes)*1e9 < minRate*float64(len(trials))*float64(b.span) {
 		return 1
 	}
-	var ps [Steps - 1]float64
-	for bin := range ps {
+	var bins [Steps - 1]binTest
+	for bin := range bins {
 		b.sample = b.sample[:0]
 		for _, trial := range trials {
 			b.sample = append(b.sample, int64(steps[trial][bin]+steps[trial][bin+1])*b.binScale)
 		}
 		slices.Sort(b.sample)
-		if ps[bin] = 1; twiceMedian(b.sample) > twiceMedian(b.baseline) {
-			ps[bin] = b.rankSum()
-		}
+		bins[bin] = binTest{b.rankSum(), twiceMedian(b.sample) > twiceMedian(b.baseline)}
 	}
-	return simes(ps[:])
+	return simes(bins[:])
+}
+
+// binTest is one bin against the baseline.
+type binTest struct {
+	p     float64
+	rises bool
 }
 
 // rankSum returns the two-sided p-value of the sample against the baseline, by
@@ -94,15 +99,20 @@ func (b *Binwise) rankSum() float64 {
 	}
 	n, m := float64(len(b.sample)), float64(len(b.baseline))
 	variance := n * m / 12 * (n + m + 1 - ties/((n+m)*(n+m-1)))
+	if variance <= 0 {
+		return 1
+	}
 	return min(1, math.Erfc((math.Abs(wins-n*m/2)-0.5)/math.Sqrt(2*variance)))
 }
 
-// simes returns the least of m·p/rank over the m p-values, which it sorts.
-func simes(ps []float64) float64 {
-	slices.Sort(ps)
+// simes ranks the m bins by p-value, and returns the least m·p/rank of those that rise.
+func simes(bins []binTest) float64 {
+	slices.SortFunc(bins, func(a, b binTest) int { return cmp.Compare(a.p, b.p) })
 	least := 1.0
-	for i, p := range ps {
-		least = min(least, p*float64(len(ps))/float64(i+1))
+	for i, bin := range bins {
+		if bin.rises {
+			least = min(least, bin.p*float64(len(bins))/float64(i+1))
+		}
 	}
 	return least
 }

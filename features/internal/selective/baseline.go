@@ -17,6 +17,7 @@ const (
 	lowZ   = 2     // the other concepts are below the baseline together
 	clearZ = 3.5   // for a statement about all of a unit's concepts at once
 	crowdZ = 2.5   // rise above the baseline that makes a concept a suspect
+	hintZ  = 1.28  // the concepts seem to differ, at p < 0.1
 )
 
 // rest describes the unit's baseline.
@@ -120,12 +121,9 @@ func (t *Tester) othersAreLow(g *group, k int) bool {
 }
 
 // setAsideCrowd handles a unit that answers so many concepts that none stands
-// out. If the concepts differ, and some rise above the baseline while the others
+// out. If some rise above the baseline while the others
 // stay at it, it sets the first kind aside to be compared with the second.
 func (t *Tester) setAsideCrowd() bool {
-	if t.heterogeneity() < standsOutZ {
-		return false
-	}
 	quiet := func(g *group) bool { return t.rise(g) < crowdZ }
 	var kept, mean float64
 	for i := range t.groups {
@@ -144,6 +142,29 @@ func (t *Tester) setAsideCrowd() bool {
 	}
 	t.update()
 	return true
+}
+
+// gradeCrowd raises the z-scores of weak responses that dilute one another, by
+// comparing each with the quiet concepts alone. It changes no p-value, so a hint
+// that the concepts differ is enough.
+func (t *Tester) gradeCrowd() {
+	if t.heterogeneity() < hintZ {
+		return
+	}
+	for i := range t.groups {
+		t.groups[i].settled = t.groups[i].aside
+	}
+	if !t.setAsideCrowd() {
+		return
+	}
+	for i := range t.groups {
+		if g, call := &t.groups[i], &t.verdict.Concepts[i]; g.aside && !g.settled {
+			t.putBack(g)
+			t.update()
+			call.Z = max(call.Z, min(g.discount.of(t.compare(g).Mid), standsOutZ))
+			t.setAside(g)
+		}
+	}
 }
 
 // testAgainstSuppressors tests the one concept that has no others left to

@@ -33,7 +33,9 @@ type group struct {
 	baseline   float64
 	low        bool // it suppresses the unit
 	aside      bool // out of the comparison
+	settled    bool // it was aside when the p-values were taken
 	tail       permutation.Tail
+	discount   discount
 }
 
 func (g *group) trials() int { return g.end - g.start }
@@ -66,16 +68,18 @@ func (t *Tester) Run(unit *Unit) *Verdict {
 	t.setAsideResponses()
 	if t.left == 1 {
 		t.testAgainstSuppressors()
-	} else if t.setAsideCrowd() {
+	} else if t.heterogeneity() >= standsOutZ && t.setAsideCrowd() {
 		t.setAsideResponses()
 	}
 	t.retestThoseAside()
+	t.discountTrends()
 	for i := range t.groups {
 		g, call := &t.groups[i], &t.verdict.Concepts[i]
-		call.Z, call.PValue = g.tail.Mid, permutation.PValue(g.tail.Strict)
+		call.Z, call.PValue = g.discount.of(g.tail.Mid), permutation.PValue(g.discount.of(g.tail.Strict))
 		call.Suppressed = g.low && t.change(g, Broad) < -markZ
 	}
 	t.verdict.Nonselective = t.answersAllAlike()
+	t.gradeCrowd()
 	return &t.verdict
 }
 

@@ -1,0 +1,185 @@
+package features_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"neurovenn/assemblies"
+	"neurovenn/features"
+)
+
+// exactly puts the same number of units in each region, and leaves the rest silent.
+func exactly(each int, regions ...assemblies.Set) func(*rand.Rand, assemblies.Set) assemblies.Set {
+	next := -1
+	return func(*rand.Rand, assemblies.Set) assemblies.Set {
+		if next++; next%2 == 1 || next/2 >= each*len(regions) {
+			return nil
+		}
+		return regions[next/2%len(regions)]
+	}
+}
+
+// Independent picks would imitate each of these diagrams.
+func TestPlainDiagramsAreListed(t *testing.T) {
+	private := []assemblies.Set{{0, 1}, {2, 3}}
+	for c := range 20 {
+		private = append(private, assemblies.Set{c})
+	}
+	seven := []assemblies.Set{{0}, {1}, {2}, {0, 1}, {0, 2}, {1, 2}, {0, 1, 2}}
+	for name, c := range map[string]struct {
+		concepts, each int
+		regions        []assemblies.Set
+	}{
+		"three and a pair":    {3, 40, []assemblies.Set{{0}, {1}, {2}, {0, 1}}},
+		"categories":          {5, 60, private[2:7]},
+		"private parts":       {20, 20, private},
+		"all seven":           {3, 30, seven},
+		"all seven, of eight": {8, 30, seven},
+		"one small recording": {3, 5, seven[:3]},
+	} {
+		plan := planting{concepts: c.concepts, recordings: 1, units: 3 * c.each * len(c.regions), shift: 7, member: exactly(c.each, c.regions...)}
+		units, members := plan.plant(3)
+		got := analysePool(t, c.concepts, units, features.PoolOptions{})
+		shared := sharedOf(got.Regions)
+		if f1Score(diagramOf(members), shared) < 1 || got.Reason != "" {
+			t.Errorf("%s: %v. %s", name, shared, got.Reason)
+		}
+		off := 0.0
+		for _, r := range shared {
+			off += math.Abs(r.Size-float64(c.each)) / float64(len(shared))
+		}
+		if off > 1+0.03*float64(c.each) {
+			t.Errorf("%s: sizes are off by %.1f on average: %v", name, off, shared)
+		}
+	}
+}
+
+func TestReasonsFitTheirCase(t *testing.T) {
+	scattered := planting{concepts: 1000, recordings: 10, units: 100, shown: 50, shift: 6, member: independently(alike)}
+	for want, plan := range map[string]planting{
+		"form no classes": scattered,
+		"Too few":         {concepts: 9, recordings: 1, units: 30, shift: 9, member: exactly(1, nested[:4]...)},
+		"no diagram":      {concepts: 9, recordings: 1, units: 30, member: among(0)},
+		"of their own, and are": {concepts: 30, recordings: 10, units: 100, shift: 6, member: func(random *rand.Rand, seen assemblies.Set) assemblies.Set {
+			if random.IntN(50) == 0 {
+				return seen[:3]
+			}
+			return scattered.member(random, seen)
+		}},
+	} {
+		units, _ := plan.plant(1)
+		if got := analysePool(t, plan.concepts, units, features.PoolOptions{}); !strings.Contains(got.Reason, want) {
+			t.Errorf("got %q, want %q", got.Reason, want)
+		}
+	}
+}
+
+func TestStrongAndWeakAssembliesAreEachCorrected(t *testing.T) {
+	strong, weak := assemblies.Set{0, 1}, assemblies.Set{2, 3}
+	units, _ := planting{concepts: 12, recordings: 5, units: 100, shift: 9, member: exactly(100, strong)}.plant(1)
+	more, _ := planting{concepts: 12, recordings: 5, units: 100, shift: 3, member: exactly(100, weak)}.plant(2)
+	for _, row := range analysePool(t, 12, slices.Concat(units, more), features.PoolOptions{}).Rows[1:] {
+		if (strong.Contains(row.Concepts) || weak.Contains(row.Concepts)) && (row.Low > 100 || row.High < 100 || math.Abs(row.Size-100) > 15) {
+			t.Errorf("%+v, want 100", row)
+		}
+	}
+}
+
+func TestProbabilityOfTheEmptyRegionAllowsForUnseenConcepts(t *testing.T) {
+	plan := nestedPool
+	plan.shown, plan.recordings = 8, 40
+	units, members := plan.plant(1)
+	got := analysePool(t, plan.concepts, units, features.PoolOptions{})
+	var assigned, stated, right float64
+	for u, a := range got.Assignments {
+		if len(got.Regions.Regions[a.Region].Concepts) == 0 {
+			assigned, stated, right = assigned+1, stated+a.Probability, right+float64(1-min(1, len(members[u])))
+		}
+	}
+	if math.Abs(stated-right) > 0.02*assigned || right > 0.95*assigned {
+		t.Errorf("of %.0f units, %.0f answer nothing, and %.0f are stated to", assigned, right, stated)
+	}
+}
+
+func TestRecordingsWithTheirOwnConceptsAgreeThroughout(t *testing.T) {
+	got := analysePool(t, 120, apart(20, 4), features.PoolOptions{})
+	shared := sharedOf(got.Regions)
+	if len(shared) != 20 || got.Residual > 0.1 || !strings.Contains(got.Reason, "counts only") {
+		t.Fatalf("%v, residual %g: %s", shared, got.Residual, got.Reason)
+	}
+	for _, row := range got.Rows[1:] {
+		if want := holding(shared, row.Concepts); want > 0 && (math.Abs(row.Size-want) > 0.5 || math.Abs(want-4) > 1) {
+			t.Errorf("%+v, but the regions give %g, and 4 are planted", row, want)
+		}
+	}
+	if s, a := got.sparseness[0], got.associations[0]; math.Abs(s.Share-0.04) > 0.005 || a.Overlap < 0.9 {
+		t.Errorf("%+v, %+v", s, a)
+	}
+}
+
+func TestUnitsThatShareSpikesMakeNoRegion(t *testing.T) {
+	plan := planting{concepts: 40, recordings: 4, units: 100, shift: 6, member: independently(alike)}
+	originals, _ := plan.plant(1)
+	random := rand.New(rand.NewPCG(1, 7))
+	var units []features.PoolUnit
+	for u, unit := range originals {
+		for range 1 + 3*(u%2) {
+			unit.Z = slices.Clone(originals[u].Z)
+			for i := range unit.Z {
+				unit.Z[i] += 0.3 * random.NormFloat64()
+			}
+			units = append(units, unit)
+		}
+	}
+	got := analysePool(t, plan.concepts, units, features.PoolOptions{})
+	if len(sharedOf(got.Regions)) > 0 || len(got.associated()) > 0 {
+		t.Errorf("regions %v, associations %v", sharedOf(got.Regions), got.associated())
+	}
+}
+
+func TestSparsenessAllowsForRecordingsThatDiffer(t *testing.T) {
+	const mean, studies = 0.06, 15
+	held := 0
+	for seed := range uint64(studies) {
+		random := rand.New(rand.NewPCG(seed, 8))
+		var units []features.PoolUnit
+		for r := range 20 {
+			own := make([]float64, 6)
+			for c := range own {
+				own[c] = 2 * mean * random.Float64()
+			}
+			for u := range 120 {
+				var member assemblies.Set
+				if random.Float64() < 6*own[u%6] {
+					member = assemblies.Set{u % 6}
+				}
+				unit := scoredUnit(random, assemblies.Set{0, 1, 2, 3, 4, 5}, member, 9)
+				unit.Recording = r
+				units = append(units, unit)
+			}
+		}
+		rows, err := features.NewPool(6, units).Sparseness(t.Context(), features.PoolOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, s := range rows {
+			if s.Low <= mean && mean <= s.High {
+				held++
+			}
+		}
+	}
+	if held < 6*studies*9/10 {
+		t.Errorf("%d of %d intervals hold the share", held, 6*studies)
+	}
+}
+
+func TestFaintShiftsOfManyConceptsMakeNoRegion(t *testing.T) {
+	early := assemblies.Set{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}
+	units, _ := planting{concepts: 24, recordings: 5, units: 100, shift: 1.3, member: among(0.1, early)}.plant(1)
+	if shared := sharedOf(analysePool(t, 24, units, features.PoolOptions{}).Regions); len(shared) > 0 {
+		t.Errorf("invented %v", shared)
+	}
+}
