@@ -57,7 +57,7 @@ func TestOnlyWhatChangedIsReadAgain(t *testing.T) {
 	l.asFresh(exitDone, "--order 2 --pool subject")
 
 	l.shell("rm " + files[0])
-	l.run(exitDone, nightly+" --window 0.2:1")
+	l.wantText(l.run(exitDone, nightly+" --window 0.2:1"), "1 recording no longer among the inputs")
 	l.wantStatuses("results", "ok* ok*")
 	l.asFresh(exitDone, "--window 0.2:1")
 	l.wantPrivate("results", 2)

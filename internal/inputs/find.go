@@ -74,6 +74,8 @@ func search(folder string, ancestors []os.FileInfo) ([]string, error) {
 		info, err := os.Stat(path)
 		isFolder := err == nil && info.IsDir()
 		switch {
+		case entry.Type() == os.ModeSymlink && seemsUnmounted(path):
+			return nil, fmt.Errorf("%s links to a folder that is missing or empty: mount it, or remove the link", path)
 		case !isFolder && hasRecordingExtension(path), isFolder && isZarr(path) && strings.Contains(strings.ToLower(entry.Name()), ".nwb"):
 			paths = append(paths, path) // a broken link or a Zarr store is reported when it is read
 		case isFolder && !slices.ContainsFunc(ancestors, func(a os.FileInfo) bool { return os.SameFile(a, info) }):
@@ -85,6 +87,20 @@ func search(folder string, ancestors []os.FileInfo) ([]string, error) {
 		}
 	}
 	return paths, nil
+}
+
+// seemsUnmounted reports whether a link leads to an empty folder, or leads
+// nowhere and is named as a folder would be. Going on would drop its recordings.
+func seemsUnmounted(link string) bool {
+	info, err := os.Stat(link)
+	if err != nil {
+		return filepath.Ext(link) == "" && filepath.Base(link) != "current" // of an output folder
+	}
+	if !info.IsDir() {
+		return false
+	}
+	entries, err := os.ReadDir(link)
+	return err == nil && len(entries) == 0
 }
 
 func hasRecordingExtension(path string) bool {

@@ -20,8 +20,9 @@ func touch(t *testing.T, paths ...string) {
 func TestFind(t *testing.T) {
 	t.Chdir(t.TempDir())
 	touch(t, "lab/p1/a.nwb", "lab/p1/b.v2.H5", "lab/p1/._a.nwb", "lab/p1/notes.txt", "lab/p2/a.hdf5", "lab/p2/z.nwb.zarr/.zgroup",
-		"lab/.snapshot/a.nwb", "far/c.nwb", "twins/a.nwb", "twins/a.h5", "matlab/m.mat", "empty/readme")
-	if err := errors.Join(os.Symlink("../far", "lab/linked"), os.Symlink("..", "lab/p1/loop")); err != nil {
+		"lab/.snapshot/a.nwb", "far/c.nwb", "twins/a.nwb", "twins/a.h5", "matlab/m.mat", "empty/readme", "cut/a.nwb", "bare/a.nwb")
+	if err := errors.Join(os.Symlink("../far", "lab/linked"), os.Symlink("..", "lab/p1/loop"), os.Symlink("../nas/raw.ns6", "lab/raw.ns6"),
+		os.Mkdir("nas", 0o777), os.Symlink("../nas/p3", "cut/p3"), os.Symlink("../nas", "bare/p3")); err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range []struct{ args, root, want string }{
@@ -33,6 +34,8 @@ func TestFind(t *testing.T) {
 		{"far", "lab", "is not below --root"},
 		{"twins", "", `would both be the recording "a"`},
 		{"far empty", "", "is it mounted?"},
+		{"cut", "", "p3 links to a folder that is missing or empty"},
+		{"bare", "", "p3 links to a folder that is missing or empty"},
 		{"far absent", "", "no such file"},
 	} {
 		files, err := Find(strings.Fields(c.args), c.root)

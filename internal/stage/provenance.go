@@ -78,6 +78,20 @@ func (p *Provenance) entries() map[string]bool {
 	return ids
 }
 
+// inputsNotIn returns the recordings of p that next lacks.
+func (p *Provenance) inputsNotIn(next *Provenance) (names []string) {
+	kept := map[string]bool{}
+	for _, input := range next.Inputs {
+		kept[input.Recording] = true
+	}
+	for _, input := range p.Inputs {
+		if !kept[input.Recording] {
+			names = append(names, input.Recording)
+		}
+	}
+	return names
+}
+
 func (e *Env) versions() map[string]string {
 	versions := map[string]string{
 		"neurovenn": e.Version, "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH, "hdf5": hdf5.Version(),

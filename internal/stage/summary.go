@@ -28,6 +28,7 @@ type summary struct {
 	closing              []string
 	statuses             map[schemas.Status]int
 	sources, remarks     []string
+	dropped              []string // recordings of the last run that are no longer among the inputs
 	read, units, cells   int
 	chanceCells          float64 // concept cells that false calls alone would give
 	shuffled, shuffledOf int
@@ -46,6 +47,7 @@ func (d *draft) summarize(ctx context.Context) (*summary, error) {
 			return nil, err
 		}
 		s.addRecordings(recordings, &d.now)
+		s.dropped = d.was.inputsNotIn(&d.now)
 	}
 	if _, done := d.now.step(recoverStage); !done {
 		return s, nil
@@ -104,7 +106,7 @@ func (s *summary) log(c *console.Console) {
 		text.WriteString(line + "\n")
 	}
 	fmt.Fprintf(&text, "Tables         %s", filepath.Join(s.out, "*.parquet"))
-	c.Info(text.String(), "out", s.out, "recordings", s.statuses, "read", s.read, "units", s.units,
+	c.Info(text.String(), "out", s.out, "recordings", s.statuses, "read", s.read, "dropped", len(s.dropped), "units", s.units,
 		"concept_cells", s.cells, "shared_regions", len(s.shared), "verdicts", s.verdicts())
 }
 
@@ -120,6 +122,9 @@ func (s *summary) writeRecordings(text *strings.Builder) {
 		}
 	}
 	text.WriteString("\n")
+	if n := len(s.dropped); n > 0 {
+		fmt.Fprintf(text, "Dropped        %s no longer among the inputs, such as %s\n", count(n, "recording"), s.dropped[0])
+	}
 	writeSome(text, "Read", s.sources)
 	writeSome(text, "Note", s.remarks)
 	fmt.Fprintf(text, "Units          %s\n", grouped(s.units))
