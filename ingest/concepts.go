@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/text/cases"
@@ -64,7 +65,7 @@ func (s *Source) mapLabels(labels []string) (map[string]string, error) {
 	}
 	if numbers := slices.DeleteFunc(slices.Clone(unmapped), func(l string) bool { return !isNumber(l) }); len(s.mapped) > 0 && len(numbers) > 0 {
 		return nil, fmt.Errorf("--concept-map %s names some labels but not %s; bare numbers mean other pictures in other files, "+
-			"so add them to the map or drop them with --exclude", s.ConceptMap, list(numbers, 10))
+			"so add them to the map or drop them with --exclude", filepath.Base(s.ConceptMap), list(numbers, 10))
 	}
 	s.report.LabelsUnmapped = len(unmapped)
 	s.report.note("%s not in the concept map, and kept as typed: %s", count(len(unmapped), "label"), list(unmapped, 5))

@@ -139,6 +139,9 @@ func (f *flat) regroup() (io.ReaderAt, io.Closer, error) {
 }
 
 func spillError(err error) error {
+	if named, ok := errors.AsType[*os.PathError](err); ok {
+		err = named.Err // the message is stored, and handed on
+	}
 	return fmt.Errorf("regrouping the spikes by unit needs 8 bytes for each in the temporary folder; point TMPDIR at one with room: %w", err)
 }
 

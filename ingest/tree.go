@@ -85,7 +85,7 @@ func (t *tree) admit(folder, name string) (string, error) {
 		return "", fmt.Errorf("leads to the file %q, which is missing; put it back beside the recording", name)
 	}
 	if below, err := filepath.Rel(t.root, actual); err != nil || !filepath.IsLocal(below) {
-		return "", fmt.Errorf("leads to %q, outside the input's folder %s; move it inside, or give a --root that holds both", name, t.root)
+		return "", fmt.Errorf("leads to %q, outside the input's folder; move it inside, or give a --root that holds both", name)
 	}
 	t.others = append(t.others, path)
 	return actual, nil
