@@ -6,6 +6,9 @@ package join
 import (
 	"fmt"
 	"math"
+	"slices"
+
+	"golang.org/x/text/cases"
 
 	"neurovenn/features"
 	"neurovenn/internal/cache"
@@ -75,7 +78,7 @@ func Decide(recordings []Recording, s settings.Settings) {
 		pools[r.Row.Pool] = append(pools[r.Row.Pool], r)
 	}
 	for _, members := range pools {
-		separatePictures(members)
+		separatePictures(agreeOnCase(members))
 	}
 }
 
@@ -90,6 +93,31 @@ func (r *Recording) pool(pooling settings.Pooling) string {
 	default:
 		return r.Row.Recording
 	}
+}
+
+// agreeOnCase sets aside each recording that spells a label in another letter
+// case than most of its pool, which would split one concept in two. It returns the rest.
+func agreeOnCase(pool []*Recording) []*Recording {
+	type spelling struct{ label, recording string }
+	fold, uses, usual := cases.Fold(), map[string]int{}, map[string]spelling{}
+	for _, r := range pool {
+		for _, c := range r.Entry.Concepts {
+			uses[c.Name]++
+			if key := fold.String(c.Name); uses[c.Name] > uses[usual[key].label] {
+				usual[key] = spelling{c.Name, r.Row.Recording}
+			}
+		}
+	}
+	return slices.DeleteFunc(pool, func(r *Recording) bool {
+		for _, c := range r.Entry.Concepts {
+			if other := usual[fold.String(c.Name)]; other.label != c.Name {
+				r.setAside(schemas.Failed, fmt.Sprintf("its label %q and the label %q in %s differ only in letter case; "+
+					"correct them, or say what each means with --concept-map", c.Name, other.label, other.recording))
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // separatePictures gives pictures of one name whose pixels differ names of their own.
