@@ -119,7 +119,9 @@ func (s *Source) checkSpikes() error {
 		longRecording = 6 * 3600 * recording.Second
 		// Milliseconds read as seconds put even a fast unit's spikes further apart.
 		longInterval = 5 * recording.Second
-		enoughSpikes = 10
+		// Sparse units in a night's recording can too, if the user vouches for the seconds.
+		longStatedInterval = 60 * recording.Second
+		enoughSpikes       = 10
 	)
 	var intervals []recording.Time
 	fractional, active, restarting := false, 0, 0
@@ -134,11 +136,14 @@ func (s *Source) checkSpikes() error {
 			}
 		}
 	}
-	name, clock := s.population.name, s.spikeClock
+	name, clock, longest := s.population.name, s.spikeClock, longInterval
+	if clock.unit != "" && clock.rate == 1 {
+		longest = longStatedInterval
+	}
 	switch span, spikes := s.spikeSpan(); {
 	case spikes >= enoughSpikes && !fractional && clock.unit == "":
 		return clock.doubt("%s: the spike times are all whole numbers, so they cannot be seconds", name)
-	case span.Length() > longRecording && median(intervals) > longInterval:
+	case span.Length() > longRecording && median(intervals) > longest:
 		return clock.doubt("%s: when %s, the recording lasts %.0f hours with a spike every %.0f seconds",
 			name, clock.reading(), span.Length().Seconds()/3600, median(intervals).Seconds())
 	case restarting > 1 && 5*restarting >= 4*active:

@@ -86,6 +86,14 @@ func TestFaultySpikes(t *testing.T) {
 			s.data[times], s.data[trials+"start_time"] = hdf5.Numbers(scaled[float64](s.spikes(), 1e3, 0)), hdf5.Numbers(scaled[float64](s.onsets, 1e3, 0))
 			s.refused(`hours.*--time-unit`)
 		},
+		"sparse units through a night": func(s *study) {
+			s.setTrains(each(s.trains, func(_ int, train []float64) []float64 { return append(scaled[float64](train, 16, 0), 9*3600) })...)
+			s.refused(`9 hours.*--time-unit`)
+			s.opt.TimeUnit = "s"
+			s.check()
+			s.data[times] = hdf5.Numbers(scaled[float64](s.spikes(), 1e3, 0))
+			s.refused(`8997 hours.*--time-unit`)
+		},
 		"whole numbers": func(s *study) {
 			s.data[times] = hdf5.Numbers(scaled[int32](s.spikes(), 1, 0))
 			s.refused(`whole numbers.*--time-unit`)
