@@ -113,7 +113,7 @@ func readColumn(n *node) (*column, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &column{name: n.path, flags: a.Class == hdf5.Bool, single: a.Class == hdf5.Float && a.Size == 4}
+	c := &column{name: n.path, flags: a.Class == hdf5.Bool, single: isSingle(a)}
 	if special, err := c.readMatlab(n); special || err != nil {
 		return c, err
 	}

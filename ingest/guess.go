@@ -20,6 +20,8 @@ var (
 	onsetName  = regexp.MustCompile(`(?i)onset|(stim|image|pic)[a-z]*_?(on|start)`)
 	labelName  = regexp.MustCompile(`(?i)stim|image|img|pic|categ|concept|label|name|frame|cond|word|code`)
 	digitsName = regexp.MustCompile(`\d+`)
+
+	stimulusOnsetName = regexp.MustCompile(`(?i)^onset|(stim|image|pic)[a-z]*_?(on|start)`)
 )
 
 // spikeCandidates returns the options that might find the spikes, likeliest first.

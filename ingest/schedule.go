@@ -13,6 +13,7 @@ type schedule struct {
 	shown            []presentation
 	concepts, onsets string  // the columns that they came from
 	pictures         []*node // groups whose images bear the labels' names
+	single           bool    // the onsets are float32
 }
 
 // presentation has its times in the file's own unit, and NaN where it has none.
@@ -73,6 +74,7 @@ func (t *table) schedule(concepts, onsets []string) (*schedule, error) {
 		return nil, err
 	}
 	s := &schedule{table: t, concepts: strings.Join(concepts, ", "), onsets: strings.Join(onsets, ", ")}
+	s.single = slices.ContainsFunc(pairs, func(p pair) bool { return p.onset.single })
 	if concepts[0] == "" {
 		s.concepts = "no column"
 	}

@@ -65,10 +65,12 @@ func (s *Source) readTrials(plan *schedule) error {
 	}
 	slices.SortStableFunc(trials, func(a, b recording.Trial) int { return cmp.Compare(a.Onset, b.Onset) })
 	s.recording.Trials = trials
-	if err := s.checkOnsets(plan); err != nil {
+	if err := cmp.Or(s.checkPrecision(plan), s.checkOnsets(plan)); err != nil {
 		return err
 	}
 	s.dropRepeats()
+	s.noteOverlap()
+	s.noteLaterOnsets(plan)
 	switch concepts := s.recording.Concepts; {
 	case s.ConceptsOptional:
 	case len(concepts) < 2:
@@ -104,12 +106,7 @@ func (s *Source) checkOnsets(plan *schedule) error {
 		leastInheritedGap = 60 * recording.Millisecond
 	)
 	trials := s.recording.Trials
-	var gaps []recording.Time
-	for i := 1; i < len(trials); i++ {
-		if gap := trials[i].Onset - trials[i-1].Onset; gap > 0 {
-			gaps = append(gaps, gap)
-		}
-	}
+	gaps := onsetGaps(trials)
 	if len(trials) > 1 && (len(gaps) == 0 || (len(gaps)+1)*mostAtOnce < len(trials)) {
 		cause := "the onsets are all equal"
 		if len(gaps) > 0 {

@@ -22,6 +22,7 @@ type population struct {
 	index   *node     // the offsets that divide the spikes among the units, if there are any
 	ends    []int     // its values
 	spill   io.Closer // a temporary file, if there is one
+	single  bool      // the times are float32
 }
 
 // train reads one unit's spike times as stored, reusing buffer if it is large enough.
@@ -67,10 +68,14 @@ func readPopulation(top *node, s settings, report *Report) (p *population, err e
 	default:
 		p, err = readRagged(found, s.Spikes)
 	}
-	if err == nil && len(p.units) == 0 {
-		err = fmt.Errorf("no units: %s is empty; sort the spikes first, or name them with --spikes", p.name)
+	if err != nil {
+		return p, err
 	}
-	return p, err
+	if len(p.units) == 0 {
+		return p, fmt.Errorf("no units: %s is empty; sort the spikes first, or name them with --spikes", p.name)
+	}
+	p.single = isSingle(found[0].data)
+	return p, nil
 }
 
 // findSpikes returns the datasets of spike times, of which there is at least one.
