@@ -15,7 +15,7 @@ func cleanLabel(s string) string { return norm.NFC.String(strings.TrimSpace(s)) 
 
 // isBlank reports whether a label is empty, or what a table's writer puts for an empty one.
 func isBlank(label string) bool {
-	return label == "" || label == "nan" || label == "NaN" || label == "n/a"
+	return slices.Contains([]string{"", "nan", "NaN", "n/a", "N/A", "<NA>"}, label)
 }
 
 // asNumber parses a label that is a bare, finite number.

@@ -48,6 +48,10 @@ func readSeries(n *node, s settings, report *Report) (*schedule, error) {
 		case isBlank(p.label) || s.excludes(p.label): // dropped later, under this label
 		case code >= 0 && code < float64(names.len()) && code == math.Trunc(code):
 			p.label = names.texts[int(code)]
+		case code == float64(names.len()) && slices.Min(codes.numbers) == 1:
+			return nil, n.errorf("data holds the code %s, but %s lists %d images, numbered from 0; the codes seem to count from 1, "+
+				"so write them again, or take them for the labels with --table %s --concept data --onset timestamps",
+				p.label, names.name, names.len(), shellQuote(n.path))
 		default:
 			return nil, n.errorf("data holds the code %s, but %s lists %d images, numbered from 0; "+
 				"if that code means that nothing was shown, give --exclude=%[1]s", p.label, names.name, names.len())

@@ -64,6 +64,14 @@ func TestDroppedTrialsAreCounted(t *testing.T) {
 		"dropped 1 trial by --trials, 1 trial by --exclude, 2 trials without an onset, 2 trials without a label, 1 trial listed twice")
 }
 
+func TestSpellingsOfAMissingLabel(t *testing.T) {
+	s := newStudy(t)
+	copy(s.labels, []string{"N/A", "n/a", "<NA>", "NaN", "Nan"}) // the last is somebody's grandmother
+	s.data[trials+"stimulus"] = hdf5.Strings(s.labels...)
+	s.drop(func(i int) bool { return i < 4 })
+	s.check()
+}
+
 func TestNumberedFrames(t *testing.T) {
 	s := newStudy(t)
 	frames := s.number()
@@ -257,7 +265,9 @@ func TestFaultyTrials(t *testing.T) {
 		"codes from 1": func(s *study) {
 			s.indexSeries(1)
 			s.data[series+"/data"] = hdf5.Numbers(s.number())
-			s.refused(`code 4, but .* lists 4 images, numbered from 0`)
+			s.refused(`code 4, but .* lists 4 images, numbered from 0; the codes seem to count from 1`)
+			s.opt.Table, s.opt.Concepts, s.opt.Onsets = series, []string{"data"}, []string{"timestamps"}
+			s.check()
 		},
 	}.run(t)
 }
