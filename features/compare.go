@@ -146,12 +146,15 @@ func (c *Condition) byConcept() map[int]change.Side {
 // rest gathers the trials of the concepts that the unit ignores, among those
 // shown in both conditions.
 func (c *Condition) rest(own, other map[int]change.Side, candidates []int) (rest change.Side) {
-	for _, concept := range c.Seen {
+	baselines := make([]change.Counts, len(c.Seen))
+	for i, concept := range c.Seen {
+		baselines[i] = own[concept].Baseline
 		if _, both := other[concept]; both && !slices.Contains(candidates, concept) {
 			rest.Rest.Merge(own[concept].Response)
 			rest.RestBaseline.Merge(own[concept].Baseline)
 		}
 	}
+	rest.Wander = change.Wander(baselines)
 	return rest
 }
 

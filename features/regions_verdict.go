@@ -61,7 +61,7 @@ func (p *Pool) describeCells(fit *mixture.Result) []string {
 	case errors.callers == 0:
 		return []string{"No call is clear enough to tell from chance, so there is no diagram."}
 	case errors.callers < fewCells:
-		return []string{fmt.Sprintf("Too few concept cells (%.0f that are clear of chance) to carry a diagram.", errors.callers)}
+		return []string{fmt.Sprintf("Too few clear concept cells (%.0f) to carry a diagram.", errors.callers)}
 	}
 	return []string{"The concept cells form no classes: many have patterns of their own, and no pattern recurs more often than by chance."}
 }

@@ -41,6 +41,7 @@ type Side struct {
 	Response, Baseline Counts // on the concept's trials
 	// The same on the trials of the concepts that the unit ignores; may be empty.
 	Rest, RestBaseline Counts
+	Wander             float64 // of the unit's baseline
 }
 
 // Case is one unit and concept, before and after.
@@ -107,9 +108,9 @@ func (c *Case) Z(pool Pool) float64 {
 	wantBefore := total - wantAfter
 	deviance := 2 * (xLogRatio(before.Sum, wantBefore) + xLogRatio(after.Sum, wantAfter))
 	dispersion, freedom := c.dispersion(pool)
-	// The ratio itself is estimated, from the spikes at rest.
+	// The ratio itself is estimated, from the spikes at rest, and at other times.
 	_, spikes, _ := c.rest()
-	dispersion += c.restDispersion() * (1/spikes[0] + 1/spikes[1]) / (1/wantBefore + 1/wantAfter)
+	dispersion += (c.restDispersion()*(1/spikes[0]+1/spikes[1]) + c.unknownWander()) / (1/wantBefore + 1/wantAfter)
 	tail := distuv.StudentsT{Sigma: 1, Nu: freedom}.CDF(-math.Sqrt(max(deviance, 0) / dispersion))
 	return math.Copysign(distuv.UnitNormal.Quantile(max(tail, 1e-300)), after.Sum-wantAfter)
 }
@@ -151,11 +152,20 @@ func (c *Case) localLevel(level [2]float64) [2]float64 {
 	for i, side := range c {
 		usual := side.RestBaseline.level()
 		off := side.Baseline.Sum - usual*side.Baseline.Trials
-		if side.RestBaseline.Trials >= minRestTrials && off*off > 4*c.restDispersion()*(usual*side.Baseline.Trials+1) {
+		differs := side.Wander > 0 || off*off > 4*c.restDispersion()*(usual*side.Baseline.Trials+1)
+		if side.RestBaseline.Trials >= minRestTrials && differs {
 			level[i] *= side.Baseline.level() / usual
 		}
 	}
 	return level
+}
+
+// unknownWander is the part of the wander that the concept's own baselines leave in doubt.
+func (c *Case) unknownWander() (variance float64) {
+	for _, side := range c {
+		variance += side.Wander / (1 + side.Wander*(side.Baseline.Sum+0.5)/c.restDispersion())
+	}
+	return variance
 }
 
 // restDispersion is the unit's variance over its mean, when it is not responding.
