@@ -45,6 +45,7 @@ type task struct {
 	bins       float64 // of train
 	checked    [][]Trial
 	checkBins  int
+	lastStep   int
 	crew       crew
 	batch      [shards][]Trial
 	shardParts [shards]*vector
@@ -52,8 +53,8 @@ type task struct {
 
 func newTask(m *Model, train, validation Data, o Options) *task {
 	t := &task{Options: o, model: m, train: train, bins: float64(train.Bins()), crew: m.newCrew(o.Jobs)}
-	if t.Steps == 0 {
-		t.Steps = max(6000, 20*min(train.Bins()/shardBins, len(train.Trials))/shards)
+	if t.lastStep = o.Steps; o.Steps == 0 {
+		t.lastStep = max(6000, 20*min(train.Bins()/shardBins, len(train.Trials))/shards)
 	}
 	for i := range t.shardParts {
 		t.shardParts[i] = m.newVector(true)

@@ -44,14 +44,14 @@ func Fit(ctx context.Context, train, validation Data, o Options) (*Model, Histor
 	var winner *trainer
 	for _, start := range m.starts(train, o) {
 		t := task.newTrainer(start)
-		if err := t.climb(ctx, min(raceSteps, task.Steps)); err != nil {
+		if err := t.climb(ctx, min(raceSteps, task.lastStep)); err != nil {
 			return nil, History{}, err
 		}
 		if winner == nil || t.record > winner.record {
 			winner = t
 		}
 	}
-	if err := winner.climb(ctx, task.Steps); err != nil {
+	if err := winner.climb(ctx, task.lastStep); err != nil {
 		return nil, History{}, err
 	}
 	if !finite(winner.record) {

@@ -51,8 +51,8 @@ func (t *task) newTrainer(start *vector) *trainer {
 
 // climb trains until the given step, or until there is no more to gain.
 func (t *trainer) climb(ctx context.Context, until int) error {
-	for t.History.Steps < until && !t.Converged && t.Setbacks < maxSetbacks {
-		steps, bound := min(checkSteps, until-t.History.Steps), 0.0
+	for t.Steps < until && !t.Converged && t.Setbacks < maxSetbacks {
+		steps, bound := min(checkSteps, until-t.Steps), 0.0
 		clear(t.mean.all)
 		for i := 0; i < steps && finite(bound); i++ {
 			if ctx.Err() != nil {
@@ -70,9 +70,9 @@ func (t *trainer) climb(ctx context.Context, until int) error {
 // step follows one minibatch, and returns its bound per bin.
 func (t *trainer) step() float64 {
 	w, g := t.weights, t.gradient
-	bound, sum := t.minibatch(&w.Weights, &t.deck, t.History.Steps)
-	t.History.Steps++
-	warm := t.History.Steps > warmSteps
+	bound, sum := t.minibatch(&w.Weights, &t.deck, t.Steps)
+	t.Steps++
+	warm := t.Steps > warmSteps
 	copy(g.all, sum.networks())
 	if !warm {
 		clear(g.Encoder)
@@ -115,7 +115,7 @@ func (t *trainer) check(trainBound float64) {
 		t.retreat()
 		return
 	}
-	t.Checks = append(t.Checks, Check{Step: t.History.Steps, Train: trainBound, Validation: bound})
+	t.Checks = append(t.Checks, Check{Step: t.Steps, Train: trainBound, Validation: bound})
 	if bound > t.record {
 		t.record = bound
 		copy(t.best.all, t.mean.all)
