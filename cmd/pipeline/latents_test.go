@@ -5,12 +5,12 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
 
-	"neurovenn/internal/sheet"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 	"neurovenn/simulate"
@@ -34,18 +34,16 @@ func (l lab) latentStatuses(dir string) (statuses []schemas.Status) {
 func TestLatentsFollowTheTruePosition(t *testing.T) {
 	l := newGridLab(t, "--units 40 --trials 60 --bins 60")
 	l.run(exitDone, "latents grid --out fit --dims 1 --steps 300")
-	truth, err := sheet.Open(l.path("grid/true_latents.csv"), "trial", "time", "position")
+	text, err := os.ReadFile(l.path("grid/true_latents.csv"))
 	l.check(err)
+	truth := strings.Fields(string(text))[1:]
 	var means, positions []float64
-	for _, row := range rows(l, "fit", schemas.Latents) {
-		if !truth.Next() || truth.Text(0) != fmt.Sprint(row.Trial) || truth.Text(1) != fmt.Sprint(row.Time) {
-			t.Fatalf("%+v is not in the truth", row)
-		}
-		position, err := truth.Number(2)
+	for i, row := range rows(l, "fit", schemas.Latents) {
+		position, err := strconv.ParseFloat(strings.TrimPrefix(truth[i], fmt.Sprintf("%d,%g,", row.Trial, row.Time)), 64)
 		l.check(err)
 		means, positions = append(means, row.Mean), append(positions, position)
 	}
-	if r := stat.Correlation(means, positions, nil); !(r*r > 0.85) || truth.Next() || math.Abs(stat.StdDev(means, nil)-1) > 0.15 {
+	if r := stat.Correlation(means, positions, nil); !(r*r > 0.85) || len(means) != len(truth) || math.Abs(stat.StdDev(means, nil)-1) > 0.15 {
 		t.Errorf("R² is %.3f over %d bins, with SD %.2f", r*r, len(means), stat.StdDev(means, nil))
 	}
 	s := rows(l, "fit", schemas.LatentScores)
@@ -149,7 +147,7 @@ func TestLatentsRefusals(t *testing.T) {
 	l.check(os.WriteFile(l.path("onsets.csv"), []byte("onset\n0\n2\n4\n6\n8\n10\n12\n14\n16\n18\n"), 0o666))
 	for flags, want := range map[string]string{
 		"--trial-list onsets.csv":              "give --window",
-		"--trials id<5":                        "5 usable trials are too few",
+		"--trials id<5":                        "and it has 5",
 		"--window 0:10 --bin 0.0001 --dims 32": "the limit is 19157",
 		"--apply grid":                         "--apply:",
 	} {

@@ -171,20 +171,17 @@ func BenchmarkPinwheel(b *testing.B) {
 	})
 }
 
-// BenchmarkScaling makes ten passes over the training trials, then scores and infers. Linear growth is a level time per bin.
+// BenchmarkScaling fits with one pass over the training trials from each start, too few steps for
+// early stopping, then scores and infers. Linear growth is a time per bin that does not rise.
 func BenchmarkScaling(b *testing.B) {
 	for _, size := range [][2]int{{200, 64}, {800, 64}, {3200, 64}, {200, 256}, {200, 1024}} {
 		b.Run(fmt.Sprintf("trials=%d/bins=%d", size[0], size[1]), func(b *testing.B) {
 			_, data := gridCells(b, simulate.GridCells{Units: 50, Trials: size[0], Bins: size[1]})
 			train, _, _ := parts(data)
-			steps := 10 * len(train.Trials) / 8
-			var f fitted
 			for b.Loop() {
-				f = fit(b, data, latent.Options{Dims: 2, Steps: steps})
+				fit(b, data, latent.Options{Dims: 2, Steps: len(train.Trials) / 8})
 			}
-			// With two dimensions, two starts each take the first 300 steps.
-			passes := float64(f.History.Steps+min(f.History.Steps, 300)) * 8 / float64(len(train.Trials))
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/passes/float64(train.Bins()), "ns/bin/pass")
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*data.Bins()), "ns/bin")
 		})
 	}
 }

@@ -32,7 +32,7 @@ const validationShare = 0.15 // of the trials that are not for testing
 func (l *Layout) Split(testShare float64, seed uint64) ([]Role, error) {
 	n := len(l.Trials)
 	if n < MinTrials {
-		return nil, fmt.Errorf("%d usable trials are too few to train and test on: it takes %d", n, MinTrials)
+		return nil, fmt.Errorf("it takes %d usable trials to train and test on, and it has %d", MinTrials, n)
 	}
 	if !(testShare > 0 && testShare < 1) {
 		return nil, fmt.Errorf("a share of %g of the trials cannot be held out", testShare)

@@ -3,10 +3,9 @@ package stage
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"strconv"
 
-	"neurovenn/export"
 	"neurovenn/internal/store"
 	"neurovenn/recording"
 	"neurovenn/simulate"
@@ -24,15 +23,15 @@ func (e *Env) SimulateGridCells(cells simulate.GridCells, out string) error {
 	if err != nil {
 		return err
 	}
-	truth := [][]string{{"trial", "time", "position"}}
+	truth := []byte("trial,time,position\n")
 	for trial, positions := range run.Positions {
 		for bin, z := range positions {
 			centre := recording.Time(bin)*simulate.GridBin + simulate.GridBin/2
-			truth = append(truth, []string{strconv.Itoa(trial), fmt.Sprint(centre.Seconds()), fmt.Sprint(z)})
+			truth = fmt.Appendf(truth, "%d,%g,%g\n", trial, centre.Seconds(), z)
 		}
 	}
 	err = store.Deliver(out, "simulation", func(draft string) error {
-		return errors.Join(run.WriteNWB(filepath.Join(draft, gridRecording)), export.WriteSheet(filepath.Join(draft, gridTruth), truth))
+		return errors.Join(run.WriteNWB(filepath.Join(draft, gridRecording)), os.WriteFile(filepath.Join(draft, gridTruth), truth, 0o666))
 	})
 	if err != nil {
 		return err
