@@ -25,9 +25,9 @@ func (s *Source) checkPrecision(plan *schedule) error {
 	return nil
 }
 
-// noteOverlap tells of trials so close together that a window counts the responses to later ones.
+// noteOverlap tells of trials so close together that a window holds all of the next one.
 func (s *Source) noteOverlap() {
-	if gap := median(onsetGaps(s.recording.Trials)); !s.ConceptsOptional && gap > 0 && 10*gap < 8*s.Reach.End {
+	if gap := median(onsetGaps(s.recording.Trials)); !s.ConceptsOptional && gap > 0 && 2*gap <= s.Reach.End {
 		s.report.note("the onsets are %.2g s apart, so a window that ends at %g s also counts the responses to later trials; see --window and --baseline",
 			gap.Seconds(), s.Reach.End.Seconds())
 	}

@@ -47,7 +47,7 @@ func TestAWindowOverLaterTrialsIsNoted(t *testing.T) {
 	s.onsets = each(s.onsets, func(i int, _ float64) float64 { return 20 + float64(i)/4 })
 	s.data[trials+"start_time"] = hdf5.Numbers(s.onsets)
 	s.remarks("the onsets are 0.25 s apart")
-	s.opt.Reach = recording.Span{Start: -100 * recording.Millisecond, End: 280 * recording.Millisecond}
+	s.opt.Reach = recording.Span{Start: -100 * recording.Millisecond, End: 360 * recording.Millisecond}
 	s.remarks("")
 }
 
