@@ -104,7 +104,17 @@ func TestFlatLayout(t *testing.T) {
 			s.t.Setenv("TMPDIR", s.path)
 			s.refused(`TMPDIR`)
 		},
-		"no --clusters":  func(s *study) { s.flat(0, 1, 2, 3); s.opt.Clusters = ""; s.refused(`--clusters /spike_clusters`) },
+		"no --clusters": func(s *study) { s.flat(0, 1, 2, 3); s.opt.Clusters = ""; s.refused(`--clusters /spike_clusters`) },
+		"no --clusters, under other names": func(s *study) {
+			s.flat(0, 1, 2, 3)
+			s.opt.Clusters = ""
+			from := "/spike_clusters"
+			for _, name := range []string{"/spike_templates", "/labels", "/unit_index", "/neuronID", "/spike_ids"} {
+				s.move(from, name)
+				s.refused(`--clusters ` + name)
+				from = name
+			}
+		},
 		"no --time-unit": func(s *study) { s.flat(0, 1, 2, 3); s.opt.TimeUnit = ""; s.refused(`whole numbers.*--time-unit`) },
 		"fewer ids": func(s *study) {
 			s.flat(0, 1, 2, 3)

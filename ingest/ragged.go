@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ func readRagged(datasets []*node, typed string) (*population, error) {
 	return p, nil
 }
 
+var clusterName = regexp.MustCompile(`(?i)clu|unit_id|(unit|neuron|cell|template)s?_?(ids?|index|indices)?$|^(spikes?_?)?(label|id)s?$`)
+
 // clustersBeside returns a dataset next to a vector of spikes that seems to give each one's unit, or nil.
 func clustersBeside(times *node) *node {
 	if !isNumeric(times) || times.data.Len() < 2 {
@@ -40,8 +43,7 @@ func clustersBeside(times *node) *node {
 	}
 	names, _ := times.parent().members()
 	for _, name := range names {
-		lower := strings.ToLower(name)
-		if name == times.name() || !strings.Contains(lower, "clu") && !strings.Contains(lower, "unit_id") {
+		if name == times.name() || !clusterName.MatchString(name) {
 			continue
 		}
 		if n := times.parent().peek(name); isNumeric(n) && n.data.Len() == times.data.Len() {
