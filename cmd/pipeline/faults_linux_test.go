@@ -166,6 +166,20 @@ func TestOneWorkersFateDoesNotStopTheNight(t *testing.T) {
 	}
 }
 
+func TestAMapThatIsRewrittenDuringTheRunLeavesNoStaleResult(t *testing.T) {
+	l := newLab(t, slowStudy)
+	const whole = "printf 'label,concept\\nnone,other\\n' > map.csv"
+	l.shell(whole)
+	cmd, output, pid, input := l.frozenWorker("--concept-map map.csv")
+	l.shell("printf 'label,concept\\nnone,ot' > map.csv")
+	l.check(syscall.Kill(pid, syscall.SIGCONT))
+	if code := exitCode(cmd.Wait()); code != exitFailed || !strings.Contains(output.String(), "map.csv changed during the run") {
+		t.Fatalf("exit code %d\n%s", code, output)
+	}
+	l.shell(whole)
+	l.wantText(l.run(exitDone, nightly+" --concept-map map.csv --dry-run"), "read  "+strings.TrimSuffix(filepath.Base(input), ".nwb"))
+}
+
 func TestWorkersStopWithTheirParent(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {

@@ -47,6 +47,8 @@ func (s *Span) UnmarshalText(text []byte) error { return s.Set(string(text)) }
 type File struct {
 	Path   string `json:"-"`
 	SHA256 string `json:"sha256"`
+
+	stamp inputs.Stamp // from before the checksum was taken
 }
 
 // Set takes the file's path.
@@ -62,10 +64,21 @@ func (*File) Type() string { return PathType }
 
 // Digest fills in the checksum of the file, if one is named.
 func (f *File) Digest(ctx context.Context) (err error) {
-	if f.Path != "" {
-		_, f.SHA256, err = inputs.SHA256(ctx, f.Path, func() {})
+	if f.Path == "" {
+		return nil
 	}
+	f.stamp, _ = inputs.NewStamp(f.Path) // reading it will tell why not
+	_, f.SHA256, err = inputs.SHA256(ctx, f.Path, func() {})
 	return err
+}
+
+// Unchanged fails if the file was written to since Digest: what was read of it
+// meanwhile would be cached under the checksum of other contents.
+func (f *File) Unchanged() error {
+	if f.Path != "" && !f.stamp.Holds() {
+		return fmt.Errorf("%s changed during the run, so nothing was published: run again", f.Path)
+	}
+	return nil
 }
 
 // PathType marks the flags that a settings file gives relative to itself.

@@ -50,7 +50,7 @@ func listTasks(out, build string, s *settings.Ingest, files []inputs.File) ([]*t
 	recipe := settings.Settings{Ingest: &common}.JSON()
 	tasks := make([]*task, len(files))
 	for i, file := range files {
-		t := &task{File: file, recipe: digest(build, recipe, file.Name, ownRows[i]), stamped: time.Now()}
+		t := &task{File: file, recipe: digest(build, recipe, file.Name, ownRows[i])}
 		if t.stamp, t.fault = inputs.NewStamp(file.Path); t.fault == nil {
 			t.cached, t.current = index.Find(t.recipe, t.stamp)
 		}
@@ -147,7 +147,7 @@ func (d *draft) runTask(ctx context.Context, spawner worker.Spawner, t *task, th
 	t.stamped = time.Now()
 	t.stamp, _ = inputs.NewStamp(t.Path) // hours may have passed since it was listed
 	outcome, err := spawner.Run(ctx, job, progress)
-	if err != nil {
+	if err = cmp.Or(err, s.TrialList.Unchanged(), s.ConceptMap.Unchanged()); err != nil {
 		return err
 	}
 	entry := t.cached
