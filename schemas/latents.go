@@ -18,10 +18,6 @@ const (
 	PSTHBaseline     = "psth"
 )
 
-func latentGroups() []Group {
-	return []Group{{"latents", []Layout{LatentRecordings.Layout, Latents.Layout, LatentScores.Layout, LatentModels.Layout}}}
-}
-
 // LatentRecording is a row of LatentRecordings.
 type LatentRecording struct {
 	Recording string `col:"recording" doc:"The file's path below --root, without its extension"`

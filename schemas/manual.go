@@ -2,7 +2,6 @@ package schemas
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -14,12 +13,16 @@ type Group struct {
 
 // Groups lists every table, in the order of the stages.
 func Groups() []Group {
-	return slices.Concat([]Group{
+	return []Group{
 		{"ingest", []Layout{Recordings.Layout, Units.Layout, Trials.Layout, Counts.Layout, PSTH.Layout, Rasters.Layout, Responses.Layout}},
+		{"ingest --angles", []Layout{Selectivity.Layout}},
 		{"intersect", []Layout{Intersections.Layout, Associations.Layout, Sparseness.Layout}},
 		{"recover", []Layout{Regions.Layout, RegionConcepts.Layout, Alternatives.Layout, Assignments.Layout, Pools.Layout}},
 		{"compare", []Layout{OverlapChanges.Layout, UnitChanges.Layout}},
-	}, latentGroups(), modelGroups())
+		{"latents", []Layout{LatentRecordings.Layout, Latents.Layout, LatentScores.Layout, LatentModels.Layout}},
+		{"memory", []Layout{Recall.Layout, RecallPairs.Layout, Capacity.Layout}},
+		{"plan perturb", []Layout{Perturbation.Layout}},
+	}
 }
 
 const preface = `# Tables

@@ -1,13 +1,5 @@
 package schemas
 
-func modelGroups() []Group {
-	return []Group{
-		{"ingest --angles", []Layout{Selectivity.Layout}},
-		{"memory", []Layout{Recall.Layout, RecallPairs.Layout, Capacity.Layout}},
-		{"plan perturb", []Layout{Perturbation.Layout}},
-	}
-}
-
 // Selectivity is the table of tuning to the direction of motion.
 var Selectivity = define[Tuning](Layout{Name: "selectivity", Row: "unit",
 	Note: "Rates are those in `--window`, with no baseline subtracted. Noise alone raises every index of a unit with few spikes. " +

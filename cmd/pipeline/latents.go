@@ -15,7 +15,7 @@ import (
 	"neurovenn/simulate"
 )
 
-func (a *app) latentCommands() []*cobra.Command {
+func (a *app) latentsCommand() *cobra.Command {
 	s := settings.DefaultLatents()
 	r := stage.LatentRequest{Request: stage.Request{Settings: settings.Settings{Latents: s}}}
 	cmd := &cobra.Command{
@@ -66,7 +66,7 @@ With --apply, use the models of an earlier run on new trials of the same units. 
 		}
 		return a.do(cmd, func(ctx context.Context, env *stage.Env) error { return env.Latents(ctx, r) })
 	}
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 // inheritFit takes from an earlier run what the flags leave open.
@@ -90,7 +90,7 @@ func inheritFit(cmd *cobra.Command, dir string, s *settings.Latents) {
 	}
 }
 
-func (a *app) latentSimulations() []*cobra.Command {
+func (a *app) gridCellsCommand() *cobra.Command {
 	cells := simulate.DefaultGridCells()
 	var out string
 	cmd := &cobra.Command{
@@ -113,5 +113,5 @@ to DIR/true_latents.csv.`,
 	flags.IntVar(&cells.Trials, "trials", cells.Trials, "number of trials")
 	flags.IntVar(&cells.Bins, "bins", cells.Bins, "50 ms bins in each trial")
 	flags.Uint64Var(&cells.Seed, "seed", cells.Seed, "seed of every random choice")
-	return []*cobra.Command{cmd}
+	return cmd
 }

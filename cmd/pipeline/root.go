@@ -7,7 +7,6 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -68,7 +67,8 @@ Exit codes: 0 done; 1 failed, nothing published; 2 wrong usage;
 
 	addGroup(root, "Analyse recordings:", a.runCommand(), a.inspectCommand(), a.reportCommand(), a.compareCommand(), a.exportCommand())
 	addGroup(root, "Run the stages one by one:", a.ingestCommand(), a.mergeCommand(), a.intersectCommand(), a.recoverCommand())
-	addGroup(root, "Simulate and model:", slices.Concat([]*cobra.Command{a.planCommand(), a.simulateCommand()}, a.latentCommands(), []*cobra.Command{a.memoryCommand(), a.realizeCommand()})...)
+	addGroup(root, "Plan and simulate:", a.planCommand(), a.simulateCommand())
+	addGroup(root, "Fit and explore models:", a.latentsCommand(), a.memoryCommand(), a.realizeCommand())
 	root.AddCommand(&cobra.Command{
 		Use: worker.Command, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

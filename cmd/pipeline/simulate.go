@@ -21,9 +21,7 @@ func (a *app) simulateCommand() *cobra.Command {
 			return errors.New("say what to simulate, such as `simulate study`")
 		},
 	}
-	cmd.AddCommand(a.studyCommand(), a.scoreCommand())
-	cmd.AddCommand(a.latentSimulations()...)
-	cmd.AddCommand(a.simpleCellCommand())
+	cmd.AddCommand(a.studyCommand(), a.scoreCommand(), a.gridCellsCommand(), a.simpleCellCommand())
 	return cmd
 }
 
