@@ -14,8 +14,9 @@ const (
 	// correlate at least this much, and by this many standard errors.
 	echoCorrelation = 0.5
 	echoZ           = 3.5
-	// A unit is compared with at most this many earlier ones, since sorters list
-	// the units of a wire together.
+	ignoredZ        = 2 // above it, alike tuning would correlate too
+	// A unit is compared with at most this many earlier concept cells, since sorters
+	// list the units of a wire together.
 	echoReach = 20
 )
 
@@ -23,38 +24,42 @@ const (
 // of its recording, as the multi-unit and the single units of one wire may. They
 // agree by chance as well as by tuning, so together they would make a region.
 func (p *Pool) markEchoes() {
-	units := p.data.Units
 	type place struct{ recording, shown int }
-	earlier := map[place][]int{}
-	for n := range units {
-		unit := &units[n]
-		if len(unit.Called) == 0 {
-			continue
-		}
+	together := map[place][]*mixture.Unit{}
+	for n := range p.data.Units {
+		unit := &p.data.Units[n]
 		at := place{unit.Recording, unit.Shown}
-		for _, other := range earlier[at] {
-			if slices.ContainsFunc(unit.Called, units[other].Called.Has) && p.shareNoise(unit, &units[other]) {
-				unit.Echo = true
-				break
+		together[at] = append(together[at], unit)
+	}
+	for _, units := range together {
+		common := make([]float64, len(units[0].Z))
+		for _, unit := range units {
+			for i, z := range unit.Z {
+				common[i] += min(z, ignoredZ)
 			}
 		}
-		earlier[at] = append(earlier[at][max(0, len(earlier[at])-echoReach+1):], n)
+		cells := slices.DeleteFunc(units, func(unit *mixture.Unit) bool { return len(unit.Called) == 0 })
+		for i, cell := range cells {
+			cell.Echo = slices.ContainsFunc(cells[max(0, i-echoReach):i], func(other *mixture.Unit) bool {
+				return slices.ContainsFunc(cell.Called, other.Called.Has) && shareNoise(cell.Z, other.Z, common)
+			})
+		}
 	}
 }
 
-// shareNoise compares two neurons that saw the same concepts. It leaves out the
-// concepts that they may answer weakly, where alike tuning would correlate too.
-func (p *Pool) shareNoise(a, b *mixture.Unit) bool {
-	const ignoredZ = 2
-	var x, y []float64
-	for i, c := range p.data.Shown[a.Shown] {
-		if a.Z[i]+b.Z[i] < 2*ignoredZ && !a.Called.Has(c) && !b.Called.Has(c) {
-			x, y = append(x, a.Z[i]), append(y, b.Z[i])
+// shareNoise tests the partial correlation of two units' low z-scores, given those
+// that are common to their recording, whose units may all surge together.
+func shareNoise(first, second, common []float64) bool {
+	var x, y, c []float64
+	for i := range common {
+		if first[i]+second[i] < 2*ignoredZ {
+			x, y, c = append(x, first[i]), append(y, second[i]), append(c, common[i])
 		}
 	}
-	if len(x) < 10 {
+	if len(c) < 10 {
 		return false
 	}
-	r := stat.Correlation(x, y, nil)
-	return r > max(echoCorrelation, math.Tanh(echoZ/math.Sqrt(float64(len(x)-3))))
+	xc, yc := stat.Correlation(x, c, nil), stat.Correlation(y, c, nil)
+	r := (stat.Correlation(x, y, nil) - xc*yc) / math.Sqrt((1-xc*xc)*(1-yc*yc))
+	return r > max(echoCorrelation, math.Tanh(echoZ/math.Sqrt(float64(len(c)-4))))
 }
