@@ -67,7 +67,7 @@ func (p *Pool) Intersections(ctx context.Context, opt PoolOptions) (Intersection
 	err = p.walkSets(ctx, order, fit, func(set assemblies.Set, callers []caller) bool {
 		var calls genuineCalls
 		for _, c := range callers {
-			errors.count(&calls, len(set), int(c.neuron), c.genuine)
+			errors.count(&calls, set, int(c.neuron), c.genuine)
 		}
 		tested := p.coverage.weight(set)
 		row := errors.estimate(len(set), calls, tested, p.extent(fit, tested))

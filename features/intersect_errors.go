@@ -3,6 +3,7 @@ package features
 import (
 	"math"
 
+	"neurovenn/assemblies"
 	"neurovenn/assemblies/mixture"
 )
 
@@ -38,21 +39,22 @@ func newCallErrors(fit *mixture.Result) callErrors {
 	return e
 }
 
-// count adds a neuron that was called for a set of k concepts. It stands for as
+// count adds a neuron that was called for a set. It stands for as
 // many as the sensitivity of its own region implies.
-func (e callErrors) count(calls *genuineCalls, k, neuron int, genuine float64) {
-	detection := &e.fit.Overall
+func (e callErrors) count(calls *genuineCalls, set assemblies.Set, neuron int, genuine float64) {
+	k := len(set)
+	sensitivity, unseen := e.fit.Overall.Sensitivity[k], e.fit.Overall.Unseen[k]
 	if class := e.fit.Units[neuron].Class; class == mixture.Background {
-		detection = &e.fit.Scattered
-	} else if class != mixture.Silent && k <= len(e.fit.Regions[class].Concepts) {
-		detection = &e.fit.Regions[class].Detection
+		sensitivity, unseen = e.fit.Scattered.Sensitivity[k], e.fit.Scattered.Unseen[k]
+	} else if class != mixture.Silent && e.fit.Regions[class].Concepts.Contains(set) {
+		sensitivity, unseen = e.fit.Regions[class].SensitivityTo(set), e.fit.Regions[class].Unseen[k]
 	}
-	responding := genuine / detection.Sensitivity[k]
+	responding := genuine / sensitivity
 	calls.observed++
 	calls.sum += genuine
 	calls.variance += genuine * (1 - genuine)
 	calls.responding += responding
-	calls.unseen += responding * detection.Unseen[k]
+	calls.unseen += responding * unseen
 }
 
 // sensitivity is the share of a set's neurons that are called. Without a caller

@@ -26,6 +26,9 @@ func BenchmarkRegionAccuracy(b *testing.B) {
 		{"small", func(s *simulate.Study) {
 			s.Recordings, s.Units, s.Concepts, s.Regions, s.Trials, s.Responsive, s.Evoked = 4, 60, 8, 6, 12, 0.4, 5
 		}},
+		{"few", func(s *simulate.Study) {
+			s.Recordings, s.Units, s.Concepts, s.Regions, s.Trials, s.Responsive, s.Evoked = 3, 100, 6, 2, 12, 0.17, 3
+		}},
 		{"unstructured", func(s *simulate.Study) { s.Regions = 0 }},
 		{"silent", func(s *simulate.Study) { s.Responsive = 0 }},
 	} {
@@ -69,6 +72,8 @@ func regionFigures(b *testing.B, cohort *simulate.Cohort) map[string]float64 {
 	figures["F1-core"] = f1Score(truth, slices.DeleteFunc(core.Diagram, func(r assemblies.Region) bool { return len(r.Concepts) == 0 }))
 	figures["F1-search"] = f1Score(truth, sharedOf(alone))
 	figures["intervals"] = intervalsHolding(truth, got.Regions)
+	figures["intersection-intervals"] = intersectionsHolding(truth, got.Intersections)
+	figures["size-ratio"] = sizeRatio(truth, sharedOf(got.Regions))
 	figures["triple-error"] = tripleError(truth.Intersections(concepts, 3), got.Intersections)
 	return figures
 }
@@ -82,6 +87,30 @@ func intervalsHolding(truth assemblies.Diagram, regions features.Regions) float6
 		}
 	}
 	return held / float64(len(sharedOf(regions)))
+}
+
+// intersectionsHolding is the same for the intersections that are not empty.
+func intersectionsHolding(truth assemblies.Diagram, x features.Intersections) float64 {
+	var held, sets float64
+	for _, row := range x.Rows[1:] {
+		if want := holding(truth, row.Concepts); want > 0 {
+			if sets++; row.Low <= want && want <= row.High {
+				held++
+			}
+		}
+	}
+	return held / sets
+}
+
+// sizeRatio is the estimated size of the rightly found regions, over the true one.
+func sizeRatio(truth, found assemblies.Diagram) float64 {
+	var estimated, planted float64
+	for _, r := range found {
+		if want := sizeIn(truth, r.Concepts); want > 0 {
+			estimated, planted = estimated+r.Size, planted+want
+		}
+	}
+	return estimated / planted
 }
 
 // tripleError is the absolute error of the corrected triples over that of the raw counts.

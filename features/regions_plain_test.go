@@ -88,6 +88,30 @@ func TestStrongAndWeakAssembliesAreEachCorrected(t *testing.T) {
 	}
 }
 
+func TestAFavouriteAndItsWeakAssociatesAreOneRegion(t *testing.T) {
+	region := assemblies.Set{0, 1, 2}
+	units, _ := planting{concepts: 12, recordings: 5, units: 100, member: among(0)}.plant(1)
+	random := rand.New(rand.NewPCG(1, 9))
+	for u := 0; u < len(units); u += 5 {
+		unit, strength := &units[u], math.Exp(0.3*random.NormFloat64())
+		unit.Called = nil
+		for c, shift := range []float64{7, 4.5, 2.5} {
+			if unit.Z[c] += shift * strength; unit.Z[c] > 3.09 {
+				unit.Called = append(unit.Called, c)
+			}
+		}
+	}
+	got := analysePool(t, 12, units, features.PoolOptions{})
+	if shared := sharedOf(got.Regions); len(shared) != 1 || math.Abs(sizeIn(shared, region)-100) > 5 {
+		t.Errorf("regions %v", shared)
+	}
+	for _, row := range got.Rows[1:] {
+		if region.Contains(row.Concepts) && math.Abs(row.Size-100) > 10 {
+			t.Errorf("%+v, want 100", row)
+		}
+	}
+}
+
 func TestProbabilityOfTheEmptyRegionAllowsForUnseenConcepts(t *testing.T) {
 	plan := nestedPool
 	plan.shown, plan.recordings = 8, 40

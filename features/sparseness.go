@@ -73,7 +73,7 @@ func (p *Pool) sampleAssemblies(neurons []int, errors callErrors) []assemblySamp
 				tested[c]++
 			}
 			for i, c := range unit.Called {
-				errors.count(&samples[c].calls, 1, n, genuine[i])
+				errors.count(&samples[c].calls, unit.Called[i:i+1], n, genuine[i])
 				called[c] += genuine[i]
 			}
 		}

@@ -12,12 +12,25 @@ import (
 type class struct {
 	concepts assemblies.Set // nil for the background
 	price    float64
-	tilt     tilt // of a region's strengths, from the pool's
+	shape
 
 	cells    []cell     // the units that may be visible members
 	views    []view     // the groups that can show one
 	exposure float64    // the number of visible members expected at a weight of 1
 	exposed  byStrength // the same, had all units one strength
+}
+
+// shape is how a region's responses differ from the pool's. The zero value is not at all.
+type shape struct {
+	tilt   tilt
+	grades []int // by concept of the region; nil if all have the top one
+}
+
+func (s shape) grade(i int) int {
+	if s.grades == nil {
+		return 0
+	}
+	return s.grades[i]
 }
 
 // cell ties a unit to a class. Its index is the unit's in class.cells, and the
@@ -48,9 +61,9 @@ func (c *class) addView(m *model, group, seen int32, strength, hidden *byStrengt
 // workspace is the scratch memory of one goroutine.
 type workspace struct {
 	*model
-	seen     []int32      // by group; zero between calls
-	start    []byStrength // by group
-	slot     []int32      // by unit, its position in products plus one; zero between calls
+	seen     [][grades]int32 // by group, a region's concepts of each grade; zero between calls
+	start    []byStrength    // by group
+	slot     []int32         // by unit, its position in products plus one; zero between calls
 	products []byStrength
 	local    localFit
 }
@@ -58,7 +71,7 @@ type workspace struct {
 func (m *model) newWorkspace() *workspace {
 	return &workspace{
 		model: m,
-		seen:  make([]int32, len(m.Shown)),
+		seen:  make([][grades]int32, len(m.Shown)),
 		start: make([]byStrength, len(m.Shown)),
 		slot:  make([]int32, len(m.Units)),
 	}
@@ -68,11 +81,11 @@ func (m *model) newWorkspace() *workspace {
 // Σ_g strength(g) Π_c ratio(g, c), over those of the concepts that it saw. The
 // terms of each cell's sum stay in w.products until the next call.
 func (w *workspace) region(concepts assemblies.Set) *class {
-	return w.tiltedRegion(concepts, tilt{})
+	return w.shapedRegion(concepts, shape{})
 }
 
-func (w *workspace) tiltedRegion(concepts assemblies.Set, t tilt) *class {
-	r := &class{concepts: concepts, price: w.price(concepts), tilt: t}
+func (w *workspace) shapedRegion(concepts assemblies.Set, s shape) *class {
+	r := &class{concepts: concepts, price: w.price(concepts), shape: s}
 	w.addViews(r)
 	w.products = w.products[:0]
 	most := 0
@@ -80,7 +93,8 @@ func (w *workspace) tiltedRegion(concepts assemblies.Set, t tilt) *class {
 		most += len(w.postings[c])
 	}
 	r.cells = make([]cell, 0, min(most, len(w.Units)))
-	for _, c := range concepts {
+	for at, c := range concepts {
+		grade := s.grade(at)
 		for i := range w.postings[c] {
 			h := &w.postings[c][i]
 			if w.slot[h.unit] == 0 {
@@ -88,9 +102,12 @@ func (w *workspace) tiltedRegion(concepts assemblies.Set, t tilt) *class {
 				w.products = append(w.products, w.start[w.group[h.unit]])
 				w.slot[h.unit] = int32(len(r.cells))
 			}
-			product := &w.products[w.slot[h.unit]-1]
+			product, ratio := &w.products[w.slot[h.unit]-1], &h.ratio
+			if grade > 0 {
+				ratio = w.byGrade[grade].ratio(h.z)
+			}
 			for g := range product {
-				product[g] *= h.ratio[g]
+				product[g] *= ratio[g]
 			}
 		}
 	}
@@ -107,24 +124,29 @@ func (w *workspace) tiltedRegion(concepts assemblies.Set, t tilt) *class {
 // w.start the terms of a unit that missed them all.
 func (w *workspace) addViews(r *class) {
 	var groups []int32
-	for _, c := range r.concepts {
+	var none [grades]int32
+	for i, c := range r.concepts {
 		for _, group := range w.groupsOf[c] {
-			if w.seen[group]++; w.seen[group] == 1 {
+			if w.seen[group] == none {
 				groups = append(groups, group)
 			}
+			w.seen[group][r.grade(i)]++
 		}
 	}
 	var hidden, start byStrength
-	strength, last := w.strength.tilted(r.tilt.slope), int32(0)
+	strength, last, seen := w.strength.tilted(r.tilt.slope), none, int32(0)
 	for _, group := range groups {
-		if seen := w.seen[group]; seen != last {
-			for g := range hidden {
-				hidden[g] = math.Pow(1-w.found[g], float64(seen))
-				start[g] = strength[g] * math.Pow(w.miss[g], float64(seen))
+		if w.seen[group] != last {
+			last, seen, hidden, start = w.seen[group], 0, byStrength{1, 1, 1, 1, 1}, strength
+			for grade, n := range last {
+				seen += n
+				for g := range hidden {
+					hidden[g] *= math.Pow(1-w.byGrade[grade].found[g], float64(n))
+					start[g] *= math.Pow(w.byGrade[grade].miss[g], float64(n))
+				}
 			}
-			last = seen
 		}
-		r.addView(w.model, group, last, &strength, &hidden)
-		w.start[group], w.seen[group] = start, 0
+		r.addView(w.model, group, seen, &strength, &hidden)
+		w.start[group], w.seen[group] = start, none
 	}
 }

@@ -13,7 +13,8 @@ import (
 // group is the units that saw one of Data.Shown.
 type evidence struct {
 	Data
-	*shifts
+	*shifts  // of the top grade
+	byGrade  [grades]*shifts
 	hits     [][]hit   // by unit, in the order of concepts
 	postings [][]hit   // by concept, in the order of units
 	groupsOf [][]int32 // by concept, the groups that saw it
@@ -31,20 +32,24 @@ type hit struct {
 func newEvidence(data Data) *evidence {
 	e := &evidence{
 		Data:     data,
-		shifts:   newShifts(nullShare(data.Units)),
 		hits:     make([][]hit, len(data.Units)),
 		postings: make([][]hit, data.Concepts),
 		groupsOf: make([][]int32, data.Concepts),
 		members:  make([]float64, len(data.Shown)),
 		partners: make([]int, data.Concepts),
 	}
+	null := nullShare(data.Units)
+	for grade := range e.byGrade {
+		e.byGrade[grade] = newShifts(null, math.Pow(gradeGain, float64(grade)))
+	}
+	e.shifts = e.byGrade[0]
 	var hits []hit
 	for u, unit := range data.Units {
 		e.members[unit.Shown]++
 		hits = hits[:0]
 		for i, z := range unit.Z {
 			if z >= hitZ {
-				hits = append(hits, hit{int32(u), int32(data.Shown[unit.Shown][i]), z, e.ratio(z)})
+				hits = append(hits, hit{int32(u), int32(data.Shown[unit.Shown][i]), z, *e.ratio(z)})
 			}
 		}
 		temper(hits)

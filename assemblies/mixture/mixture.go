@@ -51,8 +51,11 @@ type Region struct {
 	Size, Low, High float64
 	// Support is the share of resampled pools in which the region is better than
 	// none, and than any that differs from it by one concept.
-	Support float64
-	Detection
+	Support   float64
+	Detection // over all its sets of concepts
+
+	grades []int     // as in shape
+	called []float64 // by concept, the share of the visible members called for it; nil without grades
 }
 
 // Detection is how well the responses of some units show. Both arrays are
@@ -107,7 +110,7 @@ func Fit(ctx context.Context, data Data, opt Options) (Result, error) {
 	}
 	result := Result{strength: m.strength, weights: slices.Clone(m.weights), toll: m.toll}
 	for _, j := range m.regions() {
-		result.Regions = append(result.Regions, Region{Concepts: m.classes[j].concepts})
+		result.Regions = append(result.Regions, Region{Concepts: m.classes[j].concepts, grades: m.classes[j].grades})
 	}
 	if opt.Start != nil && slices.EqualFunc(result.Regions, opt.Start.Regions, sameConcepts) {
 		return *opt.Start, nil
@@ -126,6 +129,7 @@ func Fit(ctx context.Context, data Data, opt Options) (Result, error) {
 	}
 	members := m.memberships()
 	m.posteriors(members, &result)
+	m.countGradedCalls(members, result.Regions)
 	m.sizes(members, &result)
 	return result, nil
 }

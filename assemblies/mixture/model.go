@@ -100,7 +100,7 @@ func (m *model) rebuild() (got, expected byStrength) {
 		case !c.isRegion():
 			c = m.background(j, tally)
 		case weights[j] > 0:
-			c = w.tiltedRegion(c.concepts, c.tilt)
+			c = w.shapedRegion(c.concepts, c.shape)
 			for i, cell := range c.cells {
 				tally(cell.index, &w.products[i])
 			}

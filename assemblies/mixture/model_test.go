@@ -89,7 +89,7 @@ func TestLikelihoodsMatchASumOverAllPatterns(t *testing.T) {
 }
 
 func TestHitsAndMissesAreADistribution(t *testing.T) {
-	s := newShifts(1)
+	s := newShifts(1, 1)
 	for g := range strengths {
 		mass := 0.0
 		for z := hitZ + step/2; z < topZ; z += step {

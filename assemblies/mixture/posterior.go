@@ -10,7 +10,7 @@ func (m *model) memberships() [][]cell {
 	w := m.newWorkspace()
 	for i, j := range m.regions() {
 		scattered := m.scattered(m.classes[j])
-		// The background has the pool's strengths, and not the region's.
+		// The background's responses have the pool's shape, and not the region's.
 		plain := w.region(m.classes[j].concepts)
 		for at, entry := range m.classes[j].cells {
 			u := entry.index

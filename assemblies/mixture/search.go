@@ -46,6 +46,12 @@ func (m *model) search(ctx context.Context, start *Result, proposals []assemblie
 			return err
 		}
 	}
+	for range gradeRounds {
+		if !m.regrade() {
+			break
+		}
+		m.settle()
+	}
 	m.dropFaint()
 	m.sortRegions()
 	return nil
@@ -67,7 +73,7 @@ func (m *model) settle() {
 func (m *model) resume(start *Result) {
 	m.strength, m.weights, m.toll = start.strength, slices.Clone(start.weights), start.toll
 	for _, r := range start.Regions {
-		m.classes = append(m.classes, &class{concepts: r.Concepts})
+		m.classes = append(m.classes, &class{concepts: r.Concepts, shape: shape{grades: r.grades}})
 	}
 	m.rebuild()
 	m.expect()
@@ -151,8 +157,16 @@ func (w *workspace) bestMove(concepts assemblies.Set) move {
 	if !w.promising(add) {
 		return move{gain: math.Inf(-1)}
 	}
-	best := w.try(add, nil)
+	return w.replace(add, nil)
+}
+
+// replace adds a class in place of some regions, and of those that it mostly empties.
+func (w *workspace) replace(add *class, drop []int) move {
+	best := w.try(add, drop)
 	for _, j := range w.donors(best) {
+		if slices.Contains(drop, j) {
+			continue
+		}
 		if mv := w.try(add, append(slices.Clone(best.drop), j)); mv.gain > best.gain {
 			best = mv
 		}

@@ -68,8 +68,9 @@ func nullShare(units []Unit) float64 {
 	return min(max(near/misses/normal, 0.75), 1)
 }
 
-func newShifts(nullShare float64) *shifts {
-	s := &shifts{found: overShifts(func(shift float64) float64 { return distuv.UnitNormal.CDF(shift - hitZ) })}
+// newShifts tabulates responses that have gain times a unit's full shift.
+func newShifts(nullShare, gain float64) *shifts {
+	s := &shifts{found: overShifts(func(shift float64) float64 { return distuv.UnitNormal.CDF(gain*shift - hitZ) })}
 	s.hit = make([]byStrength, (topZ-hitZ)/step+1)
 	nullMiss := 1.0
 	for i := range s.hit {
@@ -80,7 +81,7 @@ func newShifts(nullShare float64) *shifts {
 	}
 	for i := range s.hit {
 		z := hitZ + step*(float64(i)+0.5)
-		member := overShifts(func(shift float64) float64 { return distuv.UnitNormal.Prob(z - shift) })
+		member := overShifts(func(shift float64) float64 { return distuv.UnitNormal.Prob(z - gain*shift) })
 		null := nullDensity(z, nullShare)
 		for g := range member {
 			s.hit[i][g] = member[g] / null / s.miss[g]
@@ -89,8 +90,8 @@ func newShifts(nullShare float64) *shifts {
 	return s
 }
 
-func (s *shifts) ratio(z float64) byStrength {
-	return s.hit[int((min(z, topZ)-hitZ)/step)]
+func (s *shifts) ratio(z float64) *byStrength {
+	return &s.hit[int((min(z, topZ)-hitZ)/step)]
 }
 
 // overShifts averages f over the shifts of each strength, which are log-normal

@@ -60,7 +60,7 @@ func (m *model) fitTilts() {
 			visible := m.visibleStrength(c)
 			mean, variance := visible.moments()
 			score, information := -c.tilt.slope/spread, 1/spread
-			for i, cell := range w.tiltedRegion(c.concepts, c.tilt).cells {
+			for i, cell := range w.shapedRegion(c.concepts, c.shape).cells {
 				member := m.weights[j] * cell.ratio / m.mix[cell.index]
 				for g, term := range &w.products[i] {
 					score += m.weights[j] * term / m.mix[cell.index] * (float64(g) - mean)
