@@ -2,6 +2,7 @@ package features_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -72,5 +73,29 @@ func TestBinwiseNeedsEnoughSpikesOnEnoughTrials(t *testing.T) {
 		if r := analyzerFor(t, rec, opt).Analyze(0, spikes).Responses[0]; r.Responsive != c.want {
 			t.Errorf("%+v: got %+v", c, r)
 		}
+	}
+}
+
+// A bin's whole counts are ranked against the baseline's fractions, so the
+// published rule is far from its nominal level for a steady unit.
+func TestBinwiseOvercallsAPoissonUnit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	opt := features.DefaultOptions()
+	opt.Criterion = features.Binwise
+	analyzer, calls := analyzerFor(t, screening(inRandomOrder(random, eachOf(40, 10)...), 1600*milli), opt), 0
+	for range 250 {
+		var spikes []recording.Time
+		for at := 0.0; at < 650; at += random.ExpFloat64() / 5 {
+			spikes = append(spikes, recording.Seconds(at))
+		}
+		for _, r := range analyzer.Analyze(0, spikes).Responses {
+			if r.Responsive {
+				calls++
+			}
+		}
+	}
+	t.Logf("%d calls in 10,000 tests", calls)
+	if calls < 70 || calls > 150 {
+		t.Error("want about 1%")
 	}
 }

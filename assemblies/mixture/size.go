@@ -9,10 +9,8 @@ import (
 // on average, for regions to be extended to all units.
 const minCoverage = 0.25
 
-// local reports whether regions cannot be extended to the units that never saw
-// them: those saw too little of the pool, or too few of them are silent.
-func (m *model) local() bool {
-	units := float64(len(m.Units))
+// coverage is the share of the pool's concepts that a unit saw, on average.
+func (m *model) coverage() float64 {
 	var concepts, tests float64
 	for _, groups := range m.groupsOf {
 		concepts += float64(min(len(groups), 1))
@@ -20,6 +18,16 @@ func (m *model) local() bool {
 	for group, shown := range m.Shown {
 		tests += m.members[group] * float64(len(shown))
 	}
+	if tests == 0 {
+		return 1
+	}
+	return tests / (concepts * float64(len(m.Units)))
+}
+
+// local reports whether regions cannot be extended to the units that never saw
+// them: those saw too little of the pool, or too few of them are silent.
+func (m *model) local() bool {
+	units := float64(len(m.Units))
 	silent, wanted := units, 0.0
 	for j, n := range m.expect() {
 		silent -= n
@@ -28,7 +36,7 @@ func (m *model) local() bool {
 		}
 	}
 	partial := slices.ContainsFunc(m.classes, func(c *class) bool { return m.audience(c) < units })
-	return tests < minCoverage*units*concepts || partial && wanted > silent
+	return m.coverage() < minCoverage || partial && wanted > silent
 }
 
 // sizes counts each region's visible members and adds the invisible ones, who
@@ -47,7 +55,7 @@ func (m *model) sizes(members [][]cell, result *Result) {
 		}
 		silent, wanted = silent-counts[i], wanted+counts[i]*(reach[i]-1)
 	}
-	granted := 1.0
+	granted, borrowed := 1.0, m.borrowed(result)
 	if wanted > silent {
 		granted = max(0, silent) / wanted
 	}
@@ -60,9 +68,23 @@ func (m *model) sizes(members [][]cell, result *Result) {
 		// The square root of a count is nearer to normal; half a unit is for rounding.
 		half := 1.96 * math.Sqrt(variance/(4*r.Size))
 		low, high := max(0, math.Sqrt(r.Size)-half), math.Sqrt(r.Size)+half
-		r.Low = max(0, low*low-0.5)
+		r.Low = max(0, r.Size-math.Hypot(r.Size-low*low, borrowed*r.Size)-0.5)
 		r.High = min(units, r.Size+math.Hypot(high*high-r.Size, r.Unseen[1]*r.Size)+0.5)
 	}
+}
+
+// borrowed bounds the share of a region's members that belong to a region which was
+// not found, and looks the same in the concepts that they saw. Where found regions
+// are doubtful, others were missed. The factor is set by simulation.
+func (m *model) borrowed(result *Result) float64 {
+	if result.Local {
+		return 0
+	}
+	doubt := 0.0
+	for _, r := range result.Regions {
+		doubt += (1 - r.Support) / float64(len(result.Regions))
+	}
+	return min(5*doubt, 1) * (1 - m.coverage())
 }
 
 // audience is the number of units that saw any of a class's concepts.
