@@ -10,64 +10,90 @@ import (
 // scatter is one rate of the background: a unit responds to each concept
 // independently of the others.
 type scatter struct {
-	rate    float64
 	chance  []float64    // by concept
 	none    []float64    // by group, the chance of no response
+	hidden  []byStrength // by group, the chance that no response is a hit
 	allMiss []byStrength // by group, the likelihood ratio of a unit without hits
+	visible []byStrength // by unit, its likelihood ratio as a visible member
 }
 
 // backgroundRates spans from units with a single response to units that answer
 // most of what they see.
+//
+// The lowest rate favours no concept, so that an excess of units that answer
+// one concept alone is a region. The others follow the concepts' popularity, so
+// that two concepts are no region merely because both are popular.
 func backgroundRates(e *evidence) []scatter {
 	shown := 1.0
 	for group, concepts := range e.Shown {
 		shown += e.members[group] * float64(len(concepts))
 	}
 	shown /= float64(len(e.Units) + 1)
-	rates := []scatter{{rate: 0.1 / max(shown, 1)}}
+	rates := []scatter{e.newScatter(0.1/max(shown, 1), slices.Repeat([]float64{1}, e.Concepts))}
+	popularity := e.popularity()
 	for picks := 1.0; picks <= 2.5*shown; picks *= 2.4 {
-		rates = append(rates, scatter{rate: picks / shown})
+		rates = append(rates, e.newScatter(picks/shown, popularity))
 	}
 	return rates
 }
 
-// background builds the class of the k-th rate, and adds the terms of each
-// unit's likelihood ratio to the tally of strengths.
-//
-// The lowest rate favours no concept, so that an excess of units that answer
-// one concept alone is a region. The others follow the concepts' popularity, so
-// that two concepts are no region merely because both are popular.
-func (m *model) background(k int, tally func(unit int32, terms *byStrength)) *class {
-	s, c := &m.scatters[k], &class{}
-	s.chance = make([]float64, m.Concepts)
-	for concept, popularity := range m.popular {
-		if k == 0 {
-			popularity = 1
-		}
-		s.chance[concept] = min(0.98, -math.Expm1(-s.rate*popularity))
+func (e *evidence) newScatter(rate float64, popularity []float64) (s scatter) {
+	for _, weight := range popularity {
+		s.chance = append(s.chance, min(0.98, -math.Expm1(-rate*weight)))
 	}
-	s.none, s.allMiss = slices.Repeat([]float64{1}, len(m.Shown)), make([]byStrength, len(m.Shown))
-	for group, shown := range m.Shown {
-		hidden := byStrength{1, 1, 1, 1, 1}
+	for _, shown := range e.Shown {
+		none, hidden := 1.0, byStrength{1, 1, 1, 1, 1}
 		allMiss := hidden
 		for _, concept := range shown {
 			p := s.chance[concept]
-			s.none[group] *= 1 - p
+			none *= 1 - p
 			for g := range hidden {
-				hidden[g] *= 1 - p*m.found[g]
-				allMiss[g] *= 1 - p + p*m.miss[g]
+				hidden[g] *= 1 - p*e.found[g]
+				allMiss[g] *= 1 - p + p*e.miss[g]
 			}
 		}
-		s.allMiss[group] = allMiss
-		c.addView(m, int32(group), 0, &m.strength, &hidden)
+		s.none, s.hidden, s.allMiss = append(s.none, none), append(s.hidden, hidden), append(s.allMiss, allMiss)
 	}
-	c.cells = make([]cell, 0, len(m.Units))
+	s.visible = make([]byStrength, len(e.Units))
+	for u := range s.visible {
+		all, invisible := e.scatterRatios(&s, u)
+		for g := range all {
+			s.visible[u][g] = all[g] - invisible[g]
+		}
+	}
+	return s
+}
+
+// scatterRatios returns Π_c (1 − p_c + p_c·ratio(g, c)) for a unit, and the part
+// of it in which none of the unit's hits is a response.
+func (e *evidence) scatterRatios(s *scatter, u int) (all, invisible byStrength) {
+	all = s.allMiss[e.Units[u].Shown]
+	invisible = all
+	for i := range e.hits[u] {
+		h := &e.hits[u][i]
+		p := s.chance[h.concept]
+		for g := range all {
+			asMiss := 1 / (1 - p + p*e.miss[g])
+			all[g] *= (1 - p + p*e.miss[g]*h.ratio[g]) * asMiss
+			invisible[g] *= (1 - p) * asMiss
+		}
+	}
+	return all, invisible
+}
+
+// background builds the class of the k-th rate, and adds the terms of each
+// unit's likelihood ratio to the tally of strengths.
+func (m *model) background(k int, tally func(unit int32, terms *byStrength)) *class {
+	s, c := &m.scatters[k], &class{cells: make([]cell, 0, len(m.Units))}
+	for group := range m.Shown {
+		c.addView(m, int32(group), 0, &m.strength, &s.hidden[group])
+	}
 	kept := math.Exp(-m.toll)
-	for u := range m.hits {
-		terms, invisible := m.scatterTerms(s, u)
+	var terms byStrength
+	for u := range s.visible {
 		ratio := 0.0
 		for g := range terms {
-			terms[g] = kept * (terms[g] - invisible[g])
+			terms[g] = kept * m.strength[g] * s.visible[u][g]
 			ratio += terms[g]
 		}
 		if ratio > negligible {
@@ -76,25 +102,6 @@ func (m *model) background(k int, tally func(unit int32, terms *byStrength)) *cl
 		}
 	}
 	return c
-}
-
-// scatterTerms returns strength(g) Π_c (1 − p_c + p_c·ratio(g, c)) for a unit,
-// and the part of it in which none of the unit's hits is a response.
-func (m *model) scatterTerms(s *scatter, u int) (all, invisible byStrength) {
-	for g := range all {
-		all[g] = m.strength[g] * s.allMiss[m.group[u]][g]
-	}
-	invisible = all
-	for i := range m.hits[u] {
-		h := &m.hits[u][i]
-		p := s.chance[h.concept]
-		for g := range all {
-			asMiss := 1 / (1 - p + p*m.miss[g])
-			all[g] *= (1 - p + p*m.miss[g]*h.ratio[g]) * asMiss
-			invisible[g] *= (1 - p) * asMiss
-		}
-	}
-	return all, invisible
 }
 
 // popularity is each concept's weight among the units with several clear

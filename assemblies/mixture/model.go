@@ -23,7 +23,6 @@ type model struct {
 	toll     float64 // the log likelihood that a unit pays to stay in the background
 	group    []int32 // by unit
 	strength byStrength
-	popular  []float64 // by concept, its popularity
 	scatters []scatter
 
 	classes []*class  // one for each of scatters, then the regions
@@ -43,7 +42,6 @@ func newModel(e *evidence, jobs int) *model {
 		jobs:     jobs,
 		group:    make([]int32, len(e.Units)),
 		strength: byStrength{0.15, 0.25, 0.3, 0.2, 0.1},
-		popular:  e.popularity(),
 		scatters: backgroundRates(e),
 		rows:     make([][]cell, len(e.Units)),
 		silent:   make([]float64, len(e.Shown)),

@@ -68,9 +68,9 @@ func (m *model) inRegions(u int, genuine []float64, tallies []tally) {
 // rate of the background, and to responses the subsets of those that it has that way.
 func (m *model) inScatter(u, k int, missed [strengths]subsets, genuine []float64, responses *subsets) {
 	s := &m.scatters[k]
-	terms, _ := m.scatterTerms(s, u)
+	terms, _ := m.scatterRatios(s, u)
 	for g, term := range terms {
-		member := m.weights[k] * term / m.mix[u]
+		member := m.weights[k] * m.strength[g] * term / m.mix[u]
 		if member < 1e-6 {
 			continue
 		}
@@ -156,9 +156,9 @@ func (m *model) exactlyAsCalled(u int) (probability float64) {
 	called := m.Units[u].Called
 	for k := range m.scatters {
 		s := &m.scatters[k]
-		terms, _ := m.scatterTerms(s, u)
+		terms, _ := m.scatterRatios(s, u)
 		for g, term := range terms {
-			exact, hits := m.weights[k]*term/m.mix[u], m.hits[u]
+			exact, hits := m.weights[k]*m.strength[g]*term/m.mix[u], m.hits[u]
 			for _, c := range m.Shown[m.group[u]] {
 				ratio := m.miss[g]
 				if len(hits) > 0 && int(hits[0].concept) == c {
