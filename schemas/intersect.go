@@ -21,7 +21,7 @@ type Intersection struct {
 	Concepts [5]string `col:"concept,null" doc:"The set's concepts in order of name, null beyond its size; as many columns as --order"`
 	Observed int       `col:"observed" doc:"Neurons called for all of them"`
 	Tested   int       `col:"tested" doc:"Neurons that saw all of them"`
-	Size     float64   `col:"size,null" doc:"Neurons of the whole pool in all of their assemblies, corrected for coverage, false calls and misses"`
+	Size     float64   `col:"size,null" doc:"Neurons of the whole pool in all of their assemblies, corrected for coverage, false calls and misses. Where recordings share few concepts, of the tested neurons only: see [Regions](regions.md#reading-the-result)"`
 	StdErr   float64   `col:"standard_error,null" doc:"Of size"`
 	Low      float64   `col:"size_low,null" doc:"Lower end of the 95% interval"`
 	High     float64   `col:"size_high,null" doc:"Upper end of the 95% interval"`

@@ -56,7 +56,7 @@ func (s *study) criterion() string {
 			tested.Start = max(0, o.Baseline.End)
 		}
 		return fmt.Sprintf("For each unit and concept, counts in 19 half-overlapping bins of %.4g ms from %s were compared with the baseline counts of all the unit's trials, "+
-			"scaled to one bin, by two-sided rank-sum tests. Bins whose median did not exceed the baseline's were given p = 1, and the bins were combined by Simes' rule. "+
+			"scaled to one bin, by two-sided rank-sum tests. Simes' rule adjusted all 19 p-values, and the least was taken among the bins whose median exceeded the baseline's. "+
 			"A response required p < %g, a spike in more than half of the trials, and a rate of at least 2 Hz.", 100*tested.Length().Seconds(), span(tested), o.Alpha)
 	case features.ANOVA:
 		if published {
@@ -67,7 +67,7 @@ func (s *study) criterion() string {
 	}
 	return fmt.Sprintf("A unit was said to respond to a concept if the square roots of its counts on that concept's trials exceeded those on its other trials "+
 		"(one-sided permutation test, with the tail enumerated or approximated analytically; best of five overlapping parts of the window, corrected for that choice; p < %g for each unit and concept). "+
-		"Concepts that suppressed the unit, and then those that it responded to, were set aside from the comparison in turn. "+
+		"Concepts that suppressed the unit, and then those that it responded to, were set aside from the comparison in turn, and slow trends in its firing were discounted. "+
 		"Where most concepts moved the unit from its baseline, a response also had to exceed the baseline.", o.Alpha)
 }
 
@@ -104,7 +104,7 @@ func (s *study) pooling() string {
 
 func (s *study) overlaps() string {
 	return fmt.Sprintf("A concept's assembly is the neurons that respond to it. Intersections of up to %d assemblies were estimated from the neurons that saw all of their concepts, "+
-		"and corrected for coverage, false calls and missed responses. The overlap of two concepts is their intersection over the mean size of their assemblies. "+
+		"corrected for false calls and missed responses, and extended to the whole pool unless its neurons had seen too few of its concepts. The overlap of two concepts is their intersection over the mean size of their assemblies. "+
 		"Pairs shown together were tested for association against the responses reshuffled within each recording, keeping each neuron's and each concept's number of them, "+
 		"at a false discovery rate of %g within the pool (Benjamini–Hochberg).", s.Settings.Order, s.Settings.FDR)
 }
@@ -120,7 +120,8 @@ func (s *study) regions() string {
 	return "Regions, the neurons that respond to exactly one set of concepts, were found with a mixture model of the permutation test's z-scores, fitted by expectation maximisation. " +
 		"In recordings of 20 units or more, each concept's median z-score was first subtracted if positive, up to 3. " +
 		"In the model a neuron is silent, belongs to a region, or picks concepts independently. Candidate regions came from " + proposed + ". " +
-		"A region was kept as shared only if it held about three neurons or more, and raised the likelihood by more than a penalty for naming its concepts. Sizes are given with 95% intervals. " +
+		"A region was kept as shared only if it held about three neurons or more, and raised the likelihood by more than a penalty for naming its concepts. " +
+		"Where two thirds of the concept cells had patterns that at least three of them showed, those patterns were listed as regions too. Sizes are given with 95% intervals. " +
 		"A region's support is the share of 200 bootstrap resamples (of recordings, or of neurons in a pool of fewer than 8 recordings) " +
 		"in which it beat both its removal and each likely region that differs from it by one concept."
 }

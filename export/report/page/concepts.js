@@ -9,7 +9,7 @@ function conceptsView(pool) {
   return [
     heading("Concepts"),
     aside("A concept's assembly is the neurons that respond to it. ",
-      data.order > 0 && "Its size is estimated for the whole pool, allowing for false calls, missed responses and neurons that never saw the concept. ", pool.omissions("concepts")),
+      data.order > 0 && "Its size allows for false calls and missed responses and, unless the verdict on the Overview says otherwise, for neurons that never saw the concept. ", pool.omissions("concepts")),
     card(null, pagedTable("concepts", concepts, "concept", [
       ["Concept", (c) => conceptLink(pool, c.id)],
       data.timing && ["#Neurons called", (c) => whole(c.called)],
