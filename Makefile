@@ -50,7 +50,7 @@ bench-recovery: build ## Find the largest diagrams recovered, beside TensorLy
 	scripts/with-conda bench python bench/recovery.py
 
 bench-library: ## Run the Go benchmarks: speed, accuracy, and the models' slow figures
-	$(GO) test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 1h ./...
+	$(GO) test -p 1 -run '^$$' -bench . -benchtime 100ms -timeout 1h ./...
 
 screenshot: demo ## Make the README's picture of the demo's report
 	scripts/with-chromium scripts/screenshot demo/results/report.html docs/report.png
