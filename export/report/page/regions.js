@@ -37,7 +37,7 @@ function regionTable(pool, id, regions) {
       regions.some((r) => r.subjects >= 0) && ["#Subjects", (r) => known(r.subjects)]] : [])]);
 }
 
-const sharedMeaning = "A shared region is a class of neurons: its pattern of responses recurs more often than chance allows. Support is the share of resampled studies that keep it.";
+const sharedMeaning = "A shared region is a class of neurons: the evidence shows several with its pattern of responses. Support is the share of resampled studies that keep it.";
 const unsharedMeaning = "A region that is not shared only records what its own units were called for. It may be a real, rare pattern or a false call, so it is no evidence of a class.";
 
 function regionsView(pool) {

@@ -43,7 +43,7 @@ function upsetPlot(pool, regions) {
   const caption = [
     "Each column is a region: the neurons that respond to exactly the marked concepts. ",
     data.timing && "Whiskers are 95% intervals. ",
-    data.timing && shared > 0 && "A shared region's pattern recurs more often than chance allows. ",
+    data.timing && shared > 0 && "A shared region is a class: the evidence shows several neurons with its pattern. ",
     shared < regions.length && "A hollow region is not shared: it only records what its own units were called for, and may be false calls. ",
     all.length > concepts.length && `${count(all.length - concepts.length, "more concept")} of these regions did not fit. `,
     data.timing && "Choose a column to see its units.",
