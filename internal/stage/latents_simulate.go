@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"neurovenn/internal/store"
 	"neurovenn/recording"
 	"neurovenn/simulate"
 )
@@ -30,7 +29,7 @@ func (e *Env) SimulateGridCells(cells simulate.GridCells, out string) error {
 			truth = fmt.Appendf(truth, "%d,%g,%g\n", trial, centre.Seconds(), z)
 		}
 	}
-	err = store.Deliver(out, "simulation", func(draft string) error {
+	err = deliverSimulation(out, gridSimulation, func(draft string) error {
 		return errors.Join(run.WriteNWB(filepath.Join(draft, gridRecording)), os.WriteFile(filepath.Join(draft, gridTruth), truth, 0o666))
 	})
 	if err != nil {

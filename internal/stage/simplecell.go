@@ -10,7 +10,6 @@ import (
 
 	"neurovenn/export"
 	"neurovenn/features"
-	"neurovenn/internal/store"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 	"neurovenn/simulate"
@@ -29,7 +28,7 @@ func (e *Env) SimulateSimpleCell(ctx context.Context, opt simplecell.Options, tr
 		return err
 	}
 	var cell *simplecell.Cell
-	err = store.Deliver(out, "simulation", func(draft string) (err error) {
+	err = deliverSimulation(out, cellSimulation, func(draft string) (err error) {
 		bar := e.StartBar("Training")
 		defer bar.Stop()
 		if cell, err = simplecell.Train(ctx, opt); err != nil {

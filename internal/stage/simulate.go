@@ -24,13 +24,31 @@ const (
 	studyRegions    = "regions.csv"
 )
 
+// The kinds of simulation, as their deliveries are named.
+const (
+	studySimulation = "simulation"
+	gridSimulation  = "gridcells"
+	cellSimulation  = "simplecell"
+)
+
+// deliverSimulation replaces an earlier simulation of the same kind. It refuses a
+// folder that holds another, since a run on it would read both as one study.
+func deliverSimulation(out, simulation string, write func(draft string) error) error {
+	for _, other := range []string{studySimulation, gridSimulation, cellSimulation} {
+		if other != simulation && store.Delivered(out, other) {
+			return fmt.Errorf("%s holds another kind of simulation: choose another folder", out)
+		}
+	}
+	return store.Deliver(out, simulation, write)
+}
+
 // SimulateStudy writes a study's recordings into out, with the truth beside them.
 func (e *Env) SimulateStudy(ctx context.Context, study simulate.Study, out string) error {
 	cohort, err := study.Draw()
 	if err != nil {
 		return err
 	}
-	err = store.Deliver(out, "simulation", func(draft string) error {
+	err = deliverSimulation(out, studySimulation, func(draft string) error {
 		names, err := e.record(ctx, cohort, filepath.Join(draft, studyRecordings))
 		if err != nil {
 			return err

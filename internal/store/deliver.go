@@ -12,6 +12,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
+const receiptPrefix = ".neurovenn-"
+
 // receipt lists the files that we delivered to a folder, each with the
 // checksums that it may have.
 type receipt map[string][]string
@@ -23,7 +25,7 @@ func Deliver(dir, kind string, write func(draft string) error) (err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	own := filepath.Join(dir, ".neurovenn-"+kind)
+	own := filepath.Join(dir, receiptPrefix+kind)
 	lock := flock.New(own+".lock", flock.SetPermissions(0o666))
 	if locked, err := lock.TryLock(); !locked {
 		return errors.Join(fmt.Errorf("%s is locked: another run is writing to it", dir), err)
@@ -70,6 +72,20 @@ func Deliver(dir, kind string, write func(draft string) error) (err error) {
 		return err
 	}
 	return WriteJSON(own+".json", next)
+}
+
+// Delivered reports whether dir still holds a file of a delivery of this kind.
+func Delivered(dir, kind string) bool {
+	var files receipt
+	if ReadJSON(filepath.Join(dir, receiptPrefix+kind+".json"), &files) != nil {
+		return false
+	}
+	for name := range files {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (r receipt) covers(dir, name string) bool {
