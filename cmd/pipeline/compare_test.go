@@ -74,3 +74,16 @@ func TestCompareRefusesWhatIsNoChangeInTheNeurons(t *testing.T) {
 	l.wantText(l.run(exitFailed, "compare a resorted --same-units --out a"), "choose another folder")
 	l.run(exitDone, "compare a resorted --same-units --out changes")
 }
+
+func TestCompareRefusesConditionsWithNoConceptInCommon(t *testing.T) {
+	l := newLab(t)
+	l.run(exitDone, "ingest study/nwb --out whole")
+	list := "recording,onset,concept,half\n"
+	for i, trial := range rows(l, "whole", schemas.Trials) {
+		list += fmt.Sprintf("%s,%.9f,%s%d,%[4]d\n", trial.Recording, trial.Onset, trial.Concept, i%2)
+	}
+	l.check(os.WriteFile(l.path("halves.csv"), []byte(list), 0o666))
+	l.run(exitDone, "ingest study/nwb --trial-list halves.csv --trials half=0 --out a")
+	l.run(exitDone, "ingest study/nwb --trial-list halves.csv --trials half=1 --out b")
+	l.wantText(l.run(exitFailed, "compare a b --out changes"), "nothing to compare")
+}

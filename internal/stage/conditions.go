@@ -79,7 +79,18 @@ func pair(ctx context.Context, before, after *condition, s settings.Compare) ([]
 	if len(pools) == 0 {
 		return nil, fmt.Errorf("%s and %s have no unit in common: their recordings must have the same names", before.dir, after.dir)
 	}
+	if !slices.ContainsFunc(pools, (*pairedPool).sharesConcept) {
+		return nil, fmt.Errorf("no unit saw one concept in both %s and %s, so there is nothing to compare: "+
+			"if the conditions label their trials differently, give both the same names with --concept-map", before.dir, after.dir)
+	}
 	return pools, checkNoSharedTrials(ctx, before, after, sameSpikes)
+}
+
+// sharesConcept reports whether some unit saw a concept in both conditions.
+func (p *pairedPool) sharesConcept() bool {
+	return slices.ContainsFunc(p.units, func(u features.ComparedUnit) bool {
+		return slices.ContainsFunc(u.Before.Seen, func(concept int) bool { return slices.Contains(u.After.Seen, concept) })
+	})
 }
 
 func pairPool(a, b *export.Pool) *pairedPool {
