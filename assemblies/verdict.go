@@ -85,7 +85,7 @@ func (j judge) noFit(found pursuit.Result, v proof.Violation) Recovery {
 	r := Recovery{Diagram: j.diagram(found.Regions), Method: j.method, Verdict: NoFit, Residual: j.residual(found)}
 	switch {
 	case v.Z > j.allowance(found):
-		r.Reason = "No diagram can produce this table: " + j.contradiction(v) + "."
+		r.Reason = "No diagram can produce this table: " + j.contradiction(v) + j.advice() + "."
 	case j.method == Spectral:
 		r.Reason = "The spectral method found no diagram that fits; it needs few, linearly independent regions, which pursuit does not."
 	case found.Outcome == pursuit.GaveUp:
@@ -99,11 +99,14 @@ func (j judge) noFit(found pursuit.Result, v proof.Violation) Recovery {
 }
 
 func (j judge) closest(found pursuit.Result) string {
-	advice := " (if the sizes are estimates, give their standard errors)"
+	return fmt.Sprintf("; the closest is furthest off at %s%s.", j.table.describe(found.Misfit.Worst), j.advice())
+}
+
+func (j judge) advice() string {
 	if j.lattice.Stated {
-		advice = ""
+		return ""
 	}
-	return fmt.Sprintf("; the closest is furthest off at %s%s.", j.table.describe(found.Misfit.Worst), advice)
+	return " (if the sizes are rounded or estimated, give their standard errors)"
 }
 
 // allowance is the Z of a violation that noise could cause.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"neurovenn/assemblies"
 	"neurovenn/export"
 	"neurovenn/features"
 	"neurovenn/internal/console"
@@ -168,6 +169,8 @@ func (s *summary) writeDiagram(text *strings.Builder) {
 	switch {
 	case len(s.shared) == 0 && len(s.statuses) > 0:
 		text.WriteString("Regions        none shared: the data carry no diagram\n")
+	case len(s.statuses) == 0 && s.verdicts()[string(assemblies.NoFit)] == len(s.pools):
+		fmt.Fprintf(text, "Best try       %s, not a fit\n", count(len(s.shared), "region"))
 	case len(s.shared) > regionsShown:
 		fmt.Fprintf(text, "Regions        %s shared; the largest:\n", grouped(len(s.shared)))
 	default:
@@ -188,7 +191,11 @@ func (s *summary) likeChance() bool {
 func (s *summary) writeRegions(text *strings.Builder, regions []schemas.Region) {
 	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
 	for _, r := range regions {
-		fmt.Fprintf(table, "%13.1f units", r.Size)
+		format := "%13.1f units"
+		if r.Size < 1 && len(s.statuses) == 0 { // a table may hold shares
+			format = "%13.3g units"
+		}
+		fmt.Fprintf(table, format, r.Size)
 		if !math.IsNaN(r.Low) {
 			fmt.Fprintf(table, " (%.0f to %.0f)", r.Low, r.High)
 		}
