@@ -19,6 +19,9 @@ const memoryStage = "memory"
 
 // Memory stores each pool's assemblies in an autoassociator, and adds what it recalls to dir.
 func (e *Env) Memory(ctx context.Context, dir string, s settings.Memory, out io.Writer) error {
+	if _, err := openDiagram(dir); err != nil {
+		return err
+	}
 	s.Jobs = e.Jobs
 	var loads []schemas.Load
 	err := e.extend(ctx, dir, memoryStage, func(d *draft) (err error) {

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/assemblies"
 	"neurovenn/assemblies/memory"
 	"neurovenn/export"
 	"neurovenn/schemas"
@@ -72,10 +71,8 @@ func (d *draft) sayNetworks(concepts []schemas.Recollection, pools []schemas.Poo
 		text += fmt.Sprintf("; silent neurons were added, so that the mean assembly is %g%%", 100*memory.PaddedSparseness)
 	}
 	d.say("Network", text)
-	for _, verdict := range []assemblies.Verdict{assemblies.NoFit, assemblies.Ambiguous} {
-		if slices.ContainsFunc(pools, func(p schemas.Pool) bool { return p.Verdict == string(verdict) }) {
-			d.say("Note", fmt.Sprintf("this rests on a diagram with the verdict %s; the pools table says why", verdict))
-		}
+	for _, doubt := range doubts(pools) {
+		d.say("Note", doubt)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"neurovenn/internal/console"
 	"neurovenn/internal/sheet"
 	"neurovenn/internal/store"
+	"neurovenn/schemas"
 )
 
 // Score prints the shared regions in dir beside those of the simulated study.
@@ -24,7 +26,11 @@ func Score(ctx context.Context, study, dir string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	regions, err := sharedRegions(ctx, dir)
+	generation, err := openDiagram(dir)
+	if err != nil {
+		return err
+	}
+	regions, err := sharedRegions(ctx, dir, generation)
 	if err != nil {
 		return err
 	}
@@ -39,7 +45,10 @@ func Score(ctx context.Context, study, dir string, out io.Writer) error {
 	for _, key := range slices.SortedFunc(maps.Keys(all), func(a, b string) int { return cmp.Or(cmp.Compare(all[b], all[a]), cmp.Compare(a, b)) }) {
 		estimate := "missed\t"
 		if r, ok := found[key]; ok {
-			estimate = fmt.Sprintf("%.1f\t%.0f to %.0f", r.Size, r.Low, r.High)
+			estimate = fmt.Sprintf("%.1f\t", r.Size)
+			if !math.IsNaN(r.Low) { // a diagram from a table has no intervals
+				estimate += fmt.Sprintf("%.0f to %.0f", r.Low, r.High)
+			}
 			right += min(int(truth[key]), 1)
 		}
 		fmt.Fprintf(table, "%g\t%s\t  %s\n", all[key], estimate, console.Printable(strings.ReplaceAll(key, "|", " + ")))
@@ -62,12 +71,17 @@ func readTruth(path string) (map[string]float64, error) {
 	return truth, r.Err()
 }
 
-// sharedRegions returns the shared regions of the one pool in dir, but for the one without concepts.
-func sharedRegions(ctx context.Context, dir string) ([]export.NamedRegion, error) {
-	generation, err := store.Open(dir)
-	if err != nil {
-		return nil, err
+// openDiagram returns what dir publishes, unless that is of a kind that never has regions.
+func openDiagram(dir string) (*store.Sealed, error) {
+	generation, was, err := open(dir)
+	if err == nil && !slices.Contains([]kind{studyKind, tableKind, graphKind}, was.Kind) {
+		err = fmt.Errorf("%s holds %s, and no regions: give the output of run, recover or realize", dir, was.Kind)
 	}
+	return generation, err
+}
+
+// sharedRegions returns the shared regions of the one pool in dir, but for the one without concepts.
+func sharedRegions(ctx context.Context, dir string, generation *store.Sealed) ([]export.NamedRegion, error) {
 	pools, err := export.ReadDiagrams(ctx, generation.Path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
@@ -79,11 +93,33 @@ func sharedRegions(ctx context.Context, dir string) ([]export.NamedRegion, error
 }
 
 // SharedDiagram returns the shared regions in dir, over their concepts in order of name.
-func SharedDiagram(ctx context.Context, dir string) (concepts []string, diagram assemblies.Diagram, err error) {
-	regions, err := sharedRegions(ctx, dir)
-	if err == nil && len(regions) == 0 {
-		err = fmt.Errorf("%s has no shared region", dir)
+// It warns if their verdict is in doubt.
+func SharedDiagram(ctx context.Context, c *console.Console, dir string) (concepts []string, diagram assemblies.Diagram, err error) {
+	generation, err := openDiagram(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	regions, err := sharedRegions(ctx, dir, generation)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(regions) == 0 {
+		return nil, nil, fmt.Errorf("%s has no shared region", dir)
+	}
+	pools, err := export.ReadRows(ctx, generation.Path, schemas.Pools)
+	for _, doubt := range doubts(pools) {
+		c.Warn(dir + ": " + doubt)
 	}
 	concepts, diagram = export.NumberRegions(regions)
 	return concepts, diagram, err
+}
+
+// doubts returns what must be said of any result that builds on these pools' diagrams.
+func doubts(pools []schemas.Pool) (lines []string) {
+	for _, verdict := range []assemblies.Verdict{assemblies.NoFit, assemblies.Ambiguous} {
+		if slices.ContainsFunc(pools, func(p schemas.Pool) bool { return p.Verdict == string(verdict) }) {
+			lines = append(lines, fmt.Sprintf("this rests on a diagram with the verdict %s; the pools table says why", verdict))
+		}
+	}
+	return lines
 }
