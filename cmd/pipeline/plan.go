@@ -41,10 +41,10 @@ With --chance, or with neither, find the smallest study that reaches that chance
 				if err := design.Validate(); err != nil {
 					return err
 				}
-			}
-			for _, n := range units {
-				if n < 1 || n > design.MostUnits() {
-					return fmt.Errorf("--units is %d, but for these concepts and --simulations it must be 1 to %d", n, design.MostUnits())
+				for _, n := range units {
+					if n < 1 || n > design.MostUnits() {
+						return fmt.Errorf("--units is %d, but for these concepts, --trials and --simulations it must be 1 to %d", n, design.MostUnits())
+					}
 				}
 			}
 			return a.do(cmd, func(ctx context.Context, env *stage.Env) error {

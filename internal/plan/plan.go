@@ -19,7 +19,8 @@ import (
 const (
 	MaxUnits       = 100_000
 	MaxSimulations = 200
-	maxResponses   = 100_000_000 // held in memory, over all simulations
+	maxResponses   = 100_000_000   // held in memory, over all simulations
+	maxUnitTrials  = 2_000_000_000 // simulated, over all simulations
 )
 
 // What a plan assumes unless told otherwise, on the cautious side.
@@ -57,7 +58,8 @@ func (d Design) Validate() error {
 // MostUnits returns the size of the largest study of this design that is simulated.
 func (d Design) MostUnits() int {
 	shown := math.Ceil(d.Study.Shown * float64(d.Study.Concepts))
-	return min(MaxUnits, simulate.MaxRecordings*d.Study.Units, int(maxResponses/shown/float64(d.Simulations)))
+	responses := min(maxResponses, maxUnitTrials/float64(d.Study.Trials))
+	return min(MaxUnits, simulate.MaxRecordings*d.Study.Units, int(responses/shown/float64(d.Simulations)))
 }
 
 // Estimate is how studies of one size fared.
