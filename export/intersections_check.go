@@ -22,6 +22,7 @@ type tableBuilder struct {
 	rowWord string                // what a place in the file is called
 	pools   map[string]*poolRows
 	rows    int
+	largest int // concepts in the largest set of any pool
 }
 
 type poolRows struct {
@@ -63,6 +64,7 @@ func (b *tableBuilder) add(place int, row cells) (err error) {
 	if len(r.Concepts) > assemblies.MaxOrder {
 		return fmt.Errorf("%s %d has %d concepts, and the limit is %d", b.rowWord, place, len(r.Concepts), assemblies.MaxOrder)
 	}
+	b.largest = max(b.largest, len(r.Concepts))
 	if r.Size, err = row.number(b.columns.size); err != nil {
 		return err
 	}
@@ -119,13 +121,31 @@ func (b *tableBuilder) table(name string) (t assemblies.Table, err error) {
 	}
 	switch b.absent {
 	case AbsentZero:
-		t.Tested = pool.sets([][]string{t.Names})
+		t.Order, t.Tested = max(t.Order, b.largest), pool.sets([][]string{t.Names})
+		return t, b.checkSpareColumn(t)
 	case "":
 		if set := firstAbsent(t); set != nil {
 			return t, fmt.Errorf("some sets have no row, such as %s: say --absent zero if they are empty, or --absent unknown if they were not measured", describeSet(t.Names, set))
 		}
 	}
 	return t, nil
+}
+
+// checkSpareColumn refuses a table whose absent rows are zero, if it has a column for
+// larger sets than it lists: those may be empty too, or never have been measured.
+func (b *tableBuilder) checkSpareColumn(t assemblies.Table) error {
+	filled := 0
+	for _, row := range t.Rows {
+		if len(row.Concepts) == t.Order && row.Size != 0 {
+			filled++
+		}
+	}
+	// A larger set with any units would fill Order+1 of these rows.
+	if filled <= t.Order || t.Order >= min(len(b.columns.concepts), assemblies.MaxOrder) {
+		return nil
+	}
+	return fmt.Errorf("it has %d concept columns, but no row with more than %d concepts: if all larger sets are empty, add one of them with size 0; "+
+		"if they were not measured, remove the spare columns", len(b.columns.concepts), t.Order)
 }
 
 // renumber puts the concepts in order of name, so that the rows' order does not matter.

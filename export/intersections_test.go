@@ -59,6 +59,19 @@ func TestAbsentRowsErrorsAndPools(t *testing.T) {
 	}
 }
 
+func TestAbsentZeroReachesTheOrderOfTheWholeFile(t *testing.T) {
+	const pairs = "pool,concept_1,concept_2,concept_3,size\nx,a,,,9\nx,b,,,7\nx,c,,,5\nx,a,b,,3\nx,a,c,,2\n"
+	const triangle = pairs + "x,b,c,,2\n"
+	if _, err := readTyped(t, triangle, export.AbsentZero); err == nil || !strings.Contains(err.Error(), "no row with more than 2 concepts") {
+		t.Errorf("triples that may be zero or unmeasured: got %v", err)
+	}
+	for text, order := range map[string]int{pairs: 2, triangle + "x,a,b,c,0\n": 3, triangle + "y,a,b,c,1\n": 3} {
+		if got, err := readTyped(t, text, export.AbsentZero); err != nil || got[0].Order != order {
+			t.Errorf("%q: got %s, %v, want order %d", text, show(got), err, order)
+		}
+	}
+}
+
 func TestAmbiguousTablesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		cleanTable + "b,a,1\n":                        "lines 5 and 6 contradict each other: they give {a, b} the sizes 2 and 1",
