@@ -2,7 +2,6 @@ package plan
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"neurovenn/assemblies"
@@ -26,7 +25,10 @@ func (s *study) score(ctx context.Context, d Design, index, units int) (f1 float
 		}
 	}
 	for len(s.units) < units {
-		if err := errors.Join(ctx.Err(), s.record(len(s.units)/d.Study.Units)); err != nil {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		if err := s.record(len(s.units) / d.Study.Units); err != nil {
 			return 0, err
 		}
 	}
