@@ -28,7 +28,7 @@ With --chance, or with neither, find the smallest study that reaches that chance
   pipeline plan --regions pilot-results`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.setRegions(cmd.Context(), &design.Study, regions); err != nil {
+			if err := a.setRegions(cmd, &design.Study, regions); err != nil {
 				return err
 			}
 			if !(chance > 0 && chance <= 1) {

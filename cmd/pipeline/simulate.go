@@ -42,7 +42,7 @@ The trial column phase is before or after, and regions-after.csv and members-aft
   pipeline simulate study --out paired --pair cat,tower`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if err := a.setRegions(cmd.Context(), &study, regions); err != nil {
+			if err := a.setRegions(cmd, &study, regions); err != nil {
 				return err
 			}
 			if err := study.Validate(); err != nil {
@@ -76,11 +76,14 @@ func studyFlags(flags *pflag.FlagSet, study *simulate.Study, regions *string) {
 	flags.Uint64Var(&study.Seed, "seed", study.Seed, "seed of every random choice")
 }
 
-func (a *app) setRegions(ctx context.Context, study *simulate.Study, regions string) (err error) {
+func (a *app) setRegions(cmd *cobra.Command, study *simulate.Study, regions string) (err error) {
 	if study.Regions, err = strconv.Atoi(regions); err == nil {
 		return nil
 	}
-	if study.Names, study.Diagram, err = stage.SharedDiagram(ctx, a.console(), regions); err != nil {
+	if cmd.Flags().Changed("concepts") {
+		return errors.New("--regions DIR brings its own concepts, so leave out --concepts")
+	}
+	if study.Names, study.Diagram, err = stage.SharedDiagram(cmd.Context(), a.console(), regions); err != nil {
 		return failure{err}
 	}
 	study.Concepts = len(study.Names)
