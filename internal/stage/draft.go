@@ -52,9 +52,9 @@ type draft struct {
 	oldFault error         // why
 	was, now Provenance
 
-	pools   []*export.Pool // once read
-	closing []string       // lines that the summary ends with
-	quiet   bool           // the summary is only those lines
+	pools   []namedPool // once read
+	closing []string    // lines that the summary ends with
+	quiet   bool        // the summary is only those lines
 }
 
 // publish lets fill write a new generation of out, and makes it the current one.

@@ -102,20 +102,30 @@ func (d *draft) recover(ctx context.Context, s settings.Recover) error {
 	})
 }
 
-func (d *draft) eachPool(ctx context.Context, title string, visit func(*export.Pool, *features.Pool) error) (err error) {
+// namedPool is kept from stage to stage, since stats holds the fitted region model.
+type namedPool struct {
+	*export.Pool
+	stats *features.Pool
+}
+
+func (d *draft) eachPool(ctx context.Context, title string, visit func(*export.Pool, *features.Pool) error) error {
 	bar := d.StartSpinner(title)
 	defer bar.Stop()
 	if d.pools == nil {
-		if d.pools, err = export.ReadPools(ctx, d.path); err != nil {
+		read, err := export.ReadPools(ctx, d.path)
+		if err != nil {
 			return err
+		}
+		for _, p := range read {
+			d.pools = append(d.pools, namedPool{p, features.NewPool(len(p.Concepts), p.Units)})
 		}
 	}
 	if len(d.pools) == 0 {
 		return fmt.Errorf("%s has no usable recording", d.dir.Path)
 	}
-	for _, named := range d.pools {
-		if err := visit(named, features.NewPool(len(named.Concepts), named.Units)); err != nil {
-			return fmt.Errorf("pool %s: %w", named.Name, err)
+	for _, p := range d.pools {
+		if err := visit(p.Pool, p.stats); err != nil {
+			return fmt.Errorf("pool %s: %w", p.Name, err)
 		}
 	}
 	return nil
