@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"cmp"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -97,7 +96,7 @@ func (s Study) picker(random *rand.Rand) func() assemblies.Set {
 // into another theme, and a set that is taken is changed until it is new.
 func (s Study) drawRegions(random *rand.Rand) assemblies.Diagram {
 	themes := random.Perm((s.Concepts + themeSize - 1) / themeSize)
-	taken := map[string]bool{key(nil): true}
+	taken := map[string]bool{assemblies.Set(nil).Key(): true}
 	diagram := make(assemblies.Diagram, s.Regions)
 	for i := range diagram {
 		first := themes[i%len(themes)] * themeSize
@@ -105,7 +104,7 @@ func (s Study) drawRegions(random *rand.Rand) assemblies.Diagram {
 		if random.IntN(5) == 0 {
 			set = with(set, random.IntN(s.Concepts))
 		}
-		for taken[key(set)] || len(set) == s.Concepts { // a unit that answers to everything is no concept cell
+		for taken[set.Key()] || len(set) == s.Concepts { // a unit that answers to everything is no concept cell
 			flip := random.IntN(s.Concepts)
 			if at, found := slices.BinarySearch(set, flip); found {
 				set = slices.Delete(set, at, at+1)
@@ -113,7 +112,7 @@ func (s Study) drawRegions(random *rand.Rand) assemblies.Diagram {
 				set = with(set, flip)
 			}
 		}
-		taken[key(set)] = true
+		taken[set.Key()] = true
 		diagram[i] = assemblies.Region{Concepts: set, Size: 1 + 1.5*random.Float64()}
 	}
 	return diagram
@@ -151,10 +150,10 @@ func census(members [][]assemblies.Set) (diagram assemblies.Diagram) {
 			if len(set) == 0 {
 				continue
 			}
-			i, found := index[key(set)]
+			i, found := index[set.Key()]
 			if !found {
 				i = len(diagram)
-				index[key(set)], diagram = i, append(diagram, assemblies.Region{Concepts: set})
+				index[set.Key()], diagram = i, append(diagram, assemblies.Region{Concepts: set})
 			}
 			diagram[i].Size++
 		}
@@ -164,5 +163,3 @@ func census(members [][]assemblies.Set) (diagram assemblies.Diagram) {
 	})
 	return diagram
 }
-
-func key(set []int) string { return fmt.Sprint(set) }
