@@ -67,7 +67,7 @@ func Load(dir string) (Index, error) {
 // its stamp; otherwise it holds only if the file still has its checksum.
 func (x Index) Find(recipe string, stamp inputs.Stamp) (found *Entry, current bool) {
 	for _, e := range x[recipe] {
-		if e.Size != stamp.Size || !e.LinksHold() || e.Check() != nil {
+		if e.Size != stamp.Size || !e.Linked.Hold() || e.Check() != nil {
 			continue
 		}
 		var stored inputs.Stamp

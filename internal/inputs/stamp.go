@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"io/fs"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -30,6 +31,26 @@ func NewStamp(path string) (Stamp, error) {
 func (s Stamp) Holds() bool {
 	now, err := NewStamp(s.Path)
 	return err == nil && now == s
+}
+
+// Stamps are the stamps of several files.
+type Stamps []Stamp
+
+// NewStamps returns the stamps that the files have now.
+func NewStamps(paths ...string) (stamps Stamps, err error) {
+	for _, path := range paths {
+		stamp, err := NewStamp(path)
+		if err != nil {
+			return nil, err
+		}
+		stamps = append(stamps, stamp)
+	}
+	return stamps, nil
+}
+
+// Hold reports whether every file still has its stamp.
+func (s Stamps) Hold() bool {
+	return !slices.ContainsFunc(s, func(stamp Stamp) bool { return !stamp.Holds() })
 }
 
 // Settled reports whether a write after the given moment must change the stamp.

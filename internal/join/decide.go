@@ -13,6 +13,7 @@ import (
 	"neurovenn/features"
 	"neurovenn/internal/cache"
 	"neurovenn/internal/settings"
+	"neurovenn/internal/worker"
 	"neurovenn/schemas"
 )
 
@@ -46,23 +47,17 @@ func (r *Recording) setAside(status schemas.Status, message string) {
 // Decide sets copies aside, and gives each other recording its pool and the
 // names of its concepts there. The recordings are in order of name.
 func Decide(recordings []Recording, s settings.Settings) {
-	type identity struct {
-		size           int64
-		sha256, digest string
-	}
-	first := map[identity]string{}
+	originals := worker.Originals{}
 	pools := map[string][]*Recording{}
 	for i := range recordings {
 		r := &recordings[i]
 		if !r.OK() {
 			continue
 		}
-		id := identity{r.Entry.Size, r.Entry.SHA256, r.Entry.Digest}
-		if original, seen := first[id]; seen {
-			r.setAside(schemas.Duplicate, fmt.Sprintf("a copy of %s, which counts once", original))
+		if reason, isCopy := originals.Add(r.Entry.Identity, r.Row.Recording); isCopy {
+			r.setAside(schemas.Duplicate, reason)
 			continue
 		}
-		first[id] = r.Row.Recording
 		if r.Row.Pool = r.pool(s.Pool); r.Row.Pool == "" {
 			r.setAside(schemas.Failed, "it names no subject in /general/subject/subject_id, which --pool subject needs")
 			continue

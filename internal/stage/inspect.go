@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"neurovenn/internal/console"
 	"neurovenn/internal/worker"
@@ -13,11 +12,7 @@ import (
 
 // Inspect describes a file. A worker opens it, as it may be a damaged one.
 func Inspect(ctx context.Context, path string, out io.Writer) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	outcome, err := worker.Spawner{Program: program, Stall: worker.DefaultStall}.Run(ctx, worker.Job{Path: path, Describe: true, Threads: 1}, func(float64) {})
+	outcome, err := worker.Run(ctx, worker.Job{Path: path, Describe: true, Threads: 1}, worker.DefaultStall, func(float64) {})
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -87,10 +86,6 @@ func latentJob(s *settings.Latents) worker.LatentJob {
 
 // fit runs a worker for each recording that is not yet set aside, and shares the cores among them.
 func (d *draft) fit(ctx context.Context, tasks []*latentTask, r LatentRequest, meta export.Metadata) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	bar := d.StartBar("Modelling " + count(len(tasks), "recording"))
 	defer bar.Stop()
 	group, ctx := errgroup.WithContext(ctx)
@@ -110,7 +105,7 @@ func (d *draft) fit(ctx context.Context, tasks []*latentTask, r LatentRequest, m
 				Path: t.Path, Out: t.out, Reading: r.Settings.Latents.Reading(t.Name, t.Root), Metadata: meta,
 				Threads: max(1, d.Jobs/len(tasks)), Latents: &t.job,
 			}
-			outcome, err := worker.Spawner{Program: program, Stall: r.Timeout}.Run(ctx, job, func(p float64) { bar.Advance(p / float64(len(tasks))) })
+			outcome, err := worker.Run(ctx, job, r.Timeout, func(p float64) { bar.Advance(p / float64(len(tasks))) })
 			if outcome.Latents != nil {
 				t.LatentResult = *outcome.Latents
 			} else {
@@ -123,18 +118,17 @@ func (d *draft) fit(ctx context.Context, tasks []*latentTask, r LatentRequest, m
 }
 
 func (t *latentTask) setAside(status schemas.Status, message string) {
-	message = (&task{File: t.File}).unread(status, message).Row.Message
-	t.Row, t.Scores, t.Models = schemas.LatentRecording{Recording: t.Name, Status: status, Message: message}, nil, nil
+	t.Row, t.Scores, t.Models = schemas.LatentRecording{Recording: t.Name, Status: status, Message: withoutRoot(t.File, message)}, nil, nil
 }
 
 // judge sets copies aside, and tells of each recording that is not used.
 func (d *draft) judge(tasks []*latentTask) error {
-	originals := map[string]string{}
+	originals := worker.Originals{}
 	for _, t := range tasks {
-		if identity := fmt.Sprint(t.Size, t.SHA256, " ", t.Digest); t.Row.Status == schemas.OK && originals[identity] != "" {
-			t.setAside(schemas.Duplicate, fmt.Sprintf("a copy of %s, which counts once", originals[identity]))
-		} else if t.Row.Status == schemas.OK {
-			originals[identity] = t.Name
+		if t.Row.Status == schemas.OK {
+			if reason, isCopy := originals.Add(t.Identity, t.Name); isCopy {
+				t.setAside(schemas.Duplicate, reason)
+			}
 		}
 		input := Input{
 			Recording: t.Name, Path: t.Path, Status: t.Row.Status, Message: t.Row.Message,

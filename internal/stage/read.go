@@ -27,7 +27,6 @@ type task struct {
 	inputs.File
 	recipe  string
 	stamp   inputs.Stamp
-	stamped time.Time
 	fault   error        // why it has no stamp
 	cached  *cache.Entry // nil if it must be read
 	current bool         // cached holds without a look at the file's checksum
@@ -106,9 +105,8 @@ func (d *draft) read(ctx context.Context, files []inputs.File, timeout time.Dura
 
 // work runs the workers, largest file first, each with its share of the cores.
 func (d *draft) work(ctx context.Context, todo []*task, timeout time.Duration) error {
-	program, err := os.Executable()
-	if err != nil || len(todo) == 0 {
-		return err
+	if len(todo) == 0 {
+		return nil
 	}
 	slices.SortStableFunc(todo, func(a, b *task) int { return cmp.Compare(b.stamp.Size, a.stamp.Size) })
 	total := float64(len(todo))
@@ -126,13 +124,13 @@ func (d *draft) work(ctx context.Context, todo []*task, timeout time.Duration) e
 				return context.Cause(ctx)
 			}
 			threads := max(1, int(share*float64(d.Jobs)+0.5))
-			return d.runTask(ctx, worker.Spawner{Program: program, Stall: timeout}, t, threads, func(p float64) { bar.Advance(p * share) })
+			return d.runTask(ctx, t, threads, timeout, func(p float64) { bar.Advance(p * share) })
 		})
 	}
 	return group.Wait()
 }
 
-func (d *draft) runTask(ctx context.Context, spawner worker.Spawner, t *task, threads int, progress func(float64)) (err error) {
+func (d *draft) runTask(ctx context.Context, t *task, threads int, timeout time.Duration, progress func(float64)) (err error) {
 	s := d.now.Settings.Ingest
 	job := worker.Job{
 		Path: t.Path, Reading: s.Reading(t.Name, t.Root), Testing: s.Testing(), Threads: threads,
@@ -144,17 +142,17 @@ func (d *draft) runTask(ctx context.Context, spawner worker.Spawner, t *task, th
 	if job.Out, err = d.dir.Draft(); err != nil {
 		return err
 	}
-	t.stamped = time.Now()
+	stamped := time.Now()
 	t.stamp, _ = inputs.NewStamp(t.Path) // hours may have passed since it was listed
-	outcome, err := spawner.Run(ctx, job, progress)
+	outcome, err := worker.Run(ctx, job, timeout, progress)
 	if err = cmp.Or(err, s.TrialList.Unchanged(), s.ConceptMap.Unchanged()); err != nil {
 		return err
 	}
 	entry := t.cached
 	t.read = outcome.Status != schemas.OK || outcome.Result != nil
 	switch {
-	case !t.stamp.Holds() || outcome.Result != nil && !outcome.Result.LinksHold():
-		t.result = t.unread(schemas.Busy, "it changed while it was being read; the next run will try again")
+	case !t.stamp.Holds() || outcome.Result != nil && !outcome.Result.Linked.Hold():
+		t.result = t.unread(schemas.Busy, worker.ErrChanged.Error())
 		return os.RemoveAll(job.Out)
 	case outcome.Status != schemas.OK:
 		t.result = t.unread(outcome.Status, outcome.Message)
@@ -163,21 +161,25 @@ func (d *draft) runTask(ctx context.Context, spawner worker.Spawner, t *task, th
 		if entry, err = cache.Add(d.dir, job.Out, t.recipe, *outcome.Result); err != nil {
 			return err
 		}
-		d.Debug("read "+t.Name, "recording", t.Name, "units", entry.Row.Units, "trials", entry.Row.Trials, "seconds", time.Since(t.stamped).Seconds())
+		d.Debug("read "+t.Name, "recording", t.Name, "units", entry.Row.Units, "trials", entry.Row.Trials, "seconds", time.Since(stamped).Seconds())
 	}
 	t.result = join.Read(entry)
-	if !t.stamp.Settled(t.stamped) {
+	if !t.stamp.Settled(stamped) {
 		return nil
 	}
 	return entry.Stamp(t.stamp)
 }
 
-// unread keeps this machine's folders out of a message that will be handed on.
 func (t *task) unread(status schemas.Status, message string) join.Recording {
-	if len(t.Root) > 1 {
-		message = strings.ReplaceAll(message, t.Root+string(filepath.Separator), "")
+	return join.Unread(t.Name, status, withoutRoot(t.File, message))
+}
+
+// withoutRoot keeps this machine's folders out of a message that will be handed on.
+func withoutRoot(file inputs.File, message string) string {
+	if len(file.Root) <= 1 {
+		return message
 	}
-	return join.Unread(t.Name, status, message)
+	return strings.ReplaceAll(message, file.Root+string(filepath.Separator), "")
 }
 
 // shortPath returns a path relative to the working folder, if it lies below it.

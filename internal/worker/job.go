@@ -4,8 +4,6 @@
 package worker
 
 import (
-	"slices"
-
 	"neurovenn/export"
 	"neurovenn/features"
 	"neurovenn/ingest"
@@ -37,15 +35,8 @@ type Result struct {
 	Row      schemas.Recording
 	Concepts []recording.Concept
 	Numbered bool
-	Size     int64
-	SHA256   string         // of the file; empty for a huge one
-	Digest   string         // of the spikes and trials that were read
-	Linked   []inputs.Stamp // other files that held needed data
-}
-
-// LinksHold reports whether the other files that held needed data are unchanged.
-func (r *Result) LinksHold() bool {
-	return !slices.ContainsFunc(r.Linked, func(s inputs.Stamp) bool { return !s.Holds() })
+	Identity
+	Linked inputs.Stamps // other files that held needed data
 }
 
 // Outcome is how a job ended.

@@ -38,12 +38,8 @@ type LatentResult struct {
 	Row    schemas.LatentRecording
 	Scores []schemas.LatentScore
 	Models []schemas.LatentModel
-	Size   int64
-	SHA256 string // of the file; empty for a huge one
-	Digest string // of the spikes and trials that were read
+	Identity
 }
-
-var errChanged = errors.New("it changed while it was being read; the next run will try again")
 
 // population is one recording's binned spikes, on their way to tables.
 type population struct {
@@ -82,7 +78,7 @@ func (p *population) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stamps := []inputs.Stamp{stamp}
+	var linked inputs.Stamps
 	var summing errgroup.Group
 	summing.Go(func() (err error) {
 		p.Size, p.SHA256, err = inputs.SHA256(ctx, p.Path, func() { p.progress(0) })
@@ -91,18 +87,15 @@ func (p *population) load(ctx context.Context) error {
 	source, err := ingest.Open(p.Path, p.Reading)
 	if err == nil {
 		defer source.Close() //nolint:errcheck // it was only read
-		for _, path := range source.Files() {
-			if stamp, err = inputs.NewStamp(path); err != nil {
-				return err
-			}
-			stamps = append(stamps, stamp)
+		if linked, err = inputs.NewStamps(source.Files()...); err != nil {
+			return err
 		}
 		if err = p.bin(source); err == nil {
 			err = summing.Wait()
 		}
 	}
-	if !(&Result{Linked: stamps}).LinksHold() {
-		return errChanged
+	if !stamp.Holds() || !linked.Hold() {
+		return ErrChanged
 	}
 	return err
 }
@@ -144,7 +137,7 @@ func (p *population) bin(source *ingest.Source) (err error) {
 		return err
 	}
 	p.data = p.layout.NewData()
-	hash, fitted := xxh3.New(), xxh3.New()
+	trains, fitted := make([]string, len(p.rec.Units)), xxh3.New()
 	var spikes, seen []recording.Time
 	for u := range p.rec.Units {
 		if spikes, err = source.Spikes(u, spikes[:0]); err != nil {
@@ -155,13 +148,12 @@ func (p *population) bin(source *ingest.Source) (err error) {
 		for _, span := range p.fitted {
 			seen = append(seen, within(spikes, span)...)
 		}
-		fmt.Fprintln(hash, trainDigest(spikes))
+		trains[u] = trainDigest(spikes)
 		fmt.Fprintln(fitted, trainDigest(seen))
 		p.progress(readingShare / float64(len(p.rec.Units)))
 	}
 	p.spikes = fmt.Sprintf("%x", fitted.Sum128().Bytes())
-	fmt.Fprintln(hash, p.rec.Concepts, p.rec.Trials, p.rec.Units, p.rec.Invalid)
-	p.Digest = fmt.Sprintf("%x", hash.Sum128().Bytes())
+	p.Digest = dataDigest(p.rec, trains)
 
 	report, err := source.Finish()
 	report.TrialsUnobserved = p.layout.Unobserved

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
 
-	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
 	"neurovenn/export"
@@ -52,12 +50,8 @@ func (j *Job) analyse(ctx context.Context, progress func(float64)) (*Result, err
 	defer source.Close() //nolint:errcheck // it was only read
 	rec := source.Recording()
 	result := &Result{Concepts: rec.Concepts, Numbered: rec.Numbered}
-	for _, path := range source.Files() {
-		stamp, err := inputs.NewStamp(path)
-		if err != nil {
-			return nil, inputFault{err}
-		}
-		result.Linked = append(result.Linked, stamp)
+	if result.Linked, err = inputs.NewStamps(source.Files()...); err != nil {
+		return nil, inputFault{err}
 	}
 	design, err := features.NewDesign(rec, j.Testing)
 	if err != nil {
@@ -91,14 +85,12 @@ func (a *analysis) recordingRow(report ingest.Report) schemas.Recording {
 	return row
 }
 
-// digest identifies all that the tables were made from.
 func (a *analysis) digest() string {
-	hash := xxh3.New()
-	fmt.Fprintln(hash, a.rec.Concepts, a.rec.Trials, a.rec.Units, a.rec.Invalid)
-	for _, unit := range a.units {
-		fmt.Fprintln(hash, unit.row.Train)
+	trains := make([]string, len(a.units))
+	for i, unit := range a.units {
+		trains[i] = unit.row.Train
 	}
-	return fmt.Sprintf("%x", hash.Sum128().Bytes())
+	return dataDigest(a.rec, trains)
 }
 
 func (a *analysis) writeUnits() error {

@@ -84,7 +84,7 @@ func (r *reporter) finish(outcome Outcome, err error) error {
 	switch _, faulty := errors.AsType[inputFault](err); {
 	case err == nil:
 		outcome.Status, last.Outcome = schemas.OK, &outcome
-	case errors.Is(err, ingest.ErrBusy), errors.Is(err, errChanged):
+	case errors.Is(err, ingest.ErrBusy), errors.Is(err, ErrChanged):
 		last.Outcome = &Outcome{Status: schemas.Busy, Message: err.Error()}
 	case faulty:
 		last.Outcome = &Outcome{Status: schemas.Failed, Message: err.Error()}

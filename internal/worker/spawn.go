@@ -19,18 +19,17 @@ import (
 // DefaultStall is ample for the longest single read from a slow network disk.
 const DefaultStall = 2 * time.Minute
 
-// Spawner starts workers.
-type Spawner struct {
-	Program string        // this binary
-	Stall   time.Duration // how long a worker may go without progress
-}
-
-// Run does a job in a child process. Whatever the recording does to the child
-// is an Outcome; an error means that no recording could be done.
-func (s Spawner) Run(ctx context.Context, job Job, progress func(float64)) (Outcome, error) {
+// Run does a job in a child process of this program, which may go for stall
+// without progress. Whatever the recording does to the child is an Outcome; an
+// error means that no recording could be done.
+func Run(ctx context.Context, job Job, stall time.Duration, progress func(float64)) (Outcome, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return Outcome{}, err
+	}
 	childCtx, kill := context.WithCancelCause(ctx)
 	defer kill(nil)
-	child := exec.CommandContext(childCtx, s.Program, Command)
+	child := exec.CommandContext(childCtx, program, Command)
 	child.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(job.Threads))
 	var complaint head
 	child.Stderr = &complaint
@@ -43,7 +42,7 @@ func (s Spawner) Run(ctx context.Context, job Job, progress func(float64)) (Outc
 		return Outcome{}, fmt.Errorf("starting a worker: %w", err)
 	}
 	var alive atomic.Bool
-	go s.watch(childCtx, &alive, kill)
+	go watch(childCtx, stall, &alive, kill)
 
 	_ = gob.NewEncoder(in).Encode(job) // if the child is gone, Wait tells why
 	var last event
@@ -75,9 +74,9 @@ func (s Spawner) Run(ctx context.Context, job Job, progress func(float64)) (Outc
 
 // watch kills a child that shows no sign of life. It counts ticks, so that time
 // spent suspended is not held against the child.
-func (s Spawner) watch(ctx context.Context, alive *atomic.Bool, kill context.CancelCauseFunc) {
+func watch(ctx context.Context, stall time.Duration, alive *atomic.Bool, kill context.CancelCauseFunc) {
 	const ticks = 20
-	ticker := time.NewTicker(s.Stall / ticks)
+	ticker := time.NewTicker(stall / ticks)
 	defer ticker.Stop()
 	for silent := 0; silent < ticks; silent++ {
 		select {
@@ -89,7 +88,7 @@ func (s Spawner) watch(ctx context.Context, alive *atomic.Bool, kill context.Can
 			silent = -1
 		}
 	}
-	kill(fmt.Errorf("the reader hung for %s: the file is damaged or, if its disk is just slow, raise --timeout", s.Stall))
+	kill(fmt.Errorf("the reader hung for %s: the file is damaged or, if its disk is just slow, raise --timeout", stall))
 }
 
 // head keeps the start of what is written to it.
