@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"neurovenn/internal/median"
+	"neurovenn/internal/simd"
 	"neurovenn/recording"
 )
 
@@ -76,7 +77,12 @@ func (s *Checked) readTrain(index int, dst []recording.Time) ([]recording.Time, 
 func (c clock) times(dst []recording.Time, ticks []float64) (_ []recording.Time, rising bool) {
 	dst, rising = dst[:len(ticks)], true
 	n, last, limit := 0, always.Start, maxSeconds*c.rate
-	for _, x := range ticks {
+	if c.rate == 1 {
+		if n = simd.RisingNanoseconds(dst, ticks); n > 0 {
+			last = dst[n-1]
+		}
+	}
+	for _, x := range ticks[n:] {
 		if !(x < limit && x > -limit) {
 			continue
 		}

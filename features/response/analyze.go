@@ -61,8 +61,9 @@ type Analyzer struct {
 	result UnitResult
 	tester *selective.Tester
 
-	tallies []counts.Tally // by observed trial
-	bins    []int32        // by concept, then bin
+	schedule counts.Schedule
+	tallies  []counts.Tally // by observed trial
+	bins     []int32        // as the schedule counts them
 
 	layout   selective.Layout
 	complete bool    // layout holds all the recording's trials
@@ -88,11 +89,11 @@ func (d *Design) NewAnalyzer() *Analyzer {
 		design:   d,
 		tester:   d.test.NewTester(),
 		tallies:  make([]counts.Tally, trials),
-		bins:     make([]int32, concepts*len(d.BinStarts())),
+		bins:     make([]int32, concepts*len(d.grid.BinEdges)),
 		groupFor: make([]int32, concepts),
 	}
 	a.result.Counts, a.result.BaselineCounts = make([]int32, trials), make([]int32, trials)
-	a.result.PSTH = make([]float64, len(a.bins))
+	a.result.PSTH = make([]float64, concepts*len(d.BinStarts()))
 	a.random = rand.New(&a.source)
 	if d.opt.Criterion == Binwise {
 		a.binwise = published.NewBinwise(int64(d.opt.binwiseSpan().Length()), int64(d.opt.Baseline.Length()))
@@ -116,6 +117,9 @@ func (a *Analyzer) Analyze(unit int, spikes []recording.Time) *UnitResult {
 	}
 	return &a.result
 }
+
+// TrialsOf returns where the trials of one of the latest result's Responses lie in its Trials, ascending.
+func (a *Analyzer) TrialsOf(response int) []int32 { return a.layout.Group(response) }
 
 // AnalyzeCounts tests a unit of a design from [NewCountsDesign]. The trials are
 // ascending indices into Recording.Trials, and the counts are parallel to them;
@@ -150,6 +154,7 @@ func (a *Analyzer) observe(u *recording.Unit) {
 			a.result.Trials = append(a.result.Trials, int32(i))
 		}
 	}
+	a.schedule.Set(&a.design.grid, rec.Trials, a.result.Trials)
 	a.arrange()
 }
 
@@ -174,19 +179,13 @@ func (a *Analyzer) arrange() {
 
 // count makes the one pass over the spikes.
 func (a *Analyzer) count(spikes []recording.Time) {
-	r, grid, trials, bins := &a.result, &a.design.grid, a.design.rec.Trials, a.design.opt.bins()
+	r := &a.result
 	r.Counts, r.BaselineCounts = r.Counts[:len(r.Trials)], r.BaselineCounts[:len(r.Trials)]
 	clear(a.bins)
-	counted, end := 0, recording.Time(math.MinInt64) // of the last trial
-	for i, index := range r.Trials {
-		trial, tally := &trials[index], &a.tallies[i]
-		start := trial.Onset + grid.Reach.Start
-		if start >= end {
-			spikes = spikes[counted:]
-		}
-		spikes = counts.From(spikes, start)
-		counted, end = grid.Count(tally, a.bins[trial.Concept*bins:][:bins], spikes, trial.Onset), trial.Onset+grid.Reach.End
-		r.Counts[i], r.BaselineCounts[i] = tally[inWindow], tally[inBaseline]
+	clear(a.tallies)
+	a.schedule.Count(a.tallies, a.bins, spikes)
+	for i := range r.Trials {
+		r.Counts[i], r.BaselineCounts[i] = a.tallies[i][inWindow], a.tallies[i][inBaseline]
 	}
 }
 
@@ -209,7 +208,7 @@ func (a *Analyzer) describe() {
 			BaselineRate: float64(baseline) / (n * a.design.test.Baseline.Seconds()), // 0/0 if there is none
 		})
 		psth := r.PSTH[g*bins:][:bins]
-		for b, count := range a.bins[concept*bins:][:bins] {
+		for b, count := range a.bins[concept*len(edges):][:bins] {
 			psth[b] = float64(count) * float64(recording.Second) / (n * float64(edges[b+1]-edges[b]))
 		}
 	}

@@ -32,7 +32,7 @@ func (o Originals) Add(id Identity, name string) (reason string, isCopy bool) {
 func DataDigest(rec *recording.Recording, trains []string) string {
 	hash := xxh3.New()
 	fmt.Fprintln(hash, rec.Concepts, rec.Units, rec.Invalid)
-	var trials []byte
+	trials := make([]byte, 0, 24*len(rec.Trials))
 	for _, t := range rec.Trials {
 		for _, field := range []int64{int64(t.Index), int64(t.SourceRow), int64(t.Position), int64(t.Concept), int64(t.Onset), int64(t.Stop)} {
 			trials = binary.AppendVarint(trials, field)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/features/counts"
 	"neurovenn/features/response"
 	"neurovenn/schemas"
 )
@@ -21,6 +22,7 @@ type rasterChoice struct {
 	room, used int
 	cells      []rasterCell // in order of unit
 	rows       []schemas.Spike
+	times      []float64 // scratch
 }
 
 type rasterCell struct {
@@ -42,21 +44,15 @@ func (c *rasterChoice) reset(blockUnits, allUnits int) {
 
 // offer considers the thread's current unit, a concept cell whose responses start at firstRow.
 func (c *rasterChoice) offer(t *thread, result *response.UnitResult, firstRow int) {
-	chosen := rasterConcepts(result.Responses)
-	cell, places := rasterCell{strength: math.Inf(-1)}, make([]int, len(t.rec.Concepts))
-	for _, r := range chosen {
-		places[result.Responses[r].Concept], cell.strength = r+1, max(cell.strength, result.Responses[r].Z)
-	}
-	trials := make([][]int32, len(result.Responses))
-	for _, i := range result.Trials {
-		if r := places[t.rec.Trials[i].Concept] - 1; r >= 0 && len(trials[r]) < rasterTrials {
-			trials[r] = append(trials[r], i)
-		}
-	}
-	for _, r := range chosen {
-		for _, i := range trials[r] {
-			trial := &t.rec.Trials[i]
-			spikes := Within(t.spikes, t.Testing.Reach().Shift(trial.Onset))
+	cell := rasterCell{strength: math.Inf(-1), times: c.times[:0]}
+	for _, r := range rasterConcepts(result.Responses) {
+		cell.strength = max(cell.strength, result.Responses[r].Z)
+		rest, shown := t.spikes, t.analyzer.TrialsOf(r)
+		for _, at := range shown[:min(len(shown), rasterTrials)] {
+			trial := &t.rec.Trials[result.Trials[at]]
+			reach := t.Testing.Reach().Shift(trial.Onset)
+			rest = counts.From(rest, reach.Start)
+			spikes := counts.Within(rest, reach)
 			for _, spike := range spikes {
 				cell.times = append(cell.times, (spike - trial.Onset).Seconds())
 			}
@@ -66,6 +62,7 @@ func (c *rasterChoice) offer(t *thread, result *response.UnitResult, firstRow in
 			}
 		}
 	}
+	c.times, cell.times = cell.times, slices.Clone(cell.times)
 	c.cells, c.used = append(c.cells, cell), c.used+len(cell.times)
 	for c.used > c.room && len(c.cells) > 1 {
 		weakest := 0

@@ -7,13 +7,13 @@ import (
 
 // addShapes keeps the interval histogram and the waveform of the thread's current unit.
 func (t *thread) addShapes(unit *recording.Unit) {
-	var counts [100]int
+	const bins = 100
+	var histogram [bins + 1]int // the last takes the longer intervals, which spares a branch
 	for i := 1; i < len(t.spikes); i++ {
-		if bin := (t.spikes[i] - t.spikes[i-1]) / recording.Millisecond; int(bin) < len(counts) {
-			counts[bin]++
-		}
+		past := int((t.spikes[i]-t.spikes[i-1])/recording.Millisecond) - bins
+		histogram[bins+past&(past>>63)]++
 	}
-	for bin, count := range counts {
+	for bin, count := range histogram[:bins] {
 		t.intervals = append(t.intervals, schemas.SpikeInterval{Recording: t.Reading.Name, Unit: unit.Index, BinStart: float64(bin) / 1000, Count: count})
 	}
 	for sample, value := range unit.Waveform {

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"neurovenn/export/tables"
+	"neurovenn/features/counts"
 	"neurovenn/features/response"
 	"neurovenn/ingest"
 	"neurovenn/internal/columnar"
@@ -161,7 +162,7 @@ func (t *thread) summarize(unit *recording.Unit, result *response.UnitResult) un
 	s.span = recording.Span{Start: t.spikes[0], End: t.spikes[len(t.spikes)-1]}
 	s.row.Train = TrainDigest(t.spikes)
 	for _, span := range t.rec.ObservedWithin(unit, recording.Span{Start: s.span.Start, End: s.span.End + 1}) {
-		s.observedSpikes += len(Within(t.spikes, span))
+		s.observedSpikes += len(counts.Within(t.spikes, span))
 	}
 	return s
 }
@@ -172,11 +173,4 @@ func TrainDigest(spikes []recording.Time) string { return digest(spikes) }
 func digest[T recording.Time | int32](values []T) string {
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), int(unsafe.Sizeof(T(0)))*len(values))
 	return fmt.Sprintf("%x", xxh3.Hash128(bytes).Bytes())
-}
-
-// Within returns those of the ascending spikes that lie in span.
-func Within(spikes []recording.Time, span recording.Span) []recording.Time {
-	first, _ := slices.BinarySearch(spikes, span.Start)
-	end, _ := slices.BinarySearch(spikes, span.End)
-	return spikes[first:end]
 }

@@ -26,6 +26,11 @@ func addRowsAVX2(y []float64, a float64, table []float64, offsets []int32)
 //go:noescape
 func rows4(c, a, b *float64, k, n, cDown, down, across int)
 
+// nanoseconds4 is RisingNanoseconds for a multiple of four numbers.
+//
+//go:noescape
+func nanoseconds4(dst *int64, seconds *float64, n int) int
+
 // exp4 is Exp for a multiple of four numbers.
 //
 //go:noescape

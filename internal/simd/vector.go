@@ -1,4 +1,4 @@
-// Package simd holds the loops in which recovery and the latent models spend
+// Package simd holds the loops in which reading, recovery and the latent models spend
 // their time, each in AVX2/FMA assembly and in Go for other processors.
 //
 // The Go forms of the vector loops round in the same places and sum in the same

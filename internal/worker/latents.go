@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"neurovenn/export/tables"
+	"neurovenn/features/counts"
 	"neurovenn/features/latent"
 	"neurovenn/ingest"
 	"neurovenn/internal/columnar"
@@ -127,7 +128,7 @@ func (p *population) bin(source *ingest.Checked) (err error) {
 		p.layout.Count(p.data, u, spikes)
 		seen = seen[:0]
 		for _, span := range p.fitted {
-			seen = append(seen, measure.Within(spikes, span)...)
+			seen = append(seen, counts.Within(spikes, span)...)
 		}
 		trains[u] = measure.TrainDigest(spikes)
 		fmt.Fprintln(fitted, measure.TrainDigest(seen))

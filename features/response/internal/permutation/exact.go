@@ -3,35 +3,13 @@ package permutation
 import "math"
 
 const (
-	maxSteps  = 600  // of one enumeration
-	maxListed = 32   // enumerations that an urn remembers
-	tie       = 1e-7 // sums closer than this are equal
+	maxSteps = 600  // of one enumeration
+	tie      = 1e-7 // sums closer than this are equal
 )
-
-// listing is the outcome of one enumeration.
-type listing struct {
-	n    int
-	sum  float64
-	tail Tail
-	ok   bool
-}
 
 // enumerate finds the tail by listing how many balls come from each class.
 // It gives up after maxSteps.
 func (u *Urn) enumerate(n int, sum float64) (Tail, bool) {
-	for i := range u.listed {
-		if l := &u.listed[i]; l.sum == sum && l.n == n {
-			return l.tail, l.ok
-		}
-	}
-	tail, ok := u.list(n, sum)
-	if len(u.listed) < maxListed {
-		u.listed = append(u.listed, listing{n, sum, tail, ok})
-	}
-	return tail, ok
-}
-
-func (u *Urn) list(n int, sum float64) (Tail, bool) {
 	if u.steps = maxSteps; len(u.classes) > fewClasses {
 		u.steps /= 4 // a sum of many kinds of ball is smooth, except where few draws reach it
 	}

@@ -45,10 +45,33 @@ func (u *Urn) Tail(n int, sum float64) Tail {
 	rough := u.Rough(n, sum)
 	decisive := math.Abs(rough) > decisiveZ
 	few := min(n, u.size-n) <= 2 || u.size-u.classes[len(u.classes)-1].count <= fewBalls
-	if few || decisive || math.Abs(u.draw(n).skew) > lumpySkew && len(u.classes) <= fewClasses {
-		if tail, ok := u.enumerate(n, sum); ok {
-			return tail
+	if !(few || decisive || math.Abs(u.draw(n).skew) > lumpySkew && len(u.classes) <= fewClasses) {
+		return Tail{rough, rough}
+	}
+	for i := range u.known {
+		if k := &u.known[i]; k.sum == sum && k.n == n {
+			return k.tail
 		}
+	}
+	tail := u.carefulTail(n, sum, rough, decisive)
+	if len(u.known) < maxKnown {
+		u.known = append(u.known, knownTail{n, sum, tail})
+	}
+	return tail
+}
+
+// maxKnown limits the tails that an urn remembers.
+const maxKnown = 128
+
+type knownTail struct {
+	n    int
+	sum  float64
+	tail Tail
+}
+
+func (u *Urn) carefulTail(n int, sum, rough float64, decisive bool) Tail {
+	if tail, ok := u.enumerate(n, sum); ok {
+		return tail
 	}
 	if decisive {
 		if least, most := extremes(u.classes, n); sum > most-tie || sum < least+tie {

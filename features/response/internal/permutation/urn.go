@@ -21,8 +21,8 @@ type Urn struct {
 	classes                        []class // in descending order of value
 	mean, variance, skew, kurtosis float64
 	last                           draw
-	steps                          int       // left to the current enumeration
-	listed                         []listing // the enumerations since Update: sparse units repeat their sums
+	steps                          int         // left to the current enumeration
+	known                          []knownTail // the costly ones since Update: sparse units repeat their sums
 }
 
 // class is the balls of one value.
@@ -34,7 +34,7 @@ type class struct {
 // NewUrn returns an empty urn. It can hold one ball fewer than logFactorial,
 // from LogFactorials, has entries.
 func NewUrn(logFactorial []float64) *Urn {
-	return &Urn{logFactorial: logFactorial, listed: make([]listing, 0, maxListed)}
+	return &Urn{logFactorial: logFactorial}
 }
 
 // LogFactorials returns log k! for k = 0..n.
@@ -86,7 +86,7 @@ func (u *Urn) Remove(balls []Level) {
 
 // Update recomputes what the tails are worked from.
 func (u *Urn) Update() {
-	u.classes, u.listed = u.classes[:0], u.listed[:0]
+	u.classes, u.known = u.classes[:0], u.known[:0]
 	u.mean, u.variance, u.skew, u.last = 0, 0, 0, draw{}
 	if u.size == 0 {
 		return

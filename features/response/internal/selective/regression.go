@@ -40,17 +40,25 @@ func (r *regression) nuisance() int {
 func (t *Tester) fit() {
 	noise := t.fitTime()
 	t.fitCarryOver(noise)
+	kept := t.plain && t.model.nuisance() == 0 // the residuals are still the scores
 	for k, urn := range t.urns {
-		residuals := t.residualsOf(k)
-		urn.Reset()
+		if t.residuals[k] = t.residualsOf(k); !kept {
+			urn.Reset()
+		}
 		for i := range t.groups {
-			if g := &t.groups[i]; g.role == reference {
-				g.sum[k] = urn.Add(residuals[g.start:g.end])
+			switch g, in := &t.groups[i], kept && t.groups[i].inUrns; {
+			case g.role == reference && !in:
+				g.sum[k] = urn.Add(t.residuals[k][g.start:g.end])
+			case g.role != reference && in:
+				urn.Remove(t.residuals[k][g.start:g.end])
 			}
 		}
 		urn.Update()
-		t.residuals[k] = residuals
 	}
+	for i := range t.groups {
+		t.groups[i].inUrns = t.groups[i].role == reference
+	}
+	t.plain = t.model.nuisance() == 0
 	t.measureCorrelations()
 	if t.Blocked && t.LocalVariance {
 		t.fitVariance()

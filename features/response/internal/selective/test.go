@@ -62,7 +62,7 @@ func NewTest(opt Options) *Test {
 		}
 	}
 	for count := range t.roots {
-		t.roots[count] = level(math.Sqrt(float64(count)))
+		t.roots[count] = root(int32(count))
 	}
 	return t
 }

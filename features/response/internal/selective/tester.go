@@ -22,6 +22,7 @@ type Tester struct {
 	compared spikes             // their spikes
 	sums     sums               // their scores
 	urns     []*permutation.Urn // their residuals, by part
+	plain    bool               // the latest fit had no term but the mean
 	model    regression
 	shared   float64 // the correlation of a trial's early and late residuals
 	serial   float64 // and that of neighbouring trials
@@ -51,6 +52,7 @@ type group struct {
 	start, end int // positions
 	role, next role
 	low        bool // it suppresses the unit, even if it has to stay in the reference
+	inUrns     bool // at the latest fit
 	placement
 	sum     [NumParts]float64 // of the residuals
 	carried float64           // the sum of the carry-over regressor
