@@ -20,6 +20,9 @@ func (s Set) Key() string { return lattice.Key(s) }
 
 // Has reports whether concept c is in s.
 func (s Set) Has(c int) bool {
+	if uint(c) < uint(len(s)) && s[c] == c { // as in the set of all concepts
+		return true
+	}
 	_, found := slices.BinarySearch(s, c)
 	return found
 }

@@ -23,7 +23,7 @@ func TestAssociationsKeepTheirLevel(t *testing.T) {
 		flagged := 0
 		for seed := range uint64(studies) {
 			units, _ := plan.plant(seed)
-			pairs, err := association.Test(t.Context(), poolOf(plan.concepts, units).Neurons(pool.Defaults()), 1)
+			pairs, err := association.Test(t.Context(), poolOf(plan.concepts, units).Neurons(pool.Defaults(), 0), 1)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -125,7 +125,7 @@ func TestARepeatedNeuronSawBothFiles(t *testing.T) {
 		{Recording: 1, Seen: assemblies.Set{1, 2}, Z: []float64{0, 0}},
 		{Recording: 1, Train: "a", Seen: assemblies.Set{1, 2}, Z: []float64{0, 9}, Called: assemblies.Set{2}},
 	}
-	neurons := poolOf(3, units).Neurons(pool.Defaults())
+	neurons := poolOf(3, units).Neurons(pool.Defaults(), 0)
 	if len(neurons.All) != 3 || neurons.Of[0] != neurons.Of[3] {
 		t.Errorf("%d neurons, same as %v", len(neurons.All), neurons.Of)
 	}

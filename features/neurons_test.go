@@ -73,7 +73,7 @@ func TestSizesCountNeuronsAndSharesAreUnbiased(t *testing.T) {
 	if math.Abs(share/want-1) > 0.1 {
 		t.Errorf("a unit answers %.2f concepts, want %.2f", share, want)
 	}
-	x, first := p.Neurons(pool.Defaults()), map[int]int{}
+	x, first := p.Neurons(pool.Defaults(), 0), map[int]int{}
 	var right, wrong float64
 	for u, n := range x.Of {
 		if earlier, joined := first[n]; !joined {
@@ -99,7 +99,7 @@ func TestTheLabsOwnNeuronsStand(t *testing.T) {
 		tuned.Recording, tuned.Subject, tuned.Listed = u.recording, u.recording/2, u.listed
 		p.Units = append(p.Units, tuned)
 	}
-	if x := p.Neurons(pool.Defaults()); len(x.All) != 3 || x.Of[0] != x.Of[2] {
+	if x := p.Neurons(pool.Defaults(), 0); len(x.All) != 3 || x.Of[0] != x.Of[2] {
 		t.Errorf("the neurons are %v", x.Of)
 	}
 }

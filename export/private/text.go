@@ -34,10 +34,23 @@ var (
 )
 
 func withoutDates(s string) string {
-	for dates.MatchString(s) { // neighbours share the character between them
+	for digits(s) >= fewestDigits && dates.MatchString(s) { // neighbours share the character between them
 		s = dates.ReplaceAllString(s, "${1}DATE$2")
 	}
 	return s
+}
+
+// A date or a clock time has at least this many digits, as 1e+09 does. Most texts
+// have too few, and no slash, and so are spared the patterns.
+const fewestDigits = 3
+
+func digits(s string) (n int) {
+	for _, c := range []byte(s) {
+		if '0' <= c && c <= '9' {
+			n++
+		}
+	}
+	return n
 }
 
 func isAbsolute(s string) bool {
@@ -50,6 +63,9 @@ func Text(s string) string { return hide(s, "…/$3") }
 
 // hide puts a template in place of each absolute path.
 func hide(s, template string) string {
+	if digits(s) < fewestDigits && !strings.ContainsAny(s, `/\`) {
+		return s
+	}
 	s = paths.ReplaceAllStringFunc(s, func(path string) string {
 		if withinNWB.MatchString(paths.FindStringSubmatch(path)[2]) {
 			return path

@@ -125,7 +125,10 @@ func (v *View) Head(file string) (columnar.Head, error) {
 }
 
 // Scan implements [columnar.Folder].
-func (v *View) Scan(ctx context.Context, file string, visit func(arrow.Record) error, _ ...string) error {
+func (v *View) Scan(ctx context.Context, file string, visit func(arrow.Record) error, wanted ...string) error {
+	if slices.Contains(wanted, "onset") {
+		wanted = append([]string{"recording"}, wanted...)
+	}
 	return v.Folder.Scan(ctx, file, func(record arrow.Record) error {
 		columns := slices.Clone(record.Columns())
 		for i, column := range columns {
@@ -141,7 +144,7 @@ func (v *View) Scan(ctx context.Context, file string, visit func(arrow.Record) e
 			}
 		}
 		return visit(array.NewRecord(record.Schema(), columns, record.NumRows()))
-	})
+	}, wanted...)
 }
 
 func (v *View) column(name string, column arrow.Array) arrow.Array {

@@ -49,7 +49,7 @@ func (r *reader) readRasters(ctx context.Context) error {
 	var last schemas.Spike
 	var target *panel
 	var previous uint16
-	return columnar.EachIfAny(ctx, r.tables, schemas.Rasters, func(row *schemas.Spike) {
+	return columnar.EachIfAny(ctx, r.tables, schemas.Rasters.Only("recording", "unit", "concept", "repeat", "time"), func(row *schemas.Spike) {
 		if row.Unit != last.Unit || row.Concept != last.Concept || row.Recording != last.Recording {
 			target = r.panel(row)
 		}

@@ -25,10 +25,15 @@ type Bulk struct {
 	trial, count, baseline []int32
 	zeros                  []int32 // the recording's code, in every row
 	start, rate            []float64
+
+	observed, shown, indices []int32 // the last unit's trials, with their concepts and their indices
 }
 
 // keys are the columns that say whose rows these are.
-type keys struct{ unit, concept []int32 }
+type keys struct {
+	unit, concept []int32
+	parts         columnar.Series
+}
 
 // extend adds n rows of a unit, and returns their concepts to be filled in.
 func (k *keys) extend(unit, n int) []int32 {
@@ -54,17 +59,20 @@ func (b *Bulk) Reserve(units int) {
 	for _, column := range []*[]int32{&b.counts.unit, &b.counts.concept, &b.trial, &b.count, &b.baseline} {
 		*column = slices.Grow(*column, counts)
 	}
-	b.psth = keys{slices.Grow(b.psth.unit, bins), slices.Grow(b.psth.concept, bins)}
+	b.psth.unit, b.psth.concept = slices.Grow(b.psth.unit, bins), slices.Grow(b.psth.concept, bins)
 	b.start, b.rate, b.zeros = slices.Grow(b.start, bins), slices.Grow(b.rate, bins), slices.Grow(b.zeros, max(counts, bins))
 }
 
 // Add appends the rows of the unit with the given position in its file.
 func (b *Bulk) Add(unit int, result *response.UnitResult) {
-	concepts, trials := b.counts.extend(unit, len(result.Trials)), extend(&b.trial, len(result.Trials))
-	for row, i := range result.Trials {
-		trial := &b.Recording.Trials[i]
-		concepts[row], trials[row] = int32(trial.Concept), int32(trial.Index)
+	if !slices.Equal(b.observed, result.Trials) { // most units saw what the last one did
+		b.observed, b.shown, b.indices = append(b.observed[:0], result.Trials...), b.shown[:0], b.indices[:0]
+		for _, i := range result.Trials {
+			b.shown, b.indices = append(b.shown, int32(b.Recording.Trials[i].Concept)), append(b.indices, int32(b.Recording.Trials[i].Index))
+		}
 	}
+	copy(b.counts.extend(unit, len(b.shown)), b.shown)
+	b.trial = append(b.trial, b.indices...)
 	starts := make([]float64, len(b.BinStarts))
 	for i, start := range b.BinStarts {
 		starts[i] = start.Seconds()
@@ -85,7 +93,11 @@ func (b *Bulk) Flush(out columnar.Folder, part string) error {
 	write := func(t schemas.Layout, k *keys, rest ...arrow.Array) error {
 		columns := append([]arrow.Array{columnar.Coded(slices.Grow(b.zeros, len(k.unit))[:len(k.unit)], b.Name), columnar.Int32s(k.unit)}, rest...)
 		k.unit, k.concept = k.unit[:0], k.concept[:0]
-		return columnar.WriteRecord(out, t.File(), array.NewRecord(columnar.WithCodedText(t.Arrow()), columns, -1))
+		record := array.NewRecord(columnar.WithCodedText(t.Arrow()), columns, -1)
+		if part == "" {
+			return columnar.WriteRecord(out, t.File(), record)
+		}
+		return k.parts.Write(out, t.File(), record)
 	}
 	baselines := columnar.Int32s(b.baseline)
 	if b.Recording.NoBaseline {

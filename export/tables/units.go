@@ -43,56 +43,61 @@ func ownColumn(c recording.Column) arrow.Array {
 	}
 }
 
-// JoinUnits writes the units of several recordings as one table, with the own
-// columns of them all. It lets amend change each row on the way.
-func JoinUnits(ctx context.Context, out columnar.Folder, parts []columnar.Folder, amend func(*schemas.Unit)) error {
-	fields, err := unionOfFields(parts)
-	if err != nil {
+// Units is one recording's table of units.
+type Units struct {
+	Rows    []schemas.Unit
+	records []arrow.Record // which also have its file's own columns
+}
+
+// ReadUnits reads what [WriteUnits] wrote.
+func ReadUnits(ctx context.Context, in columnar.Folder) (units Units, err error) {
+	err = in.Scan(ctx, schemas.Units.File(), func(record arrow.Record) (err error) {
+		record.Retain()
+		units.records = append(units.records, record)
+		units.Rows, err = columnar.Decode(units.Rows, schemas.Units, record)
 		return err
-	}
-	schema := arrow.NewSchema(fields, nil)
+	})
+	return units, err
+}
+
+// JoinUnits writes the units of several recordings as one table, with the own columns of them all.
+func JoinUnits(out columnar.Folder, parts []Units) error {
+	own := unionOfOwnFields(parts)
+	schema := arrow.NewSchema(append(columnar.WithCodedText(schemas.Units.Arrow()).Fields(), own...), nil)
 	w, err := out.Create(schemas.Units.File(), schema, nil)
 	if err != nil {
 		return err
 	}
 	for _, part := range parts {
-		err := part.Scan(ctx, schemas.Units.File(), func(record arrow.Record) error {
-			units, err := columnar.Decode(nil, schemas.Units, record)
-			if err != nil {
-				return err
-			}
-			for i := range units {
-				amend(&units[i])
-			}
-			columns := columnar.Encode(schemas.Units, units).Columns()
-			for _, field := range fields[len(columns):] {
+		rows := part.Rows
+		for _, record := range part.records {
+			columns := columnar.Encode(schemas.Units, rows[:record.NumRows()]).Columns()
+			for _, field := range own {
 				columns = append(columns, conform(record, field))
 			}
-			return w.Write(array.NewRecord(schema, columns, record.NumRows()))
-		})
-		if err != nil {
-			return errors.Join(err, w.Close())
+			if err := w.Write(array.NewRecord(schema, columns, record.NumRows())); err != nil {
+				return errors.Join(err, w.Close())
+			}
+			rows = rows[record.NumRows():]
 		}
 	}
 	return w.Close()
 }
 
-func unionOfFields(parts []columnar.Folder) ([]arrow.Field, error) {
-	fields := schemas.Units.Arrow().Fields()
+func unionOfOwnFields(parts []Units) (fields []arrow.Field) {
+	ours := schemas.Units.Arrow()
 	for _, part := range parts {
-		head, err := part.Head(schemas.Units.File())
-		if err != nil {
-			return nil, err
-		}
-		for _, field := range head.Schema.Fields() {
-			if at := fieldIndex(fields, field.Name); at < 0 {
-				fields = append(fields, arrow.Field{Name: field.Name, Type: field.Type, Nullable: true})
-			} else if !arrow.TypeEqual(fields[at].Type, field.Type) {
-				fields[at].Type = arrow.BinaryTypes.String
+		for _, record := range part.records {
+			for _, field := range record.Schema().Fields() {
+				if at := fieldIndex(fields, field.Name); at < 0 && !ours.HasField(field.Name) {
+					fields = append(fields, arrow.Field{Name: field.Name, Type: field.Type, Nullable: true})
+				} else if at >= 0 && !arrow.TypeEqual(fields[at].Type, field.Type) {
+					fields[at].Type = arrow.BinaryTypes.String
+				}
 			}
 		}
 	}
-	return fields, nil
+	return fields
 }
 
 // conform returns a record's column as field wants it: as it is, as text, or all null.

@@ -38,7 +38,16 @@ func TestUnitsKeepEveryFilesOwnColumns(t *testing.T) {
 		{Name: "quality", Texts: []string{"good"}}, {Name: "=single", Flags: []bool{true}},
 	}))
 	joined := filepath.Join(dir, schemas.Units.File())
-	check(t, tables.JoinUnits(t.Context(), columnar.Dir{Path: dir}, parts, func(u *schemas.Unit) { u.Repeated = true }))
+	var all []tables.Units
+	for _, part := range parts {
+		units, err := tables.ReadUnits(t.Context(), part)
+		check(t, err)
+		for i := range units.Rows {
+			units.Rows[i].Repeated = true
+		}
+		all = append(all, units)
+	}
+	check(t, tables.JoinUnits(columnar.Dir{Path: dir}, all))
 	lines := strings.Split(asCSV(t, joined), "\n")
 	for i, want := range []string{"repeated,file_rate,quality,'=single", "TRUE,1.5,2,", "TRUE,,3,", "TRUE,,good,TRUE"} {
 		if !strings.HasSuffix(lines[i], want) {

@@ -185,7 +185,7 @@ func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (Changes, er
 		}
 	}
 	// A neuron that appears as several units has one say in an overlap or a family.
-	both, speaker := c.together().Neurons(pool.Defaults()), map[int]int{}
+	both, speaker := c.together().Neurons(pool.Defaults(), opt.Jobs), map[int]int{}
 	var rows []int
 	var witnesses []UnitChange
 	for i, u := range units {

@@ -48,7 +48,11 @@ func (c *Comparison) together() *pool.Pool {
 // familyChanges finds the families of both conditions together, and tests each of their
 // concepts through the members' responses to it, one unit to a neuron.
 func familyChanges(ctx context.Context, both *pool.Neurons, models [2]*regions.Model, units []UnitChange, opt pool.Options) ([]FamilyChange, error) {
-	found, err := families.Fit(ctx, both, families.Options{Thresholds: families.Defaults(), Seed: opt.Seed, Jobs: opt.Jobs})
+	search, err := families.NewSearch(ctx, both, families.Options{Thresholds: families.Defaults(), Seed: opt.Seed, Jobs: opt.Jobs})
+	if err != nil {
+		return nil, err
+	}
+	found, err := search.Fit(ctx, nil, nil)
 	if err != nil {
 		return nil, err
 	}

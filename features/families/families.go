@@ -48,13 +48,11 @@ func Defaults() Thresholds {
 	}
 }
 
-// Options steer Fit.
+// Options steer a search.
 type Options struct {
 	Thresholds
-	Proposals []assemblies.Set // to try once the search has found its own
-	Given     []assemblies.Set // to take as they are, in the place of the families that they contain
-	Seed      uint64           // of the resampling behind Support
-	Jobs      int
+	Seed uint64 // of the resampling behind Support
+	Jobs int
 }
 
 // Family is a family that the evidence supports. Its neurons answer at least one of its concepts.
@@ -86,29 +84,60 @@ type Result struct {
 	Breadths []Breadth
 }
 
-// Fit searches for the families of a pool. Its only error is that of ctx.
-func Fit(ctx context.Context, x *pool.Neurons, opt Options) (result Result, err error) {
+// Search is the families of a pool as they were found, before their sizes have settled.
+type Search struct {
+	found *model // nil if there is nothing to search
+	seed  uint64
+	plain *Result // with nothing proposed or given
+}
+
+// NewSearch searches for the families of a pool. Its only error is that of ctx.
+func NewSearch(ctx context.Context, x *pool.Neurons, opt Options) (*Search, error) {
+	s := &Search{seed: opt.Seed}
 	if x.Pairs() > pool.MaxPairs {
-		return result, nil
+		return s, nil
 	}
 	pairs, err := association.Correlate(ctx, x, opt.Jobs)
 	if len(pairs) == 0 || err != nil {
-		return result, err
+		return s, err
 	}
-	m := newModel(x, opt.Thresholds)
-	m.similar = similarity(x.Concepts, pairs, opt.Ceiling)
-	if err := m.search(ctx, opt); err != nil {
-		return result, err
+	s.found = newModel(x, opt.Thresholds)
+	s.found.similar = similarity(x.Concepts, pairs, opt.Ceiling)
+	s.found.search(ctx)
+	return s, ctx.Err()
+}
+
+// Fit tries some proposals too, takes the given sets as they are in the place of the
+// families that they contain, and lets the sizes settle. No call affects another's result.
+func (s *Search) Fit(ctx context.Context, proposals, given []assemblies.Set) (Result, error) {
+	if s.found == nil {
+		return Result{}, nil
 	}
+	m := s.found.clone()
+	plain := !m.amend(ctx, proposals, given) && m.learnsPopularity() == s.found.learnsPopularity()
+	if plain && s.plain != nil {
+		return *s.plain, ctx.Err()
+	}
+	if m.settleSizes(ctx); ctx.Err() != nil {
+		return Result{}, ctx.Err()
+	}
+	result := m.result(s.seed)
+	if plain {
+		s.plain = &result
+	}
+	return result, nil
+}
+
+func (m *model) result(seed uint64) (result Result) {
 	for b, share := range m.breadths {
 		result.Breadths = append(result.Breadths, Breadth{breadth[b], share})
 	}
-	bootstrap := x.Bootstrap(opt.Seed)
+	bootstrap := m.Bootstrap(seed)
 	for _, f := range m.families {
 		result.Families = append(result.Families, m.describe(f, bootstrap))
 	}
 	slices.SortStableFunc(result.Families, func(a, b Family) int { return cmp.Compare(b.Size, a.Size) })
-	return result, nil
+	return result
 }
 
 // describe counts a family's neurons and their responses.

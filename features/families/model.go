@@ -1,6 +1,7 @@
 package families
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -107,6 +108,19 @@ func (m *model) addCell(c cell) {
 	}
 }
 
+// clone returns a model that changes apart from m. They share their families, which never change.
+func (m *model) clone() *model {
+	c := *m
+	c.popularity, c.stray, c.tried, c.families = slices.Clone(m.popularity), slices.Clone(m.stray), maps.Clone(m.tried), slices.Clone(m.families)
+	c.cells, c.inGroup, c.postings = make([]cell, 0, len(m.cells)), make([][]int32, len(m.inGroup)), make([][]*hit, m.Concepts)
+	for _, cell := range m.cells {
+		cell.hits = slices.Clone(cell.hits)
+		c.addCell(cell)
+	}
+	c.slot, c.terms = slices.Clone(m.slot), nil
+	return &c
+}
+
 // refresh works out every neuron's rate from the parameters.
 func (m *model) refresh() {
 	missed := make([]byRate, m.Concepts) // log likelihood ratio
@@ -189,9 +203,8 @@ func (m *model) learn() {
 		}
 	}
 	const prior = 2 // stray responses that are just as expected
-	// Popularity is fitted before any family: it would otherwise give way to them, and flatter their gains.
 	for c, was := range m.popularity {
-		if len(m.tried) == 0 {
+		if m.learnsPopularity() {
 			m.popularity[c] = was * (got[c] + prior) / (expected[c] + prior*was)
 		}
 	}
@@ -217,6 +230,9 @@ func (m *model) learn() {
 	m.rateShare.normalise()
 	m.refresh()
 }
+
+// learnsPopularity holds until a family is tried: popularity would otherwise give way to them, and flatter their gains.
+func (m *model) learnsPopularity() bool { return len(m.tried) == 0 }
 
 // groupsThatSaw returns the groups that saw any of a set, ascending.
 func (m *model) groupsThatSaw(set assemblies.Set) (groups []int) {

@@ -16,8 +16,8 @@ import (
 //
 // At first the neurons' stray responses stand in for every family, so that no one
 // family gains much. They are therefore let in at a discount, which is then withdrawn.
-func (m *model) search(ctx context.Context, opt Options) error {
-	const rounds, steps, settling = 4, 6, 12
+func (m *model) search(ctx context.Context) {
+	const rounds, steps = 4, 6
 	for range steps {
 		m.learn()
 	}
@@ -29,10 +29,15 @@ func (m *model) search(ctx context.Context, opt Options) error {
 		m.sweep(ctx)
 	}
 	m.discount = 1
-	if m.prune(ctx); m.offer(ctx, opt.Proposals) {
+	m.prune(ctx)
+}
+
+// amend offers the proposals and puts in the given families. It reports whether it added any.
+func (m *model) amend(ctx context.Context, proposals, given []assemblies.Set) (added bool) {
+	if added = m.offer(ctx, proposals); added {
 		m.prune(ctx)
 	}
-	for _, set := range opt.Given {
+	for _, set := range given {
 		for _, f := range slices.Clone(m.families) {
 			if set.Contains(f.concepts) {
 				m.remove(f)
@@ -40,8 +45,14 @@ func (m *model) search(ctx context.Context, opt Options) error {
 		}
 		m.add(m.fit(set, slices.Repeat([]float64{1}, len(set))))
 	}
-	// Strays and a family's narrowest members look alike, so their numbers settle slowly.
-	for step, moved := 0, 1.0; step < settling && moved > 0.005 && ctx.Err() == nil; step++ {
+	return added || len(given) > 0
+}
+
+// settleSizes refits the families in turn. Strays and a family's narrowest members
+// look alike, so their numbers settle slowly.
+func (m *model) settleSizes(ctx context.Context) {
+	const steps = 12
+	for step, moved := 0, 1.0; step < steps && moved > 0.005 && ctx.Err() == nil; step++ {
 		m.learn()
 		moved = 0
 		for _, f := range slices.Clone(m.families) {
@@ -51,7 +62,6 @@ func (m *model) search(ctx context.Context, opt Options) error {
 			moved += math.Abs(again.size/f.size-1) / float64(len(m.families))
 		}
 	}
-	return ctx.Err()
 }
 
 // prune sweeps until every family is worth its price.

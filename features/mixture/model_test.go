@@ -32,7 +32,7 @@ func planted(regions ...assemblies.Set) *pool.Neurons {
 		}
 		p.Units = append(p.Units, unit)
 	}
-	return p.Neurons(pool.Defaults())
+	return p.Neurons(pool.Defaults(), 0)
 }
 
 func modelOf(regions ...assemblies.Set) *model {

@@ -53,57 +53,24 @@ type link struct {
 }
 
 // joinAlike joins those of the distinct units that are probably one neuron.
-func (p *Pool) joinAlike(same partition, units []Unit, distinct []int, t Thresholds) {
-	const maxCandidates = 500 // among more, no likeness could be told from a class
+func (p *Pool) joinAlike(same partition, units []Unit, distinct []int, t Thresholds, jobs int) {
 	c, tuned := p.newComparer(units, distinct)
 	sites := map[site][]*tuning{}
 	for _, v := range tuned {
 		sites[v.site] = append(sites[v.site], v)
 	}
-	var links [ways][]link
-	var factors [ways][]float64 // by unit that has candidates, the sum of its links'
-	var own []link
-	for _, v := range tuned {
-		var candidates, sums [ways]float64
-		total := 0.0
-		own = own[:0]
-		for _, u := range sites[v.site] {
-			if u != v && len(sites[v.site]) <= maxCandidates && c.comparable(u, v) {
-				k := c.likelihood(u, v)
-				own, total = append(own, link{u.unit, v.unit, k}), total+k
-				candidates[wayOf(&units[u.unit], &units[v.unit])]++
-			}
-		}
-		if len(own) == 0 {
-			continue
-		}
-		usual := c.usual(v, total, len(own))
-		alike := 0
-		for _, l := range own {
-			if l.factor > usual {
-				alike++
-			}
-		}
-		// Without wires, far more alike units than a neuron has pieces are a class of neurons.
-		if v.site.wire == "" && alike > 2*t.Pieces {
-			continue
-		}
-		for _, l := range own {
-			w := wayOf(&units[l.u], &units[l.v])
-			l.factor /= usual * candidates[w]
-			if sums[w] += l.factor; l.factor > 0.1 {
-				links[w] = append(links[w], l)
-			}
-		}
-		for w, n := range candidates {
-			if n > 0 {
-				factors[w] = append(factors[w], sums[w])
-			}
-		}
-	}
+	found := make([][ways]likeness, len(tuned))
+	each(len(tuned), jobs, func(i int) { found[i] = c.likeness(tuned[i], sites[tuned[i].site], t.Pieces) })
 	for w := range ways {
-		shares := repeatedShares(factors[w], t.Repeats[w])
-		for _, l := range links[w] {
+		var links []link
+		var factors []float64
+		for i := range found {
+			if l := &found[i][w]; l.candidates > 0 {
+				links, factors = append(links, l.links...), append(factors, l.factor)
+			}
+		}
+		shares := repeatedShares(factors, t.Repeats[w])
+		for _, l := range links {
 			probability := 0.0
 			for _, s := range shares {
 				probability += s.posterior * s.share * l.factor / (1 - s.share + s.share*l.factor)
@@ -113,6 +80,48 @@ func (p *Pool) joinAlike(same partition, units []Unit, distinct []int, t Thresho
 			}
 		}
 	}
+}
+
+// likeness is how a unit compares with those that it may repeat in one way.
+type likeness struct {
+	candidates float64
+	factor     float64 // the sum of all their links'
+	links      []link  // those that could matter
+}
+
+// likeness compares v with the others of its site.
+func (c *comparer) likeness(v *tuning, site []*tuning, pieces int) (found [ways]likeness) {
+	const maxCandidates = 500 // among more, no likeness could be told from a class
+	if len(site) > maxCandidates {
+		return found
+	}
+	own, total := make([]link, 0, maxCandidates), 0.0
+	for _, u := range site {
+		if u != v && c.comparable(u, v) {
+			k := c.likelihood(u, v)
+			own, total = append(own, link{u.unit, v.unit, k}), total+k
+			found[wayOf(&c.units[u.unit], &c.units[v.unit])].candidates++
+		}
+	}
+	if len(own) == 0 {
+		return found
+	}
+	usual, alike := c.usual(v, total, len(own)), 0
+	for _, l := range own {
+		if l.factor > usual {
+			alike++
+		}
+		way := &found[wayOf(&c.units[l.u], &c.units[l.v])]
+		l.factor /= usual * way.candidates
+		if way.factor += l.factor; l.factor > 0.1 {
+			way.links = append(way.links, l)
+		}
+	}
+	// Without wires, far more alike units than a neuron has pieces are a class of neurons.
+	if v.site.wire == "" && alike > 2*pieces {
+		return [ways]likeness{}
+	}
+	return found
 }
 
 type repeated struct{ share, posterior float64 }

@@ -80,6 +80,10 @@ func (b *Builder) AddResponse(key Key, concept string, z, baseline float64, call
 			b.err = cmp.Or(b.err, fmt.Errorf("%q has no unit %d", key.Recording, key.Unit))
 			return
 		}
+		if next := &at.Units[u]; b.unit != nil && next.Z == nil { // it will have about as many as the last
+			n := len(b.unit.Z)
+			next.Seen, next.Z, next.Baseline = make([]int, 0, n), make([]float64, 0, n), make([]float64, 0, n)
+		}
 		b.last, b.unit, b.concepts = key, &at.Units[u], at.concepts
 	}
 	c := number(b.concepts, concept)

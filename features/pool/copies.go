@@ -71,35 +71,45 @@ func (p *Pool) person(u *Unit) int {
 // whatever the clock, the rounding or a few lost spikes.
 //
 // Within a recording, units may share spikes too, as the clusters of one wire do.
-func (p *Pool) joinCopies(same partition, units []Unit, t Thresholds) {
-	recordings := map[int][]int{}
-	for u, unit := range units {
-		recordings[unit.Recording] = append(recordings[unit.Recording], u)
-	}
+func (p *Pool) joinCopies(same partition, units []Unit, members [][]int, t Thresholds, jobs int) {
 	level := func(others []int) float64 { return 0.1 / float64(len(others)*len(others)) } // most recordings get no chance match
-	for _, members := range recordings {
-		for i, u := range members {
-			for _, v := range members[:i] {
-				if copyChance(&units[u], &units[v], t.Copy) < level(members) {
-					same.join(u, v)
-				}
+	sameOrder := make([][]int, len(members))                                              // by recording, the earlier ones that may be its session
+	for a, first := range p.Recordings {
+		for b, second := range p.Recordings[:a] {
+			if first.Order == second.Order && (first.Subject == second.Subject || first.Subject == "" || second.Subject == "") {
+				sameOrder[a] = append(sameOrder[a], b)
 			}
 		}
 	}
-	for a, first := range p.Recordings {
-		for b, second := range p.Recordings[:a] {
-			if first.Order != second.Order || first.Subject != second.Subject && first.Subject != "" && second.Subject != "" {
-				continue
+	leads := make([]leads, len(members))
+	for r := range leads {
+		leads[r] = newLeads(units, members[r])
+	}
+	copies := make([][]int, len(units))
+	each(len(units), jobs, func(u int) {
+		unit := &units[u]
+		own := members[unit.Recording]
+		earlier, _ := slices.BinarySearch(own, u)
+		for v := range leads[unit.Recording].near(unit, earlier, t.Copy) {
+			if copyChance(unit, &units[v], t.Copy) < level(own) {
+				copies[u] = append(copies[u], v)
 			}
-			for _, u := range recordings[a] {
-				best, least := u, level(recordings[b])
-				for _, v := range recordings[b] {
-					if chance := copyChance(&units[u], &units[v], t.Copy); chance < least {
-						best, least = v, chance
-					}
+		}
+		for _, b := range sameOrder[unit.Recording] {
+			best, least := u, level(members[b])
+			for v := range leads[b].near(unit, len(members[b]), t.Copy) {
+				if chance := copyChance(unit, &units[v], t.Copy); chance < least {
+					best, least = v, chance
 				}
-				same.join(u, best)
 			}
+			if best != u {
+				copies[u] = append(copies[u], best)
+			}
+		}
+	})
+	for u := range copies {
+		for _, v := range copies[u] {
+			same.join(u, v)
 		}
 	}
 }
@@ -110,7 +120,6 @@ func copyChance(a, b *Unit, limit float64) float64 {
 	if len(a.Z) != len(b.Z) || len(a.Z) < 2 || a.Listed != "" && b.Listed != "" {
 		return 1
 	}
-	const slack = 12 // copies stay this close to their limit all along, and other units soon leave it
 	apart := 0.0
 	for i, z := range a.Z {
 		if apart += (z - b.Z[i]) * (z - b.Z[i]); apart > 2*limit*n || apart > 2*limit*float64(i)+slack {

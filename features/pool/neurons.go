@@ -2,12 +2,14 @@ package pool
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/combin"
 
 	"neurovenn/assemblies"
+	"neurovenn/internal/parallel"
 )
 
 // Neurons is the distinct cells behind a pool's units.
@@ -55,10 +57,11 @@ func Defaults() Thresholds {
 
 // Neurons joins the units that are one neuron, which saw what any of them saw.
 // Where several saw a concept, the test of the unit with most evidence counts.
-func (p *Pool) Neurons(t Thresholds) *Neurons {
-	units, same := withoutSurges(p.Units, t), newPartition(len(p.Units))
+func (p *Pool) Neurons(t Thresholds, jobs int) *Neurons {
+	members := p.members()
+	units, same := withoutSurges(p.Units, members, t, jobs), newPartition(len(p.Units))
 	p.joinKnown(same)
-	p.joinCopies(same, units, t)
+	p.joinCopies(same, units, members, t, jobs)
 	distinct, evidence, copies := same.roots(), make([]float64, len(units)), make([]float64, len(units))
 	copyOf := make([]int, len(units))
 	for u := range units {
@@ -68,13 +71,13 @@ func (p *Pool) Neurons(t Thresholds) *Neurons {
 			evidence[copyOf[u]] += max(0, z-2)
 		}
 	}
-	p.joinAlike(same, units, distinct, t)
+	p.joinAlike(same, units, distinct, t, jobs)
 
 	type neuron struct {
 		Unit
 		root int
 	}
-	var all []neuron
+	var all []*neuron
 	place, order := make([]int, len(units)), make([]int, len(units))
 	for u := range units {
 		order[u], place[u] = u, -1
@@ -82,18 +85,21 @@ func (p *Pool) Neurons(t Thresholds) *Neurons {
 	// Copies differ only by noise, so to take the strongest of them would flatter it.
 	mean := func(u int) float64 { return evidence[copyOf[u]] / copies[copyOf[u]] }
 	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(mean(b), mean(a)), slices.Compare(units[a].Z, units[b].Z))
+		if order := cmp.Compare(mean(b), mean(a)); order != 0 {
+			return order
+		}
+		return slices.Compare(units[a].Z, units[b].Z)
 	})
 	for _, u := range order {
 		if root := same.find(u); place[root] < 0 {
-			place[root], all = len(all), append(all, neuron{units[u], root})
+			place[root], all = len(all), append(all, &neuron{units[u], root})
 		} else {
 			all[place[root]].Unit = mergeUnits(all[place[root]].Unit, units[u])
 		}
 	}
-	slices.SortStableFunc(all, func(a, b neuron) int { return slices.Compare(b.Z, a.Z) })
+	slices.SortStableFunc(all, func(a, b *neuron) int { return slices.Compare(b.Z, a.Z) })
 
-	x := &Neurons{Concepts: len(p.Concepts), Weight: make([]float64, len(all)), thresholds: t}
+	x := &Neurons{Concepts: len(p.Concepts), All: make([]Unit, 0, len(all)), Weight: make([]float64, len(all)), thresholds: t}
 	for n := range all {
 		place[all[n].root], x.All = n, append(x.All, all[n].Unit)
 	}
@@ -105,6 +111,22 @@ func (p *Pool) Neurons(t Thresholds) *Neurons {
 	}
 	x.group()
 	return x
+}
+
+// members lists the units of each recording.
+func (p *Pool) members() [][]int {
+	members := make([][]int, len(p.Recordings))
+	for u := range p.Units {
+		r := p.Units[u].Recording
+		members = append(members, make([][]int, max(0, r+1-len(members)))...)
+		members[r] = append(members[r], u)
+	}
+	return members
+}
+
+// each shares tasks among cores. They are too short to be worth cancelling.
+func each(tasks, jobs int, do func(task int)) {
+	_ = parallel.Each(context.Background(), tasks, jobs, func(_, task int) { do(task) })
 }
 
 func (x *Neurons) group() {

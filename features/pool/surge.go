@@ -19,16 +19,13 @@ const MaxSurge = 3
 // changes of rate all score high for a concept whose trials happen to fall on
 // them: that shows in the concept's median z-score. Each unit loses as much of a
 // positive median as its own z-scores follow the medians.
-func withoutSurges(units []Unit, t Thresholds) []Unit {
-	recordings := map[int][]int{}
-	for u, unit := range units {
-		recordings[unit.Recording] = append(recordings[unit.Recording], u)
-	}
-	units = slices.Clone(units)
-	for _, members := range recordings {
+func withoutSurges(all []Unit, recordings [][]int, t Thresholds, jobs int) []Unit {
+	units := slices.Clone(all)
+	each(len(recordings), jobs, func(r int) {
+		members := recordings[r]
 		medians, distinct := MedianScores(len(members), func(i int) Unit { return units[members[i]] }, t.SurgeUnits)
 		if len(medians) == 0 {
-			continue
+			return
 		}
 		shrink(medians, distinct)
 		var seen assemblies.Set
@@ -47,7 +44,7 @@ func withoutSurges(units []Unit, t Thresholds) []Unit {
 			}
 			units[u].Z = z
 		}
-	}
+	})
 	return units
 }
 
@@ -86,7 +83,7 @@ func MedianScores(n int, unit func(i int) Unit, least int) (_ map[int]float64, d
 	if n < least {
 		return nil, n
 	}
-	scores := map[int][]float64{}
+	var scores [][]float64 // by concept
 	counted := map[string]bool{}
 	for i := range n {
 		u := unit(i)
@@ -95,13 +92,16 @@ func MedianScores(n int, unit func(i int) Unit, least int) (_ map[int]float64, d
 		}
 		counted[u.Train], distinct = true, distinct+1
 		for i, c := range u.Seen {
+			if c >= len(scores) {
+				scores = append(scores, make([][]float64, c+1-len(scores))...)
+			}
 			scores[c] = append(scores[c], u.Z[i])
 		}
 	}
-	medians := make(map[int]float64, len(scores))
+	medians := map[int]float64{}
 	for c, z := range scores {
-		if len(z) >= least {
-			medians[c], _ = median.Pair(z)
+		if len(z) >= max(least, 1) {
+			medians[c] = median.Lower(z)
 		}
 	}
 	return medians, distinct

@@ -33,7 +33,7 @@ func (m *Model) withProposals(ctx context.Context, table assemblies.Table, opt p
 		return nil, "", fmt.Errorf("proposing regions: %w", err)
 	}
 	refined := *m
-	if refined.Families, err = m.weighFamilies(ctx, found.Families, opt); err != nil {
+	if refined.Families, err = m.weighFamilies(ctx, found.Families); err != nil {
 		return nil, "", err
 	}
 	var regions []assemblies.Set
@@ -49,7 +49,7 @@ func (m *Model) withProposals(ctx context.Context, table assemblies.Table, opt p
 }
 
 // weighFamilies fits the families again, if the core has any that are far from those found.
-func (m *Model) weighFamilies(ctx context.Context, proposed []assemblies.Family, opt pool.Options) (families.Result, error) {
+func (m *Model) weighFamilies(ctx context.Context, proposed []assemblies.Family) (families.Result, error) {
 	var sets []assemblies.Set
 	for _, f := range proposed {
 		near := func(known families.Family) bool { return 2*len(setMinus(f.Concepts, known.Concepts)) < len(f.Concepts) }
@@ -60,7 +60,7 @@ func (m *Model) weighFamilies(ctx context.Context, proposed []assemblies.Family,
 	if len(sets) == 0 {
 		return m.Families, nil
 	}
-	found, err := families.Fit(ctx, m.Neurons, families.Options{Thresholds: m.thresholds.Families, Proposals: sets, Given: m.widened(), Seed: opt.Seed, Jobs: opt.Jobs})
+	found, err := m.search.Fit(ctx, sets, m.widened())
 	if len(found.Families) <= len(m.Families.Families) {
 		return m.Families, err
 	}

@@ -35,6 +35,7 @@ type Model struct {
 	Families   families.Result
 	Fit        *mixture.Result
 	thresholds Thresholds
+	search     *families.Search
 }
 
 // Fit fits the model with the default thresholds.
@@ -42,22 +43,30 @@ func Fit(ctx context.Context, p *pool.Pool, opt pool.Options) (*Model, error) {
 	return Defaults().Fit(ctx, p, opt)
 }
 
-// Fit joins units into neurons, tests the pairs of concepts, finds the families, and then the regions.
-func (t Thresholds) Fit(ctx context.Context, p *pool.Pool, opt pool.Options) (_ *Model, err error) {
-	m := &Model{Neurons: p.Neurons(t.Neurons), Pool: p, thresholds: t}
+// Fit joins units into neurons, and fits the model to those.
+func (t Thresholds) Fit(ctx context.Context, p *pool.Pool, opt pool.Options) (*Model, error) {
+	return t.FitNeurons(ctx, p, p.Neurons(t.Neurons, opt.Jobs), opt)
+}
+
+// FitNeurons tests the pairs of concepts, finds the families, and then the regions.
+func (t Thresholds) FitNeurons(ctx context.Context, p *pool.Pool, x *pool.Neurons, opt pool.Options) (_ *Model, err error) {
+	m := &Model{Neurons: x, Pool: p, thresholds: t}
 	if m.Pairs() <= pool.MaxPairs {
 		if m.Tests, err = association.Test(ctx, m.Neurons, opt.Jobs); err != nil {
 			return nil, err
 		}
 	}
-	if m.Families, err = families.Fit(ctx, m.Neurons, families.Options{Thresholds: t.Families, Seed: opt.Seed, Jobs: opt.Jobs}); err != nil {
+	if m.search, err = families.NewSearch(ctx, x, families.Options{Thresholds: t.Families, Seed: opt.Seed, Jobs: opt.Jobs}); err != nil {
+		return nil, err
+	}
+	if m.Families, err = m.search.Fit(ctx, nil, nil); err != nil {
 		return nil, err
 	}
 	if m.Fit, err = mixture.Fit(ctx, m.Neurons, mixture.Options{Thresholds: t.Regions, Families: m.Families, Seed: opt.Seed, Jobs: opt.Jobs}); err != nil {
 		return nil, err
 	}
 	if wider := m.widened(); len(wider) > 0 {
-		m.Families, err = families.Fit(ctx, m.Neurons, families.Options{Thresholds: t.Families, Given: wider, Seed: opt.Seed, Jobs: opt.Jobs})
+		m.Families, err = m.search.Fit(ctx, nil, wider)
 	}
 	return m, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -15,6 +16,7 @@ import (
 // A file ends with its checksum. One that is lost or damaged only costs time.
 type Memo struct {
 	path, build string
+	mu          sync.Mutex
 	used        map[string]bool
 }
 
@@ -24,6 +26,8 @@ func NewMemo(dir *store.Dir, build string) *Memo {
 }
 
 func (m *Memo) file(key string) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.used[m.build+"-"+key] = true
 	return filepath.Join(m.path, m.build+"-"+key)
 }

@@ -1,46 +1,14 @@
 package columnar
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/bitutil"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 )
-
-func codedText() *arrow.DictionaryType {
-	return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
-}
-
-// coded returns the pieces of a text column as dictionary codes. Our text comes in long runs,
-// so this is several times faster than Parquet's hashing of every value.
-func coded(pieces []arrow.Array, rows int) arrow.Array {
-	indices := array.NewInt32Builder(memory.DefaultAllocator)
-	indices.Reserve(rows)
-	codes, values, code := map[string]int{}, []string{}, -1
-	for _, piece := range pieces {
-		column := piece.(*array.String)
-		for row := range column.Len() {
-			if column.IsNull(row) {
-				indices.AppendNull()
-				continue
-			}
-			if text := column.Value(row); code < 0 || text != values[code] {
-				var known bool
-				if code, known = codes[text]; !known {
-					code, codes[text], values = len(values), len(values), append(values, text)
-				}
-			}
-			indices.UnsafeAppend(int32(code))
-		}
-	}
-	return array.NewDictionaryArray(codedText(), indices.NewArray(), Texts(values))
-}
-
-// Coded returns the text column whose rows are values[code], sharing the codes' memory.
-func Coded(codes []int32, values ...string) arrow.Array {
-	return array.NewDictionaryArray(codedText(), Int32s(codes), Texts(values))
-}
 
 // Texts returns values as an array.
 func Texts(values []string) arrow.Array {
@@ -91,39 +59,34 @@ func MapNumbers(column arrow.Array, change func(row int, x float64) float64) arr
 	return Numbers(changed)
 }
 
-// Numbers returns values as an array in which NaN is null.
+// Numbers returns values as an array that shares their memory, and in which NaN is null.
 func Numbers(values []float64) arrow.Array {
-	valid := make([]bool, len(values))
-	for i, x := range values {
-		valid[i] = !math.IsNaN(x)
-	}
-	builder := array.NewFloat64Builder(memory.DefaultAllocator)
-	builder.AppendValues(values, valid)
-	return builder.NewArray()
+	return viewWithNulls(arrow.PrimitiveTypes.Float64, values, math.Inf(-1))
 }
 
 // Int32s returns values as an array that shares their memory.
-func Int32s(values []int32) arrow.Array {
-	return view(arrow.PrimitiveTypes.Int32, len(values), arrow.Int32Traits.CastToBytes(values))
-}
+func Int32s(values []int32) arrow.Array { return view(arrow.PrimitiveTypes.Int32, values, nil, 0) }
 
 // Float64s returns values as an array that shares their memory.
 func Float64s(values []float64) arrow.Array {
-	return view(arrow.PrimitiveTypes.Float64, len(values), arrow.Float64Traits.CastToBytes(values))
+	return view(arrow.PrimitiveTypes.Float64, values, nil, 0)
 }
 
-// view wraps n values as an array without copying them.
-func view(kind arrow.DataType, n int, bytes []byte) arrow.Array {
-	return array.MakeFromData(array.NewData(kind, n, []*memory.Buffer{nil, memory.NewBufferBytes(bytes)}, nil, 0, 0))
+type number interface{ int32 | float64 }
+
+// view wraps values as an array without copying them.
+func view[T number](kind arrow.DataType, values []T, valid *memory.Buffer, nulls int) arrow.Array {
+	return array.MakeFromData(array.NewData(kind, len(values), []*memory.Buffer{valid, memory.NewBufferBytes(arrow.GetBytes(values))}, nil, nulls, 0))
 }
 
-// WithCodedText returns schema with its text as dictionary codes.
-func WithCodedText(schema *arrow.Schema) *arrow.Schema {
-	fields := schema.Fields()
-	for i, field := range fields {
-		if field.Type.ID() == arrow.STRING {
-			fields[i].Type = codedText()
+// viewWithNulls takes NaN, and whatever is below least, for null.
+func viewWithNulls[T number](kind arrow.DataType, values []T, least T) arrow.Array {
+	valid, nulls := bytes.Repeat([]byte{0xff}, (len(values)+7)/8), 0
+	for row, value := range values {
+		if value < least || math.IsNaN(float64(value)) {
+			bitutil.ClearBit(valid, row)
+			nulls++
 		}
 	}
-	return arrow.NewSchema(fields, nil)
+	return view(kind, values, memory.NewBufferBytes(valid), nulls)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 
@@ -22,17 +21,16 @@ type Dir struct {
 
 // Create implements [Folder].
 func (d Dir) Create(file string, schema *arrow.Schema, extra Metadata) (Writer, error) {
-	path, meta := filepath.Join(d.Path, file), Metadata{}
-	maps.Copy(meta, d.Meta)
-	maps.Copy(meta, extra)
+	return createIn(d, file, schema, extra)
+}
+
+func (d Dir) open(name string) (*file, Metadata, error) {
+	path := filepath.Join(d.Path, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	f, err := createFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return createParquet(f, schema, meta)
+	return f, d.Meta, err
 }
 
 // Head implements [Folder].

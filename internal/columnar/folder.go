@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
+	"golang.org/x/sync/errgroup"
 
 	"neurovenn/schemas"
 )
@@ -23,6 +26,20 @@ type Folder interface {
 	// Scan calls visit with each batch of rows. Retain a record to keep it after the call.
 	// If columns are named, the others may be left out.
 	Scan(ctx context.Context, file string, visit func(arrow.Record) error, columns ...string) error
+
+	// open starts a file of any bytes, and returns the folder's own metadata.
+	open(name string) (*file, Metadata, error)
+}
+
+func createIn(out Folder, name string, schema *arrow.Schema, extra Metadata) (Writer, error) {
+	f, own, err := out.open(name)
+	if err != nil {
+		return nil, err
+	}
+	meta := Metadata{}
+	maps.Copy(meta, own)
+	maps.Copy(meta, extra)
+	return createParquet(f, schema, meta)
 }
 
 // Writer writes records to one new file, whose memory must not change before Close.
@@ -40,7 +57,7 @@ type Head struct {
 
 // Read returns the whole of table t.
 func Read[Row any](ctx context.Context, in Folder, t schemas.Table[Row]) (rows []Row, err error) {
-	err = in.Scan(ctx, t.File(), func(record arrow.Record) (err error) {
+	err = scanAhead(ctx, in, t.File(), t.Names(), func(record arrow.Record) (err error) {
 		rows, err = Decode(rows, t, record)
 		return err
 	})
@@ -50,13 +67,41 @@ func Read[Row any](ctx context.Context, in Folder, t schemas.Table[Row]) (rows [
 // Each calls visit with each row of table t, which is valid only during the call.
 func Each[Row any](ctx context.Context, in Folder, t schemas.Table[Row], visit func(*Row)) error {
 	var rows []Row
-	return in.Scan(ctx, t.File(), func(record arrow.Record) (err error) {
+	return scanAhead(ctx, in, t.File(), t.Names(), func(record arrow.Record) (err error) {
 		rows, err = Decode(rows[:0], t, record)
 		for i := range rows {
 			visit(&rows[i])
 		}
 		return err
-	}, t.Names()...)
+	})
+}
+
+// scanAhead is a Scan that goes on reading during each visit, since the two take about equally long.
+func scanAhead(ctx context.Context, in Folder, file string, columns []string, visit func(arrow.Record) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	records := make(chan arrow.Record, 16)
+	var reading errgroup.Group
+	reading.Go(func() error {
+		defer close(records)
+		return in.Scan(ctx, file, func(record arrow.Record) error {
+			record.Retain()
+			select {
+			case records <- record:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}, columns...)
+	})
+	for record := range records {
+		if err := visit(record); err != nil {
+			stop()
+			_ = reading.Wait()
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return reading.Wait()
 }
 
 // EachIfAny is [Each] for a table that the folder may lack, and then visits no row.
@@ -103,6 +148,9 @@ func Stream[Row any](out Folder, t schemas.Table[Row], extra Metadata) *RowWrite
 // Add appends rows.
 func (w *RowWriter[Row]) Add(rows ...Row) {
 	for _, row := range rows {
+		if len(w.rows) == cap(w.rows) { // append grows a long slice by only a quarter
+			w.rows = slices.Grow(w.rows, min(3*len(w.rows), groupRows-len(w.rows)))
+		}
 		if w.rows = append(w.rows, row); len(w.rows) == groupRows {
 			w.flush()
 		}

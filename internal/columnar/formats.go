@@ -9,7 +9,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
-	"golang.org/x/sync/errgroup"
 )
 
 // Format is a kind of file, named by its extension.
@@ -37,29 +36,10 @@ func Convert(ctx context.Context, in Folder, from, to string, format Format) err
 	if err != nil {
 		return err
 	}
-	// Reading and writing take about equally long, so each has a goroutine.
-	group, ctx := errgroup.WithContext(ctx)
-	records := make(chan arrow.Record, 16)
-	group.Go(func() error {
-		defer close(records)
-		return in.Scan(ctx, from, func(record arrow.Record) error {
-			select {
-			case records <- array.NewRecord(schema, record.Columns(), record.NumRows()):
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		})
+	err = scanAhead(ctx, in, from, nil, func(record arrow.Record) error {
+		return w.Write(array.NewRecord(schema, record.Columns(), record.NumRows()))
 	})
-	group.Go(func() error {
-		for record := range records {
-			if err := w.Write(record); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return errors.Join(group.Wait(), w.Close())
+	return errors.Join(err, w.Close())
 }
 
 func (f Format) create(path string, schema *arrow.Schema, meta Metadata) (Writer, error) {

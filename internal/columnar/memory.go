@@ -21,11 +21,15 @@ type Memory struct {
 
 // Create implements [Folder].
 func (m *Memory) Create(file string, schema *arrow.Schema, extra Metadata) (Writer, error) {
+	return createIn(m, file, schema, extra)
+}
+
+func (m *Memory) open(name string) (*file, Metadata, error) {
 	var data bytes.Buffer
-	return createParquet(newFile(&data, func() error {
-		m.put(file, bytes.Clone(data.Bytes()))
+	return newFile(&data, func() error {
+		m.put(name, bytes.Clone(data.Bytes()))
 		return nil
-	}), schema, extra)
+	}), nil, nil
 }
 
 // Share gives m a file of another folder, under a new name.

@@ -22,6 +22,8 @@ const (
 	groupBytes = 1 << 24
 )
 
+const pageBytes = 60 << 10
+
 // Metadata is what a file says about itself.
 type Metadata map[string]string
 
@@ -62,8 +64,9 @@ func createParquet(f *file, schema *arrow.Schema, meta Metadata) (Writer, error)
 		parquet.WithCompression(compress.Codecs.Snappy),
 		parquet.WithDictionaryDefault(false),
 		parquet.WithStats(false),
-		parquet.WithBatchSize(1 << 13),
-		parquet.WithDataPageSize(1 << 16), // Snappy's own block; Arrow allocates several pages' worth per column
+		// Pages stay within 64 KiB, which is Snappy's own block. Arrow clears several buffers of the next power of two for each.
+		parquet.WithBatchSize(pageBytes / 8),
+		parquet.WithDataPageSize(pageBytes),
 	}
 	schema = WithCodedText(schema)
 	for _, field := range schema.Fields() {
@@ -96,12 +99,12 @@ func (w *parquetWriter) flush() (err error) {
 		return nil
 	}
 	columns, pieces := slices.Clone(pending[0].Columns()), make([]arrow.Array, len(pending))
-	for i, first := range columns {
+	for i := range columns {
 		for j, record := range pending {
 			pieces[j] = record.Column(i)
 		}
-		if first.DataType().ID() == arrow.STRING {
-			columns[i] = coded(pieces, int(rows))
+		if w.schema.Field(i).Type.ID() == arrow.DICTIONARY {
+			columns[i] = joinTexts(pieces, int(rows))
 		} else if len(pieces) > 1 {
 			if columns[i], err = array.Concatenate(pieces, memory.DefaultAllocator); err != nil {
 				return err

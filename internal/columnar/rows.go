@@ -7,7 +7,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -35,44 +34,60 @@ func cellsOf[Cell, Row any](rows []Row, c schemas.Column) cells[Cell] {
 
 func (c cells[Cell]) at(row int) *Cell { return (*Cell)(unsafe.Add(c.first, uintptr(row)*c.stride)) }
 
-// Encode returns rows as a record of table t. Its memory is Go's, so it needs
-// no Release.
+// Encode returns rows as a record of table t, with its text [Coded]. Its memory
+// is Go's, so it needs no Release.
 func Encode[Row any](t schemas.Table[Row], rows []Row) arrow.Record {
-	builder := array.NewRecordBuilder(memory.DefaultAllocator, t.Arrow())
+	schema := WithCodedText(t.Arrow())
 	if len(rows) == 0 {
-		return builder.NewRecord()
+		return array.NewRecordBuilder(memory.DefaultAllocator, schema).NewRecord()
 	}
+	columns := make([]arrow.Array, len(t.Columns))
 	for i, c := range t.Columns {
-		switch column := builder.Field(i).(type) {
-		case *array.StringBuilder:
-			var last, valid string
-			column.AppendValues(gather(rows, c, func(s string) (string, bool) {
-				if s != last { // messages quote file names and labels, and readers reject a string that is not UTF-8
-					last, valid = s, strings.ToValidUTF8(s, "\uFFFD")
+		switch c.Type.ID() {
+		case arrow.STRING:
+			var texts dictionary
+			from, codes := cellsOf[string](rows, c), make([]int32, len(rows))
+			for row := range codes {
+				if codes[row] = -1; *from.at(row) != "" || !c.Nullable {
+					codes[row] = texts.code(*from.at(row))
 				}
-				return valid, s != ""
-			}))
-		case *array.BooleanBuilder:
-			column.AppendValues(gather(rows, c, func(b bool) (bool, bool) { return b, b }))
-		case *array.Int32Builder:
-			column.AppendValues(gather(rows, c, func(n int) (int32, bool) { return int32(n), n >= 0 }))
-		case *array.Float64Builder:
-			column.AppendValues(gather(rows, c, func(x float64) (float64, bool) { return x, !math.IsNaN(x) }))
+			}
+			columns[i] = texts.column(codes)
+		case arrow.BOOL:
+			columns[i] = encodeFlags(cellsOf[bool](rows, c), len(rows), c.Nullable)
+		case arrow.INT32:
+			columns[i] = encodeNumbers(cellsOf[int](rows, c), len(rows), c, int32(0))
+		case arrow.FLOAT64:
+			columns[i] = encodeNumbers(cellsOf[float64](rows, c), len(rows), c, math.Inf(-1))
 		}
 	}
-	return builder.NewRecord()
+	return array.NewRecord(schema, columns, int64(len(rows)))
 }
 
-// gather returns a column's values and, if it is nullable, which of them are known.
-func gather[Row, Cell, Value any](rows []Row, c schemas.Column, convert func(Cell) (Value, bool)) (values []Value, known []bool) {
-	from, values, known := cellsOf[Cell](rows, c), make([]Value, len(rows)), make([]bool, len(rows))
-	for row := range rows {
-		values[row], known[row] = convert(*from.at(row))
+// encodeFlags takes false for null in a nullable column.
+func encodeFlags(from cells[bool], rows int, nullable bool) arrow.Array {
+	values := make([]bool, rows)
+	for row := range values {
+		values[row] = *from.at(row)
 	}
-	if !c.Nullable {
-		return values, nil
+	builder := array.NewBooleanBuilder(memory.DefaultAllocator)
+	if nullable {
+		builder.AppendValues(values, values)
+	} else {
+		builder.AppendValues(values, nil)
 	}
-	return values, known
+	return builder.NewArray()
+}
+
+func encodeNumbers[Cell int | float64, Value number](from cells[Cell], rows int, c schemas.Column, least Value) arrow.Array {
+	values := make([]Value, rows)
+	for row := range values {
+		values[row] = Value(*from.at(row))
+	}
+	if c.Nullable {
+		return viewWithNulls(c.Type, values, least)
+	}
+	return view(c.Type, values, nil, 0)
 }
 
 // Decode appends the rows of a record of table t to dst.
@@ -91,33 +106,41 @@ func Decode[Row any](dst []Row, t schemas.Table[Row], record arrow.Record) ([]Ro
 	for i, c := range t.Columns {
 		switch column := record.Column(i).(type) {
 		case *array.String:
-			last, copies := "", map[string]string{} // so that no row holds on to the record's memory
-			scatter(cellsOf[string](rows, c), column, "", func(row int) string {
-				if text := column.Value(row); text != last {
-					if last = copies[text]; last != text {
-						last = strings.Clone(text)
-						copies[last] = last
-					}
-				}
-				return last
-			})
+			var texts dictionary // of copies, so that no row holds on to the record's memory
+			to := cellsOf[string](rows, c)
+			for row := range n {
+				code := texts.code(column.Value(row))
+				*to.at(row) = texts.values[code]
+			}
+			markNulls(to, column, "")
 		case *array.Boolean:
-			scatter(cellsOf[bool](rows, c), column, false, column.Value)
+			to := cellsOf[bool](rows, c)
+			for row := range n {
+				*to.at(row) = column.Value(row)
+			}
+			markNulls(to, column, false)
 		case *array.Int32:
-			scatter(cellsOf[int](rows, c), column, -1, func(row int) int { return int(column.Value(row)) })
+			decodeNumbers(cellsOf[int](rows, c), column, column.Int32Values(), -1)
 		case *array.Float64:
-			scatter(cellsOf[float64](rows, c), column, math.NaN(), column.Value)
+			decodeNumbers(cellsOf[float64](rows, c), column, column.Float64Values(), math.NaN())
 		}
 	}
 	return dst, nil
 }
 
-func scatter[Cell any](to cells[Cell], column arrow.Array, null Cell, value func(row int) Cell) {
-	whole := column.NullN() == 0
+func decodeNumbers[Cell int | float64, Value number](to cells[Cell], column arrow.Array, values []Value, null Cell) {
+	for row, value := range values {
+		*to.at(row) = Cell(value)
+	}
+	markNulls(to, column, null)
+}
+
+func markNulls[Cell any](to cells[Cell], column arrow.Array, null Cell) {
+	if column.NullN() == 0 {
+		return
+	}
 	for row := range column.Len() {
-		if whole || column.IsValid(row) {
-			*to.at(row) = value(row)
-		} else {
+		if column.IsNull(row) {
 			*to.at(row) = null
 		}
 	}

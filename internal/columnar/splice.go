@@ -21,7 +21,7 @@ var ErrOtherSchema = errors.New("its columns are not those of the table")
 // Splice writes the rows of Parquet files as one. It copies their row groups as
 // they are, without decoding them, and writes only a new footer. If it fails, it leaves no file.
 func (d Dir) Splice(file string, schema *arrow.Schema, paths []string) error {
-	footer, err := emptyFooter(schema, d.Meta)
+	footer, err := encode(&bytes.Buffer{}, schema, d.Meta)
 	if err != nil {
 		return err
 	}
@@ -34,10 +34,7 @@ func (d Dir) Splice(file string, schema *arrow.Schema, paths []string) error {
 		err = appendGroups(out, footer, paths[i])
 	}
 	if err == nil {
-		var tail bytes.Buffer
-		size, encodeErr := footer.WriteTo(&tail, nil)
-		_, err = out.Write(append(binary.LittleEndian.AppendUint32(tail.Bytes(), uint32(size)), magic...))
-		err = errors.Join(encodeErr, err)
+		err = writeFooter(out, footer)
 	}
 	if err = errors.Join(err, out.Close()); err != nil {
 		return errors.Join(err, os.Remove(out.Name()))
@@ -45,14 +42,17 @@ func (d Dir) Splice(file string, schema *arrow.Schema, paths []string) error {
 	return nil
 }
 
-// emptyFooter returns the footer of a table without rows.
-func emptyFooter(schema *arrow.Schema, meta Metadata) (*metadata.FileMetaData, error) {
-	var data bytes.Buffer
-	w, err := createParquet(newFile(&data, func() error { return nil }), schema, meta)
+// encode fills data with a Parquet file of some records, and returns its footer.
+func encode(data *bytes.Buffer, schema *arrow.Schema, meta Metadata, records ...arrow.Record) (*metadata.FileMetaData, error) {
+	data.Reset()
+	w, err := createParquet(newFile(data, func() error { return nil }), schema, meta)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.Close(); err != nil {
+	for _, record := range records {
+		err = errors.Join(err, w.Write(record))
+	}
+	if err := errors.Join(err, w.Close()); err != nil {
 		return nil, err
 	}
 	reader, err := pqfile.NewParquetReader(bytes.NewReader(data.Bytes()))
@@ -60,6 +60,24 @@ func emptyFooter(schema *arrow.Schema, meta Metadata) (*metadata.FileMetaData, e
 		return nil, err
 	}
 	return reader.MetaData(), nil
+}
+
+func writeFooter(out io.Writer, footer *metadata.FileMetaData) error {
+	var tail bytes.Buffer
+	size, encodeErr := footer.WriteTo(&tail, nil)
+	_, err := out.Write(append(binary.LittleEndian.AppendUint32(tail.Bytes(), uint32(size)), magic...))
+	return errors.Join(encodeErr, err)
+}
+
+// moveChunk shifts what a footer says of where a column chunk lies.
+func moveChunk(footer *metadata.FileMetaData, group, column int, by int64) {
+	chunk := footer.RowGroups[group].Columns[column]
+	chunk.FileOffset = 0 // of a copy of its metadata, which the format has given up
+	for _, offset := range []*int64{&chunk.MetaData.DataPageOffset, chunk.MetaData.DictionaryPageOffset, chunk.MetaData.IndexPageOffset} {
+		if offset != nil && *offset != 0 {
+			*offset += by
+		}
+	}
 }
 
 // appendGroups copies what lies between a file's first bytes and its footer, and lists its row groups in footer.
@@ -81,18 +99,10 @@ func appendGroups(out *os.File, footer *metadata.FileMetaData, path string) erro
 	_, startErr := in.Seek(int64(len(magic)), io.SeekStart)
 	at, atErr := out.Seek(0, io.SeekCurrent)
 	_, err = io.CopyN(out, in, size-int64(own.Size()+4+2*len(magic)))
-	move := func(offsets ...*int64) {
-		for _, offset := range offsets {
-			if offset != nil && *offset != 0 {
-				*offset += at - int64(len(magic))
-			}
-		}
-	}
-	for _, group := range own.RowGroups {
-		group.Ordinal = nil // optional, and only for encrypted files
-		move(group.FileOffset)
-		for _, chunk := range group.Columns {
-			move(&chunk.FileOffset, &chunk.MetaData.DataPageOffset, chunk.MetaData.DictionaryPageOffset, chunk.MetaData.IndexPageOffset)
+	for g, group := range own.RowGroups {
+		group.Ordinal, group.FileOffset = nil, nil // both are optional
+		for c := range group.Columns {
+			moveChunk(own, g, c, at-int64(len(magic)))
 		}
 	}
 	return errors.Join(sizeErr, startErr, atErr, err, footer.AppendRowGroups(own))

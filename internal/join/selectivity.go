@@ -1,10 +1,7 @@
 package join
 
 import (
-	"math"
-
 	"neurovenn/export/tables"
-	"neurovenn/features/fdr"
 	"neurovenn/features/response"
 	"neurovenn/features/tuning"
 	"neurovenn/internal/columnar"
@@ -17,7 +14,7 @@ func (w *writer) selectivity() error {
 		return nil
 	}
 	var rows []schemas.Tuning
-	for _, r := range w.recordings {
+	for i, r := range w.recordings {
 		concepts := map[string]int{}
 		for i, concept := range r.Result.Concepts {
 			concepts[concept.Name] = i
@@ -29,29 +26,9 @@ func (w *writer) selectivity() error {
 		if err != nil {
 			return err
 		}
-		units, err := columnar.Read(w.ctx, r.Tables, schemas.Units)
-		if err != nil {
-			return err
-		}
-		for _, u := range units {
+		for _, u := range w.units[i].Rows {
 			rows = append(rows, tables.TuningRow(u.Recording, u.Unit, tuning.Tune(r.directions, responses[u.Unit])))
 		}
 	}
 	return columnar.Write(w.out, schemas.Selectivity, rows)
-}
-
-// qValues returns those of all units that have a p-value, in order.
-func (w *writer) qValues() ([]float64, error) {
-	var pValues []float64
-	for _, r := range w.recordings {
-		err := columnar.Each(w.ctx, r.Tables, schemas.Units, func(u *schemas.Unit) {
-			if !math.IsNaN(u.PValue) {
-				pValues = append(pValues, u.PValue)
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return fdr.QValues(pValues), nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"neurovenn/export/tables"
-	"neurovenn/features/pool"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/measure"
 	"neurovenn/internal/parallel"
@@ -32,7 +30,8 @@ type writer struct {
 	out        columnar.Folder
 	share      Share
 	study      *pooled.Study
-	recordings []*Recording // those that are OK
+	recordings []*Recording   // those that are OK
+	units      []tables.Units // of each
 }
 
 // Write writes the ingest tables of decided recordings. The study numbers their neurons.
@@ -44,6 +43,13 @@ func Write(ctx context.Context, out columnar.Folder, recordings []Recording, sha
 			w.recordings = append(w.recordings, &recordings[i])
 		}
 	}
+	w.units = make([]tables.Units, len(w.recordings))
+	if err := parallel.For(ctx, len(w.units), jobs, func(_, i int) (err error) {
+		w.units[i], err = tables.ReadUnits(ctx, w.recordings[i].Tables)
+		return err
+	}); err != nil {
+		return err
+	}
 	var tasks []func() error
 	for _, t := range measure.Tables() {
 		tasks = append(tasks, func() error { return w.table(t) })
@@ -52,7 +58,7 @@ func Write(ctx context.Context, out columnar.Folder, recordings []Recording, sha
 	if err := parallel.For(ctx, len(tasks), jobs, func(_, i int) error { return tasks[i]() }); err != nil {
 		return err
 	}
-	return w.units()
+	return w.writeUnits(jobs)
 }
 
 // piece is one file of a recording's own.
@@ -139,28 +145,4 @@ func (r *Recording) rename(record arrow.Record) arrow.Record {
 	columns := slices.Clone(record.Columns())
 	columns[at[0]] = columnar.MapText(columns[at[0]], func(label string) string { return cmp.Or(r.renamed[label], label) })
 	return array.NewRecord(record.Schema(), columns, record.NumRows())
-}
-
-// units needs the other tables, which tell the units that are one neuron.
-func (w *writer) units() error {
-	var parts []columnar.Folder
-	for _, r := range w.recordings {
-		parts = append(parts, r.Tables)
-	}
-	neurons, err := w.study.Neurons(w.ctx, w.out, parts...)
-	if err != nil {
-		return err
-	}
-	qValues, err := w.qValues()
-	if err != nil {
-		return err
-	}
-	seen := map[int]bool{}
-	return tables.JoinUnits(w.ctx, w.out, parts, func(u *schemas.Unit) {
-		if !math.IsNaN(u.PValue) {
-			u.QValue, qValues = qValues[0], qValues[1:]
-		}
-		u.Neuron = neurons[pool.Key{Recording: u.Recording, Unit: u.Unit}]
-		u.Repeated, seen[u.Neuron] = seen[u.Neuron], true
-	})
 }

@@ -1,10 +1,8 @@
 package pooled
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
 
 	"neurovenn/export/tables"
 	"neurovenn/features/groups"
@@ -18,7 +16,7 @@ import (
 
 // writeGroups writes the areas, and the groups of the study's pairs.
 func (s *Study) writeGroups(ctx context.Context, folder columnar.Folder, options pool.Options) error {
-	areas, err := s.areas(ctx, folder)
+	areas, err := s.areas(ctx, folder, options.Jobs)
 	if err != nil {
 		return err
 	}
@@ -42,26 +40,19 @@ func (s *Study) writeGroups(ctx context.Context, folder columnar.Folder, options
 	return errors.Join(tables.WriteAreas(folder, areas), compared.Write(folder))
 }
 
-func (s *Study) areas(ctx context.Context, in columnar.Folder) ([]groups.Area, error) {
+func (s *Study) areas(ctx context.Context, in columnar.Folder, jobs int) ([]groups.Area, error) {
 	var shuffled response.Tally
-	latencies := map[pool.Key][]float64{}
-	err := cmp.Or(
-		columnar.Each(ctx, in, schemas.Recordings, func(r *schemas.Recording) {
-			shuffled.ShuffledCalls += r.ShuffledCalls
-			shuffled.ShuffledTests += r.ShuffledTests
-		}),
-		columnar.Each(ctx, in, schemas.Responses.Only("recording", "unit", "latency"), func(r *schemas.Response) {
-			if key := (pool.Key{Recording: r.Recording, Unit: r.Unit}); !math.IsNaN(r.Latency) {
-				latencies[key] = append(latencies[key], r.Latency)
-			}
-		}))
+	err := columnar.Each(ctx, in, schemas.Recordings, func(r *schemas.Recording) {
+		shuffled.ShuffledCalls += r.ShuffledCalls
+		shuffled.ShuffledTests += r.ShuffledTests
+	})
 	if err != nil {
 		return nil, err
 	}
 	rate, relativeError := shuffled.FalseCallRate()
 	var all []groups.Selectivity
 	for i, p := range s.pools {
-		first, neurons := len(all), s.neurons(i)
+		first, neurons := len(all), s.neurons(i, jobs)
 		for n, origin := range groups.Origins(p, neurons) {
 			all = append(all, groups.Selectivity{Origin: origin, Weight: neurons.Weight[n]})
 		}
@@ -70,7 +61,7 @@ func (s *Study) areas(ctx context.Context, in columnar.Folder) ([]groups.Area, e
 			neuron.Units++
 			neuron.Cells += min(1, len(p.Units[u].Called))
 			neuron.Chance += response.ChanceOfACall(rate, len(p.Units[u].Seen))
-			neuron.Latencies = append(neuron.Latencies, latencies[p.Key(u)]...)
+			neuron.Latencies = append(neuron.Latencies, s.latencies[p.Key(u)]...)
 		}
 	}
 	return groups.Areas(all, relativeError), nil

@@ -16,6 +16,7 @@ import (
 )
 
 // Memo keeps what was worked out for a pool from one run of this program to the next.
+// Several goroutines call it at once.
 type Memo interface {
 	Load(key string) []byte // nil if it has nothing whole
 	Store(key string, value []byte)
@@ -28,17 +29,20 @@ func withModel[T, Input any](ctx context.Context, s *Study, i int, options pool.
 	if s.Memo != nil {
 		shaping := options
 		shaping.Jobs = 0
-		key = digest(reflect.ValueOf(s.pools[i]), reflect.ValueOf(shaping), reflect.ValueOf(input), reflect.ValueOf(reflect.TypeFor[T]().String()))
+		if s.digests[i] == "" {
+			s.digests[i] = digest(reflect.ValueOf(s.pools[i]))
+		}
+		key = digest(reflect.ValueOf(s.digests[i]), reflect.ValueOf(shaping), reflect.ValueOf(input), reflect.ValueOf(reflect.TypeFor[T]().String()))
 		if kept := s.Memo.Load(key); kept != nil {
 			return decode[T](kept)
 		}
 	}
 	if s.models[i] == nil {
-		model, err := regions.Fit(ctx, s.pools[i], options)
+		model, err := regions.Defaults().FitNeurons(ctx, s.pools[i], s.neurons(i, options.Jobs), options)
 		if err != nil {
 			return result, err
 		}
-		s.models[i], s.joined[i] = model, nil
+		s.models[i] = model
 	}
 	fresh, err := work(s.models[i])
 	if err != nil || s.Memo == nil {

@@ -17,6 +17,7 @@ import (
 	"neurovenn/features/regions"
 	"neurovenn/ingest/intersections"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/parallel"
 	"neurovenn/schemas"
 )
 
@@ -30,23 +31,25 @@ type Study struct {
 
 	Faults map[string]error // of the pools that the latest stage had to leave out
 
-	pools  []*pool.Pool
-	joined []*pool.Neurons  // each is nil until it is needed
-	models []*regions.Model // likewise
+	pools   []*pool.Pool
+	joined  []*pool.Neurons  // each is nil until it is needed
+	models  []*regions.Model // likewise
+	digests []string         // likewise
+
+	latencies map[pool.Key][]float64
 }
 
 // Intersect writes the intersections, associations and sparseness of each pool, and the areas and groups.
 func (s *Study) Intersect(ctx context.Context, folder columnar.Folder, options pool.Options) error {
-	var all []tables.Overlaps
-	err := s.each(ctx, folder, func(i int) error {
-		o, err := s.intersect(ctx, i, options)
-		if o.Pool = s.pools[i]; err == nil {
-			all = append(all, o)
-		}
-		return err
-	})
+	found, err := each(ctx, s, folder, options, s.intersect)
 	if err != nil {
 		return err
+	}
+	var all []tables.Overlaps
+	for i, o := range found {
+		if o.Pool = s.pools[i]; s.Faults[o.Pool.Name] == nil {
+			all = append(all, o)
+		}
 	}
 	return errors.Join(tables.WriteOverlaps(folder, options.MaxOrder(), all), s.writeGroups(ctx, folder, options))
 }
@@ -66,21 +69,21 @@ func (s *Study) Recover(ctx context.Context, folder columnar.Folder, options poo
 	if err != nil {
 		return err
 	}
-	var diagrams tables.Diagrams
-	err = s.each(ctx, folder, func(i int) error {
-		p := s.pools[i]
-		found, err := s.recover(ctx, i, sizes, options)
-		if err == nil {
-			diagrams.AddRefined(p, found.Neurons, found.Diagram)
-		} else {
-			diagrams.Pools = append(diagrams.Pools, schemas.Pool{
-				Pool: p.Name, Units: -1, Concepts: len(p.Concepts), Order: -1, Residual: math.NaN(), Verdict: Failed, Message: err.Error(),
-			})
-		}
-		return err
+	found, err := each(ctx, s, folder, options, func(ctx context.Context, i int, options pool.Options) (recovered, error) {
+		return s.recover(ctx, i, sizes, options)
 	})
 	if err != nil {
 		return err
+	}
+	var diagrams tables.Diagrams
+	for i, p := range s.pools {
+		if fault := s.Faults[p.Name]; fault == nil {
+			diagrams.AddRefined(p, found[i].Neurons, found[i].Diagram)
+		} else {
+			diagrams.Pools = append(diagrams.Pools, schemas.Pool{
+				Pool: p.Name, Units: -1, Concepts: len(p.Concepts), Order: -1, Residual: math.NaN(), Verdict: Failed, Message: fault.Error(),
+			})
+		}
 	}
 	return diagrams.Write(folder)
 }
@@ -103,43 +106,56 @@ func (s *Study) recover(ctx context.Context, i int, sizes []intersections.Pool, 
 	})
 }
 
-// each visits every pool, whatever becomes of the others. It fails only if all of them do.
-func (s *Study) each(ctx context.Context, in columnar.Folder, visit func(pool int) error) error {
+// each returns what work makes of every pool, whatever becomes of the others. It fails only if all of them do.
+func each[T any](ctx context.Context, s *Study, in columnar.Folder, options pool.Options, work func(context.Context, int, pool.Options) (T, error)) ([]T, error) {
 	if s.pools == nil {
-		pools, err := Read(ctx, in)
-		if err != nil {
-			return err
+		if err := s.read(ctx, in, nil); err != nil {
+			return nil, err
 		}
-		s.take(pools)
 	}
 	if len(s.pools) == 0 {
-		return errors.New("the tables hold no usable recording")
+		return nil, errors.New("the tables hold no usable recording")
+	}
+	results, faults := make([]T, len(s.pools)), make([]error, len(s.pools))
+	if err := s.share(ctx, options.Jobs, func(i, jobs int) {
+		own := options
+		own.Jobs = jobs
+		results[i], faults[i] = work(ctx, i, own)
+	}); err != nil {
+		return nil, err
 	}
 	s.Faults = map[string]error{}
 	for i, p := range s.pools {
-		if err := visit(i); ctx.Err() != nil {
-			return context.Cause(ctx)
-		} else if err != nil {
-			s.Faults[p.Name] = err
+		if faults[i] != nil {
+			s.Faults[p.Name] = faults[i]
 		}
 	}
-	if first := s.pools[0].Name; len(s.Faults) == len(s.pools) {
-		return fmt.Errorf("pool %s: %w", first, s.Faults[first])
+	if len(s.Faults) == len(s.pools) {
+		return nil, fmt.Errorf("pool %s: %w", s.pools[0].Name, faults[0])
 	}
-	return nil
+	return results, nil
+}
+
+// share visits the pools side by side, each with its units' share of the cores.
+func (s *Study) share(ctx context.Context, jobs int, visit func(pool, jobs int)) error {
+	units := 1
+	for _, p := range s.pools {
+		units += len(p.Units)
+	}
+	return parallel.Each(ctx, len(s.pools), jobs, func(_, i int) {
+		visit(i, 1+parallel.Workers(jobs)*len(s.pools[i].Units)/units)
+	})
 }
 
 func (s *Study) take(pools []*pool.Pool) {
 	s.pools, s.joined, s.models = pools, make([]*pool.Neurons, len(pools)), make([]*regions.Model, len(pools))
+	s.digests = make([]string, len(pools))
 }
 
 // neurons returns those of a pool, without fitting its model.
-func (s *Study) neurons(i int) *pool.Neurons {
-	if s.models[i] != nil {
-		return s.models[i].Neurons
-	}
+func (s *Study) neurons(i, jobs int) *pool.Neurons {
 	if s.joined[i] == nil {
-		s.joined[i] = s.pools[i].Neurons(regions.Defaults().Neurons)
+		s.joined[i] = s.pools[i].Neurons(regions.Defaults().Neurons, jobs)
 	}
 	return s.joined[i]
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"neurovenn/features/pool"
@@ -58,10 +59,15 @@ func rows[Row any](t *testing.T, folder columnar.Folder, table schemas.Table[Row
 	return all
 }
 
-type mapMemo map[string][]byte
+type mapMemo struct{ values sync.Map }
 
-func (m mapMemo) Load(key string) []byte         { return m[key] }
-func (m mapMemo) Store(key string, value []byte) { m[key] = value }
+func (m *mapMemo) Load(key string) []byte {
+	value, _ := m.values.Load(key)
+	kept, _ := value.([]byte)
+	return kept
+}
+
+func (m *mapMemo) Store(key string, value []byte) { m.values.Store(key, value) }
 
 // analyse returns the pools whose models were fitted, and all results as text.
 func analyse(t *testing.T, memo Memo, nudge float64, options pool.Options) (fitted, results string) {
@@ -79,7 +85,7 @@ func analyse(t *testing.T, memo Memo, nudge float64, options pool.Options) (fitt
 }
 
 func TestOnlyAPoolThatChangedIsFittedAgain(t *testing.T) {
-	memo := mapMemo{}
+	memo := &mapMemo{}
 	for _, night := range []struct {
 		nudge   float64
 		options pool.Options
