@@ -21,16 +21,21 @@ func (s *Checked) nameConcepts(plan *schedule, trials []recording.Trial, labels 
 		return err
 	}
 	names := slices.Compact(slices.Sorted(maps.Values(conceptOf)))
+	places := make(map[string]int, len(conceptOf))
+	for spelling, name := range conceptOf {
+		places[spelling], _ = slices.BinarySearch(names, name)
+	}
 	for i := range trials {
-		trials[i].Concept, _ = slices.BinarySearch(names, conceptOf[labels[i]])
+		trials[i].Concept = places[labels[i]]
 	}
 	folder, twins, numbers := label.Folder(names), map[string]string{}, 0
 	for _, name := range names {
 		stem := label.Stem(name, folder)
-		if other, seen := twins[label.Twin(stem)]; seen {
+		twin := label.Twin(stem)
+		if other, seen := twins[twin]; seen {
 			return twinsError(plan, other, name)
 		}
-		twins[label.Twin(stem)], numbers = name, numbers+bit(!s.mapped[name] && label.IsNumber(stem))
+		twins[twin], numbers = name, numbers+bit(!s.mapped[name] && label.IsNumber(stem))
 		s.recording.Concepts = append(s.recording.Concepts, recording.Concept{Name: name})
 	}
 	// A name or two among numbers, such as "blank", does not make the numbers names.

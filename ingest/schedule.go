@@ -156,6 +156,7 @@ func newSchedule(t *recording.Table, concepts, onsets []string, duration string)
 	if concepts[0] == "" {
 		s.concepts = "no column"
 	}
+	s.shown = make([]presentation, 0, t.Rows())
 	for row := range t.Rows() {
 		first := len(s.shown)
 		for _, p := range pairs {

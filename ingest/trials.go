@@ -19,6 +19,7 @@ func (s *Checked) selectTrials(plan *schedule) (trials []recording.Trial, labels
 		return nil, nil, err
 	}
 	r, clock := &s.report, s.onsetClock
+	trials, labels = make([]recording.Trial, 0, len(plan.shown)), make([]string, 0, len(plan.shown))
 	for i, p := range plan.shown {
 		switch {
 		case !keep[p.row]:

@@ -73,7 +73,7 @@ Exit codes: 0 done; 1 failed, nothing published; 2 wrong usage;
 	root.AddCommand(&cobra.Command{
 		Use: worker.Command, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return worker.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), flagOf(cmd))
+			return worker.Serve(cmd.Context(), flagOf(cmd))
 		},
 	})
 	return root

@@ -25,8 +25,12 @@ var library sync.Mutex
 
 var setUp = sync.OnceFunc(func() {
 	C.H5open()
+	linkAccess = C.nv_link_access()
 	C.nv_register_lzf() // if this fails, the filter is reported as missing
 })
+
+// linkAccess refuses external links. Making such a list takes longer than a look-up does.
+var linkAccess C.hid_t
 
 // tooNew matches how the library refuses a structure of a later version than it knows.
 var tooNew = regexp.MustCompile(`(?i)(bad|wrong|unknown|unsupported|incorrect|invalid) .*version|version .*(out of bounds|exceeds)`)

@@ -101,19 +101,19 @@ type Link struct {
 // Link returns the link at path, whose parent must be a group, and whether there is one.
 func (f *File) Link(path string) (link Link, found bool, err error) {
 	err = do(path, func(c *call) {
-		name, access := c.text(path), c.temp(C.nv_link_access())
-		if exists := C.H5Lexists(f.id, name, access); !c.ok(exists) || exists == 0 {
+		name := c.text(path)
+		if exists := C.H5Lexists(f.id, name, linkAccess); !c.ok(exists) || exists == 0 {
 			return
 		}
 		found = true
 		var kind C.H5L_type_t
 		var size C.size_t
-		if !c.ok(C.nv_link_info(f.id, name, access, &kind, &size)) || kind == C.H5L_TYPE_HARD {
+		if !c.ok(C.nv_link_info(f.id, name, linkAccess, &kind, &size)) || kind == C.H5L_TYPE_HARD {
 			return
 		}
 		value := C.calloc(size+1, 1)
 		defer C.free(value)
-		if !c.ok(C.H5Lget_val(f.id, name, value, size, access)) {
+		if !c.ok(C.H5Lget_val(f.id, name, value, size, linkAccess)) {
 			return
 		}
 		if kind == C.H5L_TYPE_SOFT {
@@ -132,7 +132,7 @@ func (f *File) Object(path string) (*Object, error) {
 	o := &Object{file: f, name: path}
 	return o, do(path, func(c *call) {
 		name := c.text(path)
-		if o.id = C.H5Oopen(f.id, name, c.temp(C.nv_link_access())); o.id < 0 {
+		if o.id = C.H5Oopen(f.id, name, linkAccess); o.id < 0 {
 			// A dataset that is open with its external storage opens again only the same way.
 			if c.ok(-1); strings.Contains(c.err.Error(), "external file prefix") {
 				c.err = nil

@@ -57,7 +57,7 @@ func fileSHA256(ctx context.Context, path string, alive func()) (size int64, sum
 	if info.Size() > maxChecksumBytes {
 		return info.Size(), "", nil
 	}
-	hash, buffer := sha256.New(), make([]byte, 1<<18)
+	hash, buffer := sha256.New(), make([]byte, 1<<16)
 	for ctx.Err() == nil {
 		n, err := file.Read(buffer)
 		hash.Write(buffer[:n])

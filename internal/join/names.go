@@ -23,18 +23,21 @@ func (s Rules) agreeOnNames(members []*Recording) (agreed []*Recording) {
 		}
 	}
 	stems, uses, usual := label.Stems(labels), map[string]int{}, map[string]spelling{}
+	twins := map[string]string{}
 	for i, r := range members {
 		for k, stem := range stems[i] {
-			uses[stem]++
-			if twin := label.Twin(stem); uses[stem] > uses[usual[twin].stem] {
+			if uses[stem]++; uses[stem] == 1 {
+				twins[stem] = label.Twin(stem)
+			}
+			if twin := twins[stem]; uses[stem] > uses[usual[twin].stem] {
 				usual[twin] = spelling{stem, labels[i][k], r.Row.Recording}
 			}
 		}
 	}
 	names := map[string]string{} // by stem: the label if all agree, else the stem
 	for i, r := range members {
-		if k := slices.IndexFunc(stems[i], func(stem string) bool { return usual[label.Twin(stem)].stem != stem }); k >= 0 {
-			other := usual[label.Twin(stems[i][k])]
+		if k := slices.IndexFunc(stems[i], func(stem string) bool { return usual[twins[stem]].stem != stem }); k >= 0 {
+			other := usual[twins[stems[i][k]]]
 			s.fail(r, option.Errorf("its label %q and the label %q in %s %s; correct them, or say what each means with %s",
 				labels[i][k], other.label, other.recording, label.Difference(stems[i][k], other.stem), option.Name("ConceptMap")))
 			continue

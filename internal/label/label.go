@@ -3,6 +3,7 @@ package label
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -63,7 +64,14 @@ func Whole(label string) string {
 }
 
 // Loose is what a typed label and a file's must share to be the same.
-func Loose(label string) string { return cases.Fold().String(Key(label)) }
+func Loose(label string) string { return fold(Key(label)) }
+
+func fold(text string) string {
+	if isWord(text) {
+		return strings.ToLower(text)
+	}
+	return cases.Fold().String(text)
+}
 
 // Typed is what two spellings of one name in a typed table share: it also
 // overlooks the width of letters, and a full stop at the end.
@@ -85,7 +93,11 @@ func Among(typed []string) func(label string) bool {
 
 // Distinct returns the labels that are not blank, once each, in ascending order.
 func Distinct(labels []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(labels))), IsBlank)
+	set := map[string]bool{}
+	for _, label := range labels {
+		set[label] = true
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(set)), IsBlank)
 }
 
 // List joins the first few names.

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/cases"
 )
 
 var (
@@ -24,6 +22,9 @@ var (
 // Key returns a label without what only its storage adds: b'…' around it, the
 // kind of its spaces and slashes, a picture's extension, the way a number is written.
 func Key(label string) string {
+	if isWord(label) {
+		return label
+	}
 	for m := pythonRepr.FindStringSubmatch(label); m != nil; m = pythonRepr.FindStringSubmatch(label) {
 		label = unquote(m[1] + m[2])
 	}
@@ -36,6 +37,16 @@ func Key(label string) string {
 		return Of(x, 64)
 	}
 	return label
+}
+
+// isWord reports whether a label is only ASCII letters, digits, _ and -, as most are.
+func isWord(label string) bool {
+	for _, c := range []byte(label) {
+		if c|0x20-'a' >= 26 && c-'0' >= 10 && c != '_' && c != '-' {
+			return false
+		}
+	}
+	return true
 }
 
 // unquote reads one of Python's string literals, and leaves anything else as it is.
@@ -88,8 +99,7 @@ func Relative(label, folder string) string {
 // Twin is shared by keys that differ only in letter case, in how words are
 // parted, or in leading zeros. They are probably one label, but nothing proves it.
 func Twin(key string) string {
-	var twin []rune
-	runes, gap := []rune(cases.Fold().String(key)), false
+	twin, runes, gap := make([]rune, 0, 32), []rune(fold(key)), false
 	for i, r := range runes {
 		last, next := rune(0), rune(0)
 		if len(twin) > 0 {

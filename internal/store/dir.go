@@ -19,6 +19,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -68,9 +69,12 @@ func MemoPath(dir string) string { return filepath.Join(dir, privateDir, "pools"
 
 // Dir is an output folder that this process alone may write.
 type Dir struct {
-	Path     string
-	lock     *os.File
-	flushing errgroup.Group // the cache's new entries
+	Path string
+	lock *os.File
+
+	mu        sync.Mutex
+	unflushed []*Sealed // the cache's new entries
+	flushing  errgroup.Group
 }
 
 // Lock creates or takes over an output folder in which the given names may be
@@ -78,7 +82,7 @@ type Dir struct {
 // so that a file system without them is refused before any work is done.
 func Lock(path string, names []string) (*Dir, error) {
 	d := &Dir{Path: path}
-	d.flushing.SetLimit(flushes)
+	d.flushing.SetLimit(2)
 	if _, err := Open(path); errors.Is(err, ErrNewer) {
 		return nil, err
 	}
@@ -107,8 +111,7 @@ func (d *Dir) Close() error {
 	return errors.Join(d.tidy(), d.lock.Close())
 }
 
-// Keep seals a draft as the cache's entry of an id. It reaches the disk while
-// the work goes on, and before anything is published.
+// Keep seals a draft as the cache's entry of an id. It reaches the disk before anything is published.
 func (d *Dir) Keep(draft, id string, format int) (*Sealed, error) {
 	s, err := writeList(draft, format)
 	if err != nil {
@@ -118,8 +121,23 @@ func (d *Dir) Keep(draft, id string, format int) (*Sealed, error) {
 	if err := os.Rename(draft, s.Path); err != nil {
 		return nil, err
 	}
-	d.flushing.Go(s.flush)
+	d.mu.Lock()
+	d.unflushed = append(d.unflushed, s)
+	full := len(d.unflushed) >= flushes
+	if d.mu.Unlock(); full {
+		d.StartFlush()
+	}
 	return s, nil
+}
+
+// StartFlush forces the entries kept so far to disk, while the work goes on.
+// That is quicker for many together than for each as it comes.
+func (d *Dir) StartFlush() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	entries := d.unflushed
+	d.unflushed = nil
+	d.flushing.Go(func() error { return flushAll(entries...) })
 }
 
 // Draft returns a new folder for work that is not finished yet.

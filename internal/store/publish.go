@@ -16,6 +16,7 @@ import (
 // Publish makes a draft the current generation. If it fails, the earlier
 // generation is still the current one.
 func (d *Dir) Publish(draft string, log *slog.Logger) error {
+	d.StartFlush()
 	next, err := Seal(draft, schemas.FormatVersion)
 	if err := cmp.Or(err, d.flushing.Wait(), flush(CachePath(d.Path))); err != nil {
 		return err

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/renameio/v2"
 	"github.com/zeebo/xxh3"
@@ -33,10 +33,28 @@ type Sealed struct {
 // List takes the checksums of the files under path, which are in the given format.
 func List(path string, format int) (*Sealed, error) {
 	s := &Sealed{Path: path, Format: format, Files: map[string]string{}}
-	return s, fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+	var names []string
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			s.Files[name], err = Checksum(s.Join(name))
+			names = append(names, name)
 		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	sums, err := s.checksums(names)
+	for i, name := range names {
+		s.Files[name] = sums[i]
+	}
+	return s, err
+}
+
+func (s *Sealed) checksums(files []string) ([]string, error) {
+	const few = 16 // are not worth waking another core for
+	sums := make([]string, len(files))
+	return sums, parallel.For(context.Background(), len(files), min(1+len(files)/few, flushes), func(_, i int) (err error) {
+		sums[i], err = Checksum(s.Join(files[i]))
 		return err
 	})
 }
@@ -47,7 +65,7 @@ func Seal(path string, format int) (*Sealed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, s.flush()
+	return s, flushAll(s)
 }
 
 func writeList(path string, format int) (*Sealed, error) {
@@ -61,14 +79,17 @@ func writeList(path string, format int) (*Sealed, error) {
 // flushes run at once, so that the file system commits them together.
 const flushes = 16
 
-func (s *Sealed) flush() error {
-	names := []string{".", contentsFile}
-	for file := range s.Files {
-		names = append(names, file, filepath.Dir(file))
+func flushAll(folders ...*Sealed) error {
+	var paths []string
+	for _, s := range folders {
+		for file := range s.Files {
+			paths = append(paths, s.Join(file), s.Join(filepath.Dir(file)))
+		}
+		paths = append(paths, s.Join(contentsFile), s.Join("."))
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	return parallel.For(context.Background(), len(names), flushes, func(_, i int) error { return flush(s.Join(names[i])) })
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	return parallel.For(context.Background(), len(paths), flushes, func(_, i int) error { return flush(paths[i]) })
 }
 
 // OpenSealed reads the list of a sealed folder.
@@ -104,25 +125,29 @@ func (s *Sealed) Names() []string {
 
 // Under returns the file of that name, or the files in the folder of that name, in order.
 func (s *Sealed) Under(name string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Files)), func(file string) bool {
-		return file != name && !strings.HasPrefix(file, name+"/")
-	})
+	var files []string
+	for file := range s.Files {
+		if rest, ok := strings.CutPrefix(file, name); ok && (rest == "" || rest[0] == '/') {
+			files = append(files, file)
+		}
+	}
+	slices.Sort(files)
+	return files
 }
 
 // Verify checks that the named files and folders are as they were when sealed.
 func (s *Sealed) Verify(names ...string) error {
+	var files []string
 	for _, name := range names {
-		for _, file := range s.Under(name) {
-			sum, err := Checksum(s.Join(file))
-			if err != nil {
-				return err
-			}
-			if sum != s.Files[file] {
-				return fmt.Errorf("%s has changed since it was written", s.Join(file))
-			}
+		files = append(files, s.Under(name)...)
+	}
+	sums, err := s.checksums(files)
+	for i := 0; i < len(files) && err == nil; i++ {
+		if sums[i] != s.Files[files[i]] {
+			err = fmt.Errorf("%s has changed since it was written", s.Join(files[i]))
 		}
 	}
-	return nil
+	return err
 }
 
 // remove deletes what s lists. A file that someone else put there stays, and so does its folder.
@@ -139,14 +164,17 @@ func (s *Sealed) remove() error {
 	return nil
 }
 
+var buffers = sync.Pool{New: func() any { return new([1 << 17]byte) }}
+
 // Checksum returns a quick digest of a file, against accidents and not attacks.
 func Checksum(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
-	hash := xxh3.New()
-	_, err = io.Copy(hash, f)
+	hash, buffer := xxh3.New(), buffers.Get().(*[1 << 17]byte)
+	defer buffers.Put(buffer)
+	_, err = io.CopyBuffer(hash, struct{ io.Reader }{f}, buffer[:]) // a File would bring its own
 	return fmt.Sprintf("%016x", hash.Sum64()), errors.Join(err, f.Close())
 }
 

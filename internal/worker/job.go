@@ -25,6 +25,7 @@ type Job struct {
 	Testing  response.Options
 	Metadata columnar.Metadata
 	Threads  int
+	Cores    int    // of the whole run
 	Known    string // a SHA-256 for which the parent already has the result
 
 	Latents *LatentJob // fit latent dynamics, in place of Testing

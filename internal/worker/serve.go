@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
-	"io"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"neurovenn/ingest"
@@ -16,16 +18,22 @@ import (
 	"neurovenn/schemas"
 )
 
-// Serve is the child's side: it takes jobs from in, one at a time, and reports to
-// out. It returns as soon as in closes, so a worker never outlives its parent.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, spell option.Speller) error {
-	jobs, reporter := gob.NewDecoder(in), &reporter{out: gob.NewEncoder(out), spell: spell}
+// Serve is the child's side: it takes jobs from its standard input, one at a time, and reports
+// to its output. It returns as soon as the input closes, so a worker never outlives its parent.
+func Serve(ctx context.Context, spell option.Speller) error {
+	debug.SetGCPercent(50) // the heap is mostly numbers, so a collection costs less than fresh pages do
+	// A read that blocks would hold a P, and keep the runtime's monitor awake to take it back.
+	if err := syscall.SetNonblock(syscall.Stdin, true); err != nil {
+		return err
+	}
+	jobs, reporter := gob.NewDecoder(os.NewFile(uintptr(syscall.Stdin), "jobs")), &reporter{out: gob.NewEncoder(os.Stdout), spell: spell}
 	for {
 		job := Job{spell: spell}
 		if err := jobs.Decode(&job); err != nil {
 			return fmt.Errorf("the parent process is gone: %w", err)
 		}
-		runtime.GOMAXPROCS(job.Threads)
+		// With a single P, the runtime hands it from thread to thread at each slow call into C.
+		runtime.GOMAXPROCS(max(job.Threads, min(job.Cores, 2)))
 		go func() { reporter.finish(job.do(ctx, reporter.advance)) }()
 	}
 }

@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 	case "hang":
 		time.Sleep(time.Hour)
 	}
-	if worker.Serve(context.Background(), os.Stdin, os.Stdout, func(n option.Name) string { return "<" + string(n) + ">" }) != nil {
+	if worker.Serve(context.Background(), func(n option.Name) string { return "<" + string(n) + ">" }) != nil {
 		os.Exit(1)
 	}
 }

@@ -21,7 +21,7 @@ func (r Request) DryRun(ctx context.Context, e *stage.Env) error {
 	if err != nil {
 		return err
 	}
-	if err := r.lookUp(e.Version, build, tasks); err != nil {
+	if err := r.lookUp(ctx, e, build, tasks); err != nil {
 		return err
 	}
 	list := func(action, name, path, root string) {

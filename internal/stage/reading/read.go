@@ -21,7 +21,7 @@ import (
 
 // Read makes the tasks the draft's inputs, each with its result or the reason why it has none.
 func (r Request) Read(ctx context.Context, d *stage.Draft, tasks []*Task) error {
-	if err := r.lookUp(d.Version, d.Build, tasks); err != nil {
+	if err := r.lookUp(ctx, d.Env, d.Build, tasks); err != nil {
 		return err
 	}
 	keep := d.Was.Entries()
@@ -40,6 +40,7 @@ func (r Request) Read(ctx context.Context, d *stage.Draft, tasks []*Task) error 
 	if err := r.work(ctx, d, todo); err != nil {
 		return err
 	}
+	d.Dir.StartFlush()
 	for _, t := range tasks {
 		if t.Choices = t.recipe.Choices; t.Result != nil {
 			t.LastGood = d.Now.Started
@@ -63,14 +64,16 @@ func (r Request) work(ctx context.Context, d *stage.Draft, todo []*Task) error {
 	defer bar.Stop()
 	children := &worker.Children{Stall: r.Timeout, Spell: d.Spell}
 	defer children.Close()
-	return parallel.For(ctx, len(todo), d.Jobs, func(_, i int) error {
+	// A worker goes on to the next file while its last result is filed.
+	working := make(chan struct{}, d.Jobs)
+	return parallel.For(ctx, len(todo), 2*d.Jobs, func(_, i int) error {
 		share := float64(todo[i].stamp.Size+1) / total
-		todo[i].Job.Threads = max(1, int(share*float64(d.Jobs)+0.5))
-		return r.run(ctx, d, children, todo[i], func(p float64) { bar.Advance(p * share) })
+		todo[i].Job.Threads, todo[i].Job.Cores = max(1, int(share*float64(d.Jobs)+0.5)), d.Jobs
+		return r.run(ctx, d, children, working, todo[i], func(p float64) { bar.Advance(p * share) })
 	})
 }
 
-func (r Request) run(ctx context.Context, d *stage.Draft, children *worker.Children, t *Task, progress func(float64)) (err error) {
+func (r Request) run(ctx context.Context, d *stage.Draft, children *worker.Children, working chan struct{}, t *Task, progress func(float64)) (err error) {
 	entry := t.cached
 	if entry != nil {
 		t.Job.Known = entry.SHA256
@@ -78,9 +81,11 @@ func (r Request) run(ctx context.Context, d *stage.Draft, children *worker.Child
 	if t.Job.Out, err = d.Dir.Draft(); err != nil {
 		return err
 	}
+	working <- struct{}{}
 	stamped := time.Now()
 	t.stamp, _ = inputs.NewStamp(t.Job.Path) // hours may have passed since it was listed
 	outcome, err := children.Run(ctx, t.Job, progress)
+	<-working
 	for _, file := range t.own.Common().Files() {
 		err = cmp.Or(err, file.Unchanged())
 	}

@@ -14,6 +14,7 @@ import (
 	"neurovenn/internal/cache"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/inputs"
+	"neurovenn/internal/parallel"
 	"neurovenn/internal/settings"
 	"neurovenn/internal/stage"
 	"neurovenn/internal/worker"
@@ -131,11 +132,15 @@ func digestRows(tasks []*Task, listOf func(*settings.Ingest) settings.File, dige
 }
 
 // lookUp finds what the cache has for each task.
-func (r Request) lookUp(version, build string, tasks []*Task) error {
+func (r Request) lookUp(ctx context.Context, e *stage.Env, build string, tasks []*Task) error {
 	index, err := cache.Load(r.Out)
-	for _, t := range tasks {
+	if err != nil {
+		return err
+	}
+	return parallel.Each(ctx, len(tasks), e.Jobs, func(_, i int) {
+		t := tasks[i]
 		own := t.own.JSON()
-		t.Job.Metadata = columnar.NewMetadata(version, own)
+		t.Job.Metadata = columnar.NewMetadata(e.Version, own)
 		for list, rows := range t.ownRows { // only its own rows count
 			own = strings.ReplaceAll(own, list, rows)
 		}
@@ -144,6 +149,5 @@ func (r Request) lookUp(version, build string, tasks []*Task) error {
 			t.stamp, _ = inputs.NewStamp(t.Job.Path) // its worker will tell why not
 			t.cached, t.current = index.Find(t.recipe, t.stamp)
 		}
-	}
-	return err
+	})
 }
