@@ -1,7 +1,10 @@
 package table
 
 import (
+	"context"
+
 	"neurovenn/ingest/format"
+	"neurovenn/internal/parallel"
 	"neurovenn/internal/sheet"
 )
 
@@ -17,7 +20,11 @@ func (f csvFile) find(name string) int { return f.Column(name) }
 func (f csvFile) close()               {}
 
 func (f csvFile) scan(newBatch func(int) *batch) error {
-	b := newBatch(0)
+	parts := f.Parts(parallel.Workers(0))
+	return parallel.For(context.Background(), len(parts), 0, func(_, i int) error { return csvFile{parts[i]}.fill(newBatch(i)) })
+}
+
+func (f csvFile) fill(b *batch) error {
 	for f.Next() {
 		for _, c := range b.cells {
 			value, err := f.cell(c)

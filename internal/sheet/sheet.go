@@ -4,6 +4,8 @@
 package sheet
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -32,6 +34,7 @@ type Reader struct {
 	rows  *csv.Reader
 	cells []string
 	line  int
+	above int // lines of the file before its first
 	err   error
 	seen  struct{ lines, bytes int } // how much of the body lies before the line of the last cell asked about
 	marks map[int]marks              // by column, surveyed when a number is first in doubt
@@ -45,24 +48,35 @@ func Open(path string, required ...string) (*Reader, error) {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // only read
-	tooLarge := fmt.Errorf("the table is larger than the limit of %d MiB", MaxBytes>>20)
-	if info, err := f.Stat(); err == nil && info.Size() > MaxBytes {
-		return nil, tooLarge
-	}
-	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	info, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > MaxBytes {
-		return nil, tooLarge
-	}
-	return Parse(data, required...)
+	return read(f, info.Size(), required)
 }
 
 // Parse is Open for a table in memory.
 func Parse(data []byte, required ...string) (*Reader, error) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	if err != nil || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+	return read(bytes.NewReader(data), int64(len(data)), required)
+}
+
+// read takes a table of about some size, which is 0 for a pipe.
+func read(source io.Reader, size int64, required []string) (*Reader, error) {
+	tooLarge := fmt.Errorf("the table is larger than the limit of %d MiB", MaxBytes>>20)
+	if size > MaxBytes {
+		return nil, tooLarge
+	}
+	var all strings.Builder
+	all.Grow(int(size))
+	limited := &io.LimitedReader{R: source, N: MaxBytes + 1}
+	if _, err := io.Copy(&all, transform.NewReader(bufio.NewReaderSize(limited, 1<<16), unicode.BOMOverride(transform.Nop))); err != nil {
+		return nil, err
+	}
+	if limited.N == 0 {
+		return nil, tooLarge
+	}
+	text := all.String()
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		return nil, errors.New(`the table is not UTF-8 text; save it as "CSV UTF-8"`)
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
@@ -74,8 +88,28 @@ func Parse(data []byte, required ...string) (*Reader, error) {
 }
 
 // Again returns a reader of the same table, from its first row.
-func (h header) Again() *Reader {
-	return &Reader{header: h, rows: splitter(h.body, h.separator), line: h.line, marks: map[int]marks{}}
+func (h header) Again() *Reader { return h.part(0, len(h.body)) }
+
+// Parts returns up to n readers that share the table's rows in order, and can be used at once.
+func (h header) Parts(n int) (parts []*Reader) {
+	for start := 0; start < len(h.body); n-- {
+		end := start + (len(h.body)-start)/n
+		// A line ends a row if an even number of quotes lies before it.
+		for quotes, ended := strings.Count(h.body[start:end], `"`), false; end < len(h.body) && !ended; {
+			line, _, _ := strings.Cut(h.body[end:], "\n")
+			quotes, end = quotes+strings.Count(line, `"`), min(end+len(line)+1, len(h.body))
+			ended = quotes%2 == 0
+		}
+		parts, start = append(parts, h.part(start, end)), end
+	}
+	return parts
+}
+
+func (h header) part(start, end int) *Reader {
+	r := &Reader{header: h, rows: splitter(h.body[start:end], h.separator), marks: map[int]marks{}}
+	r.above, r.seen.bytes = h.line+strings.Count(h.body[:start], "\n"), start
+	r.line = r.above
+	return r
 }
 
 func splitter(text string, separator rune) *csv.Reader {
@@ -90,16 +124,15 @@ func splitter(text string, separator rune) *csv.Reader {
 func (r *Reader) Next() bool {
 	for r.err == nil {
 		cells, err := r.rows.Read()
-		var syntax *csv.ParseError
-		if errors.As(err, &syntax) {
-			r.line = r.header.line + syntax.StartLine
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			r.line = r.above + syntax.StartLine
 			r.err = r.Errorf(`a quote is out of place; put the whole cell in quotes, and write each " in it as ""`)
 		}
 		if err != nil {
 			return false
 		}
 		line, _ := r.rows.FieldPos(0)
-		r.line, r.cells = r.header.line+line, trimRow(cells)
+		r.line, r.cells = r.above+line, trimRow(cells)
 		switch {
 		case len(r.cells) > len(r.names):
 			r.err = r.Errorf("%d cells under a header of %d; put quotes around a cell that contains %q",
@@ -141,6 +174,9 @@ func (r *Reader) Text(column int) string {
 		return ""
 	}
 	cell := r.cells[column]
+	if !strings.ContainsFunc(cell, func(c rune) bool { return c == '\'' || c >= utf8.RuneSelf }) {
+		return cell
+	}
 	if rest := strings.TrimLeft(cell, "'"); rest != cell && rest != "" && strings.ContainsAny(rest[:1], "=+-@\t\n") {
 		cell = strings.TrimSpace(cell[1:])
 	}

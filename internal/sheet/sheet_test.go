@@ -3,8 +3,10 @@ package sheet
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -115,4 +117,33 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestPartsGiveTheRowsAndTheFirstFaultOfTheWhole(t *testing.T) {
+	describe := func(readers ...*Reader) (rows []string) {
+		for _, r := range readers {
+			for r.Next() {
+				rows = append(rows, fmt.Sprintf("%d %q %q %t", r.Line(), r.Text(0), r.Text(1), r.Quoted(0)))
+			}
+			if r.Err() != nil {
+				return append(rows, r.Err().Error())
+			}
+		}
+		return rows
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	lines := []string{"1,2", "", "a,b", "\"x\n\ny\",3", `4,"say ""5"""`, `"6",7`, `8"`, "1,2,3"}
+	for range 1000 {
+		text := "title\na,b"
+		for range random.IntN(12) {
+			text += "\n" + lines[min(random.IntN(len(lines)), random.IntN(len(lines)))]
+		}
+		whole, err := Parse([]byte(text), "a")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := describe(whole.Parts(1+random.IntN(9))...), describe(whole); !slices.Equal(got, want) {
+			t.Fatalf("the parts of %q give %q, and the whole %q", text, got, want)
+		}
+	}
 }
