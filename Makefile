@@ -49,7 +49,7 @@ bench: bench-pipeline bench-recovery bench-library ## Run every benchmark, which
 
 bench-pipeline: build ## Time every command beside its peer, its floor or a smaller input
 	$(GO) build -o bin/bench-analyze ./bench/analyze
-	scripts/with-conda bench python bench/pipeline.py
+	scripts/with-chromium scripts/with-conda bench python bench/pipeline.py
 
 bench-recovery: build ## Find the largest diagrams recovered, beside TensorLy
 	scripts/with-conda bench python bench/recovery.py

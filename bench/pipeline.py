@@ -14,6 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PIPELINE, ANALYZE = str(HERE.parent / "bin" / "pipeline"), str(HERE.parent / "bin" / "bench-analyze")
+SCREENSHOT = str(HERE.parent / "scripts" / "screenshot")
 STUDY = "--units 125 --trials 8 --concepts 40 --regions 40 --responsive 0.2 --evoked 3"
 
 
@@ -124,15 +125,16 @@ def latents() -> None:
 
 
 def night() -> None:
-    folder, results = simulate("nightly", f"{STUDY} --recordings 401"), "results"
+    folder = simulate("nightly", f"{STUDY} --recordings 401")
     new = max(Path(folder).iterdir())
-    held = new.rename("held")
-    first = ours(f"run {folder} --out {results}")
-    again = ours(f"run {folder} --out {results}")
-    row("A night with nothing new among 400", again, f"First run: {first}", f"{again.seconds / first.seconds:.0%}", "", floor(f"{results}/current"))
-    held.rename(new)
-    again = ours(f"run {folder} --out {results}")
-    row("A night with 1 new recording among 400", again, "The same", f"{again.seconds / first.seconds:.0%}", "Under 15%", floor(f"{results}/current"))
+    for pooling, name in {"auto": "in one pool", "subject": "pooled by subject"}.items():
+        results, held = f"results-{pooling}", new.rename("held")
+        line = f"run {folder} --pool {pooling} --out {results}"
+        first, same = ours(line), ours(line)
+        held.rename(new)
+        more, least = ours(line), floor(f"{results}/current")
+        row(f"A night with nothing new among 400, {name}", same, f"First run: {first}", f"{same.seconds / first.seconds:.0%}", "", least)
+        row("The same with 1 new recording", more, "That first run", f"{more.seconds / first.seconds:.0%}", "Under 15%", least)
 
 
 def families() -> None:
@@ -161,6 +163,9 @@ def growth() -> None:
     }.items():
         grown(name, *(ours(line.format(folder=folder, results=results)) if line else measure(ANALYZE, folder, repeats=1) for folder, results, _ in (study(4), study(40))))
     grown("compare", compare(4), compare(40))
+    Path("blank.html").write_text("<p>")
+    blank, few, many = (measure(SCREENSHOT, page, "page.png").seconds for page in ("blank.html", *(f"{study(n)[1]}/report.html" for n in (4, 40))))
+    print(f"| Opening the report in Chromium, beyond a blank page | {few - blank:.2f} s | {many - blank:.2f} s | |", flush=True)
 
 
 def grown(name: str, few: Cost, many: Cost) -> None:
@@ -177,7 +182,7 @@ def compare(recordings: int) -> Cost:
 def readers() -> None:
     from sorters import sorters_beside_numpy
 
-    sorters_beside_numpy(["wave_clus", "osort", "phy"])
+    sorters_beside_numpy(["wave_clus", "osort", "phy", "csv"])
 
 
 if __name__ == "__main__":
