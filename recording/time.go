@@ -20,10 +20,8 @@ const (
 // Seconds returns the Time nearest to s seconds, for |s| below 9e9.
 func Seconds(s float64) Time {
 	// Scaling only the fraction keeps the precision of wall-clock times.
-	const rounder = 3 << 51 // adding it leaves the nearest whole number, or the even one of two, in the low bits
-	whole := Time(s)
-	rounded := float64((s-float64(whole))*1e9) + rounder
-	return whole*Second + Time(math.Float64bits(rounded)-math.Float64bits(rounder))
+	whole := math.Trunc(s)
+	return Time(whole)*Second + Time(math.RoundToEven((s-whole)*1e9))
 }
 
 // Seconds returns t in seconds.

@@ -25,8 +25,6 @@ type Bulk struct {
 	trial, count, baseline []int32
 	zeros                  []int32 // the recording's code, in every row
 	start, rate            []float64
-
-	observed, shown, indices []int32 // the last unit's trials, with their concepts and their indices
 }
 
 // keys are the columns that say whose rows these are.
@@ -65,14 +63,11 @@ func (b *Bulk) Reserve(units int) {
 
 // Add appends the rows of the unit with the given position in its file.
 func (b *Bulk) Add(unit int, result *response.UnitResult) {
-	if !slices.Equal(b.observed, result.Trials) { // most units saw what the last one did
-		b.observed, b.shown, b.indices = append(b.observed[:0], result.Trials...), b.shown[:0], b.indices[:0]
-		for _, i := range result.Trials {
-			b.shown, b.indices = append(b.shown, int32(b.Recording.Trials[i].Concept)), append(b.indices, int32(b.Recording.Trials[i].Index))
-		}
+	concepts, trials := b.counts.extend(unit, len(result.Trials)), extend(&b.trial, len(result.Trials))
+	for row, i := range result.Trials {
+		trial := &b.Recording.Trials[i]
+		concepts[row], trials[row] = int32(trial.Concept), int32(trial.Index)
 	}
-	copy(b.counts.extend(unit, len(b.shown)), b.shown)
-	b.trial = append(b.trial, b.indices...)
 	starts := make([]float64, len(b.BinStarts))
 	for i, start := range b.BinStarts {
 		starts[i] = start.Seconds()
@@ -94,7 +89,7 @@ func (b *Bulk) Flush(out columnar.Folder, part string) error {
 		columns := append([]arrow.Array{columnar.Coded(slices.Grow(b.zeros, len(k.unit))[:len(k.unit)], b.Name), columnar.Int32s(k.unit)}, rest...)
 		k.unit, k.concept = k.unit[:0], k.concept[:0]
 		record := array.NewRecord(columnar.WithCodedText(t.Arrow()), columns, -1)
-		if part == "" {
+		if part == "" { // the only one, so nothing can repeat
 			return columnar.WriteRecord(out, t.File(), record)
 		}
 		return k.parts.Write(out, t.File(), record)

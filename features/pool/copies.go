@@ -81,23 +81,23 @@ func (p *Pool) joinCopies(same partition, units []Unit, members [][]int, t Thres
 			}
 		}
 	}
-	leads := make([]leads, len(members))
-	for r := range leads {
-		leads[r] = newLeads(units, members[r])
+	leadsOf := make([]leads, len(members))
+	for r := range leadsOf {
+		leadsOf[r] = newLeads(units, members[r])
 	}
 	copies := make([][]int, len(units))
 	each(len(units), jobs, func(u int) {
 		unit := &units[u]
 		own := members[unit.Recording]
 		earlier, _ := slices.BinarySearch(own, u)
-		for v := range leads[unit.Recording].near(unit, earlier, t.Copy) {
+		for v := range leadsOf[unit.Recording].near(unit, earlier, t.Copy) {
 			if copyChance(unit, &units[v], t.Copy) < level(own) {
 				copies[u] = append(copies[u], v)
 			}
 		}
 		for _, b := range sameOrder[unit.Recording] {
 			best, least := u, level(members[b])
-			for v := range leads[b].near(unit, len(members[b]), t.Copy) {
+			for v := range leadsOf[b].near(unit, len(members[b]), t.Copy) {
 				if chance := copyChance(unit, &units[v], t.Copy); chance < least {
 					best, least = v, chance
 				}

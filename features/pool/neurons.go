@@ -85,8 +85,8 @@ func (p *Pool) Neurons(t Thresholds, jobs int) *Neurons {
 	// Copies differ only by noise, so to take the strongest of them would flatter it.
 	mean := func(u int) float64 { return evidence[copyOf[u]] / copies[copyOf[u]] }
 	slices.SortStableFunc(order, func(a, b int) int {
-		if order := cmp.Compare(mean(b), mean(a)); order != 0 {
-			return order
+		if byEvidence := cmp.Compare(mean(b), mean(a)); byEvidence != 0 {
+			return byEvidence
 		}
 		return slices.Compare(units[a].Z, units[b].Z)
 	})

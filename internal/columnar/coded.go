@@ -7,6 +7,8 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"neurovenn/internal/label"
 )
 
 func codedText() *arrow.DictionaryType {
@@ -63,7 +65,7 @@ func (d *dictionary) column(codes []int32) arrow.Array {
 		valid := &dictionary{}
 		for row, code := range codes {
 			if code >= 0 {
-				codes[row] = valid.code(strings.ToValidUTF8(d.values[code], "\uFFFD"))
+				codes[row] = valid.code(label.Valid(d.values[code]))
 			}
 		}
 		d = valid

@@ -28,8 +28,8 @@ func Example() {
 		{Pool: "all", Region: 0, Concept: "otter"},
 		{Pool: "all", Region: 0, Concept: "river"},
 	})
-	fmt.Println(record.ColumnName(2), record.Column(2).ValueStr(1))
-	// Output: concept river
+	fmt.Println(record.ColumnName(2), record.Column(2).ValueStr(0), record.Column(2).ValueStr(1))
+	// Output: concept otter river
 }
 
 func check(t rapid.TB, err error) {

@@ -109,7 +109,7 @@ func (s *Study) recover(ctx context.Context, i int, sizes []intersections.Pool, 
 // each returns what work makes of every pool, whatever becomes of the others. It fails only if all of them do.
 func each[T any](ctx context.Context, s *Study, in columnar.Folder, options pool.Options, work func(context.Context, int, pool.Options) (T, error)) ([]T, error) {
 	if s.pools == nil {
-		if err := s.read(ctx, in, nil); err != nil {
+		if err := s.readJoined(ctx, in); err != nil {
 			return nil, err
 		}
 	}

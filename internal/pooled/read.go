@@ -13,7 +13,7 @@ import (
 // Read gathers each pool's units from the ingest tables, in order of name.
 func Read(ctx context.Context, in columnar.Folder) ([]*pool.Pool, error) {
 	var s Study
-	err := s.read(ctx, in, nil)
+	err := s.readJoined(ctx, in)
 	return s.pools, err
 }
 
@@ -21,10 +21,13 @@ func Read(ctx context.Context, in columnar.Folder) ([]*pool.Pool, error) {
 // of their first units. The other ingest tables are in a joined folder.
 // The study keeps the pools for its stages.
 func (s *Study) Neurons(ctx context.Context, in columnar.Folder, units []*schemas.Unit, jobs int) (map[pool.Key]int, error) {
-	if len(units) == 0 {
-		return nil, nil
+	eachUnit := func(visit func(*schemas.Unit)) error {
+		for _, u := range units {
+			visit(u)
+		}
+		return nil
 	}
-	if err := s.read(ctx, in, units); err != nil {
+	if err := s.read(ctx, in, eachUnit); err != nil {
 		return nil, err
 	}
 	if err := s.share(ctx, jobs, func(i, jobs int) { s.neurons(i, jobs) }); err != nil {
@@ -45,32 +48,31 @@ func (s *Study) Neurons(ctx context.Context, in columnar.Folder, units []*schema
 	return neurons, nil
 }
 
-// read takes the pools from a folder, and their units too unless those are given.
-func (s *Study) read(ctx context.Context, in columnar.Folder, units []*schemas.Unit) error {
+// readJoined is read for a folder that has its table of units.
+func (s *Study) readJoined(ctx context.Context, in columnar.Folder) error {
+	return s.read(ctx, in, func(visit func(*schemas.Unit)) error { return columnar.Each(ctx, in, schemas.Units, visit) })
+}
+
+// read takes the pools of some units from a folder's other ingest tables.
+func (s *Study) read(ctx context.Context, in columnar.Folder, eachUnit func(visit func(*schemas.Unit)) error) error {
 	var b pool.Builder
+	s.latencies = map[pool.Key][]float64{}
 	err := cmp.Or(
 		columnar.Each(ctx, in, schemas.Recordings, func(r *schemas.Recording) {
 			if r.Status.Used() {
 				b.AddRecording(r.Pool, pool.Recording{Name: r.Recording, Subject: r.Subject, SmallestP: r.SmallestP})
 			}
 		}),
-		columnar.Each(ctx, in, schemas.Trials.Only("recording", "concept"), func(t *schemas.Trial) { b.AddTrial(t.Recording, t.Concept) }))
-	addUnit := func(u *schemas.Unit) {
-		b.AddUnit(u.Recording, pool.Unit{Index: u.Unit, Area: u.Area, Electrode: u.Electrode, Train: u.Train, Listed: u.ListedNeuron})
-	}
-	if units == nil {
-		err = cmp.Or(err, columnar.Each(ctx, in, schemas.Units, addUnit))
-	}
-	for _, u := range units {
-		addUnit(u)
-	}
-	s.latencies = map[pool.Key][]float64{}
-	err = cmp.Or(err, columnar.Each(ctx, in, schemas.Responses.Only("recording", "unit", "concept", "z", "baseline_rate", "responsive", "latency"), func(r *schemas.Response) {
-		key := pool.Key{Recording: r.Recording, Unit: r.Unit}
-		if b.AddResponse(key, r.Concept, r.Z, r.BaselineRate, r.Responsive); !math.IsNaN(r.Latency) {
-			s.latencies[key] = append(s.latencies[key], r.Latency)
-		}
-	}))
+		columnar.Each(ctx, in, schemas.Trials.Only("recording", "concept"), func(t *schemas.Trial) { b.AddTrial(t.Recording, t.Concept) }),
+		eachUnit(func(u *schemas.Unit) {
+			b.AddUnit(u.Recording, pool.Unit{Index: u.Unit, Area: u.Area, Electrode: u.Electrode, Train: u.Train, Listed: u.ListedNeuron})
+		}),
+		columnar.Each(ctx, in, schemas.Responses.Only("recording", "unit", "concept", "z", "baseline_rate", "responsive", "latency"), func(r *schemas.Response) {
+			key := pool.Key{Recording: r.Recording, Unit: r.Unit}
+			if b.AddResponse(key, r.Concept, r.Z, r.BaselineRate, r.Responsive); !math.IsNaN(r.Latency) {
+				s.latencies[key] = append(s.latencies[key], r.Latency)
+			}
+		}))
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 // Package simd holds the loops in which reading, recovery and the latent models spend
-// their time, each in AVX2/FMA assembly and in Go for other processors.
+// their time, in AVX2/FMA assembly. All but RisingNanoseconds also have a Go form, for other processors.
 //
 // The Go forms of the vector loops round in the same places and sum in the same
 // order, so the two agree to the last bit. Those of Mul, TMul and Exp agree to rounding.
