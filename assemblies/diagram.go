@@ -50,6 +50,19 @@ func (s Set) Union(other Set) Set {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s, other))))
 }
 
+// Common returns the concepts in both sets.
+func (s Set) Common(other Set) (common Set) {
+	for _, c := range s {
+		if other.Has(c) {
+			common = append(common, c)
+		}
+	}
+	return common
+}
+
+// Minus returns the concepts of s that are not in other.
+func (s Set) Minus(other Set) Set { return slices.DeleteFunc(slices.Clone(s), other.Has) }
+
 // Compare orders sets by their number of concepts, then by the concepts.
 func (s Set) Compare(other Set) int {
 	return cmp.Or(cmp.Compare(len(s), len(other)), slices.Compare(s, other))

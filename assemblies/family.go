@@ -3,60 +3,108 @@ package assemblies
 import (
 	"cmp"
 	"context"
+	"iter"
+	"math"
 	"slices"
 
 	"neurovenn/assemblies/internal/family"
 	"neurovenn/assemblies/internal/lattice"
 )
 
-// Family is a set of concepts of which the same neurons each answer some, and at
+// Family is a set of concepts of which the same neurons each respond to some, and to at
 // least one. A region is the case in which every share is 1.
 type Family struct {
 	Concepts Set
-	Shares   []float64 // by place in Concepts: of its neurons, those that answer the concept
+	Shares   []float64 // by place in Concepts: of its neurons, those that respond to the concept
 	Size     float64   // in neurons
 }
 
-// IsRegion reports whether each of the family's neurons answers all of its concepts.
+// IsRegion reports whether each of the family's neurons responds to all of its concepts.
 func (f Family) IsRegion() bool {
 	return !slices.ContainsFunc(f.Shares, func(share float64) bool { return share < 1 })
 }
 
+// Correlation is that of two concepts over the neurons, with its sampling variance.
+type Correlation struct {
+	A, B            int
+	Value, Variance float64
+}
+
+// MaxSearched limits the concepts among which families are sought. Past it, those with the highest correlations are.
+const MaxSearched = 2500
+
+// SearchFamilies returns the sets of concepts that stand out as blocks in their correlations, the most
+// compact first. The sets may overlap, and are not tested. A pair that is not given counts as uncorrelated.
+func SearchFamilies(concepts int, pairs iter.Seq[Correlation]) (sets []Set) {
+	highest := make([]float64, concepts)
+	for p := range pairs {
+		highest[p.A], highest[p.B] = max(highest[p.A], p.Value), max(highest[p.B], p.Value)
+	}
+	searched := lattice.Range(concepts)
+	slices.SortStableFunc(searched, func(a, b int) int { return cmp.Compare(highest[b], highest[a]) })
+	n := min(concepts, MaxSearched)
+	slices.Sort(searched[:n])
+	m, place, noise := family.Matrix{N: n, Values: make([]float64, n*n)}, make([]int, concepts), 0.0
+	for i, c := range searched {
+		if place[c] = i; i < n {
+			m.Values[i*(n+1)] = 1
+		}
+	}
+	for p := range pairs {
+		if a, b := place[p.A], place[p.B]; max(a, b) < n {
+			m.Values[a*n+b], m.Values[b*n+a], noise = p.Value, p.Value, noise+2*p.Variance/float64(n)
+		}
+	}
+	for _, set := range family.Search(m, noise) {
+		for i := range set {
+			set[i] = searched[set[i]]
+		}
+		sets = append(sets, set)
+	}
+	return sets
+}
+
+// Penalty is the log of the number of sets that could have been proposed in place of one of k among
+// n concepts, with a prior on k. It is the log likelihood that the best of them gains by chance.
+func Penalty(n, k int) float64 {
+	logFactorial := func(n int) float64 { x, _ := math.Lgamma(float64(n + 1)); return x }
+	return logFactorial(n) - logFactorial(k) - logFactorial(n-k) + math.Log(float64(k+1))
+}
+
 // ProposeFamilies returns the sets of concepts in a table that share more neurons than chance
 // explains, largest first. It recovers no diagram, so a cluster of regions comes as one family.
-// Only its pairs and triples are used. An Effort of 0.05 allows about half a second of one core.
-func ProposeFamilies(ctx context.Context, t Table, opt Options) ([]Family, error) {
-	if err := opt.check(); err != nil {
+// Only its pairs and triples are used.
+func ProposeFamilies(ctx context.Context, t Table, opt Options) (families []Family, err error) {
+	if err := cmp.Or(opt.check(), t.check()); err != nil {
 		return nil, err
 	}
-	l, unit, err := t.load()
-	if err != nil {
-		return nil, err
+	for _, b := range t.pairs().blocks() {
+		families = append(families, b.Family)
 	}
-	model := family.Fit(t.counts(l, unit), family.DefaultThresholds(), opt.budget(ctx, familySteps))
-	return inUnits(model.Factors(), unit), ctx.Err()
+	return largestFirst(families), ctx.Err()
 }
 
-// regions returns the diagram, with sizes in some unit.
-func (f fitted) regions(unit float64) []lattice.Region {
-	regions := make([]lattice.Region, len(f.Diagram))
+// withItsFamilies returns a recovery that fits, with the families among its regions. Each region
+// counts once in the search, so that a family is many patterns on the same concepts, and never one large region.
+func (f fitted) withItsFamilies() Recovery {
+	regions, once := make([]lattice.Region, len(f.Diagram)), slices.Clone(f.Diagram)
 	for i, r := range f.Diagram {
-		regions[i] = lattice.Region{Pattern: lattice.NewPattern(r.Concepts), Size: r.Size / unit}
+		regions[i], once[i].Size = lattice.Region{Pattern: lattice.NewPattern(r.Concepts), Size: r.Size}, 1
 	}
-	return regions
-}
-
-// explainedBy returns the recovery with the families of a model of its table.
-func (f fitted) explainedBy(model *family.Model) Recovery {
-	families, shared := model.Explain(f.regions(f.unit), f.table.sampled())
-	f.Families, f.Shared = inUnits(families, f.unit), shared
+	var supports [][]int
+	for _, b := range once.Intersections(f.table.Concepts, MinOrder).pairs().blocks() {
+		supports = append(supports, b.Concepts)
+	}
+	certain := f.Verdict == Unique || f.Verdict == Fits && 2*len(f.Diagram) <= f.misfit.Live
+	found, shared := family.InDiagram(supports, regions, certain)
+	for _, one := range found {
+		f.Families = append(f.Families, Family{one.Concepts, one.Shares, one.Size})
+	}
+	f.Families, f.Shared = largestFirst(f.Families), shared
 	return f.Recovery
 }
 
-func inUnits(found []family.Family, unit float64) (families []Family) {
-	for _, f := range found {
-		families = append(families, Family{f.Concepts, f.Shares, f.Size * unit})
-	}
+func largestFirst(families []Family) []Family {
 	slices.SortStableFunc(families, func(a, b Family) int { return cmp.Compare(b.Size, a.Size) })
 	return families
 }
@@ -64,30 +112,4 @@ func inUnits(found []family.Family, unit float64) (families []Family) {
 // sampled reports whether the sizes are estimates from neurons that the table counts.
 func (t Table) sampled() bool {
 	return slices.ContainsFunc(t.Rows, func(row Intersection) bool { return row.Tested > 0 })
-}
-
-// counts returns the neurons behind each row. Where the table does not count them, a
-// size is taken as a count of neurons, worth fewer if errors beyond Poisson's are stated.
-func (t Table) counts(l *lattice.Lattice, unit float64) family.Counts {
-	c := family.Counts{Lattice: l, Seen: make([]float64, l.Rows()), Exposure: make([]float64, l.Rows())}
-	var sizes, variances [MaxOrder + 1]float64
-	most := 0
-	for _, row := range t.Rows {
-		if k := len(row.Concepts); row.known() && row.Size > row.StdErr {
-			sizes[k], variances[k] = sizes[k]+row.Size, variances[k]+row.Size+row.StdErr*row.StdErr
-		}
-		most = max(most, row.Tested)
-	}
-	for r, weight := range l.Weight {
-		if k := l.Depth(lattice.Row(r)); weight > 0 {
-			c.Exposure[r], c.Seen[r] = 1, max(l.Size[r], 0)*unit*sizes[k]/cmp.Or(variances[k], 1)
-		}
-	}
-	for _, row := range t.Rows {
-		if row.Tested > 0 && row.known() {
-			r := l.Find(row.Concepts)
-			c.Exposure[r], c.Seen[r] = float64(row.Tested)/float64(most), float64(row.Observed)
-		}
-	}
-	return c
 }

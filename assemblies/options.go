@@ -38,8 +38,8 @@ type Options struct {
 const (
 	searchSteps  = 25e9
 	proofSteps   = 2e9
-	familySteps  = 10e9
-	sampleEffort = 0.2 // of the search and the proof, for a sample: what comes later is noise
+	sampleEffort = 0.05    // of the search and the proof, for a sample: what comes later is noise
+	sampleRows   = 100_000 // a sample with more has broadly tuned neurons, whose larger sets hold no regions
 )
 
 func (o Options) check() error {

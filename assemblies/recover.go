@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/assemblies/internal/family"
 	"neurovenn/assemblies/internal/lattice"
 	"neurovenn/assemblies/internal/proof"
 	"neurovenn/assemblies/internal/pursuit"
@@ -60,6 +59,19 @@ func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
 	return r, nil
 }
 
+// ProposeRegions returns the diagram that the search finds, by falling size, without a verdict, and the method that found it.
+func ProposeRegions(ctx context.Context, t Table, opt Options) (Diagram, Method, error) {
+	l, unit, err := t.load()
+	if err == nil && opt.Method == Spectral {
+		_, err = spectral.Side(l)
+	}
+	if err := cmp.Or(opt.check(), err); err != nil {
+		return nil, "", err
+	}
+	found, method := search{method: opt.Method, seed: opt.Seed, budget: opt.budget(ctx, searchSteps)}.run(l, true)
+	return judge{lattice: l, unit: unit}.diagram(found.Regions), method, ctx.Err()
+}
+
 // recoverMeasured finds the diagram first, and then the families among its regions.
 // Only where the diagram is in doubt does it look for them in the table.
 func (t Table) recoverMeasured(ctx context.Context, opt Options) (Recovery, error) {
@@ -67,36 +79,31 @@ func (t Table) recoverMeasured(ctx context.Context, opt Options) (Recovery, erro
 	if err != nil {
 		return Recovery{}, err
 	}
-	l, thresholds, budget := f.lattice, family.DefaultThresholds(), opt.budget(ctx, familySteps)
-	if !l.Stated {
+	stated := f.lattice.Stated
+	if !stated {
 		if rounded, ok := t.asRounded(ctx, f.Recovery, opt); ok {
 			f = rounded
 		}
 	}
-	if l.Stated || f.Verdict == NoFit {
-		return f.explainedBy(family.Fit(t.counts(l, f.unit), thresholds, budget)), nil
+	if stated || f.Verdict == NoFit {
+		pairs := t.pairs()
+		return pairs.explain(f.Recovery, pairs.blocks()), nil
 	}
-	certain := f.Verdict == Unique || f.Verdict == Fits && 2*len(f.Diagram) <= f.misfit.Live
-	families, shared := family.InDiagram(l, f.regions(1), certain, thresholds, budget)
-	f.Families, f.Shared = inUnits(families, 1), shared
-	return f.Recovery, nil
+	return f.withItsFamilies(), nil
 }
 
 // recoverSample finds the families first. Their neurons pick patterns at random, so their rows
 // scatter as Poisson counts do. The diagram is told so, or it would chase each neuron's pattern.
 func (t Table) recoverSample(ctx context.Context, opt Options) (Recovery, error) {
-	l, unit, err := t.load()
-	if err != nil {
+	if err := t.check(); err != nil {
 		return Recovery{}, err
 	}
-	model := family.Fit(t.counts(l, unit), family.DefaultThresholds(), opt.budget(ctx, familySteps))
-	families := model.Sure()
-	t.Rows = slices.Clone(t.Rows)
+	pairs := t.pairs()
+	blocks := pairs.blocks()
+	t = t.Within(sampleRows)
 	for i, row := range t.Rows {
-		holds := func(f lattice.Pattern) bool {
-			return !slices.ContainsFunc(row.Concepts, func(c int) bool { return !f.Has(c) })
-		}
-		if len(row.Concepts) > 0 && row.known() && slices.ContainsFunc(families, holds) {
+		holds := func(b block) bool { return b.broad() && b.Concepts.Contains(row.Concepts) }
+		if len(row.Concepts) > 0 && row.known() && slices.ContainsFunc(blocks, holds) {
 			t.Rows[i].StdErr = math.Sqrt(row.StdErr*row.StdErr + max(row.Size, 1))
 		}
 	}
@@ -105,7 +112,7 @@ func (t Table) recoverSample(ctx context.Context, opt Options) (Recovery, error)
 	if err != nil {
 		return Recovery{}, err
 	}
-	return f.explainedBy(model), nil
+	return pairs.explain(f.Recovery, blocks), nil
 }
 
 // fitted is a diagram with its verdict, and what it was judged by.

@@ -41,15 +41,25 @@ func (t Table) asRounded(ctx context.Context, r Recovery, opt Options) (fit fitt
 	if digit == 0 || exact && dust(r.Diagram) < limit.suspect || r.Noise > limit.noise*digit {
 		return fit, false
 	}
+	if !exact { // there is then no region of one unit to protect, and two rounded sizes can differ by 1 from their rounded sum
+		limit.misfit = 1.5
+	}
 	t.Rows = slices.Clone(t.Rows)
 	for i := range t.Rows {
 		t.Rows[i].StdErr = digit / math.Sqrt(12)
 	}
 	opt.Effort = limit.effort * cmp.Or(opt.Effort, 1)
-	fit, err := t.fit(ctx, opt, digit) // many rows share one rounding error, which would pass for a smaller region
-	regions := len(fit.Diagram)
-	ok = err == nil && fit.Verdict != NoFit && fit.misfit.Largest*fit.unit < limit.misfit*digit &&
-		regions > 0 && dust(fit.Diagram) < 0.5 && fit.misfit.Live-regions >= max(limit.spare, regions)
+	// Many rows share one rounding error, which would pass for a small region. So the fit is first tried without any dust.
+	regions := 0
+	for _, least := range []float64{limit.dust, 1} {
+		var err error
+		fit, err = t.fit(ctx, opt, least*digit)
+		regions = len(fit.Diagram)
+		if ok = err == nil && fit.Verdict != NoFit && fit.misfit.Largest*fit.unit < limit.misfit*digit &&
+			regions > 0 && dust(fit.Diagram) < 0.5 && fit.misfit.Live-regions >= max(limit.spare, regions); ok {
+			break
+		}
+	}
 	fit.Reason = fmt.Sprintf("The diagram fits if the sizes were rounded to the nearest %g, which may hide small regions.", digit)
 	if exact {
 		ok = ok && float64(regions) <= (1-limit.saving)*float64(len(r.Diagram))

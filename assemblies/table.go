@@ -2,6 +2,7 @@ package assemblies
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,9 +28,12 @@ type Intersection struct {
 	Size     float64 // NaN if unknown
 	StdErr   float64 // 0 if not stated
 
-	// If Size was estimated from a sample, Observed of its Tested neurons answered
+	// If Size was estimated from a sample, Observed of its Tested neurons responded to
 	// all the concepts. Evidence is then counted in neurons, and not in rows.
 	Observed, Tested int
+	// ModelFree is the sum, over those Tested, of the product of their probabilities of responding
+	// to each concept. If a table has it, families are sought in it, since Size may come from a model that had some.
+	ModelFree float64
 }
 
 // Table holds intersections of up to Order of the concepts 0..Concepts-1.
@@ -56,4 +60,12 @@ func (t Table) describe(set Set) string {
 		}
 	}
 	return fmt.Sprintf("{%s}", strings.Join(names, ", "))
+}
+
+// Within returns a copy of the table without its highest orders, as far as it takes to leave so many rows. The pairs always stay.
+func (t Table) Within(rows int) Table {
+	for t.Rows = slices.Clone(t.Rows); len(t.Rows) > rows && t.Order > MinOrder; t.Order-- {
+		t.Rows = slices.DeleteFunc(t.Rows, func(row Intersection) bool { return len(row.Concepts) == t.Order })
+	}
+	return t
 }

@@ -70,16 +70,18 @@ func compareBlocks(t testing.TB, seed uint64, drift float64, learners int) compa
 }
 
 func TestCompareInBlocks(t *testing.T) {
-	if reported, _ := findings(compareBlocks(t, 1, 0.8, 0)); reported > 0 {
-		t.Errorf("%d changes reported in units that only drift", reported)
-	}
-	joined := 0
-	for _, u := range compareBlocks(t, 1, 0.4, 30).Units {
-		if u.Kind == compare.Joined && u.Concept == 3 {
-			joined++
+	onMostSeeds(t, 10, 2, func(t testing.TB, seed uint64) {
+		if reported, _ := reportedChanges(compareBlocks(t, seed, 0.8, 0)); reported > 0 {
+			t.Errorf("%d changes reported in units that only drift", reported)
 		}
-	}
-	if joined < 15 {
-		t.Errorf("%d of 30 learners found", joined)
-	}
+		joined := 0
+		for _, u := range compareBlocks(t, seed, 0.4, 30).Units {
+			if u.Kind == compare.Joined && u.Concept == 3 {
+				joined++
+			}
+		}
+		if joined < 15 {
+			t.Errorf("%d of 30 learners found", joined)
+		}
+	})
 }

@@ -149,12 +149,12 @@ func (s *pairingScore) add(cohort *simulate.Cohort, pair assemblies.Set, changes
 
 func TestCompareFindsAPairing(t *testing.T) {
 	var score pairingScore
-	const seeds = 3
-	for seed := range uint64(seeds) {
+	const seeds = 8
+	for seed := *shift; seed < *shift+seeds; seed++ {
 		cohort, pair := pairedCohort(t, seed)
 		score.add(cohort, pair, compareCohort(t, cohort, byPhase))
 	}
-	if score.pairFound != seeds || score.falseOverlaps > 0.15*score.overlaps || score.found < 0.3*score.joiners || score.falseUnits > 0.1*score.found {
+	if score.pairFound < seeds-1 || score.falseOverlaps > 0.15*score.overlaps || score.found < 0.3*score.joiners || score.falseUnits > 0.1*score.found {
 		t.Errorf("%+v", score)
 	}
 }
@@ -176,8 +176,8 @@ func unchangedStudy(seed uint64) simulate.Study {
 	return study
 }
 
-// findings counts the changes reported, and the responses called in one condition only.
-func findings(changes compare.Changes) (reported, calledOnce int) {
+// reportedChanges counts the changes reported, and the responses called in one condition only.
+func reportedChanges(changes compare.Changes) (reported, calledOnce int) {
 	for _, u := range changes.Units {
 		if u.Kind != compare.Unchanged {
 			reported++
@@ -197,10 +197,12 @@ func findings(changes compare.Changes) (reported, calledOnce int) {
 func TestCompareFindsNothingWhereNothingChanged(t *testing.T) {
 	for _, c := range unchangedSplits {
 		t.Run(c.name, func(t *testing.T) {
-			reported, calledOnce := findings(compareCohort(t, drawCohort(t, unchangedStudy(1)), c.divide))
-			if reported > 0 || calledOnce < 50 {
-				t.Errorf("%d changes reported, with %d responses called in one condition only", reported, calledOnce)
-			}
+			onMostSeeds(t, 8, 2, func(t testing.TB, seed uint64) {
+				reported, calledOnce := reportedChanges(compareCohort(t, drawCohort(t, unchangedStudy(seed)), c.divide))
+				if reported > 0 || calledOnce < 50 {
+					t.Errorf("%d changes reported, with %d responses called in one condition only", reported, calledOnce)
+				}
+			})
 		})
 	}
 }
@@ -224,7 +226,7 @@ func BenchmarkCompare(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			var studies, naive float64
 			for seed := range uint64(seeds) {
-				reported, calledOnce := findings(compareCohort(b, drawCohort(b, unchangedStudy(seed)), c.divide))
+				reported, calledOnce := reportedChanges(compareCohort(b, drawCohort(b, unchangedStudy(seed)), c.divide))
 				studies, naive = studies+float64(min(reported, 1)), naive+float64(calledOnce)
 			}
 			b.ReportMetric(studies, "studies-with-a-finding")

@@ -7,9 +7,8 @@ import (
 
 	"neurovenn/assemblies"
 	"neurovenn/features/compare"
-	"neurovenn/features/overlap"
+	"neurovenn/features/findings"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
 )
 
 // Twenty of 200 units answer concepts 0, 1 and 2, but five of them fall short of
@@ -28,23 +27,13 @@ func Example_pool() {
 			units[u].Called = assemblies.Set{0, 1, 2}
 		}
 	}
-	ctx := context.Background()
-	model, err := regions.Fit(ctx, &pool.Pool{Concepts: make([]string, concepts), Units: units}, pool.Options{})
+	found, err := findings.OfPool(context.Background(), &pool.Pool{Concepts: make([]string, concepts), Units: units}, pool.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	intersections, err := overlap.Intersect(ctx, model, pool.Options{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	triple := intersections.Rows[len(intersections.Rows)-1]
+	triple := found.Intersections.Rows[len(found.Intersections.Rows)-1]
 	fmt.Printf("%v: observed %d, estimated %.0f\n", triple.Concepts, triple.Observed, triple.Size)
-
-	diagram, err := model.Diagram(ctx, intersections.Table(concepts), pool.Options{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, region := range diagram.Regions {
+	for _, region := range found.Regions {
 		fmt.Printf("%v: %.0f units, shared %v\n", region.Concepts, region.Size, region.Shared)
 	}
 	// Output:

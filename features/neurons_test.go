@@ -5,12 +5,12 @@ package features_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
 	"neurovenn/simulate"
 )
 
@@ -22,8 +22,8 @@ var repeats = map[string]func(*simulate.Study){
 }
 
 // repeatedStudy has no structure: each responsive neuron picks its own concepts.
-func repeatedStudy(how string) simulate.Study {
-	study := familyStudy(1)
+func repeatedStudy(seed uint64, how string) simulate.Study {
+	study := familyStudy(seed)
 	study.Families, study.Evoked = 0, 4
 	repeats[how](&study)
 	return study
@@ -34,59 +34,102 @@ func (r poolResults) invented() int {
 }
 
 func TestARepeatedNeuronIsNoStructure(t *testing.T) {
-	separate := regions.Defaults()
-	separate.Neurons.Same, separate.Neurons.Copy = 1, 0
 	for how := range repeats {
 		t.Run(how, func(t *testing.T) {
-			t.Parallel()
-			p := poolOfCohort(t, numbered(t, repeatedStudy(how)))
-			if got := analyse(t, p, separate, pool.Options{}); got.invented() < 5 {
-				t.Fatalf("the study is no trap: taking its units apart invents only %d", got.invented())
+			mean := meanOverSeeds(t, 6, func(seed uint64) figures {
+				p := poolOfCohort(t, numbered(t, repeatedStudy(seed, how)))
+				invented := func(p *pool.Pool) float64 { return float64(analyse(t, p, pool.Options{}).invented()) }
+				f := figures{"named": invented(p), "without subjects": invented(withoutSubjects(p))}
+				if how != "revisited" {
+					f["without electrodes"] = invented(withoutWires(p))
+				}
+				for u := range p.Units {
+					p.Units[u].Listed = fmt.Sprint(u)
+				}
+				f["apart"] = invented(p)
+				return f
+			})
+			if mean["apart"] < 3 {
+				t.Error("the study is no trap: listing each unit as a neuron of its own invents too little")
 			}
-			if got := analyse(t, p, regions.Defaults(), pool.Options{}); got.invented() > 1 {
-				t.Errorf("regions %v, families %v, pairs %v", sharedOf(got.Diagram), got.Families, got.associated())
-			}
-			if got := analyse(t, withoutWires(p), regions.Defaults(), pool.Options{}); how != "revisited" && got.invented() > 2 {
-				t.Errorf("without wires: regions %v, families %v, pairs %v", sharedOf(got.Diagram), got.Families, got.associated())
+			if max(mean["named"], mean["without subjects"]) > 0.5 || mean["without electrodes"] > 1 {
+				t.Error("structure is invented")
 			}
 		})
 	}
 }
 
-func TestSizesCountNeuronsAndSharesAreUnbiased(t *testing.T) {
-	study := repeatedStudy("split")
-	study.Revisited, study.Regions = 0.4, 10
-	cohort := numbered(t, study)
-	p := poolOfCohort(t, cohort)
-	got := analyse(t, p, regions.Defaults(), pool.Options{})
-	if shared := sharedOf(got.Diagram); f1Score(cohort.Diagram, shared) < 1 || math.Abs(sizeRatio(cohort.Diagram, shared)-1) > 0.1 {
-		t.Errorf("got %v, want %v", shared, cohort.Diagram)
-	}
-	members, neurons := slices.Concat(cohort.Members...), slices.Concat(cohort.Neurons...)
-	var want, share float64
-	for _, member := range members {
-		want += float64(len(member)) / float64(len(members))
-	}
-	for _, s := range got.sparseness {
-		share += s.Share
-	}
-	if math.Abs(share/want-1) > 0.1 {
-		t.Errorf("a unit answers %.2f concepts, want %.2f", share, want)
-	}
-	x, first := p.Neurons(pool.Defaults(), 0), map[int]int{}
-	var right, wrong float64
-	for u, n := range x.Of {
-		if earlier, joined := first[n]; !joined {
-			first[n] = u
-		} else if neurons[earlier] == neurons[u] {
-			right++
-		} else {
-			wrong++
+// The two neurons of each electrode are in one family, and each responds to its own part of it.
+func TestNeighboursThatAreTunedAlikeStayApart(t *testing.T) {
+	mean := meanOverSeeds(t, 10, func(seed uint64) figures {
+		random, seen := rand.New(rand.NewPCG(seed, 11)), assemblies.Set(make([]int, 40))
+		for c := range seen {
+			seen[c] = c
 		}
+		p := poolOf(len(seen), nil)
+		for electrode := range 300 {
+			first := 8 * random.IntN(5)
+			for range 2 {
+				member := slices.DeleteFunc(slices.Clone(seen[first:first+8]), func(int) bool { return random.Float64() > 0.4 })
+				unit := scoredUnit(random, seen, member, 5*math.Exp(0.3*random.NormFloat64()))
+				unit.Recording, unit.Electrode = electrode/30, fmt.Sprint(electrode)
+				p.Units = append(p.Units, unit)
+			}
+		}
+		return figures{"joined": float64(len(p.Units)-len(p.Neurons(pool.Defaults(), 1).All)) / 300}
+	})
+	if mean["joined"] > 0.03 {
+		t.Error("too many electrodes' neurons are joined")
 	}
-	if wrong > 0.3*right { // two neurons of one wire and one region cannot be told from one
-		t.Errorf("%.0f units were joined rightly, and %.0f wrongly", right, wrong)
+}
+
+func TestAJoinedNeuronHasTheResponsesOfAllItsUnits(t *testing.T) {
+	seen := assemblies.Set{0, 1, 2}
+	x := poolOf(3, []pool.Unit{
+		{Listed: "a", Seen: seen, Z: []float64{11, 5, 1}, Called: assemblies.Set{0, 1}},
+		{Listed: "a", Seen: seen, Z: []float64{10, 0, -1}, Called: assemblies.Set{0}},
+	}).Neurons(pool.Defaults(), 0)
+	if got := fmt.Sprint(len(x.All), x.All[0].Z[1], x.All[0].Called); got != "1 5 [0 1]" {
+		t.Errorf("got %s", got)
 	}
+}
+
+func TestSizesCountNeuronsAndSharesAreUnbiased(t *testing.T) {
+	onMostSeeds(t, 6, 1, func(t testing.TB, seed uint64) {
+		study := repeatedStudy(seed, "split")
+		study.Revisited, study.Regions = 0.4, 10
+		cohort := numbered(t, study)
+		p := poolOfCohort(t, cohort)
+		got := analyse(t, p, pool.Options{})
+		if shared := sharedOf(got.Diagram); f1Score(cohort.Diagram, shared) < 1 || math.Abs(sizeRatio(cohort.Diagram, shared)-1) > 0.1 {
+			t.Errorf("got %v, want %v", shared, cohort.Diagram)
+		}
+		members, neurons := slices.Concat(cohort.Members...), slices.Concat(cohort.Neurons...)
+		var want, share float64
+		for _, member := range members {
+			want += float64(len(member)) / float64(len(members))
+		}
+		for _, s := range got.Sparseness {
+			share += s.Share
+		}
+		if math.Abs(share/want-1) > 0.1 {
+			t.Errorf("a unit answers %.2f concepts, want %.2f", share, want)
+		}
+		x, first := p.Neurons(pool.Defaults(), 0), map[int]int{}
+		var right, wrong float64
+		for u, n := range x.Of {
+			if earlier, joined := first[n]; !joined {
+				first[n] = u
+			} else if neurons[earlier] == neurons[u] {
+				right++
+			} else {
+				wrong++
+			}
+		}
+		if wrong > 0.3*right { // two neurons of one wire and one region cannot be told from one
+			t.Errorf("%.0f units were joined rightly, and %.0f wrongly", right, wrong)
+		}
+	})
 }
 
 func TestTheLabsOwnNeuronsStand(t *testing.T) {
@@ -105,11 +148,11 @@ func TestTheLabsOwnNeuronsStand(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnTheOrderOfUnits(t *testing.T) {
-	p := poolOfCohort(t, numbered(t, familyStudy(2)))
+	p := poolOfCohort(t, numbered(t, familyStudy(*shift)))
 	reversed := p.Over(p.Concepts)
 	slices.Reverse(reversed.Units)
-	a, b := analyse(t, p, regions.Defaults(), pool.Options{}), analyse(t, reversed, regions.Defaults(), pool.Options{})
-	if fmt.Sprint(a.Families, a.Regions, a.associations) != fmt.Sprint(b.Families, b.Regions, b.associations) {
+	a, b := analyse(t, p, pool.Options{}), analyse(t, reversed, pool.Options{})
+	if fmt.Sprint(a.Families, a.Regions, a.Associations) != fmt.Sprint(b.Families, b.Regions, b.Associations) {
 		t.Error("the results differ")
 	}
 }

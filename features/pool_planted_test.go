@@ -7,9 +7,10 @@ import (
 	"testing"
 
 	"neurovenn/assemblies"
+	"neurovenn/features/findings"
 	"neurovenn/features/overlap"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 )
 
 // planting makes z-scores directly: standard normal, plus a shift for a response.
@@ -122,7 +123,7 @@ func holding(diagram assemblies.Diagram, set assemblies.Set) (size float64) {
 	return size
 }
 
-func sharedOf(found regions.Diagram) (diagram assemblies.Diagram) {
+func sharedOf(found population.Diagram) (diagram assemblies.Diagram) {
 	for _, r := range found.Regions {
 		if r.Shared {
 			diagram = append(diagram, assemblies.Region{Concepts: r.Concepts, Size: r.Size})
@@ -132,8 +133,8 @@ func sharedOf(found regions.Diagram) (diagram assemblies.Diagram) {
 }
 
 // looseFamilies returns the families that are no exact regions.
-func (r poolResults) looseFamilies() []regions.Family {
-	return slices.DeleteFunc(slices.Clone(r.Families), func(f regions.Family) bool { return slices.Min(f.Shares) == 1 })
+func (r poolResults) looseFamilies() []population.Family {
+	return slices.DeleteFunc(slices.Clone(r.Families), func(f population.Family) bool { return slices.Min(f.Shares) == 1 })
 }
 
 func sizeIn(diagram assemblies.Diagram, set assemblies.Set) float64 {
@@ -156,21 +157,20 @@ func f1Score(truth, found assemblies.Diagram) float64 {
 	return 2 * float64(right) / float64(len(truth)+len(found))
 }
 
-// poolResults is everything that a pool gives.
+// poolResults is everything that a pool gives, with its assignments by unit.
 type poolResults struct {
+	*findings.Analysis
 	overlap.Intersections
-	regions.Diagram
-	associations []overlap.Association
-	sparseness   []overlap.Sparseness
+	Assignments []population.Assignment
 }
 
 func poolOf(concepts int, units []pool.Unit) *pool.Pool {
 	return &pool.Pool{Concepts: make([]string, concepts), Units: units}
 }
 
-func modelOf(t testing.TB, concepts int, units []pool.Unit, opt pool.Options) *regions.Model {
+func modelOf(t testing.TB, concepts int, units []pool.Unit, opt pool.Options) *population.Model {
 	t.Helper()
-	model, err := regions.Fit(t.Context(), poolOf(concepts, units), opt)
+	model, err := population.Fit(t.Context(), poolOf(concepts, units), opt)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -179,27 +179,21 @@ func modelOf(t testing.TB, concepts int, units []pool.Unit, opt pool.Options) *r
 
 func analysePool(t testing.TB, concepts int, units []pool.Unit, opt pool.Options) poolResults {
 	t.Helper()
-	return analyse(t, poolOf(concepts, units), regions.Defaults(), opt)
+	return analyse(t, poolOf(concepts, units), opt)
 }
 
 // analyse runs every statistic, and checks what must hold of any pool.
-func analyse(t testing.TB, p *pool.Pool, thresholds regions.Thresholds, opt pool.Options) poolResults {
+func analyse(t testing.TB, p *pool.Pool, opt pool.Options) poolResults {
 	t.Helper()
-	check := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
+	found, err := findings.OfPool(t.Context(), p, opt)
+	if err != nil {
+		t.Fatal(err)
 	}
-	var r poolResults
-	model, err := thresholds.Fit(t.Context(), p, opt)
-	check(err)
-	r.Intersections, err = overlap.Intersect(t.Context(), model, opt)
-	check(err)
-	r.associations = overlap.Associate(model, r.Intersections, opt)
-	r.sparseness = overlap.Shares(model)
-	r.Diagram, err = model.Diagram(t.Context(), r.Table(len(p.Concepts)), opt)
-	check(err)
-	r.checkRanges(t, float64(len(model.All)), len(p.Units))
+	r := poolResults{Analysis: found, Intersections: found.Intersections}
+	for _, n := range found.NeuronOf {
+		r.Assignments = append(r.Assignments, found.Assignments[n])
+	}
+	r.checkRanges(t, float64(len(found.Assignments)), len(p.Units))
 	return r
 }
 
@@ -208,36 +202,43 @@ func (r poolResults) checkRanges(t testing.TB, neurons float64, units int) {
 	ascending := func(what string, values ...float64) {
 		for i := range values[1:] {
 			if !(values[i] <= values[i+1]+1e-9) {
-				t.Fatalf("%s: %v is not ascending", what, values)
+				t.Error(what, values, "is not ascending")
 			}
 		}
 	}
 	for _, row := range r.Rows {
 		ascending("intersection", 0, row.Low, row.Size, row.High, neurons)
 	}
-	for _, a := range r.associations {
+	for _, a := range r.Associations {
 		ascending("association", 0, a.PValue, a.QValue, 1)
+		if a.Associated {
+			ascending("neurons of a pair", assemblies.MinObserved, float64(a.Observed))
+		}
 		if !math.IsNaN(a.Overlap) {
 			ascending("overlap", 0, a.Low, a.Overlap, a.High, 1)
 		}
 	}
-	for _, s := range r.sparseness {
+	for _, s := range r.Sparseness {
 		ascending("sparseness", 0, s.Low, s.Share, s.High, 1)
 	}
 	for _, f := range r.Families {
 		ascending("family", 0, f.Low, f.Size, f.High, neurons)
+		ascending("neurons of a family", 1, float64(f.Subjects), float64(f.Observed))
+		ascending("neurons of a family", assemblies.MinObserved, float64(f.Observed))
+		ascending("support", 0.5, f.Support, 1)
 		ascending("shares", 0, slices.Min(f.Shares), slices.Max(f.Shares), 1)
 	}
 	total, distinct := 0.0, map[string]bool{}
 	for _, region := range r.Regions {
-		ascending("region", 0, region.Low, region.Size, region.High, neurons)
-		if region.Shared {
-			ascending("support", 0, region.Support, 1)
+		if ascending("region", 0, region.Size, neurons); region.Shared {
+			ascending("shared region", 0.5, region.Low, region.Size, region.High, neurons)
+			ascending("neurons of a region", assemblies.MinObserved, float64(region.Observed))
+			ascending("support", 0.5, region.Support, 1)
 		}
 		total, distinct[region.Concepts.Key()] = total+region.Size, true
 	}
 	if math.Abs(total-neurons) > 1e-6 || len(distinct) != len(r.Regions) || !distinct[""] || len(r.Assignments) != units {
-		t.Fatalf("%d regions (%d distinct) hold %g of %g neurons, with %d assignments", len(r.Regions), len(distinct), total, neurons, len(r.Assignments))
+		t.Error(len(r.Regions), "regions, of which", len(distinct), "are distinct, hold", total, "of", neurons, "neurons; assignments:", len(r.Assignments))
 	}
 	for _, a := range r.Assignments {
 		ascending("assignment", 0, a.Probability, 1)
@@ -246,7 +247,7 @@ func (r poolResults) checkRanges(t testing.TB, neurons float64, units int) {
 }
 
 func (r poolResults) associated() (pairs []assemblies.Set) {
-	for _, a := range r.associations {
+	for _, a := range r.Associations {
 		if a.Associated {
 			pairs = append(pairs, assemblies.Set{a.Concepts[0], a.Concepts[1]})
 		}

@@ -75,6 +75,7 @@ func asCondition(rec *recording.Recording, concepts assemblies.Set, result *resp
 func poolOfCohort(t testing.TB, cohort *simulate.Cohort) *pool.Pool {
 	t.Helper()
 	var b pool.Builder
+	var shuffled [][]float32
 	for r := range cohort.Members {
 		made := cohort.Record(r)
 		rec := made.Recording
@@ -86,10 +87,16 @@ func poolOfCohort(t testing.TB, cohort *simulate.Cohort) *pool.Pool {
 		for _, trial := range rec.Trials {
 			b.AddTrial(made.Name, rec.Concepts[trial.Concept].Name)
 		}
-		analyzer := design.NewAnalyzer()
+		labels := make([]int32, len(rec.Trials))
+		for i, trial := range rec.Trials {
+			labels[i] = int32(made.Concepts[trial.Concept])
+		}
+		analyzer, shuffler := design.NewAnalyzer(), response.NewShuffler(labels, len(cohort.Names), pool.DefaultShuffles, 0)
 		for u, train := range made.Trains {
+			result := analyzer.Analyze(u, train)
+			shuffled = append(shuffled, shuffler.Scores(result.Trials, result.Counts, slices.Sorted(slices.Values(made.Concepts))))
 			b.AddUnit(made.Name, pool.Unit{Index: u, Electrode: rec.Units[u].Electrode})
-			for _, test := range analyzer.Analyze(u, train).Responses {
+			for _, test := range result.Responses {
 				b.AddResponse(pool.Key{Recording: made.Name, Unit: u}, rec.Concepts[test.Concept].Name, test.Z, test.BaselineRate, test.Responsive)
 			}
 		}
@@ -98,7 +105,11 @@ func poolOfCohort(t testing.TB, cohort *simulate.Cohort) *pool.Pool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return pools[0].Over(cohort.Names)
+	p := pools[0].Over(cohort.Names)
+	for u := range p.Units {
+		p.Units[u].Shuffled = shuffled[u]
+	}
+	return p
 }
 
 // numbered draws a study whose concepts' names are in the order of their numbers.
@@ -114,6 +125,18 @@ func withoutWires(p *pool.Pool) *pool.Pool {
 	p = p.Over(p.Concepts)
 	for u := range p.Units {
 		p.Units[u].Electrode = ""
+	}
+	return p
+}
+
+func withoutSubjects(p *pool.Pool) *pool.Pool {
+	p = p.Over(p.Concepts)
+	p.Recordings = slices.Clone(p.Recordings)
+	for r := range p.Recordings {
+		p.Recordings[r].Subject = ""
+	}
+	for u := range p.Units {
+		p.Units[u].Subject = 0
 	}
 	return p
 }

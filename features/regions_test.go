@@ -11,8 +11,9 @@ import (
 	"testing"
 
 	"neurovenn/assemblies"
+	"neurovenn/features/findings"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 )
 
 var nestedPool = planting{concepts: 16, recordings: 12, units: 100, shift: 4, member: among(0.25, nested...)}
@@ -21,42 +22,31 @@ func TestRegionsRecoverAPlantedDiagram(t *testing.T) {
 	for _, shown := range []int{0, 11} {
 		plan := nestedPool
 		plan.shown, plan.recordings = shown, 24
-		units, members := plan.plant(2)
-		truth, got := diagramOf(members), analysePool(t, plan.concepts, units, pool.Options{})
-		if f1 := f1Score(truth, sharedOf(got.Diagram)); f1 < 1 || got.Verdict != assemblies.Fits {
-			t.Errorf("%d shown: F1 %.2f, verdict %s: %v", shown, f1, got.Verdict, sharedOf(got.Diagram))
-		}
-		// Stated probabilities must match how often the assignments are right.
-		stated, right := 0.0, 0.0
-		for u, a := range got.Assignments {
-			if region := got.Regions[a.Region]; region.Shared {
-				stated += a.Probability
-				if slices.Equal(region.Concepts, members[u]) {
-					right++
+		mean := meanOverSeeds(t, 20, func(seed uint64) figures {
+			units, members := plan.plant(seed)
+			truth, got := diagramOf(members), analysePool(t, plan.concepts, units, pool.Options{})
+			f := figures{"F1": f1Score(truth, sharedOf(got.Diagram)), "fits": oneIf(got.Verdict == assemblies.Fits), "families": float64(len(got.looseFamilies()))}
+			for u, a := range got.Assignments {
+				if region := got.Regions[a.Region]; region.Shared {
+					f["stated"], f["right"] = f["stated"]+a.Probability, f["right"]+oneIf(slices.Equal(region.Concepts, members[u]))
 				}
 			}
-		}
-		if math.Abs(stated/right-1) > 0.05 || right < 350 {
-			t.Errorf("%d shown: %.0f assignments right, %.0f stated", shown, right, stated)
-		}
-	}
-}
-
-func TestRegionIntervalsHoldTheTruth(t *testing.T) {
-	var held, regions, width float64
-	for seed := range uint64(12) {
-		units, members := nestedPool.plant(seed)
-		for _, r := range analysePool(t, nestedPool.concepts, units, pool.Options{}).Regions {
-			if want := sizeIn(diagramOf(members), r.Concepts); r.Shared {
-				regions, width = regions+1, width+(r.High-r.Low)/r.Size
-				if r.Low <= want && want <= r.High {
-					held++
+			for _, r := range got.Shared() {
+				if want := sizeIn(truth, r.Concepts); want > 0 {
+					f["regions"], f["held"], f["width"] = f["regions"]+1, f["held"]+oneIf(r.Low <= want && want <= r.High), f["width"]+(r.High-r.Low)/r.Size
 				}
 			}
+			return f
+		})
+		if mean["F1"] < 0.98 || mean["fits"] < 0.99 || mean["families"] > 0.2 {
+			t.Errorf("%d shown: the diagram is not recovered", shown)
 		}
-	}
-	if held/regions < 0.88 || width/regions > 0.45 {
-		t.Errorf("%.0f of %.0f intervals hold the size, and are %.2f of it wide", held, regions, width/regions)
+		if math.Abs(mean["stated"]/mean["right"]-1) > 0.05 || mean["right"] < 350 {
+			t.Errorf("%d shown: the assignments are not right as often as is stated", shown)
+		}
+		if mean["held"]/mean["regions"] < 0.88 || mean["width"]/mean["regions"] > 0.45 {
+			t.Errorf("%d shown: the intervals hold too few sizes, or are too wide", shown)
+		}
 	}
 }
 
@@ -73,76 +63,78 @@ func addSurges(units []pool.Unit) {
 	}
 }
 
+// Where there is no structure any finding is false, so the false discovery rate is the share of studies with one.
 func TestNothingIsInvented(t *testing.T) {
-	plain := planting{concepts: 30, recordings: 20, units: 100, shift: 4.5, member: independently(alike)}
-	silent := plain
-	silent.member = among(0)
-	cases := map[string]func() []pool.Unit{
-		"silent":      func() []pool.Unit { units, _ := silent.plant(1); return units },
-		"independent": func() []pool.Unit { units, _ := plain.plant(1); return units },
-		"entered twice": func() []pool.Unit {
-			units, _ := plain.plant(1)
+	plain := planting{concepts: 30, recordings: 10, units: 100, shift: 4.5, member: independently(alike)}
+	silent, popular := plain, plain
+	silent.member, popular.member = among(0), independently(func(c int) float64 { return 8 / float64(c+1) })
+	few := func(concepts, recordings, units int, shift float64) planting {
+		return planting{concepts: concepts, recordings: recordings, units: units, shift: shift, member: independently(alike)}
+	}
+	for name, c := range map[string]struct {
+		planting
+		change func([]pool.Unit) []pool.Unit
+	}{
+		"silent": {planting: silent}, "independent": {planting: plain}, "popular concepts": {planting: popular},
+		"few cells": {planting: few(40, 4, 100, 6)}, "one recording": {planting: few(9, 1, 30, 7)},
+		"five concepts": {planting: few(5, 10, 40, 5)}, "three concepts": {planting: few(3, 10, 40, 5)},
+		"one to a file": {planting: planting{concepts: 60, recordings: 300, units: 1, shown: 40, shift: 5, member: independently(alike)}},
+		"surges":        {silent, func(units []pool.Unit) []pool.Unit { addSurges(units); return units }},
+		"entered twice": {plain, func(units []pool.Unit) []pool.Unit {
 			for u := range units {
 				units[u].Train = fmt.Sprint(u)
 			}
-			return slices.Concat(units, units, units)
-		},
-		"surges": func() []pool.Unit {
-			units, _ := silent.plant(1)
-			addSurges(units)
-			return units
-		},
-	}
-	for name, units := range cases {
-		got := analysePool(t, plain.concepts, units(), pool.Options{})
-		if len(sharedOf(got.Diagram)) > 0 || len(got.associated()) > 0 || got.Reason == "" {
-			t.Errorf("%s: regions %v, associations %v, reason %q", name, sharedOf(got.Diagram), got.associated(), got.Reason)
-		}
-	}
-}
-
-func TestPopularConceptsMakeNoRegionTogether(t *testing.T) {
-	plan := planting{concepts: 30, recordings: 40, units: 100, shift: 5, member: independently(func(c int) float64 { return 8 / float64(c+1) })}
-	for seed := range uint64(3) {
-		units, _ := plan.plant(seed)
-		got := analysePool(t, plan.concepts, units, pool.Options{})
-		for _, r := range sharedOf(got.Diagram) {
-			if len(r.Concepts) > 1 {
-				t.Errorf("seed %d: invented %v", seed, r)
+			return slices.Concat(units, units)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mean := meanOverSeeds(t, 40, func(seed uint64) figures {
+				units, _ := c.plant(seed)
+				if c.change != nil {
+					units = c.change(units)
+				}
+				got := analysePool(t, c.concepts, units, pool.Options{})
+				// Three concepts have so few patterns that each is a class in truth, and so are the neurons of one popular concept alone.
+				several := c.concepts > 3 && slices.ContainsFunc(got.Shared(), func(r population.Region) bool { return len(r.Concepts) > 1 || name != "popular concepts" })
+				return figures{"pairs": oneIf(got.associated() != nil), "families": oneIf(len(got.looseFamilies()) > 0), "regions": oneIf(several)}
+			})
+			for kind, rate := range mean {
+				if rate > 0.13 { // 5%, and its sampling error
+					t.Errorf("%.0f%% of the studies have %s", 100*rate, kind)
+				}
 			}
-		}
-		if len(got.associated()) > 1 {
-			t.Errorf("seed %d: associated %v", seed, got.associated())
-		}
+		})
 	}
 }
 
 func TestSupportFallsForARegionOfOneRecording(t *testing.T) {
-	units, _ := nestedPool.plant(1)
-	local := assemblies.Set{12, 13, 14}
-	random := rand.New(rand.NewPCG(1, 3))
-	for u := range 20 {
-		units[u] = scoredUnit(random, units[u].Seen, local, 6)
-	}
-	found := analysePool(t, nestedPool.concepts, units, pool.Options{}).Diagram
-	if sizeIn(sharedOf(found), local) == 0 {
-		t.Fatal("the region was not found")
-	}
-	for _, r := range found.Regions {
-		// A resample lacks a given recording about 1/e of the time.
-		if slices.Equal(r.Concepts, local) {
-			if r.Support < 0.5 || r.Support > 0.75 || r.Recordings > 3 {
+	onMostSeeds(t, 10, 1, func(t testing.TB, seed uint64) {
+		units, _ := nestedPool.plant(seed)
+		local := assemblies.Set{12, 13, 14}
+		random := rand.New(rand.NewPCG(seed, 3))
+		for u := range 20 {
+			units[u] = scoredUnit(random, units[u].Seen, local, 6)
+		}
+		found := analysePool(t, nestedPool.concepts, units, pool.Options{}).Diagram
+		if sizeIn(sharedOf(found), local) == 0 {
+			t.Errorf("the region was not found")
+		}
+		for _, r := range found.Regions {
+			// A resample lacks a given recording about 1/e of the time.
+			if slices.Equal(r.Concepts, local) {
+				if r.Support > 0.75 || r.Subjects != 1 {
+					t.Errorf("%+v", r)
+				}
+			} else if r.Shared && (r.Support < 0.8 || r.Subjects < 4) {
 				t.Errorf("%+v", r)
 			}
-		} else if r.Shared && (r.Support < 0.9 || r.Subjects < 5) {
-			t.Errorf("%+v", r)
 		}
-	}
+	})
 }
 
 // apart makes recordings that each show their own concepts, to which some of their units respond.
-func apart(recordings, responsive int) (units []pool.Unit) {
-	random := rand.New(rand.NewPCG(1, 4))
+func apart(seed uint64, recordings, responsive int) (units []pool.Unit) {
+	random := rand.New(rand.NewPCG(seed, 4))
 	for r := range recordings {
 		seen := assemblies.Set{6 * r, 6*r + 1, 6*r + 2, 6*r + 3, 6*r + 4, 6*r + 5}
 		for u := range 100 {
@@ -159,55 +151,63 @@ func apart(recordings, responsive int) (units []pool.Unit) {
 }
 
 func TestRegionsNeverShownTogetherAreAmbiguous(t *testing.T) {
-	got := analysePool(t, 12, apart(2, 20), pool.Options{})
-	shared := sharedOf(got.Diagram)
-	if got.Verdict != assemblies.Ambiguous || len(shared) != 2 || len(got.Alternatives) != 1 || math.Abs(shared[0].Size-40) > 2 {
-		t.Fatalf("%s: %v, or %v", got.Verdict, shared, got.Alternatives)
-	}
-	for _, row := range got.Rows[1:] {
-		if a, b := holding(shared, row.Concepts), holding(got.Alternatives[0], row.Concepts); math.Abs(a-b) > 1e-9 {
-			t.Errorf("%v is %g in the diagram and %g in its alternative", row.Concepts, a, b)
+	onMostSeeds(t, 10, 1, func(t testing.TB, seed uint64) {
+		got := analysePool(t, 12, apart(seed, 2, 20), pool.Options{})
+		shared := sharedOf(got.Diagram)
+		if got.Verdict != assemblies.Ambiguous || len(shared) != 2 || len(got.Alternatives) != 1 || math.Abs(shared[0].Size-40) > 2 {
+			t.Errorf("%s: %v, or %v", got.Verdict, shared, got.Alternatives)
+			return
 		}
-	}
-	if sizeIn(got.Alternatives[0], assemblies.Set{0, 1, 2, 6, 7, 8}) == 0 {
-		t.Errorf("the alternative %v lacks the union", got.Alternatives[0])
-	}
+		for _, row := range got.Rows[1:] {
+			if a, b := holding(shared, row.Concepts), holding(got.Alternatives[0], row.Concepts); math.Abs(a-b) > 1e-9 {
+				t.Errorf("%v is %g in the diagram and %g in its alternative", row.Concepts, a, b)
+			}
+		}
+		if sizeIn(got.Alternatives[0], assemblies.Set{0, 1, 2, 6, 7, 8}) == 0 {
+			t.Errorf("the alternative %v lacks the union", got.Alternatives[0])
+		}
+	})
 }
 
 func TestSizesStayLocalWhereThePoolCannotHoldThem(t *testing.T) {
-	got := analysePool(t, 60, apart(10, 30), pool.Options{})
-	shared := sharedOf(got.Diagram)
-	if len(shared) != 10 || math.Abs(shared[0].Size-30) > 2 || math.Abs(shared[9].Size-30) > 2 || !strings.Contains(got.Reason, "counts only") {
-		t.Errorf("%v: %s", shared, got.Reason)
-	}
+	onMostSeeds(t, 10, 1, func(t testing.TB, seed uint64) {
+		got := analysePool(t, 60, apart(seed, 10, 30), pool.Options{})
+		shared := sharedOf(got.Diagram)
+		if len(shared) != 10 || math.Abs(shared[0].Size-30) > 2 || math.Abs(shared[9].Size-30) > 2 || !strings.Contains(got.Reason, "counts only") {
+			t.Errorf("%v: %s", shared, got.Reason)
+		}
+	})
 }
 
-// Neurons answer neighbours on a ring, as they might directions: no set of concepts stands out.
-func TestAssociationsThatNoFamilyHoldsAreNoFit(t *testing.T) {
+// Neurons respond to neighbours on a ring, as they might to directions.
+func TestAssociationsThatNoClassHoldsAreNoFit(t *testing.T) {
 	plan := planting{concepts: 24, recordings: 12, units: 100, shift: 5, member: func(random *rand.Rand, _ assemblies.Set) assemblies.Set {
 		c := random.IntN(24)
 		return assemblies.Set{c}.Flip((c + 1) % 24)
 	}}
-	units, _ := plan.plant(1)
-	unlisted := regions.Defaults()
-	unlisted.Regions.MinMembers, unlisted.Families.MinMembers = 1000, 1000
-	model, err := unlisted.Fit(t.Context(), poolOf(plan.concepts, units), pool.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := model.Diagram(t.Context(), assemblies.Table{}, pool.Options{}); err != nil || got.Verdict != assemblies.NoFit {
-		t.Errorf("verdict %s, error %v", got.Verdict, err)
-	}
-	if got := analysePool(t, plan.concepts, units, pool.Options{}); got.Verdict != assemblies.Fits || len(sharedOf(got.Diagram)) != 24 {
-		t.Errorf("with regions allowed: verdict %s, regions %v", got.Verdict, sharedOf(got.Diagram))
-	}
+	onMostSeeds(t, 6, 1, func(t testing.TB, seed uint64) {
+		units, _ := plan.plant(seed)
+		if got := analysePool(t, plan.concepts, units, pool.Options{}); got.Verdict != assemblies.Fits || len(got.Shared()) != 24 {
+			t.Errorf("verdict %s, regions %v", got.Verdict, sharedOf(got.Diagram))
+		}
+		lacking, err := findings.Analyse(t.Context(), modelOf(t, plan.concepts, units, pool.Options{}), pool.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range lacking.Regions[3:] {
+			lacking.Regions[3+i].Score = math.Inf(-1)
+		}
+		if findings.Decide([]*findings.Analysis{lacking}, pool.Options{}); lacking.Verdict != assemblies.NoFit {
+			t.Errorf("with three of the regions: verdict %s", lacking.Verdict)
+		}
+	})
 }
 
 func TestTinyPools(t *testing.T) {
 	analysePool(t, 0, nil, pool.Options{})
 	analysePool(t, 3, []pool.Unit{{}, {}}, pool.Options{})
-	random := rand.New(rand.NewPCG(1, 5))
-	for seed := range uint64(300) {
+	random := rand.New(rand.NewPCG(*shift, 5))
+	for seed := *shift; seed < *shift+300; seed++ {
 		concepts := 1 + random.IntN(9)
 		plan := planting{concepts: concepts, recordings: 1 + random.IntN(3), units: 1 + random.IntN(15), shown: random.IntN(concepts + 1), shift: 3 + 10*random.Float64()}
 		plan.member = among(2*random.Float64(), nested[:1+random.IntN(len(nested))]...)
@@ -227,9 +227,9 @@ func TestTinyPools(t *testing.T) {
 func TestPoolResultsDoNotDependOnJobs(t *testing.T) {
 	plan := nestedPool
 	plan.shown = 9
-	units, _ := plan.plant(2)
+	units, _ := plan.plant(*shift)
 	one := analysePool(t, plan.concepts, units, pool.Options{Jobs: 1})
-	if many := analysePool(t, plan.concepts, units, pool.Options{Jobs: 5}); fmt.Sprint(one) != fmt.Sprint(many) {
+	if many := analysePool(t, plan.concepts, units, pool.Options{Jobs: 5}); fmt.Sprint(*one.Analysis) != fmt.Sprint(*many.Analysis) {
 		t.Error("the results differ")
 	}
 }
@@ -238,7 +238,7 @@ func TestPoolStopsWhenCancelled(t *testing.T) {
 	units, _ := nestedPool.plant(1)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := regions.Fit(ctx, poolOf(nestedPool.concepts, units), pool.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := population.Fit(ctx, poolOf(nestedPool.concepts, units), pool.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -48,6 +48,6 @@ type GroupDifference struct {
 	Difference float64 `col:"difference,null" doc:"The first's overlap less the other's, or the rise in overlap for each unit of score"`
 	Low        float64 `col:"difference_low,null" doc:"Lower end of the 95% interval"`
 	High       float64 `col:"difference_high,null" doc:"Upper end of the 95% interval"`
-	PValue     float64 `col:"p_value,null" doc:"Against no difference, or no trend"`
+	PValue     float64 `col:"p_value,null" doc:"Against no difference, or no trend. For a difference, 1e-12 stands for anything smaller"`
 	Replicates string  `col:"replicates" doc:"The unit of replication: subjects, recordings or neurons"`
 }

@@ -21,14 +21,15 @@ var (
 
 // Intersection is a row of Intersections.
 type Intersection struct {
-	Pool     string    `col:"pool" doc:"Its pool"`
-	Concepts [5]string `col:"concept,null" doc:"The set's concepts in order of name, null beyond its size; as many columns as --order"`
-	Observed int       `col:"observed" doc:"Neurons called for all of them"`
-	Tested   int       `col:"tested" doc:"Neurons that saw all of them"`
-	Size     float64   `col:"size,null" doc:"Neurons of the whole pool in all of their assemblies, corrected for coverage, false calls and misses. Where recordings share few concepts, of the tested neurons only: see [Regions](regions.md#reading-the-result)"`
-	StdErr   float64   `col:"standard_error,null" doc:"Of size"`
-	Low      float64   `col:"size_low,null" doc:"Lower end of the 95% interval"`
-	High     float64   `col:"size_high,null" doc:"Upper end of the 95% interval"`
+	Pool      string    `col:"pool" doc:"Its pool"`
+	Concepts  [5]string `col:"concept,null" doc:"The set's concepts in order of name, null beyond its size; as many columns as --order"`
+	Observed  int       `col:"observed" doc:"Neurons called for all of them"`
+	Tested    int       `col:"tested" doc:"Neurons that saw all of them"`
+	Size      float64   `col:"size,null" doc:"Neurons of the whole pool in all of their assemblies, corrected for coverage, false calls and misses. Where recordings share few concepts, of the tested neurons only: see [Regions](regions.md#reading-the-result)"`
+	StdErr    float64   `col:"standard_error,null" doc:"Of size"`
+	Low       float64   `col:"size_low,null" doc:"Lower end of the 95% interval"`
+	High      float64   `col:"size_high,null" doc:"Upper end of the 95% interval"`
+	ModelFree float64   `col:"model_free,null" doc:"Sum over the tested neurons of the product of their probabilities of responding, which owe nothing to the families and regions. It runs lower than size"`
 }
 
 // Association is a row of Associations.
@@ -43,7 +44,7 @@ type Association struct {
 	High       float64 `col:"overlap_high,null" doc:"Upper end of the 95% interval"`
 	Subjects   int     `col:"subjects,null" doc:"Subjects that the neurons called for both come from"`
 	PValue     float64 `col:"p_value" doc:"Of the graded evidence, against permuting the concepts that each neuron saw"`
-	QValue     float64 `col:"q_value" doc:"False discovery rate, within the pool"`
+	QValue     float64 `col:"q_value" doc:"False discovery rate, over the study, allowing for what shuffled labels give; 1 without the minimum support"`
 	Associated bool    `col:"associated" doc:"q_value is at most --fdr"`
 }
 

@@ -18,12 +18,22 @@ type Region struct {
 	Label      string  `col:"label" doc:"Its concepts, joined by a plus sign, for reading; compute with region_concepts"`
 	Concepts   int     `col:"concepts" doc:"How many concepts it has"`
 	Size       float64 `col:"size" doc:"Estimated number of neurons"`
-	Low        float64 `col:"size_low,null" doc:"Lower end of the 95% interval"`
+	Low        float64 `col:"size_low,null" doc:"Lower end of the 95% interval, given that the region exists; null for a pattern that is no class of the model"`
 	High       float64 `col:"size_high,null" doc:"Upper end of the 95% interval"`
-	Shared     bool    `col:"shared" doc:"The evidence shows a class of units, not just one or two units' own responses"`
-	Support    float64 `col:"support,null" doc:"Share of resampled studies in which it stays a class"`
-	Recordings int     `col:"recordings,null" doc:"Recordings that its units come from"`
-	Subjects   int     `col:"subjects,null" doc:"Subjects that its units come from"`
+	Shared     bool    `col:"shared" doc:"It is a finding: a class of neurons, and not the pattern of a few"`
+	Support    float64 `col:"support,null" doc:"Proportion of resampled studies in which it recurs"`
+	Recordings int     `col:"recordings,null" doc:"Recordings that the observed neurons come from"`
+	Subjects   int     `col:"subjects,null" doc:"Subjects that the observed neurons come from"`
+	Observed   int     `col:"observed,null" doc:"Neurons called for all of its concepts that they saw, which are at least two if it has several; for the region without concepts, those called for none"`
+	QValue     float64 `col:"q_value,null" doc:"False discovery rate, over the study; 1 without the minimum support, and null for a pattern that is no class of the model"`
+}
+
+// AsFamily returns the row under which a shared region is listed among the families, but for its number.
+func (r Region) AsFamily() Family {
+	return Family{
+		Pool: r.Pool, Label: r.Label, Concepts: r.Concepts, Size: r.Size, Low: r.Low, High: r.High,
+		Support: r.Support, Recordings: r.Recordings, Subjects: r.Subjects, Observed: r.Observed, QValue: r.QValue,
+	}
 }
 
 // RegionConcept is a row of RegionConcepts.
@@ -63,4 +73,9 @@ type Pool struct {
 	Residual float64 `col:"residual,null" doc:"How far the diagram's intersections are from the table's"`
 	Verdict  string  `col:"verdict" doc:"unique, ambiguous, fits, no_fit, no_structure, underpowered, or failed if the pool could not be analysed"`
 	Message  string  `col:"message" doc:"The verdict's reason, in words"`
+
+	Shuffles         int     `col:"shuffles,null" doc:"How many times the analysis was repeated on shuffled labels"`
+	ShuffledFamilies float64 `col:"shuffled_families,null" doc:"Mean number of families in a shuffle that would pass as the real ones do"`
+	ShuffledRegions  float64 `col:"shuffled_regions,null" doc:"Likewise of shared regions"`
+	ShuffledPairs    float64 `col:"shuffled_pairs,null" doc:"Likewise of associated pairs"`
 }

@@ -81,6 +81,8 @@ const (
 	losingStream
 	wireStream
 	orderStream
+	noiseStream
+	gradedStream
 )
 
 func (s Study) stream(kind, recording, unit int) *rand.Rand {

@@ -51,8 +51,8 @@ func newNeuron(random *rand.Rand, rate, evoked float64) *neuron {
 // gain returns a log-normal factor whose mean is 1.
 func (n *neuron) gain(sd float64) float64 { return math.Exp(sd*n.random.NormFloat64() - sd*sd/2) }
 
-// background appends the spikes that the neuron fires by itself before end.
-func (n *neuron) background(spikes []recording.Time, end recording.Time) []recording.Time {
+// background appends the spikes that the neuron fires by itself before end. Shared is its gain at each step, or nil.
+func (n *neuron) background(spikes []recording.Time, end recording.Time, shared []float64) []recording.Time {
 	memory := math.Exp(-step / driftTime)
 	kick := n.drift * math.Sqrt(1-memory*memory)
 	drift := n.drift * n.random.NormFloat64()
@@ -61,6 +61,9 @@ func (n *neuron) background(spikes []recording.Time, end recording.Time) []recor
 	for start := 0.0; start < end.Seconds(); start += step {
 		drift = memory*drift + kick*n.random.NormFloat64()
 		events := mean * math.Exp(drift+flickerSD*n.random.NormFloat64())
+		if shared != nil {
+			events *= shared[int(start/step)]
+		}
 		for ; next < events; next += n.random.ExpFloat64() {
 			spikes = n.fire(spikes, start+step*next/events)
 		}

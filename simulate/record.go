@@ -60,6 +60,7 @@ func (c *Cohort) Record(r int) *Recorded {
 
 	areas := [...]string{"amygdala", "entorhinal cortex", "hippocampus", "parahippocampal cortex"}
 	end, losing := rec.Trials[len(rec.Trials)-1].Onset+lead, s.stream(losingStream, r, 0)
+	noise := s.drawNoise(session, end)
 	var spikes []recording.Time
 	for place, cell := range c.cells[session] {
 		u, wire := len(out.Trains), place/neuronsPerWire
@@ -69,7 +70,9 @@ func (c *Cohort) Record(r int) *Recorded {
 			n.random = s.stream(unitStream, session, place)
 		}
 		n.drift, n.lingering = driftSD+s.Drift, s.Lingering
-		spikes = n.tire(n.background(spikes[:0], end), rec.Trials, s.Fatigue)
+		traits := s.stream(gradedStream, cell.first, place)
+		spikes = n.tire(n.background(spikes[:0], end, noise.gains(traits)), rec.Trials, s.Fatigue)
+		spikes = c.respondGraded(spikes, n, traits, out)
 		spikes = out.respond(spikes, n, c.Members[r][u], rec.Trials[:perPhase])
 		if s.Pairing != nil {
 			spikes = out.respond(spikes, n, c.MembersAfter[r][u], rec.Trials[perPhase:])

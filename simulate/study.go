@@ -35,6 +35,12 @@ type Study struct {
 	Breadth  float64 // mean share of its family that a neuron answers
 	Crossed  bool    // half of the families cut across the others, so that each concept is in two
 
+	// Graded tuning gives every unit a response of some size to every concept, of this many spikes on average for a unit
+	// of 1 Hz. The sizes are alike within a family. A unit's set in Members holds only its all-or-none responses.
+	Graded float64
+	// SharedNoise is the standard deviation of the changes in log rate that the units of a recording have in common.
+	SharedNoise float64
+
 	// Diagram and GivenFamilies, if either is given, replace Regions: units fall in
 	// them in proportion to their sizes. A region of no concepts replaces Responsive too.
 	Diagram       assemblies.Diagram
@@ -100,6 +106,8 @@ func (s Study) Validate() error {
 		option.Within("Revisited", s.Revisited, 0, 1),
 		option.Within("Sortings", s.Sortings, 0, MaxSortings),
 		option.Within("Drift", s.Drift, 0, 1),
+		option.Within("Graded", s.Graded, 0, 100),
+		option.Within("SharedNoise", s.SharedNoise, 0, 1),
 		option.Within("Fatigue", s.Fatigue, 0, 100),
 		option.Within("Lingering", s.Lingering, 0, 10),
 		option.Within("Rate", s.Rate, 0.01, 100),
@@ -197,7 +205,7 @@ func (s Study) expectedSpikes(trials int) float64 {
 	}
 	answered := min(trials, concepts*s.Trials*s.phases())
 	background := 2 * s.Rate * float64(trials) * (shortestGap + gapJitter).Seconds()
-	return float64(s.Units) * (1 + 2*s.Split) * (background + s.Fatigue*float64(trials) + 2*s.Evoked*(1+s.Lingering)*math.Sqrt(max(s.Rate, 1))*float64(answered))
+	return float64(s.Units) * (1 + 2*s.Split) * (background + (s.Fatigue+s.Graded*math.Sqrt(max(s.Rate, 1)))*float64(trials) + 2*s.Evoked*(1+s.Lingering)*math.Sqrt(max(s.Rate, 1))*float64(answered))
 }
 
 // with returns set with the concept added, or set itself if it has it.

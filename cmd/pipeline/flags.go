@@ -78,7 +78,8 @@ func poolFlag(cmd *cobra.Command, pooling *pool.Pooling, usage string) {
 
 func intersectFlags(flags *pflag.FlagSet, s *settings.Intersect) {
 	flags.IntVar(&s.Order, "order", s.Order, "largest intersection, 2 to 5")
-	flags.Float64Var(&s.FDR, "fdr", s.FDR, "false-discovery `RATE` of associations")
+	flags.Float64Var(&s.FDR, "fdr", s.FDR, "false discovery `RATE` of families, shared regions and associated pairs")
+	flags.IntVar(&s.Shuffles, "shuffles", s.Shuffles, "how many times the pooled analysis is repeated on shuffled labels")
 	flags.Var((*pathValue)(&s.Pairs.Path), "pairs", "CSV of concept_1, concept_2 and a group or score, or of concept and category: compares their overlaps")
 }
 

@@ -19,7 +19,7 @@ import (
 )
 
 // release is the version being worked towards; the build adds the commit.
-const release = "0.2.0"
+const release = "0.3.0-dev"
 
 // commit is set by the Makefile.
 var commit string

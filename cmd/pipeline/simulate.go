@@ -69,6 +69,8 @@ The trial column phase is before or after, and regions-after.csv and members-aft
 	flags.Float64Var(&study.Drift, "drift", 0, "further slow change in log rate, as a standard `DEVIATION`")
 	flags.Float64Var(&study.Fatigue, "fatigue", 0, "extra `SPIKES` with which every unit answers every concept, until it tires")
 	flags.Float64Var(&study.Lingering, "lingering", 0, "spikes that linger for seconds after a response, as a `MULTIPLE` of its own")
+	flags.Float64Var(&study.Graded, "graded", 0, "mean `SPIKES` of a graded response that every unit has to every concept, alike within a family")
+	flags.Float64Var(&study.SharedNoise, "shared-noise", 0, "changes in log rate that a recording's units have in common, as a standard `DEVIATION`")
 	flags.StringVar(&pairing, "pair", "", "two concepts, `A,B`, that become associated halfway through")
 	flags.Float64Var(&learnt, "learnt", 0.4, "`SHARE` of the units of either paired concept that come to answer to both")
 	return cmd

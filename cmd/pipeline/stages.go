@@ -27,8 +27,8 @@ func (a *app) mergeCommand() *cobra.Command {
 		PreRunE: checks(&s),
 		RunE: func(cmd *cobra.Command, parts []string) error {
 			if !finish {
-				if flags := cmd.Flags(); a.config == "" && slices.ContainsFunc([]string{"order", "fdr", "pairs", "method"}, flags.Changed) {
-					return errors.New("--order, --fdr, --pairs and --method are for the later stages, so they need --finish")
+				if flags := cmd.Flags(); a.config == "" && slices.ContainsFunc([]string{"order", "fdr", "shuffles", "pairs", "method"}, flags.Changed) {
+					return errors.New("--order, --fdr, --shuffles, --pairs and --method are for the later stages, so they need --finish")
 				}
 				s.Intersect, s.Recover = nil, nil
 			}

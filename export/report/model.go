@@ -6,20 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/features/mixture"
+	"neurovenn/assemblies"
 	"neurovenn/features/overlap"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 	"neurovenn/internal/english"
 )
 
 // poolMethods describes the stages that work on pools, with the thresholds in force.
 func (s *study) poolMethods() []string {
-	t := regions.Defaults()
 	return []string{
-		sentences(s.pooling(), s.neurons(t.Neurons), s.associationTest()),
-		sentences(model(t), s.diagram()),
-		s.sizes(t.Regions),
+		sentences(s.pooling(), s.neurons(pool.Defaults()), associationTest),
+		sentences(familySearch, model, s.proposals()),
+		s.control(),
+		s.sizes(),
 	}
 }
 
@@ -43,48 +43,52 @@ func (s *study) pooling() string {
 func (s *study) neurons(t pool.Thresholds) string {
 	return sentences(
 		fmt.Sprintf("Units counted as one neuron if %sthey had identical spike trains; if they shared their noise, as two sortings of one session do; "+
-			"or if they came from one wire of one subject (or one recording that named no wires) and were tuned so alike that their being one had a posterior probability of at least %g.",
+			"or if they came from one electrode of one subject (or one recording that named no electrodes) and were tuned so alike that their being one had a posterior probability of at least %g.",
 			when(s.Settings.UnitList, "we had listed them as one; if "), t.Same),
-		fmt.Sprintf("That left %s, each with the tests of its unit with most evidence.", english.Count(s.Total.Units-s.Total.Repeated, "distinct neuron")),
+		fmt.Sprintf("That left %s, each with the tests of its unit with most evidence, and the calls of all its units.", english.Count(s.Total.Units-s.Total.Repeated, "distinct neuron")),
 		fmt.Sprintf("In recordings of %d units or more, chance rises that the units shared were estimated from each concept's median z-score, up to %d, and subtracted.", t.SurgeUnits, pool.MaxSurge))
 }
 
-func (s *study) associationTest() string {
-	return fmt.Sprintf("Each pair of concepts shown together was tested for association by the product of its graded evidence, summed over neurons. "+
-		"That evidence was centred and scaled within each neuron, less what the neuron's breadth and the concept's popularity predict. "+
-		"It was set against permutations of each neuron's concepts, with a tail that came from three moments. The false discovery rate was %g within a pool (Benjamini–Hochberg).", s.Settings.FDR)
-}
+const associationTest = "Each z-score was graded by the empirical Bayes estimate of its effect, plus a softplus of the z-score. " +
+	"These scores were centred and scaled within each neuron, less what the neuron's breadth and the concept's popularity predict. " +
+	"A set of concepts was tested by the U-centred products of its scores, summed over its pairs and over all neurons but the one that added most. " +
+	"The sum was set against permutations of each neuron's concepts, by a gamma distribution with three of their cumulants. Every pair shown together was tested so."
 
-func model(t regions.Thresholds) string {
-	return sentences(
-		"The neurons' z-scores were modelled as mixtures, fitted by expectation maximisation. An ignored concept gave a standard normal z-score, and an answered one a shift that depended on the neuron's strength.",
-		fmt.Sprintf("A z-score under %g (for families, %g) counted only as a miss.", t.Regions.Hit, t.Families.Hit),
-		"In a family, a neuron answered each concept with a probability set by its own breadth and the concept's weight, and it could be in several. "+
-			"In a region, it answered exactly one set of concepts. Other neurons were silent, or picked concepts independently by their popularity. The concepts' names played no part.",
-		fmt.Sprintf("A family or a shared region had to hold %g neurons in expectation, and to gain more log likelihood than a penalty for naming its concepts and its size; a region, also beyond any family that contained it.", t.Regions.MinMembers),
-		fmt.Sprintf("Neurons were not counted as evidence for one if they were %d or fewer from one recording that named no wires, or if under %g%% of the responses in question reached p = 0.001.", t.Neurons.Pieces, 100*t.Neurons.Clear),
-		fmt.Sprintf("Where %.0f%% of a pool's concept cells were in regions or in recurring patterns, each neuron outside them paid %g in log likelihood, so that those patterns were listed as regions.", 100*t.Regions.Listed, t.Regions.Penalty))
-}
+const familySearch = "Candidate families were the most stable clusters of an average-linkage tree of the concepts' correlations, after whitening their leading components. " +
+	"Each took in the concepts that had half of its own mean correlation, and was tested as a set, allowing for the number of sets of its size. The concepts' names played no part."
 
-func (s *study) diagram() string {
+const model = "The neurons' z-scores were modelled as a noisy-OR mixture, fitted by expectation–maximisation. " +
+	"An ignored concept gave a standard normal z-score, and a response a shift that depended on the neuron's strength. " +
+	"A neuron was silent, responded to concepts independently by their popularity, responded to some of a family's concepts besides, or responded to exactly those of a region. " +
+	"Regions were added, swapped and dropped by penalised log likelihood, beside the families, and a family that regions explained was dropped."
+
+func (s *study) proposals() string {
 	core := s.coreMethods()
-	return when(s.Settings.Method != "", "Candidates came from clusters of similar concepts and from the neurons' own patterns"+when(core != "", ", and from the intersections, by "+core)+". "+
-		fmt.Sprintf("Support is the share of %d bootstrap resamples in which a family beat its removal, or a region both that and its likeliest rivals. "+
-			"Subjects were resampled; recordings, in a pool of fewer than %d subjects; and neurons, in one of as few recordings.", pool.Resamples, pool.EnoughToResample))
+	return "Candidate regions were the neurons' own patterns and their neighbours" + when(core != "", ", and those that model-free intersections gave by "+core) + "."
 }
 
-func (s *study) sizes(t mixture.Thresholds) string {
+func (s *study) control() string {
+	return sentences(
+		when(s.Settings.Shuffles > 0, fmt.Sprintf("The tests and the searches were repeated on %s of the trials' labels, each the same for all units of a recording, so that shared noise stayed. "+
+			"For pairs and families, each neuron's estimated effects were added to its shuffled z-scores in a random order.", english.Count(s.Settings.Shuffles, "shuffle"))),
+		fmt.Sprintf("Pairs, families and regions were each held to a false discovery rate of %g over the study, by their p-values or by the shuffles, whichever predicted more false discoveries.", s.Settings.FDR),
+		fmt.Sprintf("A finding needed %d neurons that were called for its concepts together, or %d if all came from one recording that named no electrodes.", assemblies.MinObserved, pool.Defaults().Pieces+1),
+		fmt.Sprintf("A family or a region also had to recur in most of %d bootstrap resamples. Subjects were resampled; recordings, in a pool of fewer than %d subjects; and neurons, in one of as few recordings.",
+			pool.Resamples, pool.EnoughToResample))
+}
+
+func (s *study) sizes() string {
 	lower := slices.ContainsFunc(s.Pools, func(p *poolRow) bool { return p.Order > 0 && p.Order < s.Settings.Order })
 	return fmt.Sprintf("A concept's assembly is the neurons that respond to it. Intersections of up to %d assemblies%s were estimated, with 95%% intervals, from %d draws from the model's posterior, which allows for false calls and missed responses. "+
 		"They were extended to the neurons that had not seen a concept, unless a pool's neurons had seen under %g%% of its concepts or too few were silent. "+
 		"The overlap of two concepts is their intersection over the mean size of their assemblies, and was given only where those held %d neurons between them.",
-		s.Settings.Order, when(lower, " (fewer in dense pools)"), mixture.Draws, 100*t.MinShown, overlap.MinNeurons)
+		s.Settings.Order, when(lower, " (fewer in dense pools)"), population.Draws, 100*population.MinShown, overlap.MinNeurons)
 }
 
 func (s *study) tableMethods() string {
 	return sentences(
 		fmt.Sprintf("The regions of the Venn diagram were recovered from a table of intersection sizes with neurovenn %s%s.", cmp.Or(s.MadeBy, s.Version), when(s.coreMethods() != "", ", by "+s.coreMethods())),
-		when(s.Total.Families > 0, "Families, whose neurons each answer some of their concepts, were fitted to the same table."),
+		when(s.Total.Families > 0, "Families, whose neurons each respond to some of their concepts, were fitted to the same table."),
 		"Their number was not given, and no spikes were analysed.")
 }
 

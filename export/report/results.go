@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/features/groups"
 	"neurovenn/internal/english"
 	"neurovenn/schemas"
 )
@@ -77,7 +78,7 @@ func (s *study) groups() string {
 		for _, d := range p.differences {
 			what := cmp.Or(when(d.Group2 == "", "for each unit of score"), fmt.Sprintf("for “%s” less “%s”", shortName(d.Group1), shortName(d.Group2)))
 			if d.Area == "" && !math.IsNaN(d.Difference) {
-				test := when(!math.IsNaN(d.PValue), fmt.Sprintf(" (p = %.2g, with %s as the unit of replication)", d.PValue, d.Replicates))
+				test := when(!math.IsNaN(d.PValue), fmt.Sprintf(" (%s, with %s as the unit of replication)", groups.PValueText(d.PValue), d.Replicates))
 				differences = append(differences, fmt.Sprintf("%s %s%s%s", withInterval(d.Difference, d.Low, d.High, points), what, where, test))
 			}
 		}
@@ -96,7 +97,7 @@ func (s *study) structure() string {
 		text += " " + largest("family", f)
 	}
 	if r := s.largestRegion; t.Shared > 0 {
-		text += " " + largest("region", schemas.Family{Label: r.Label, Size: r.Size, Low: r.Low, High: r.High, Support: r.Support, Recordings: r.Recordings, Subjects: r.Subjects})
+		text += " " + largest("region", r.AsFamily())
 	}
 	return text
 }
@@ -104,8 +105,8 @@ func (s *study) structure() string {
 func largest(noun string, f schemas.Family) string {
 	tenths := func(x float64) string { return fmt.Sprintf("%.1f", x) }
 	return fmt.Sprintf("The largest %s (%s) had %s neurons%s%s%s.", noun, shortName(f.Label), withInterval(f.Size, f.Low, f.High, tenths),
-		when(f.Recordings > 0, ", from "+english.Count(f.Recordings, "recording")), when(f.Subjects > 0, " in "+english.Count(f.Subjects, "subject")),
-		when(!math.IsNaN(f.Support), fmt.Sprintf(", and a support of %.0f%%", 100*f.Support)))
+		when(f.Observed > 0, fmt.Sprintf("; %d were observed", f.Observed))+when(f.Recordings > 0, ", from "+english.Count(f.Recordings, "recording")), when(f.Subjects > 0, " in "+english.Count(f.Subjects, "subject")),
+		when(!math.IsNaN(f.Support), fmt.Sprintf(", and its support was %.0f%%", 100*f.Support)))
 }
 
 // verdicts says what limits the structure, or its absence.

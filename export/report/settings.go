@@ -22,6 +22,7 @@ type Settings struct {
 	TrialList, UnitList, ConceptMap, Pairs bool   // whether one was given
 	Pooling                                string // auto, all, subject or recording
 	Order                                  int    // 0 before intersect
+	Shuffles                               int    // 0 if there were none
 	FDR                                    float64
 	Method                                 string // of the recovery core; "" before recover
 	JSON                                   string // all settings, as the tables store them

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"neurovenn/assemblies"
+	"neurovenn/features/findings"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
 )
@@ -26,30 +26,47 @@ type Diagrams struct {
 	Pools          []schemas.Pool
 }
 
-// AddRefined adds a diagram that was refined on a pool's units.
-func (d *Diagrams) AddRefined(p *pool.Pool, neurons int, found regions.Diagram) {
+// AddAnalysis adds the diagram of a pool's neurons.
+func (d *Diagrams) AddAnalysis(p *pool.Pool, found *findings.Analysis) {
 	for i, f := range found.Families {
-		row := schemas.Family{Pool: p.Name, Family: i, Low: f.Low, High: f.High, Support: f.Support, Recordings: f.Recordings, Subjects: subjects(p, f.Subjects)}
+		row := schemas.Family{
+			Pool: p.Name, Family: i, Low: f.Low, High: f.High, Support: f.Support,
+			Observed: f.Observed, QValue: f.QValue, Recordings: f.Recordings, Subjects: subjects(p, f.Subjects),
+		}
 		d.AddFamily(row, p.Concepts, assemblies.Family{Concepts: f.Concepts, Shares: f.Shares, Size: f.Size})
 	}
 	for i, r := range found.Regions {
 		row := schemas.Region{
-			Pool: p.Name, Region: i, Size: r.Size, Low: r.Low, High: r.High,
-			Shared: r.Shared, Support: r.Support, Recordings: r.Recordings, Subjects: subjects(p, r.Subjects),
+			Pool: p.Name, Region: i, Size: r.Size, Low: r.Low, High: r.High, Shared: r.Shared, Support: r.Support,
+			Observed: r.Observed, QValue: r.QValue, Recordings: r.Recordings, Subjects: subjects(p, r.Subjects),
 		}
 		d.addRegion(row, r.Concepts.Names(p.Concepts))
 	}
-	for i, a := range found.Assignments {
+	for u, n := range found.NeuronOf {
+		a := found.Assignments[n]
 		d.Assignments = append(d.Assignments, schemas.Assignment{
-			Recording: p.Key(i).Recording, Unit: p.Units[i].Index, Pool: p.Name, Region: a.Region, Probability: a.Probability,
+			Recording: p.Key(u).Recording, Unit: p.Units[u].Index, Pool: p.Name, Region: a.Region, Probability: a.Probability,
 			Family: a.Family, FamilyProbability: a.FamilyProbability,
 		})
 	}
 	d.addAlternatives(p.Name, p.Concepts, found.Alternatives)
 	d.Pools = append(d.Pools, schemas.Pool{
-		Pool: p.Name, Units: neurons, Concepts: len(p.Concepts), Order: found.Order,
-		Method: found.Method, Residual: found.Residual, Verdict: string(found.Verdict), Message: found.Reason,
+		Pool: p.Name, Units: len(found.Assignments), Concepts: len(p.Concepts), Order: found.Intersections.Order,
+		Method: found.Method, Residual: found.Residual, Verdict: string(found.Verdict), Message: found.Reason, Shuffles: found.Shuffled.Shuffles,
+		ShuffledFamilies: found.ByChance.Families, ShuffledRegions: found.ByChance.Regions, ShuffledPairs: found.ByChance.Pairs,
 	})
+}
+
+// AddUnshuffled adds a pool that has no shuffle control.
+func (d *Diagrams) AddUnshuffled(row schemas.Pool) {
+	row.Shuffles, row.ShuffledFamilies, row.ShuffledRegions, row.ShuffledPairs = -1, math.NaN(), math.NaN(), math.NaN()
+	d.Pools = append(d.Pools, row)
+}
+
+// BareFamily is the row of a family that has no neurons behind it.
+func BareFamily(pool string, number int) schemas.Family {
+	unknown := math.NaN()
+	return schemas.Family{Pool: pool, Family: number, Low: unknown, High: unknown, Support: unknown, QValue: unknown, Observed: -1, Recordings: -1, Subjects: -1}
 }
 
 // subjects returns a count of a pool's subjects, or null if they cannot be told apart.
@@ -70,9 +87,8 @@ func (d *Diagrams) AddRecovered(pool string, t assemblies.Table, found assemblie
 		}
 	}
 	slices.SortStableFunc(families, func(a, b assemblies.Family) int { return cmp.Compare(b.Size, a.Size) })
-	unknown := math.NaN()
 	for i, f := range families {
-		d.AddFamily(schemas.Family{Pool: pool, Family: i, Low: unknown, High: unknown, Support: unknown, Recordings: -1, Subjects: -1}, t.Names, f)
+		d.AddFamily(BareFamily(pool, i), t.Names, f)
 	}
 	d.addAlternatives(pool, t.Names, found.Alternatives)
 	units := -1
@@ -81,7 +97,7 @@ func (d *Diagrams) AddRecovered(pool string, t assemblies.Table, found assemblie
 			units = int(math.Round(row.Size))
 		}
 	}
-	d.Pools = append(d.Pools, schemas.Pool{
+	d.AddUnshuffled(schemas.Pool{
 		Pool: pool, Units: units, Concepts: t.Concepts, Order: t.Order,
 		Method: string(found.Method), Residual: found.Residual, Verdict: string(found.Verdict), Message: found.Reason,
 	})
@@ -93,7 +109,7 @@ func (d *Diagrams) AddExact(pool string, concepts []string, diagram assemblies.D
 	for i, r := range diagram {
 		d.addRegion(schemas.Region{
 			Pool: pool, Region: i, Size: r.Size, Low: unknown, High: unknown,
-			Shared: true, Support: unknown, Recordings: -1, Subjects: -1,
+			Shared: true, Support: unknown, QValue: unknown, Observed: -1, Recordings: -1, Subjects: -1,
 		}, r.Concepts.Names(concepts))
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 
-	"neurovenn/features/overlap"
+	"neurovenn/features/findings"
 	"neurovenn/features/pool"
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
@@ -12,10 +12,8 @@ import (
 
 // Overlaps is what the intersect stage learns of one pool.
 type Overlaps struct {
-	Pool          *pool.Pool
-	Intersections overlap.Intersections
-	Associations  []overlap.Association
-	Sparseness    []overlap.Sparseness
+	Pool *pool.Pool
+	*findings.Analysis
 }
 
 // WriteOverlaps writes the tables of the intersect stage.
@@ -38,7 +36,7 @@ func WriteOverlaps(out columnar.Folder, order int, pools []Overlaps) error {
 	for _, o := range pools {
 		pool, names := o.Pool.Name, o.Pool.Concepts
 		for _, x := range o.Intersections.Rows {
-			row := schemas.Intersection{Pool: pool, Observed: x.Observed, Tested: x.Tested, Size: x.Size, StdErr: x.StdErr, Low: x.Low, High: x.High}
+			row := schemas.Intersection{Pool: pool, Observed: x.Observed, Tested: x.Tested, Size: x.Size, StdErr: x.StdErr, Low: x.Low, High: x.High, ModelFree: x.ModelFree}
 			copy(row.Concepts[:], x.Concepts.Names(names))
 			intersections.Add(row)
 		}

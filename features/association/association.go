@@ -1,57 +1,46 @@
-// Package association tests whether the neurons that answer one concept tend to
-// answer another. It works from graded evidence, and assumes no model of the pool.
+// Package association measures whether the neurons that respond to one concept tend to respond
+// to another. It works from graded evidence, and assumes no model of the population.
 package association
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"neurovenn/features/fdr"
-	"neurovenn/features/pool"
+	"neurovenn/assemblies"
 	"neurovenn/internal/parallel"
 	"neurovenn/internal/simd"
 )
 
-// Pair is two concepts that some neuron saw together.
+// Pair is two concepts that some neuron saw together, with A < B.
 type Pair struct {
-	A, B           int     // concepts, A < B
-	Tested         float64 // the neurons that saw both
-	PValue, QValue float64
-	Expected       float64 // the neurons that chance would have called for both
-	Correlation    float64 // from Correlate, which leaves the three above 0
+	assemblies.Correlation
+	Evidence float64 // −log p
+	Expected float64 // the neurons that chance would have called for both
 }
 
 // Pairs are in the order of A, then B.
 type Pairs []Pair
 
-// Find returns the test of two different concepts, or nil if no neuron saw both.
-func (pairs Pairs) Find(a, b int) *Pair {
-	at, found := slices.BinarySearchFunc(pairs, [2]int{min(a, b), max(a, b)}, func(p Pair, key [2]int) int {
-		return cmp.Or(p.A-key[0], p.B-key[1])
-	})
-	if !found {
-		return nil
+// Correlations yields those of the pairs.
+func (pairs Pairs) Correlations(yield func(assemblies.Correlation) bool) {
+	for _, p := range pairs {
+		if !yield(p.Correlation) {
+			return
+		}
 	}
-	return &pairs[at]
 }
 
 // sums is what the neurons that saw two concepts add up to.
 type sums struct {
-	statistic      float64 // Σ kernel
-	variance, skew float64 // its cumulants when each neuron's concepts are permuted; its mean is 0
-	joint          float64 // Σ s(a)·s(b), of the scores before they were centred
-	chanceJoint    float64 // its mean under permutation
-	chanceCalls    float64 // and that of the neurons called for both
-	tested         float64
+	cumulants
+	chanceCalls float64
 }
 
 func (a *sums) add(b *sums) {
-	a.statistic, a.variance, a.skew = a.statistic+b.statistic, a.variance+b.variance, a.skew+b.skew
-	a.joint, a.chanceJoint, a.chanceCalls, a.tested = a.joint+b.joint, a.chanceJoint+b.chanceJoint, a.chanceCalls+b.chanceCalls, a.tested+b.tested
+	a.statistic, a.variance, a.skew, a.chanceCalls = a.statistic+b.statistic, a.variance+b.variance, a.skew+b.skew, a.chanceCalls+b.chanceCalls
 }
 
 // group holds what all pairs share among neurons that saw the same concepts.
@@ -60,110 +49,60 @@ type group struct {
 	margins []float64 // by concept, Σ α·x²
 }
 
-func newGroup(x *pool.Neurons, s *scores, g int) group {
-	n := len(x.Shown[g])
+func (s *Scores) newGroup(g int) group {
+	n := len(s.Shown[g])
 	out, pairs := group{margins: make([]float64, n)}, float64(max(1, n*(n-1)))
-	for _, neuron := range x.Members[g] {
-		k, raw, calls := &s.kernels[neuron], s.raw[neuron], float64(len(x.All[neuron].Called))
-		out.add(&sums{
-			statistic: -k.beta, variance: k.variance, skew: k.skew, tested: 1,
-			chanceJoint: (math.Pow(floats.Sum(raw), 2) - floats.Dot(raw, raw)) / pairs, chanceCalls: calls * (calls - 1) / pairs,
-		})
+	for _, neuron := range s.Members[g] {
+		k, calls := &s.kernels[neuron], float64(len(s.All[neuron].Called))
+		out.add(&sums{cumulants{-k.beta, k.variance, k.skew}, calls * (calls - 1) / pairs})
 		simd.MulAdd(out.margins, k.alpha, s.centred[neuron], s.centred[neuron])
 	}
 	return out
 }
 
-// Test tests every pair that was shown together.
-func Test(ctx context.Context, x *pool.Neurons, jobs int) (Pairs, error) {
-	s := newScores(x, sparse)
-	pairs, err := s.eachPair(ctx, x, jobs, func(a, b int, t *sums) Pair { return s.test(x, a, b, t) })
-	pValues := make([]float64, len(pairs))
-	for i := range pairs {
-		pValues[i] = pairs[i].PValue
-	}
-	for i, q := range fdr.QValues(pValues) {
-		pairs[i].QValue = q
-	}
-	return pairs, err
-}
-
-// Correlate gives every pair that was shown together the correlation of its neurons' scores.
-// It takes the grading under which the correlations stand out more from their noise.
-func Correlate(ctx context.Context, x *pool.Neurons, jobs int) (best Pairs, err error) {
-	most := -1.0
-	for _, g := range []grading{sparse, graded} {
-		s := newScores(x, g)
-		pairs, err := s.eachPair(ctx, x, jobs, func(a, b int, t *sums) Pair {
-			return Pair{A: a, B: b, Tested: t.tested, Correlation: t.statistic / t.tested / (s.concepts[a].spread * s.concepts[b].spread)}
-		})
-		if err != nil {
-			return nil, err
-		}
-		signal := 0.0
-		for _, p := range pairs {
-			signal += p.Tested * p.Correlation * p.Correlation
-		}
-		if signal > most {
-			best, most = pairs, signal
-		}
-	}
-	return best, nil
-}
-
-func (s *scores) eachPair(ctx context.Context, x *pool.Neurons, jobs int, finish func(a, b int, t *sums) Pair) (Pairs, error) {
-	groups := make([]group, len(x.Shown))
+// Pairs tests every pair that was shown together, as [Scores.Test] does.
+func (s *Scores) Pairs(ctx context.Context, jobs int) (Pairs, error) {
+	groups := make([]group, len(s.Shown))
 	for g := range groups {
-		groups[g] = newGroup(x, s, g)
+		groups[g] = s.newGroup(g)
 	}
 	type scratch struct {
-		centred, raw []float64
-		sums         []sums
-		marks        []bool
+		products []float64
+		sums     []sums
+		marks    []bool
 	}
-	workers, rows := make([]*scratch, parallel.Workers(jobs)), make([]Pairs, x.Concepts)
-	err := parallel.Each(ctx, x.Concepts, jobs, func(worker, a int) {
+	workers, rows := make([]*scratch, parallel.Workers(jobs)), make([]Pairs, s.Concepts)
+	err := parallel.Each(ctx, s.Concepts, jobs, func(worker, a int) {
 		if workers[worker] == nil {
-			workers[worker] = &scratch{make([]float64, x.Concepts), make([]float64, x.Concepts), make([]sums, x.Concepts), make([]bool, x.Concepts)}
+			workers[worker] = &scratch{make([]float64, s.Concepts), make([]sums, s.Concepts), make([]bool, s.Concepts)}
 		}
 		w := workers[worker]
-		for g := range x.Coverage.Containing([]int{a}) {
-			at, _ := slices.BinarySearch(x.Shown[g], a)
-			later := x.Shown[g][at+1:]
-			centred, raw := w.centred[:len(later)], w.raw[:len(later)]
-			copy(centred, groups[g].margins[at+1:])
-			clear(raw)
-			for _, n := range x.Members[g] {
-				simd.Axpy(centred, s.centred[n][at], s.centred[n][at+1:])
-				simd.Axpy(raw, s.raw[n][at], s.raw[n][at+1:])
+		for g := range s.Coverage.Containing([]int{a}) {
+			at, _ := slices.BinarySearch(s.Shown[g], a)
+			later := s.Shown[g][at+1:]
+			products := w.products[:copy(w.products, groups[g].margins[at+1:])]
+			floats.AddConst(groups[g].margins[at], products)
+			for _, n := range s.Members[g] {
+				simd.Axpy(products, s.centred[n][at], s.centred[n][at+1:])
 			}
 			for i, b := range later {
 				w.sums[b].add(&groups[g].sums)
-				w.sums[b].statistic += centred[i] + groups[g].margins[at]
-				w.sums[b].joint += raw[i]
+				w.sums[b].statistic += products[i]
 			}
 		}
-		for _, b := range x.Coverage.PartnersAbove(a, w.marks) {
-			rows[a] = append(rows[a], finish(a, b, &w.sums[b]))
-			w.sums[b] = sums{}
+		for _, b := range s.Coverage.PartnersAbove(a, w.marks) {
+			rows[a], w.sums[b] = append(rows[a], s.pair(a, b, w.sums[b])), sums{}
 		}
 	})
 	return slices.Concat(rows...), err
 }
 
-func (s *scores) test(x *pool.Neurons, a, b int, t *sums) Pair {
+func (s *Scores) pair(a, b int, t sums) Pair {
 	first, second := &s.concepts[a], &s.concepts[b]
-	pair := Pair{
-		A: a, B: b, Tested: t.tested,
-		PValue: tail(t.statistic, t.variance, t.skew), Expected: t.chanceCalls * first.calls * second.calls,
+	scale := first.length * second.length
+	p := Pair{assemblies.Correlation{A: a, B: b, Value: t.statistic / scale, Variance: t.variance / (scale * scale)}, t.evidence(), t.chanceCalls * first.calls * second.calls}
+	if p.Evidence > -math.Log(0.01) { // short of that, one neuron's weight does no harm
+		p.Evidence = s.Test(assemblies.Set{a, b}, nil).Evidence()
 	}
-	const worthChecking = 0.01
-	if pair.PValue < worthChecking {
-		pair.PValue = max(pair.PValue, s.floor(x, a, b, *t))
-	}
-	// Among few concepts, two that a neuron ignores look as alike as two that it answers.
-	if t.joint <= t.chanceJoint*first.popularity*second.popularity {
-		pair.PValue = max(pair.PValue, 0.5)
-	}
-	return pair
+	return p
 }

@@ -19,11 +19,6 @@ type kernel struct {
 	variance, skew float64 // exact cumulants of h, over all pairs
 }
 
-func (k *kernel) at(a, b float64) float64 { return a*b + k.alpha*(a*a+b*b) - k.beta }
-
-// polynomial holds the coefficients of x(a)ⁱ·x(b)ʲ.
-type polynomial [7][7]float64
-
 // newKernel takes scores that sum to 0.
 func newKernel(x []float64) (k kernel) {
 	n := float64(len(x))
@@ -33,44 +28,34 @@ func newKernel(x []float64) (k kernel) {
 	if n > 3 {
 		k.alpha = 1 / (n - 2)
 	}
-	var powers [7]float64
+	var p2, p3, p4, p6 float64 // the sums of powers
 	for _, v := range x {
-		for i, power := 0, 1.0; i < len(powers); i, power = i+1, power*v {
-			powers[i] += power
-		}
+		square := v * v
+		p2, p3, p4, p6 = p2+square, p3+square*v, p4+square*square, p6+square*square*square
 	}
-	k.beta = powers[2] * (2*k.alpha - 1/(n-1)) / n
-	// times multiplies by h, and mean averages over a ≠ b.
-	times := func(p polynomial) (q polynomial) {
-		for i := range 5 {
-			for j := range 5 - i {
-				q[i+1][j+1] += p[i][j]
-				q[i+2][j] += k.alpha * p[i][j]
-				q[i][j+2] += k.alpha * p[i][j]
-				q[i][j] -= k.beta * p[i][j]
-			}
-		}
-		return q
-	}
-	mean := func(p polynomial) (sum float64) {
-		for i := range powers {
-			for j := range len(powers) - i {
-				sum += p[i][j] * (powers[i]*powers[j] - powers[i+j])
-			}
-		}
-		return sum / (n * (n - 1))
-	}
-	square := times(times(polynomial{{1}}))
-	k.variance, k.skew = mean(square), mean(times(square))
+	// The moments of g = h + β over all a and b, less those where a = b, on which g is (1 + 2α)·x².
+	a, same, pairs := k.alpha, 1+2*k.alpha, n*(n-1)
+	first := (2*a*n*p2 - same*p2) / pairs
+	second := (p2*p2 + 2*a*a*(n*p4+p2*p2) - same*same*p4) / pairs
+	third := (p3*p3 + 6*a*p4*p2 + 6*a*a*p3*p3 + 2*a*a*a*(n*p6+3*p4*p2) - same*same*same*p6) / pairs
+	k.beta, k.variance, k.skew = first, max(second-first*first, 0), third-3*first*second+2*first*first*first
 	return k
 }
 
-// tail is that of the gamma distribution with mean 0 and two more cumulants (Pearson III).
-func tail(statistic, variance, skew float64) float64 {
-	if variance < 1e-12 {
-		return 1
+// cumulants is a statistic whose mean under permutation is 0, with its next two cumulants.
+type cumulants struct{ statistic, variance, skew float64 }
+
+// evidence is −log p, from the gamma distribution with those cumulants (Pearson III).
+func (c cumulants) evidence() float64 {
+	if c.variance < 1e-12 {
+		return 0
 	}
-	skewness := max(skew/math.Pow(variance, 1.5), 0.05)
+	skewness := max(c.skew/(c.variance*math.Sqrt(c.variance)), 0.05)
 	shape := 4 / (skewness * skewness)
-	return mathext.GammaIncRegComp(shape, max(0, shape+statistic*math.Sqrt(shape/variance)))
+	x := max(0, shape+c.statistic*math.Sqrt(shape/c.variance))
+	if p := mathext.GammaIncRegComp(shape, x); p > 1e-250 {
+		return -math.Log(p)
+	}
+	logGamma, _ := math.Lgamma(shape)
+	return x - shape*math.Log(x) + logGamma + math.Log(x-shape+1)
 }

@@ -22,7 +22,7 @@ func TestKernelMatchesASumOverAllPairs(t *testing.T) {
 		for a := range x {
 			row := 0.0
 			for b := range x {
-				if h := k.at(x[a], x[b]); a != b {
+				if h := x[a]*x[b] + k.alpha*(x[a]*x[a]+x[b]*x[b]) - k.beta; a != b {
 					row += h
 					floats.AddScaled(moments[:], 1/float64(n*(n-1)), []float64{h, h * h, h * h * h})
 				}

@@ -6,77 +6,96 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"neurovenn/features/evidence"
 	"neurovenn/features/pool"
 )
 
-// grading turns a z-score into a score that is next to 0 below a knee, and rises with it beyond.
-type grading struct {
-	knee, sharpness float64
-	halfWeight      float64 // the sum of squares at which a neuron has half of its full say
-}
+// halfWeight is the sum of squared scores at which a neuron has half of its full weight.
+const halfWeight = 40
 
-// Among sparse cells the small z-scores are noise, which units may share, so a test does
-// not heed them. Among broadly tuned cells they are graded tuning too.
-var (
-	sparse = grading{knee: 2, sharpness: 1.5, halfWeight: 16}
-	graded = grading{knee: 1.3, sharpness: 1.2, halfWeight: 25}
-)
+// Scores holds the graded evidence of a pool's neurons, parallel to the concepts that each saw.
+type Scores struct {
+	*pool.Neurons
+	AllOrNone []float64 // by neuron, the probability that its tuning is not graded
 
-func (g grading) of(z float64) float64 {
-	const top = 8
-	return math.Log1p(math.Exp(g.sharpness*(min(z, top)-g.knee))) / g.sharpness
-}
-
-// scores holds each neuron's, parallel to its Seen.
-type scores struct {
-	raw      [][]float64 // s: graded evidence, scaled so that no neuron outweighs the rest
-	centred  [][]float64 // x: s, less what the neuron's breadth and the concept's popularity predict
-	kernels  []kernel
-	concepts []concept
+	effects       *evidence.Effects
+	means         [][]float64 // of the effects
+	probabilities [][]float64 // of a response
+	centred       [][]float64 // x: the scores, scaled, less what the neuron's breadth and the concept's popularity predict
+	weights       []float64   // by neuron, the square of that scale
+	meanProducts  []float64   // by neuron, of two of its probabilities
+	kernels       []kernel
+	concepts      []concept
 }
 
 type concept struct {
-	spread            float64 // the root mean square of x
-	popularity, calls float64 // its s and its calls, over those of the other concepts that its neurons saw
+	length            float64 // the root of Σ x²
+	popularity, calls float64 // its probabilities and its calls, over those of the other concepts that its neurons saw
 }
 
-func newScores(x *pool.Neurons, g grading) *scores {
-	s := &scores{make([][]float64, len(x.All)), make([][]float64, len(x.All)), make([]kernel, len(x.All)), make([]concept, x.Concepts)}
-	breadth, fits, even := make([]float64, len(x.All)), make([]line, x.Concepts), make([]float64, x.Concepts)
+// NewScores learns the distribution of effects from the neurons, and scores them.
+func NewScores(x *pool.Neurons) *Scores {
+	all := make([][]float64, len(x.All))
+	for n := range all {
+		all[n] = x.All[n].Z
+	}
+	return newScores(x, evidence.FitEffects(all))
+}
+
+// score is the posterior mean of an effect, plus a softplus of its z-score, which
+// weights rises above falls, and keeps the weak responses of a neuron that has few.
+func score(mean, z float64) float64 {
+	const knee, sharpness, top = 0.5, 1.2, 8
+	return mean + math.Log1p(math.Exp(sharpness*(min(z, top)-knee)))/sharpness
+}
+
+func newScores(x *pool.Neurons, effects *evidence.Effects) *Scores {
+	n := len(x.All)
+	s := &Scores{
+		Neurons: x, effects: effects, means: make([][]float64, n), probabilities: make([][]float64, n), centred: make([][]float64, n),
+		AllOrNone: make([]float64, n), weights: make([]float64, n), meanProducts: make([]float64, n), kernels: make([]kernel, n), concepts: make([]concept, x.Concepts),
+	}
+	breadth, fits, even := make([]float64, n), make([]line, x.Concepts), make([]concept, x.Concepts)
 	for n, neuron := range x.All {
-		raw := make([]float64, len(neuron.Z))
+		s.means[n], s.probabilities[n], s.AllOrNone[n] = effects.Estimate(neuron.Z)
+		own, q, seen := slices.Clone(s.means[n]), s.probabilities[n], float64(max(1, len(neuron.Z)))
 		for i, z := range neuron.Z {
-			raw[i] = g.of(z)
+			own[i] = score(own[i], z)
 		}
-		mean := floats.Sum(raw) / float64(max(1, len(raw)))
-		scale := 1 / math.Sqrt(floats.Dot(raw, raw)-float64(len(raw))*mean*mean+g.halfWeight)
-		floats.Scale(scale, raw)
-		s.raw[n], breadth[n] = raw, mean*scale
+		mean, responses := floats.Sum(own)/seen, floats.Sum(q)
+		s.weights[n] = 1 / (floats.Dot(own, own) - seen*mean*mean + halfWeight)
+		s.meanProducts[n] = (responses*responses - floats.Dot(q, q)) / max(1, seen*(seen-1))
+		// The breadth comes from the effects alone, since noise in it would flatten the concepts' lines.
+		breadth[n] = 2 * floats.Sum(s.means[n]) / seen
+		floats.AddConst(breadth[n]-mean, own)
+		floats.Scale(math.Sqrt(s.weights[n]), own)
+		s.centred[n], breadth[n] = own, breadth[n]*math.Sqrt(s.weights[n])
 		for i, c := range neuron.Seen {
-			fits[c].add(breadth[n], raw[i])
-			even[c] += float64(len(neuron.Called)) / float64(len(raw))
+			fits[c].add(breadth[n], own[i])
+			s.concepts[c].popularity += q[i] * s.weights[n]
+			even[c].popularity, even[c].calls = even[c].popularity+responses/seen*s.weights[n], even[c].calls+float64(len(neuron.Called))/seen
 		}
 		for _, c := range neuron.Called {
 			s.concepts[c].calls++
 		}
 	}
+	mostPopular := s.mostPopular(fits)
 	squares, usual := make([]float64, x.Concepts), make([]float64, x.Concepts)
 	for n, neuron := range x.All {
-		left := slices.Clone(s.raw[n])
+		own := s.centred[n]
 		for i, c := range neuron.Seen {
-			left[i] -= fits[c].at(breadth[n])
+			own[i] -= fits[c].at(breadth[n], mostPopular)
 		}
-		s.centred[n] = left
-		mean := floats.Dot(left, left) / float64(len(left))
+		mean := floats.Dot(own, own) / float64(len(own))
 		for i, c := range neuron.Seen {
-			squares[c], usual[c] = squares[c]+left[i]*left[i], usual[c]+mean
+			squares[c], usual[c] = squares[c]+own[i]*own[i], usual[c]+mean
 		}
 	}
 	// A popular concept's scores also vary more, which permuting them would not allow for.
 	scale := make([]float64, x.Concepts)
-	for c, fit := range fits {
+	for c, own := range s.concepts {
 		scale[c] = 1 / math.Sqrt(max(squares[c]/(usual[c]+1e-12), 1))
-		s.concepts[c] = concept{math.Sqrt(min(squares[c], usual[c])/fit.n) + 1e-9, fit.y / fit.x, s.concepts[c].calls / (even[c] + 1e-12)}
+		s.concepts[c] = concept{math.Sqrt(min(squares[c], usual[c])) + 1e-9, min(own.popularity/(even[c].popularity+1e-300), mostPopular), own.calls / (even[c].calls + 1e-12)}
 	}
 	for n, neuron := range x.All {
 		own := s.centred[n]
@@ -89,6 +108,21 @@ func newScores(x *pool.Neurons, g grading) *scores {
 	return s
 }
 
+// mostPopular bounds a concept's popularity by that of the less popular three quarters, net of false calls.
+// Without a bound, the only family of a pool would pass for some popular concepts.
+func (s *Scores) mostPopular(fits []line) float64 {
+	const times, falseCalls = 10, 0.001
+	rates := make([]float64, len(fits))
+	for c, fit := range fits {
+		rates[c] = s.concepts[c].calls/max(fit.n, 1) - falseCalls
+	}
+	slices.Sort(rates)
+	if all := floats.Sum(rates); all > 0 {
+		return max(1, times*floats.Sum(rates[:len(rates)*3/4])/0.75/all)
+	}
+	return math.Inf(1)
+}
+
 // line is a least-squares fit of y to x, gathered point by point.
 type line struct{ n, x, y, xx, xy, top float64 }
 
@@ -99,10 +133,10 @@ func (l *line) add(x, y float64) {
 // at draws the fit towards y = x, as of a concept like any other, with the weight of a few
 // points as extreme as the most. Otherwise one broad neuron would set the line, and so
 // print its own pattern on all the others.
-func (l *line) at(x float64) float64 {
+func (l *line) at(x, steepest float64) float64 {
 	const prior = 5
 	mean := l.x / l.n
 	ridge := prior*(l.top-mean)*(l.top-mean) + 1e-12
 	slope := (l.xy - mean*l.y + ridge) / (l.xx - mean*l.x + ridge)
-	return (l.y+prior*mean)/(l.n+prior) + slope*(x-mean)
+	return (l.y+prior*mean)/(l.n+prior) + min(max(slope, 2-steepest), steepest)*(x-mean)
 }

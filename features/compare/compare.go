@@ -12,7 +12,7 @@ import (
 	"neurovenn/features/compare/internal/change"
 	"neurovenn/features/fdr"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 )
 
 // TrialCount is one unit's spikes on one trial.
@@ -169,6 +169,7 @@ func (c *Condition) rest(own, other map[int]change.Side, candidates []int) (rest
 
 // Changes tests everything added so far, at the false-discovery rate opt.FDR.
 func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (Changes, error) {
+	opt.Order = 2
 	typical := change.NewTypical(c.cases)
 	units := slices.Clone(c.rows)
 	for i := range units {
@@ -177,15 +178,16 @@ func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (Changes, er
 		units[i].Z = min(max(z-surge, min(z, 0)), max(z, 0))
 		units[i].PValue = twoSided(units[i].Z)
 	}
-	var models [2]*regions.Model
+	var models [2]*population.Model
 	for i, condition := range [][]pool.Unit{c.before, c.after} {
 		var err error
-		if models[i], err = regions.Fit(ctx, &pool.Pool{Concepts: c.concepts, Recordings: c.recordings, Units: condition}, opt); err != nil {
+		if models[i], err = population.Fit(ctx, &pool.Pool{Concepts: c.concepts, Recordings: c.recordings, Units: condition}, opt); err != nil {
 			return Changes{}, err
 		}
 	}
 	// A neuron that appears as several units has one say in an overlap or a family.
-	both, speaker := c.together().Neurons(pool.Defaults(), opt.Jobs), map[int]int{}
+	together := c.together()
+	both, speaker := together.Neurons(pool.Defaults(), opt.Jobs), map[int]int{}
 	var rows []int
 	var witnesses []UnitChange
 	for i, u := range units {
@@ -197,7 +199,7 @@ func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (Changes, er
 		}
 	}
 	overlaps, inChanged, overlapErr := overlapChanges(ctx, models, witnesses, opt)
-	changedFamilies, err := familyChanges(ctx, both, models, witnesses, opt)
+	changedFamilies, err := familyChanges(ctx, together, both, models, witnesses, opt)
 	if err := cmp.Or(overlapErr, err); err != nil {
 		return Changes{}, err
 	}

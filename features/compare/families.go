@@ -8,11 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
-	"neurovenn/features/families"
 	"neurovenn/features/fdr"
-	"neurovenn/features/mixture"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 )
 
 // FamilyChange is the test of how a family's neurons answer one of its concepts.
@@ -47,15 +45,23 @@ func (c *Comparison) together() *pool.Pool {
 
 // familyChanges finds the families of both conditions together, and tests each of their
 // concepts through the members' responses to it, one unit to a neuron.
-func familyChanges(ctx context.Context, both *pool.Neurons, models [2]*regions.Model, units []UnitChange, opt pool.Options) ([]FamilyChange, error) {
-	search, err := families.NewSearch(ctx, both, families.Options{Thresholds: families.Defaults(), Seed: opt.Seed, Jobs: opt.Jobs})
+func familyChanges(ctx context.Context, p *pool.Pool, both *pool.Neurons, models [2]*population.Model, units []UnitChange, opt pool.Options) ([]FamilyChange, error) {
+	together, err := population.FitNeurons(ctx, p, both, opt)
 	if err != nil {
 		return nil, err
 	}
-	found, err := search.Fit(ctx, nil, nil)
-	if err != nil {
-		return nil, err
+	found := together.Diagram()
+	for i, r := range found.Regions { // a region is a family too
+		if f := (population.Family{Concepts: r.Concepts, Estimate: r.Estimate}); r.Score > 0 && len(r.Concepts) > 1 {
+			for n, a := range found.Assignments {
+				if a.Region == i {
+					f.Members = append(f.Members, population.Member{Neuron: n, Probability: a.Probability})
+				}
+			}
+			found.Families = append(found.Families, f)
+		}
 	}
+	found.Families = slices.DeleteFunc(found.Families, func(f population.Family) bool { return !(f.Score > 0) })
 	var rows []FamilyChange
 	var pValues []float64
 	for number, f := range found.Families {
@@ -88,17 +94,17 @@ func familyChanges(ctx context.Context, both *pool.Neurons, models [2]*regions.M
 }
 
 // shares returns, for each of some concepts, the weighted share of one condition's neurons that answer it.
-func shares(m *regions.Model, concepts assemblies.Set, weightOf func(unit int) float64) []float64 {
+func shares(m *population.Model, concepts assemblies.Set, weightOf func(unit int) float64) []float64 {
 	weights := make([]float64, len(m.All))
 	for u, n := range m.Of {
 		weights[n] = max(weights[n], weightOf(u))
 	}
 	answered, tested := make([]float64, len(concepts)), make([]float64, len(concepts))
-	for draw := range mixture.Draws {
-		for n, answers := range m.Answers(draw) {
+	for draw := range population.Draws {
+		for n, answers := range m.Responses(draw) {
 			for i := 0; weights[n] > 0 && i < len(concepts); i++ {
 				if answers.Has(concepts[i]) {
-					answered[i] += weights[n] / mixture.Draws
+					answered[i] += weights[n] / population.Draws
 				}
 			}
 		}

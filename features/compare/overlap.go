@@ -9,7 +9,7 @@ import (
 	"neurovenn/features/fdr"
 	"neurovenn/features/overlap"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 )
 
 // maxUnitZ bounds one response's say in an overlap, so that no neuron decides alone.
@@ -44,8 +44,7 @@ func responsePairs(units []UnitChange) iter.Seq2[int, int] {
 
 // overlapChanges tests the pairs of concepts. It also marks each response in an
 // overlap that would have been found to change without that response's neuron.
-func overlapChanges(ctx context.Context, models [2]*regions.Model, units []UnitChange, opt pool.Options) (overlaps []OverlapChange, expected []bool, err error) {
-	opt.Order = 2
+func overlapChanges(ctx context.Context, models [2]*population.Model, units []UnitChange, opt pool.Options) (overlaps []OverlapChange, expected []bool, err error) {
 	var estimates [2][]overlap.Pair
 	var neurons int
 	var local bool

@@ -10,6 +10,7 @@ package evidence
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -24,8 +25,27 @@ func (a *ByStrength) Dot(b *ByStrength) float64 {
 	return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] + a[3]*b[3] + a[4]*b[4]
 }
 
+// AddScaled adds factor·b to a.
+func (a *ByStrength) AddScaled(factor float64, b *ByStrength) {
+	for g := range a {
+		a[g] += factor * b[g]
+	}
+}
+
 // Usual is a mix of strengths, for a model that does not fit its own.
 func Usual() ByStrength { return ByStrength{0.1, 0.25, 0.3, 0.25, 0.1} }
+
+// FitStrengths is the M step for the distribution of strengths, from how many neurons were seen at each, out of how many would
+// be if all had it. The weakest can hardly be told from chance hits, so they are held to half of the next.
+func FitStrengths(seen, exposed ByStrength) (mix ByStrength) {
+	const prior = 2 // usual neurons
+	for g, usual := range Usual() {
+		mix[g] = (seen[g] + prior*usual) / (max(exposed[g], 0) + prior)
+	}
+	mix[0] = min(mix[0], mix[1]/2)
+	floats.Scale(1/floats.Sum(mix[:]), mix[:])
+	return mix
+}
 
 // Spread is the usual standard deviation of log μ, among one neuron's responses.
 const Spread = 0.2

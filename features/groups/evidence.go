@@ -1,14 +1,14 @@
 package groups
 
 import (
-	"neurovenn/assemblies"
-	"neurovenn/features/mixture"
-	"neurovenn/features/pool"
-	"neurovenn/features/regions"
-)
+	"math"
 
-// hitZ is the z-score above which a test counts as a hit: p = 0.001.
-const hitZ = 3.0902
+	"gonum.org/v1/gonum/stat"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/pool"
+	"neurovenn/features/population"
+)
 
 // Origins returns where each of a pool's neurons was first recorded.
 func Origins(p *pool.Pool, neurons *pool.Neurons) []Origin {
@@ -23,25 +23,36 @@ func Origins(p *pool.Pool, neurons *pool.Neurons) []Origin {
 
 // NewEvidence takes the sizes from the model's posterior, but not the intersections: a prior
 // that knows nothing of the groups would pull them together. With h = 1 for a hit, and f the
-// chance of a hit for an ignored concept, (h₁ − f)(h₂ − f) averages 0 unless a neuron answers both.
+// chance of a hit for an ignored concept, (h₁ − f)(h₂ − f) averages 0 unless a neuron responds to both.
 // Its sum is divided by what it averages if the neuron does.
-func NewEvidence(m *regions.Model) Evidence {
+func NewEvidence(m *population.Model) Evidence {
 	e := Evidence{Concepts: m.Pool.Concepts, Origins: Origins(m.Pool, m.Neurons)}
-	hits, answers := make([]assemblies.Set, len(m.All)), make([][]assemblies.Set, len(m.All))
+	hits := make([]assemblies.Set, len(m.All))
+	var tests, allHits float64
 	for n, neuron := range m.All {
-		e.Seen = append(e.Seen, neuron.Seen)
+		e.Seen, e.Called = append(e.Seen, neuron.Seen), append(e.Called, len(neuron.Called) > 0)
 		for i, z := range neuron.Z {
-			if z > hitZ {
+			if z > pool.CallZ {
 				hits[n] = append(hits[n], neuron.Seen[i])
 			}
 		}
+		tests, allHits = tests+float64(len(neuron.Z)), allHits+float64(len(hits[n]))
 	}
-	for draw := range mixture.Draws {
-		for n, set := range m.Answers(draw) {
-			answers[n] = append(answers[n], set)
+	responses := make([][]assemblies.Set, len(m.All))
+	var rates, scales, divisors []float64
+	for draw := range population.Draws {
+		var members, found, pairs, foundPairs float64
+		for n, set := range m.Responses(draw) {
+			k, h := float64(len(set)), float64(len(set.Common(hits[n])))
+			responses[n], members, found, pairs, foundPairs = append(responses[n], set), members+k, found+h, pairs+k*(k-1), foundPairs+h*(h-1)
 		}
+		// Each rate starts from one made-up observation, so that a small study's is not 0.
+		f, one := (allHits-found+1)/(tests-members+1000), (found+1)/(members+1)
+		scale := max((foundPairs+one*one)/(pairs+1)-2*f*one+f*f, f)
+		rates, scales, divisors = append(rates, f), append(scales, scale), append(divisors, math.Log(scale*(members+1)))
 	}
-	f, scale := hitRates(e.Seen, hits, answers)
+	f, scale := stat.Mean(rates, nil), stat.Mean(scales, nil)
+	e.MissError, e.FalseCallError = stat.StdDev(divisors, nil), 2*math.Sqrt(stat.Variance(rates, nil)+f/max(tests, 1))/math.Sqrt(scale)
 	place := make([]int, len(e.Concepts))
 	e.Expected = func(neurons []int) []float64 {
 		seen := e.Seen[neurons[0]]
@@ -67,37 +78,13 @@ func NewEvidence(m *regions.Model) Evidence {
 			both[i*k+i] = 0
 		}
 		for _, n := range neurons {
-			for _, set := range answers[n] {
+			for _, set := range responses[n] {
 				for _, c := range set {
-					both[place[c]*(k+1)] += 1.0 / mixture.Draws
+					both[place[c]*(k+1)] += 1.0 / population.Draws
 				}
 			}
 		}
 		return both
 	}
 	return e
-}
-
-// hitRates returns f, and the mean of (h₁ − f)(h₂ − f) over two concepts that a neuron
-// answers. All arguments are by neuron; answers holds its draws from the posterior.
-func hitRates(seen, hits []assemblies.Set, answers [][]assemblies.Set) (f, scale float64) {
-	var tests, allHits, members, found, pairs, foundPairs float64
-	for n := range seen {
-		tests, allHits = tests+float64(len(seen[n])), allHits+float64(len(hits[n]))
-		for _, set := range answers[n] {
-			k, h := float64(len(set)), 0.0
-			for _, c := range set {
-				if hits[n].Has(c) {
-					h++
-				}
-			}
-			members, found = members+k/mixture.Draws, found+h/mixture.Draws
-			pairs, foundPairs = pairs+k*(k-1)/mixture.Draws, foundPairs+h*(h-1)/mixture.Draws
-		}
-	}
-	// Each rate starts from one made-up observation, so that a small study's is not 0.
-	f = (allHits - found + 1) / (tests - members + 1000)
-	one := (found + 1) / (members + 1)
-	two := (foundPairs + one*one) / (pairs + 1)
-	return f, max(two-2*f*one+f*f, f)
 }

@@ -55,7 +55,7 @@ func rates(t testing.TB, studies, subjects int, measured bool) map[string]float6
 	return shares
 }
 
-// Sixty studies show a gross fault; BenchmarkCalibration measures the rates.
+// Sixty studies show a gross fault; BenchmarkCalibration holds the rates to 93% and 7%.
 func TestIntervalsCoverAndShuffledGroupsDoNotDiffer(t *testing.T) {
 	for what, share := range rates(t, 60, 8, false) {
 		if isFalse := strings.HasPrefix(what, "false"); isFalse && share > 0.1 || !isFalse && share < 0.9 {
@@ -71,6 +71,9 @@ func BenchmarkCalibration(b *testing.B) {
 			for b.Loop() {
 				for what, share := range rates(b, 200, subjects, true) {
 					b.ReportMetric(100*share, "%"+what)
+					if share = math.Round(200*share) / 200; strings.HasPrefix(what, "false") && share > 0.07 || strings.HasPrefix(what, "covers") && share < 0.93 {
+						b.Errorf("%s in %.3f of the studies", what, share)
+					}
 				}
 			}
 		})
@@ -202,5 +205,28 @@ func TestAreasAreNetOfFalseCalls(t *testing.T) {
 		if n < 0.93*studies || n > 0.995*studies {
 			t.Errorf("%s: %d of %d intervals cover", what, n, studies)
 		}
+	}
+}
+
+// However the responses of five neurons fall, and however many silent ones lie around them, they are five observations.
+func TestAFewNeuronsGiveNoTinyPValue(t *testing.T) {
+	random, least := rand.New(rand.NewPCG(6, 6)), 1.0
+	for range 150 {
+		s, seen := newStudy(), assemblies.Set(random.Perm(concepts)[:15+random.IntN(25)])
+		slices.Sort(seen)
+		subjects, families := 1+random.IntN(6), 1+random.IntN(5)
+		for n := range 5 + 40*random.IntN(3) {
+			family := random.IntN(families)
+			own := slices.DeleteFunc(slices.Clone(seen), func(c int) bool { return n >= 5 || c/familySize != family })
+			s.add(groups.Origin{Subject: fmt.Sprint(n % subjects), Recording: fmt.Sprint(n % subjects)}, seen, own)
+		}
+		for _, study := range []*study{s, s.measured(t, random)} {
+			if d := compare(t, study, byFamily(false))[0].Differences[0]; d.PValue < least {
+				least = d.PValue
+			}
+		}
+	}
+	if t.Log(least); least < 1e-4 || least > 0.05 {
+		t.Errorf("the least p-value is %g", least)
 	}
 }

@@ -1,6 +1,7 @@
 package groups
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mathext"
@@ -9,6 +10,17 @@ import (
 
 // level is 1 less the coverage of every interval.
 const level = 0.05
+
+// LeastP is the smallest p-value given to a difference. A jackknife says nothing of tails beyond it.
+const LeastP = 1e-12
+
+// PValueText writes the p-value of a difference for a reader.
+func PValueText(p float64) string {
+	if p <= LeastP {
+		return fmt.Sprintf("p < %g", LeastP)
+	}
+	return fmt.Sprintf("p = %.2g", p)
+}
 
 // Estimate is a value with its 95% interval. What the data do not give is NaN.
 type Estimate struct{ Value, Low, High float64 }
@@ -39,10 +51,13 @@ type jackknife struct {
 	shifts   []float64 // by replicate
 	variance float64   // NaN if the statistic rests on one replicate
 	df       float64   // the effective number of replicates, (Σn)²/Σn², less one
+
+	most       float64 // the independent observations behind it, if they are fewer than n: a neuron is in many pairs
+	systematic float64 // a standard error that all replicates share
 }
 
 func newJackknife(replicates []sums, statistic func(sums) float64) jackknife {
-	j := jackknife{shifts: make([]float64, len(replicates))}
+	j := jackknife{shifts: make([]float64, len(replicates)), most: math.Inf(1)}
 	var used, squares float64
 	for _, r := range replicates {
 		if j.total, squares = j.total.plus(r, 1), squares+r.n*r.n; r.n > 0 {
@@ -78,7 +93,7 @@ func (j jackknife) quantile(level float64) float64 {
 	return math.Sqrt(j.df * (1 - x) / x)
 }
 
-// interval returns that of a share. It is the binomial interval (Clopper and Pearson's) for as many
+// interval returns that of a share. It is Korn and Graubard's: the Clopper–Pearson interval for as many
 // independent trials as would give the jackknife's variance, at most n, and fewer where
 // that variance rests on few replicates. So it stays within 0 and 1, and has a width at 0.
 func (j jackknife) interval(level float64) Estimate {
@@ -89,10 +104,11 @@ func (j jackknife) interval(level float64) Estimate {
 	if math.IsNaN(j.variance) {
 		return Estimate{p, math.NaN(), math.NaN()}
 	}
-	trials := j.total.n
-	if j.variance > 0 {
+	trials := min(j.total.n, j.most)
+	if j.variance > 1e-12 {
 		// A share that is net of chance can lie nearer to an end than its own error.
-		trials = min(trials, max(p*(1-p), min(math.Sqrt(j.variance), 0.25))/j.variance)
+		variance := j.variance + j.systematic*j.systematic
+		trials = min(j.total.n, j.most/p, max(p*(1-p), min(math.Sqrt(variance), 0.25))/variance)
 	}
 	trials *= math.Pow(distuv.UnitNormal.Quantile(level/2)/j.quantile(level), 2)
 	e := Estimate{p, 0, 1}
@@ -127,9 +143,11 @@ func (j jackknife) tTest() Test {
 	return Test{Estimate{j.value, j.value - margin, j.value + margin}, p}
 }
 
-// difference tests one share less another. Each end of its interval adds in quadrature
-// the shares' own distances to the ends that pull that way. The p-value is the level at which an end is 0.
+// difference tests one share less another, by the method of variance estimates recovery (MOVER): each end of its interval adds in
+// quadrature the shares' own distances to the ends that pull that way. The p-value is the level at which an end is 0, or LeastP.
 func difference(a, b jackknife, correlation float64) Test {
+	// At small levels the intervals reach 0 and 1. A positive correlation would then cancel them, and pass any difference.
+	correlation = min(correlation, 0)
 	at := func(level float64) Estimate {
 		x, y := a.interval(level), b.interval(level)
 		combine := func(u, v float64) float64 { return math.Sqrt(max(0, u*u+v*v-2*correlation*u*v)) }
@@ -140,7 +158,7 @@ func difference(a, b jackknife, correlation float64) Test {
 	if math.IsNaN(t.Low) {
 		return t
 	}
-	below, above := math.Log(1e-12), 0.0
+	below, above := math.Log(LeastP), 0.0
 	for range 24 {
 		middle := (below + above) / 2
 		if e := at(math.Exp(middle)); e.Low > 0 || e.High < 0 {
@@ -149,6 +167,8 @@ func difference(a, b jackknife, correlation float64) Test {
 			below = middle
 		}
 	}
-	t.PValue = math.Exp(above)
+	if t.PValue = math.Exp(above); below == math.Log(LeastP) {
+		t.PValue = LeastP
+	}
 	return t
 }

@@ -13,9 +13,13 @@ type Evidence struct {
 	Concepts []string
 	Origins  []Origin         // by neuron
 	Seen     []assemblies.Set // by neuron
+	Called   []bool           // by neuron: it is a concept cell
+
+	// The standard errors that the model's rates of missed and of false calls give every overlap: relative, and absolute.
+	MissError, FalseCallError float64
 
 	// Expected takes neurons that saw the same n concepts. For each two of those, it estimates how
-	// many of the neurons answer both: n×n by rows, with the sizes on the diagonal.
+	// many of the neurons respond to both: n×n by rows, with the sizes on the diagonal.
 	Expected func(neurons []int) []float64
 }
 
@@ -62,7 +66,7 @@ func (p *Pairs) Compare(ctx context.Context, e Evidence) ([]Comparison, error) {
 		if err != nil {
 			return nil, err
 		}
-		if c := t.compare(x.groups, s, p.Scored()); len(c.Groups) > 0 {
+		if c := t.compare(e, x.groups, s, p.Scored()); len(c.Groups) > 0 {
 			all = append(all, c)
 		}
 	}
@@ -90,14 +94,21 @@ func (x *index) informative(e Evidence) (neurons []int) {
 
 // compare tests each difference twice: with the replicates as a sample, and with the pairs
 // as one. Any two sets of pairs differ somewhat, and in every subject alike.
-func (t *tally) compare(names []string, s sample, scored bool) Comparison {
+func (t *tally) compare(e Evidence, names []string, s sample, scored bool) Comparison {
 	c := Comparison{Area: s.area, Level: s.level}
 	var byReplicate, byPair []jackknife
+	cells := 0.0
+	for _, n := range s.neurons {
+		if e.Called[n] {
+			cells++
+		}
+	}
 	for g, name := range names {
 		if len(t.byPair[g]) == 0 {
 			continue
 		}
 		j := newJackknife(t.byReplicate[g], sums.share)
+		j.most, j.systematic = max(cells, 1), math.Hypot(e.MissError*j.value, e.FalseCallError)
 		group := Group{name, len(t.byPair[g]), min(s.subjects, len(t.subjects[g])), unknown()}
 		if j.total.n >= minSize {
 			group.Overlap = j.interval(level)

@@ -12,7 +12,7 @@ import (
 	"neurovenn/assemblies"
 	"neurovenn/features/groups"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 )
 
 // Concepts come in families of five.
@@ -27,6 +27,7 @@ type study struct {
 func name(concept int) string { return fmt.Sprintf("c%02d", concept) }
 
 func (s *study) add(origin groups.Origin, seen, answers assemblies.Set) {
+	s.Called = append(s.Called, len(answers) > 0)
 	s.Origins, s.Seen, s.answers = append(s.Origins, origin), append(s.Seen, seen), append(s.answers, answers)
 }
 
@@ -106,7 +107,7 @@ func (s *study) measured(t testing.TB, random *rand.Rand) *study {
 		}
 	}
 	slices.SortStableFunc(p.Units, func(a, b pool.Unit) int { return a.Recording - b.Recording })
-	model, err := regions.Fit(t.Context(), p, pool.Options{Jobs: 1})
+	model, err := population.Fit(t.Context(), p, pool.Options{Jobs: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

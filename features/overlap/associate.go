@@ -3,8 +3,8 @@ package overlap
 import (
 	"math"
 
-	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/assemblies"
+	"neurovenn/features/population"
 )
 
 // MinNeurons is how many neurons two assemblies must hold between them, both as
@@ -13,9 +13,9 @@ const MinNeurons = 5
 
 // Pair is the intersection of two assemblies.
 type Pair struct {
-	Concepts                   [2]int
-	Observed, Tested, Subjects int     // as in Intersection
-	Share                      float64 // of the neurons
+	Concepts         [2]int
+	Observed, Tested int     // as in Intersection
+	Share            float64 // of the neurons
 	// Overlap is the intersection over the mean size of the two assemblies. Low and High
 	// bound its 95% interval, for the population from which the neurons were drawn.
 	// All three are NaN without MinNeurons.
@@ -40,7 +40,7 @@ func Pairs(concepts int, x Intersections) []Pair {
 			continue
 		}
 		a, b, tested := singles[row.Concepts[0]], singles[row.Concepts[1]], float64(row.Tested)
-		pair := Pair{[2]int(row.Concepts), row.Observed, row.Tested, row.Subjects, row.Size / extent(row), math.NaN(), math.NaN(), math.NaN()}
+		pair := Pair{[2]int(row.Concepts), row.Observed, row.Tested, row.Size / extent(row), math.NaN(), math.NaN(), math.NaN()}
 		// Counted among the neurons that saw both.
 		first, second := tested*a.Size/extent(a), tested*b.Size/extent(b)
 		both := min(tested*pair.Share, first, second)
@@ -67,17 +67,32 @@ func wilson(count, n, inflation, variance float64) (low, high float64) {
 // Association says whether two concepts' assemblies overlap more than chance, and by how much.
 type Association struct {
 	Pair
+	Subjects       int     // that the observed neurons come from
 	Expected       float64 // the neurons that chance would have called for both
 	PValue, QValue float64
-	Associated     bool // QValue is at most the false-discovery rate
+	Score          float64 // −log PValue, or −∞ without the minimum support
+	Associated     bool    // it is a finding; this and QValue are for the study to decide
 }
 
 // Associate gives the pairs among the intersections their tests.
-func Associate(m *regions.Model, x Intersections, opt pool.Options) (associations []Association) {
-	for _, pair := range Pairs(m.Concepts, x) {
-		if test := m.Tests.Find(pair.Concepts[0], pair.Concepts[1]); test != nil {
-			associations = append(associations, Association{pair, test.Expected, test.PValue, test.QValue, test.QValue <= opt.Level()})
+func Associate(m *population.Model, x Intersections) []Association {
+	callers := make([][]int, m.Concepts)
+	for n, neuron := range m.All {
+		for _, c := range neuron.Called {
+			callers[c] = append(callers[c], n)
 		}
+	}
+	pairs := Pairs(m.Concepts, x) // in the order of the tests, unless there were too many for either
+	associations := make([]Association, min(len(pairs), len(m.Tests)))
+	for i, pair := range pairs[:len(associations)] {
+		a, test := Association{Pair: pair, Score: math.Inf(-1)}, m.Tests[i]
+		if a.Expected, a.PValue = test.Expected, math.Exp(-test.Evidence); pair.Observed > 0 {
+			observed := assemblies.Set(callers[test.A]).Common(callers[test.B])
+			if _, a.Subjects = m.Sources(observed); m.Enough(observed) {
+				a.Score = test.Evidence
+			}
+		}
+		associations[i] = a
 	}
 	return associations
 }

@@ -10,9 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
-	"neurovenn/features/mixture"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 	"neurovenn/internal/parallel"
 )
 
@@ -22,26 +21,26 @@ import (
 //
 // So a size agrees with the diagram, and allows for false calls, misses and coverage.
 type posterior struct {
-	*regions.Model
+	*population.Model
 	shared  *pool.Incidence
 	answers [][]uint64 // by concept, a bit for each other neuron's pattern in each draw
 	drawOf  []uint8    // by word of those
-	normal  [mixture.Draws]float64
+	normal  [population.Draws]float64
 }
 
-func newPosterior(m *regions.Model, seed uint64) *posterior {
+func newPosterior(m *population.Model, seed uint64) *posterior {
 	p := &posterior{Model: m, answers: make([][]uint64, m.Concepts)}
 	var sets []assemblies.Set
-	for _, r := range m.Fit.Regions {
-		if !m.Fit.Local {
+	for _, r := range m.Regions {
+		if !m.Local {
 			sets = append(sets, r.Concepts)
 		}
 	}
 	p.shared = pool.NewIncidence(m.Concepts, sets, nil)
-	counted := func(pattern mixture.Pattern) bool { return pattern.Region < 0 || m.Fit.Local }
+	counted := func(pattern population.Pattern) bool { return pattern.Region < 0 || m.Local }
 	random := rand.New(rand.NewPCG(seed, 2))
-	var first [mixture.Draws]int
-	for d, patterns := range m.Fit.Draws {
+	var first [population.Draws]int
+	for d, patterns := range m.Draws {
 		n := 0
 		for _, pattern := range patterns {
 			if counted(pattern) {
@@ -54,7 +53,7 @@ func newPosterior(m *regions.Model, seed uint64) *posterior {
 	for c := range p.answers {
 		p.answers[c] = make([]uint64, len(p.drawOf))
 	}
-	for d, patterns := range m.Fit.Draws {
+	for d, patterns := range m.Draws {
 		bit := first[d]
 		for _, pattern := range patterns {
 			if !counted(pattern) {
@@ -78,7 +77,7 @@ type word struct {
 }
 
 // estimate fills in the sizes of rows, among which those that differ only in their last concept are neighbours.
-func estimate(ctx context.Context, m *regions.Model, rows []Intersection, opt pool.Options) error {
+func estimate(ctx context.Context, m *population.Model, rows []Intersection, opt pool.Options) error {
 	const batch = 2048
 	p := newPosterior(m, opt.Seed)
 	return parallel.Each(ctx, (len(rows)+batch-1)/batch, opt.Jobs, func(_, b int) {
@@ -90,7 +89,7 @@ func estimate(ctx context.Context, m *regions.Model, rows []Intersection, opt po
 			if i == b*batch || !slices.Equal(prefix, set[:last]) {
 				prefix, words = set[:last], p.holding(words[:0], set[:last])
 			}
-			var counts [mixture.Draws]int32
+			var counts [population.Draws]int32
 			answers := p.answers[set[last]]
 			for _, w := range words {
 				counts[p.drawOf[w.at]] += int32(bits.OnesCount64(w.bits & answers[w.at]))
@@ -114,24 +113,24 @@ func (p *posterior) holding(words []word, set assemblies.Set) []word {
 	return words
 }
 
-func (p *posterior) fill(row *Intersection, counts *[mixture.Draws]int32) {
+func (p *posterior) fill(row *Intersection, counts *[population.Draws]int32) {
 	extent := p.Extent(float64(row.Tested))
 	scale := extent / float64(row.Tested)
-	var sizes [mixture.Draws]float64
+	var sizes [population.Draws]float64
 	for d, n := range counts {
 		sizes[d] = scale * float64(n)
 	}
 	for r := range p.shared.Containing(row.Concepts) {
-		floats.Add(sizes[:], p.Fit.Regions[r].Sizes[:])
+		floats.Add(sizes[:], p.Regions[r].Sizes[:])
 	}
-	row.Size = min(floats.Sum(sizes[:])/mixture.Draws, extent)
+	row.Size = min(floats.Sum(sizes[:])/population.Draws, extent)
 	if scale > 1 { // the neurons that were never tested add a sampling error
 		for d, n := range counts {
 			sizes[d] += p.normal[d] * math.Sqrt(scale*(scale-1)*(float64(n)+0.5))
 		}
 	}
-	mean, low, high := regions.Interval(&sizes)
+	mean, low, high := population.Interval(&sizes)
 	row.Low, row.High = min(max(low, 0), row.Size), max(min(high, extent), row.Size)
 	// A set that no draw has may still have a neuron that the model does not foresee.
-	row.StdErr = math.Sqrt(floats.Dot(sizes[:], sizes[:])/mixture.Draws - mean*mean + 0.25)
+	row.StdErr = math.Sqrt(floats.Dot(sizes[:], sizes[:])/population.Draws - mean*mean + 0.25)
 }

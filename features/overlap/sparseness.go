@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"neurovenn/features/mixture"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 )
 
 // Sparseness is the share of neurons that belong to one concept's assembly.
@@ -20,7 +19,7 @@ type Sparseness struct {
 
 // Shares returns a row for each concept in all areas, and in each named area
 // that saw it, sorted by concept and area.
-func Shares(m *regions.Model) (rows []Sparseness) {
+func Shares(m *population.Model) (rows []Sparseness) {
 	areas := map[string]bool{"": true}
 	for _, neuron := range m.All {
 		areas[neuron.Area] = true
@@ -49,11 +48,11 @@ type line struct{ base, slope float64 }
 // calibrate returns a line for each concept. The model knows nothing of areas, so it draws
 // each towards the pool; the line undoes that. A posterior q averages Σq²/Σq among the
 // neurons that answer, and Σq(1−q)/Σ(1−q) among the others.
-func calibrate(m *regions.Model) []line {
+func calibrate(m *population.Model) []line {
 	const minSlope = 0.25 // with less, the neurons say too little of the concept to tell areas apart
 	draws := make([][]uint8, len(m.All))
-	for draw := range mixture.Draws {
-		for n, concepts := range m.Answers(draw) {
+	for draw := range population.Draws {
+		for n, concepts := range m.Responses(draw) {
 			if draws[n] == nil {
 				draws[n] = make([]uint8, len(m.All[n].Seen))
 			}
@@ -67,7 +66,7 @@ func calibrate(m *regions.Model) []line {
 	for n, neuron := range m.All {
 		for i, c := range neuron.Seen {
 			if sums[c].neurons += m.Weight[n]; draws[n] != nil {
-				q := float64(draws[n][i]) / mixture.Draws
+				q := float64(draws[n][i]) / population.Draws
 				sums[c].q, sums[c].squares = sums[c].q+m.Weight[n]*q, sums[c].squares+m.Weight[n]*q*q
 			}
 		}
@@ -94,7 +93,7 @@ type assemblySample struct {
 func (s assemblySample) share() float64 { return min(s.answered/s.weight, 1) }
 
 // sampleAssemblies returns a sample of some neurons for each concept.
-func sampleAssemblies(m *regions.Model, within func(neuron int) bool) []assemblySample {
+func sampleAssemblies(m *population.Model, within func(neuron int) bool) []assemblySample {
 	type tally struct{ weight, answered float64 }
 	samples, tallies := make([]assemblySample, m.Concepts), make([][]tally, len(m.All))
 	var recordings [][]tally // in order of their first neurons, then by concept
@@ -116,15 +115,15 @@ func sampleAssemblies(m *regions.Model, within func(neuron int) bool) []assembly
 		}
 	}
 	counts := make([]float64, m.Concepts)
-	for draw := range mixture.Draws {
-		for n, concepts := range m.Answers(draw) {
+	for draw := range population.Draws {
+		for n, concepts := range m.Responses(draw) {
 			for i := 0; tallies[n] != nil && i < len(concepts); i++ {
 				counts[concepts[i]] += m.Weight[n]
-				tallies[n][concepts[i]].answered += m.Weight[n] / mixture.Draws
+				tallies[n][concepts[i]].answered += m.Weight[n] / population.Draws
 			}
 		}
 		for c, n := range counts {
-			samples[c].variance, counts[c] = samples[c].variance+n*n/mixture.Draws, 0
+			samples[c].variance, counts[c] = samples[c].variance+n*n/population.Draws, 0
 		}
 	}
 	for c := range samples {

@@ -58,7 +58,7 @@ func (p *Pool) joinKnown(same partition) {
 	}
 }
 
-// person numbers a unit's subject. A recording that names none is taken for a subject of its own.
+// person numbers a unit's subject. Each recording that names none has a negative number of its own.
 func (p *Pool) person(u *Unit) int {
 	if u.Recording < len(p.Recordings) && p.Recordings[u.Recording].Subject == "" {
 		return -1 - u.Recording
@@ -70,7 +70,7 @@ func (p *Pool) person(u *Unit) int {
 // recordings have the same order of trials, and their units share even their noise,
 // whatever the clock, the rounding or a few lost spikes.
 //
-// Within a recording, units may share spikes too, as the clusters of one wire do.
+// Within a recording, units may share spikes too, as the clusters of one electrode do.
 func (p *Pool) joinCopies(same partition, units []Unit, members [][]int, t Thresholds, jobs int) {
 	level := func(others []int) float64 { return 0.1 / float64(len(others)*len(others)) } // most recordings get no chance match
 	sameOrder := make([][]int, len(members))                                              // by recording, the earlier ones that may be its session

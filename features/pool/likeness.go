@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -9,16 +10,17 @@ import (
 	"neurovenn/features/evidence"
 )
 
-// tunedZ is the z-score from which a unit may answer a concept.
+// tunedZ is the z-score from which a unit may respond to a concept.
 const tunedZ = 2.5
 
 // tuning is a unit's hits.
 type tuning struct {
-	unit  int
-	site  site
-	hits  []tunedHit
-	best  int     // the concept of its highest z-score
-	stray float64 // q for the concepts without a hit
+	unit       int
+	site       site
+	hits       []tunedHit
+	best       int     // the concept of its highest z-score
+	responses  float64 // the sum of its hits' q
+	background float64 // q for the concepts without a hit
 }
 
 type tunedHit struct {
@@ -28,10 +30,10 @@ type tunedHit struct {
 
 // comparer compares the tuned units of a pool.
 type comparer struct {
-	units   []Unit
-	miss    float64     // the likelihood ratio of a miss
-	answers [][]*tuning // by concept, the units with a hit on it
-	others  [][]*tuning // and the others that saw it
+	units      []Unit
+	miss       float64     // the likelihood ratio of a miss
+	responders [][]*tuning // by concept, the units with a hit on it
+	others     [][]*tuning // and the others that saw it
 }
 
 // newComparer also returns those of the distinct units that are tuned, in an order that their tests decide.
@@ -42,13 +44,13 @@ func (p *Pool) newComparer(units []Unit, distinct []int) (c *comparer, tuned []*
 	law, mix := evidence.NewLaw(hitZ, evidence.Spread, 1), evidence.Usual()
 	c = &comparer{units, law.Miss.Dot(&mix), make([][]*tuning, len(p.Concepts)), make([][]*tuning, len(p.Concepts))}
 	distinct = slices.DeleteFunc(slices.Clone(distinct), func(u int) bool {
-		return len(units[u].Z) == 0 || slices.Max(units[u].Z) < least || units[u].Listed != ""
+		return len(units[u].Z) == 0 || slices.Max(units[u].Z) < least || units[u].Listed != "" && p.person(&units[u]) >= 0
 	})
 	slices.SortStableFunc(distinct, func(a, b int) int { return slices.Compare(units[a].Z, units[b].Z) })
 	for _, u := range distinct {
 		unit := &units[u]
 		prior := (float64(len(unit.Called)) + 0.5) / float64(len(unit.Z)+2)
-		t := &tuning{unit: u, site: p.siteOf(unit), best: unit.Seen[floats.MaxIdx(unit.Z)], stray: prior * c.miss}
+		t := &tuning{unit: u, site: p.siteOf(unit), best: unit.Seen[floats.MaxIdx(unit.Z)], background: prior * c.miss}
 		for i, z := range unit.Z {
 			concept := unit.Seen[i]
 			if z < hitZ {
@@ -57,7 +59,7 @@ func (p *Pool) newComparer(units []Unit, distinct []int) (c *comparer, tuned []*
 			}
 			ratio := law.Ratio(z).Dot(&mix)
 			t.hits = append(t.hits, tunedHit{concept, ratio, min(0.99, prior*ratio/(1-prior+prior*ratio))})
-			c.answers[concept] = append(c.answers[concept], t)
+			c.responders[concept], t.responses = append(c.responders[concept], t), t.responses+t.hits[len(t.hits)-1].posterior
 		}
 		tuned = append(tuned, t)
 	}
@@ -78,11 +80,11 @@ func (c *comparer) usual(v *tuning, sum float64, n int) float64 {
 	for _, stratum := range []struct {
 		units   []*tuning
 		samples int
-	}{{c.answers[v.best], 100}, {c.others[v.best], 10}} {
+	}{{c.responders[v.best], 100}, {c.others[v.best], 10}} {
 		stride := 1 + len(stratum.units)/stratum.samples
 		for i := 0; i < len(stratum.units); i += stride {
 			if u := stratum.units[i]; u.site != v.site && c.comparable(u, v) {
-				sum, weight = sum+float64(stride)*c.likelihood(u, v), weight+float64(stride)
+				sum, weight = sum+float64(stride)*c.likelihood(u, v, 1), weight+float64(stride)
 			}
 		}
 	}
@@ -95,21 +97,23 @@ func (c *comparer) comparable(u, v *tuning) bool {
 		seen.Has(v.best) && !slices.ContainsFunc(v.hits, func(h tunedHit) bool { return h.posterior > 0.5 && !seen.Has(h.concept) })
 }
 
-// likelihood is K(u, v), up to a factor that is the same for every u.
-func (c *comparer) likelihood(u, v *tuning) float64 {
-	k, own := 1.0, u.hits
+// likelihood is K(u, v), up to a factor that is the same for every u. It takes v to have
+// each of u's responses with a probability, and as many others as that leaves out.
+func (c *comparer) likelihood(u, v *tuning, copied float64) float64 {
+	others := (1 - copied) * u.responses
+	k, own, background := math.Exp(-others), u.hits, others/float64(len(c.units[v.unit].Seen))
 	missed := func(h tunedHit) {
 		if c.units[v.unit].Seen.Has(h.concept) {
-			k *= 1 - h.posterior + h.posterior*c.miss
+			k *= 1 - copied*h.posterior*(1-c.miss)
 		}
 	}
 	for _, h := range v.hits {
 		for ; len(own) > 0 && own[0].concept < h.concept; own = own[1:] {
 			missed(own[0])
 		}
-		q := u.stray
+		q := u.background + background
 		if len(own) > 0 && own[0].concept == h.concept {
-			q, own = own[0].posterior, own[1:]
+			q, own = copied*own[0].posterior, own[1:]
 		}
 		// Dividing by the ratio keeps the product in range.
 		k *= (1 - q + q*h.ratio) / max(h.ratio, 1)

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/combin"
-
 	"neurovenn/assemblies"
 	"neurovenn/internal/parallel"
 )
@@ -29,6 +27,8 @@ type Neurons struct {
 	Coverage *Incidence       // of Shown, weighted by neurons
 
 	partners   []int // by concept, how many others were shown with it
+	pool       *Pool
+	units      [][]int // by neuron, its units, the one with most evidence first
 	thresholds Thresholds
 }
 
@@ -37,26 +37,24 @@ type Thresholds struct {
 	// Two exports of one session hold the same unit if its z-scores and baselines
 	// differ by at most this share of the variance that separate spikes would give.
 	Copy float64
-	// The prior probability that a pool has any neuron that is split on a wire, met again
-	// on one, or split in a recording that names no wires.
+	// The prior probability that a pool has any neuron that is split on an electrode, met again
+	// on one, or split in a recording that names no electrodes.
 	Repeats [ways]float64
 	// Alike units are one neuron from this posterior probability.
 	Same float64
 	// A sorter cuts a neuron into at most this many units.
 	Pieces int
-	// At least this share of the responses that vouch for a region or a family reach p = 0.001.
-	Clear float64
 	// A recording's surges are taken out if it has this many units.
 	SurgeUnits int
 }
 
 // Defaults returns the thresholds that every command uses.
 func Defaults() Thresholds {
-	return Thresholds{Copy: 0.3, Repeats: [ways]float64{0.8, 0.3, 0.001}, Same: 0.7, Pieces: 4, Clear: 0.2, SurgeUnits: 10}
+	return Thresholds{Copy: 0.3, Repeats: [ways]float64{0.8, 0.3, 0.001}, Same: 0.7, Pieces: 4, SurgeUnits: 10}
 }
 
 // Neurons joins the units that are one neuron, which saw what any of them saw.
-// Where several saw a concept, the test of the unit with most evidence counts.
+// Where several saw a concept, the test of the unit with most evidence counts, unless another alone was called for it.
 func (p *Pool) Neurons(t Thresholds, jobs int) *Neurons {
 	members := p.members()
 	units, same := withoutSurges(p.Units, members, t, jobs), newPartition(len(p.Units))
@@ -73,44 +71,69 @@ func (p *Pool) Neurons(t Thresholds, jobs int) *Neurons {
 	}
 	p.joinAlike(same, units, distinct, t, jobs)
 
-	type neuron struct {
-		Unit
-		root int
-	}
-	var all []*neuron
-	place, order := make([]int, len(units)), make([]int, len(units))
-	for u := range units {
-		order[u], place[u] = u, -1
-	}
 	// Copies differ only by noise, so to take the strongest of them would flatter it.
 	mean := func(u int) float64 { return evidence[copyOf[u]] / copies[copyOf[u]] }
+	order := newPartition(len(units))
 	slices.SortStableFunc(order, func(a, b int) int {
 		if byEvidence := cmp.Compare(mean(b), mean(a)); byEvidence != 0 {
 			return byEvidence
 		}
 		return slices.Compare(units[a].Z, units[b].Z)
 	})
+	x, place := &Neurons{Concepts: len(p.Concepts), Of: make([]int, len(units)), pool: p, thresholds: t}, map[int]int{}
 	for _, u := range order {
-		if root := same.find(u); place[root] < 0 {
-			place[root], all = len(all), append(all, &neuron{units[u], root})
-		} else {
-			all[place[root]].Unit = mergeUnits(all[place[root]].Unit, units[u])
+		if x.Of[u] = number(place, same.find(u)); x.Of[u] == len(x.units) {
+			x.units = append(x.units, nil)
 		}
+		x.units[x.Of[u]] = append(x.units[x.Of[u]], u)
 	}
-	slices.SortStableFunc(all, func(a, b *neuron) int { return slices.Compare(b.Z, a.Z) })
-
-	x := &Neurons{Concepts: len(p.Concepts), All: make([]Unit, 0, len(all)), Weight: make([]float64, len(all)), thresholds: t}
-	for n := range all {
-		place[all[n].root], x.All = n, append(x.All, all[n].Unit)
-	}
-	for u := range units {
-		x.Of = append(x.Of, place[same.find(u)])
-	}
+	x.All, x.Weight = x.merged(units), make([]float64, len(x.units))
 	for _, u := range distinct {
 		x.Weight[x.Of[u]]++
 	}
 	x.group()
 	return x
+}
+
+func (x *Neurons) merged(units []Unit) []Unit {
+	all := make([]Unit, len(x.units))
+	for n, own := range x.units {
+		all[n] = units[own[0]]
+		for _, u := range own[1:] {
+			all[n] = mergeUnits(all[n], units[u])
+		}
+	}
+	return all
+}
+
+// Shuffles returns how many the pool's units have.
+func (x *Neurons) Shuffles() int {
+	for _, unit := range x.pool.Units {
+		if len(unit.Z) > 0 {
+			return len(unit.Shuffled) / len(unit.Z)
+		}
+	}
+	return 0
+}
+
+// CallZ is the z-score of a call at the usual level, p = 0.001.
+const CallZ = 3.0902
+
+// Shuffled returns the same neurons with the z-scores of one of their shuffles.
+func (x *Neurons) Shuffled(shuffle int) *Neurons {
+	units := slices.Clone(x.pool.Units)
+	for u := range units {
+		unit := &units[u]
+		unit.Z, unit.Called = make([]float64, len(unit.Seen)), nil
+		for i, z := range unit.Shuffled[shuffle*len(unit.Seen):][:len(unit.Seen)] {
+			if unit.Z[i] = float64(z); z > CallZ {
+				unit.Called = append(unit.Called, unit.Seen[i])
+			}
+		}
+	}
+	shuffled := *x
+	shuffled.All = x.merged(withoutSurges(units, x.pool.members(), x.thresholds, 1))
+	return &shuffled
 }
 
 // members lists the units of each recording.
@@ -169,63 +192,69 @@ func (x *Neurons) MeanShown() (mean float64) {
 	return mean
 }
 
-// Price is the log likelihood that a region or a family must gain: the cost of
-// naming its concepts among the sets of that size that could have been tested,
-// and of stating its size.
-func (x *Neurons) Price(set assemblies.Set) float64 {
-	k, partners := float64(len(set)), len(set)-1
+// Penalty is [assemblies.Penalty], among the sets whose concepts were shown together.
+func (x *Neurons) Penalty(set assemblies.Set) float64 {
+	shown := len(set)
 	for _, c := range set {
-		partners = max(partners, x.partners[c])
+		shown = max(shown, x.partners[c]+1)
 	}
-	return math.Log(float64(x.Concepts)/k) + combin.LogGeneralizedBinomial(float64(partners), k-1) + math.Log(float64(len(x.All)))/2
+	return math.Log(float64(x.Concepts)/float64(shown)) + assemblies.Penalty(shown, len(set))
 }
 
-// MayBe reports whether nothing could tell that two neurons are not pieces of one:
-// they are of one recording, which names no wires.
-func (u *Unit) MayBe(other *Unit) bool {
-	return u.Recording == other.Recording && u.Electrode+u.Listed+other.Electrode+other.Listed == ""
-}
-
-// Witness reports whether some neurons, each taken to answer a share of a set's
-// concepts, can vouch for it. It takes three, and they cannot be the pieces of one neuron:
-// few, and from one recording that names no wires. Nor will they do if hardly any of those
-// responses is clear by itself. Faint z-scores add up as if they were independent,
-// but one slow change in a unit can raise them all.
-func (x *Neurons) Witness(neurons []int, set assemblies.Set, share float64) bool {
-	const clearZ = 3.09 // p = 0.001
-	var responses, passed float64
-	apart := len(neurons) > x.thresholds.Pieces
-	for _, n := range neurons {
+// Observed returns the neurons that were called for at least so many of a set's concepts and, if
+// whole, for all of those that they saw.
+func (x *Neurons) Observed(set assemblies.Set, least int, whole bool) (neurons []int) {
+	for n := range x.All {
 		neuron := &x.All[n]
-		apart = apart || !neuron.MayBe(&x.All[neurons[0]])
+		if len(neuron.Called) < least {
+			continue
+		}
+		called, missed := 0, false
 		for _, c := range set {
-			if at, seen := slices.BinarySearch(neuron.Seen, c); seen {
-				if responses += share; neuron.Z[at] > clearZ {
-					passed++
-				}
+			if neuron.Called.Has(c) {
+				called++
+			} else {
+				missed = missed || whole && neuron.Seen.Has(c)
 			}
 		}
+		if called >= least && !missed {
+			neurons = append(neurons, n)
+		}
 	}
-	return len(neurons) >= 3 && apart && passed >= x.thresholds.Clear*responses
+	return neurons
 }
 
-// mergeUnits adds to a unit the tests of the concepts that only its repeat saw.
-func mergeUnits(unit, repeat Unit) Unit {
-	unit.Area = cmp.Or(unit.Area, repeat.Area)
-	if unit.Seen.Contains(repeat.Seen) {
-		return unit
+// Enough reports whether some observed neurons are the minimum support of a finding. They are
+// not if they could be the pieces of one neuron: few, and from one recording that names no electrodes.
+func (x *Neurons) Enough(neurons []int) bool {
+	apart := func(n int) bool {
+		a, b := &x.All[n], &x.All[neurons[0]]
+		return a.Recording != b.Recording || a.Electrode+a.Listed != ""
 	}
+	return len(neurons) >= assemblies.MinObserved && (len(neurons) > x.thresholds.Pieces || slices.ContainsFunc(neurons, apart))
+}
+
+// Sources counts the recordings and the subjects of some neurons.
+func (x *Neurons) Sources(neurons []int) (recordings, subjects int) {
+	ofRecording, ofSubject := map[int]bool{}, map[int]bool{}
+	for _, n := range neurons {
+		ofRecording[x.All[n].Recording], ofSubject[x.All[n].Subject] = true, true
+	}
+	return len(ofRecording), len(ofSubject)
+}
+
+// mergeUnits adds to a unit the tests of the concepts that only its repeat saw, or was called for.
+func mergeUnits(unit, repeat Unit) Unit {
 	merged := unit
-	merged.Seen, merged.Z, merged.Called, merged.Baseline = unit.Seen.Union(repeat.Seen), nil, nil, nil
+	merged.Area, merged.Seen, merged.Called = cmp.Or(unit.Area, repeat.Area), unit.Seen.Union(repeat.Seen), unit.Called.Union(repeat.Called)
+	merged.Z, merged.Baseline = nil, nil
 	for _, c := range merged.Seen {
 		source := &unit
-		if !unit.Seen.Has(c) {
+		if !unit.Seen.Has(c) || repeat.Called.Has(c) && !unit.Called.Has(c) {
 			source = &repeat
 		}
 		i, _ := slices.BinarySearch(source.Seen, c)
-		if merged.Z = append(merged.Z, source.Z[i]); source.Called.Has(c) {
-			merged.Called = append(merged.Called, c)
-		}
+		merged.Z = append(merged.Z, source.Z[i])
 	}
 	return merged
 }

@@ -37,6 +37,8 @@ type Unit struct {
 	Z        []float64      // the response test's z-scores, parallel to Seen
 	Baseline []float64      // mean rates before the onset, likewise; may be nil
 	Called   assemblies.Set // those of Seen to which it is responsive
+	// Shuffled is its z-scores with the recording's labels shuffled: as many as Z for one shuffle after another. It may be nil.
+	Shuffled []float32
 }
 
 // Key names a unit in any pool.
@@ -57,11 +59,12 @@ func (p *Pool) SubjectsKnown() bool {
 
 // Options steers the statistics of a pool. The zero value is the default.
 type Options struct {
-	Order  int     // of the largest intersection; 0 means 3
-	FDR    float64 // the false-discovery rate of associations and changes; 0 means 0.05
-	Seed   uint64
-	Jobs   int // 0 means all cores; no result depends on it
-	Method assemblies.Method
+	Order    int     // of the largest intersection; 0 means 3
+	FDR      float64 // the false discovery rate of findings and changes; 0 means 0.05
+	Shuffles int     // how often the analysis is repeated on shuffled labels; 0 means DefaultShuffles
+	Seed     uint64
+	Jobs     int // 0 means all cores; no result depends on it
+	Method   assemblies.Method
 }
 
 // MaxOrder returns Order or its default.
@@ -69,3 +72,12 @@ func (o Options) MaxOrder() int { return cmp.Or(o.Order, 3) }
 
 // Level returns FDR or its default.
 func (o Options) Level() float64 { return cmp.Or(o.FDR, 0.05) }
+
+// The usual and the largest number of shuffles.
+const (
+	DefaultShuffles = 10
+	MaxShuffles     = 1000
+)
+
+// Repeats returns Shuffles or its default.
+func (o Options) Repeats() int { return cmp.Or(o.Shuffles, DefaultShuffles) }

@@ -84,6 +84,14 @@ func (b *tableBuilder) add(place int, row cells) (err error) {
 			return err
 		}
 	}
+	if b.columns.modelFree >= 0 && r.Tested > 0 {
+		if r.ModelFree, err = row.number(b.columns.modelFree); err != nil {
+			return err
+		}
+		if !(r.ModelFree >= 0) { // as in a table from before there was the column
+			r.ModelFree = 0
+		}
+	}
 	pool.rows = append(pool.rows, r)
 	return nil
 }

@@ -43,39 +43,32 @@ type Pool struct {
 }
 
 // Read reads a Parquet or CSV table with the columns concept_1,
-// concept_2 and so on, size, and optionally standard_error, pool, and observed with tested. It returns
+// concept_2 and so on, size, and optionally standard_error, pool, and observed with tested and model_free. It returns
 // the pools in order of name; without that column there is one, named "all".
 func Read(ctx context.Context, path string, absent Absent) ([]Pool, error) {
-	if extension := strings.ToLower(filepath.Ext(path)); extension == ".parquet" || extension == ".pq" {
-		return ReadFrom(ctx, columnar.Dir{}, path, absent)
-	}
 	b := &tableBuilder{pools: map[string]*poolRows{}, absent: absent, rowWord: "line"}
-	if err := b.readCSV(path); err != nil {
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".parquet" || extension == ".pq" {
+		b.rowWord = "row"
+		if err := b.readParquet(ctx, columnar.Dir{}, path); err != nil {
+			return nil, err
+		}
+	} else if err := b.readCSV(path); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return b.finish(path)
 }
 
-// ReadFrom is [Read] for a table in a folder.
-func ReadFrom(ctx context.Context, in columnar.Folder, file string, absent Absent) ([]Pool, error) {
-	b := &tableBuilder{pools: map[string]*poolRows{}, absent: absent, rowWord: "row"}
-	if err := b.readParquet(ctx, in, file); err != nil {
-		return nil, err
-	}
-	return b.finish(file)
-}
-
 // tableColumns are the positions of a table's columns; -1 if it has none such.
 type tableColumns struct {
-	concepts           []int
-	size, stdErr, pool int
-	observed, tested   int
+	concepts                    []int
+	size, stdErr, pool          int
+	observed, tested, modelFree int
 }
 
 // findColumns takes names in lower case, with underscores between words.
 func findColumns(names []string) (tableColumns, error) {
 	c := tableColumns{size: slices.Index(names, "size"), pool: slices.Index(names, "pool"), stdErr: -1}
-	c.observed, c.tested = slices.Index(names, "observed"), slices.Index(names, "tested")
+	c.observed, c.tested, c.modelFree = slices.Index(names, "observed"), slices.Index(names, "tested"), slices.Index(names, "model_free")
 	for i, name := range names {
 		suffix, numbered := strings.CutPrefix(name, "concept")
 		if _, err := strconv.Atoi(strings.TrimPrefix(suffix, "_")); numbered && err == nil {
@@ -196,21 +189,4 @@ func cellNumber(column arrow.Array, row int) (float64, error) {
 		return 0, errors.New(strconv.Quote(text) + " is not a finite number")
 	}
 	return x, nil
-}
-
-// Over returns the table with its concepts numbered within a longer list of
-// names in order, since a concept that no unit saw has no row.
-func (t Pool) Over(names []string) assemblies.Table {
-	if len(names) == len(t.Names) {
-		return t.Table
-	}
-	wide := assemblies.Table{Concepts: len(names), Names: names, Order: t.Order}
-	for _, row := range t.Rows {
-		row.Concepts = row.Concepts.Renumber(t.Names, names)
-		wide.Rows = append(wide.Rows, row)
-	}
-	for _, set := range t.Tested {
-		wide.Tested = append(wide.Tested, set.Renumber(t.Names, names))
-	}
-	return wide
 }

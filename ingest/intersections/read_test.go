@@ -10,6 +10,7 @@ import (
 
 	"neurovenn/assemblies"
 	"neurovenn/export/tables"
+	"neurovenn/features/findings"
 	"neurovenn/features/overlap"
 	"neurovenn/features/pool"
 	"neurovenn/ingest/intersections"
@@ -101,15 +102,15 @@ func TestOurOwnTableSaysWhatWasTested(t *testing.T) {
 	tested := []assemblies.Set{{0, 1, 2}, {2, 4}}
 	var rows []overlap.Intersection
 	for _, set := range []assemblies.Set{nil, {0}, {1}, {2}, {4}, {2, 4}} {
-		rows = append(rows, overlap.Intersection{Concepts: set, Size: 3, StdErr: 1, Observed: 2, Tested: 9})
+		rows = append(rows, overlap.Intersection{Concepts: set, Size: 3, StdErr: 1, Observed: 2, Tested: 9, ModelFree: 2.5})
 	}
 	check(t, tables.WriteOverlaps(columnar.Dir{Path: dir}, 3, []tables.Overlaps{
-		{Pool: &pool.Pool{Name: "p", Concepts: names}, Intersections: overlap.Intersections{Rows: rows, Tested: tested}},
+		{Pool: &pool.Pool{Name: "p", Concepts: names}, Analysis: &findings.Analysis{Intersections: overlap.Intersections{Rows: rows, Tested: tested}}},
 	}))
 	pools, err := intersections.Read(t.Context(), filepath.Join(dir, schemas.Intersections.File()), "")
 	check(t, err)
-	got := pools[0].Over(names)
-	if got.Order != 3 || fmt.Sprint(got.Tested) != fmt.Sprint(tested) || fmt.Sprint(got.Rows[5]) != "{[2 4] 3 1 2 9}" {
+	got := pools[0]
+	if got.Order != 3 || fmt.Sprint(got.Tested) != "[[0 1 2] [2 3]]" || fmt.Sprint(got.Rows[5]) != "{[2 3] 3 1 2 9 2.5}" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"neurovenn/assemblies"
-	"neurovenn/features/overlap"
+	"neurovenn/features/findings"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 	"neurovenn/features/response"
 	"neurovenn/simulate"
 )
@@ -35,17 +35,11 @@ func (s *study) score(ctx context.Context, d Design, index, units int) (f1 float
 			return 0, err
 		}
 	}
-	options := pool.Options{Order: d.Order, Jobs: 1}
-	model, err := regions.Fit(ctx, &pool.Pool{Concepts: s.cohort.Names, Units: s.units[:units]}, options)
+	found, err := findings.OfPool(ctx, &pool.Pool{Concepts: s.cohort.Names, Units: s.units[:units]}, pool.Options{Order: d.Order, Jobs: 1})
 	if err != nil {
 		return 0, err
 	}
-	intersections, err := overlap.Intersect(ctx, model, options)
-	if err != nil {
-		return 0, err
-	}
-	found, err := model.Diagram(ctx, intersections.Table(len(s.cohort.Names)), options)
-	return agreement(s.cohort, found), err
+	return agreement(s.cohort, found.Diagram), nil
 }
 
 // record simulates one more recording and tests its units.
@@ -80,7 +74,7 @@ func (s *study) record(r int) error {
 
 // agreement is F1: twice what is right, over the true regions and families and the found ones.
 // A region must be exactly right. A family counts by its Jaccard index with the closest that is not yet taken.
-func agreement(truth *simulate.Cohort, found regions.Diagram) float64 {
+func agreement(truth *simulate.Cohort, found population.Diagram) float64 {
 	var left []assemblies.Set
 	all, right := len(truth.Diagram)+len(truth.Families), 0.0
 	for _, r := range found.Regions {

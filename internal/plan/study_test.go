@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"neurovenn/assemblies"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 	"neurovenn/simulate"
 )
 
@@ -25,9 +25,9 @@ func TestAgreementCountsEachFamilyOnce(t *testing.T) {
 		Diagram:  assemblies.Diagram{{Concepts: assemblies.Set{8, 9}}, {Concepts: assemblies.Set{7}}},
 		Families: []assemblies.Family{{Concepts: assemblies.Set{0, 1, 2, 3}}, {Concepts: assemblies.Set{2, 3, 4, 5}}},
 	}
-	found := regions.Diagram{
-		Regions: []regions.Region{{Concepts: assemblies.Set{8, 9}, Shared: true}, {Concepts: assemblies.Set{7}}},
-		Families: []regions.Family{
+	found := population.Diagram{
+		Regions: []population.Region{{Concepts: assemblies.Set{8, 9}, Shared: true}, {Concepts: assemblies.Set{7}}},
+		Families: []population.Family{
 			{Concepts: assemblies.Set{1, 2, 3}, Shares: []float64{0.5, 0.5, 1}}, {Concepts: assemblies.Set{8, 9}, Shares: []float64{1, 1}},
 		},
 	}

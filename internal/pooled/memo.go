@@ -12,7 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
+	"neurovenn/features/population"
 )
 
 // Memo keeps what was worked out for a pool from one run of this program to the next.
@@ -24,7 +24,7 @@ type Memo interface {
 
 // withModel returns what work makes of a pool's model. That is fitted only if the
 // memo lacks the result for this pool, these options and this further input.
-func withModel[T, Input any](ctx context.Context, s *Study, i int, options pool.Options, input Input, work func(*regions.Model) (T, error)) (result T, err error) {
+func withModel[T, Input any](ctx context.Context, s *Study, i int, options pool.Options, input Input, work func(*population.Model) (T, error)) (result T, err error) {
 	var key string
 	if s.Memo != nil {
 		shaping := options
@@ -38,7 +38,10 @@ func withModel[T, Input any](ctx context.Context, s *Study, i int, options pool.
 		}
 	}
 	if s.models[i] == nil {
-		model, err := regions.Defaults().FitNeurons(ctx, s.pools[i], s.neurons(i, options.Jobs), options)
+		if err := s.shuffle(); err != nil {
+			return result, err
+		}
+		model, err := population.FitNeurons(ctx, s.pools[i], s.neurons(i, options.Jobs), options)
 		if err != nil {
 			return result, err
 		}

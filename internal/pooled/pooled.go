@@ -8,14 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
+	"sync"
 
 	"neurovenn/export/tables"
+	"neurovenn/features/findings"
 	"neurovenn/features/groups"
-	"neurovenn/features/overlap"
 	"neurovenn/features/pool"
-	"neurovenn/features/regions"
-	"neurovenn/ingest/intersections"
+	"neurovenn/features/population"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
 	"neurovenn/schemas"
@@ -32,55 +31,49 @@ type Study struct {
 	Faults map[string]error // of the pools that the latest stage had to leave out
 
 	pools   []*pool.Pool
-	joined  []*pool.Neurons  // each is nil until it is needed
-	models  []*regions.Model // likewise
-	digests []string         // likewise
+	joined  []*pool.Neurons     // each is nil until it is needed
+	models  []*population.Model // likewise
+	digests []string            // likewise
+
+	shuffle  func() error         // gives the units their shuffled z-scores, once
+	analyses []*findings.Analysis // by pool; nil for one with a fault
 
 	latencies map[pool.Key][]float64
 }
 
 // Intersect writes the intersections, associations and sparseness of each pool, and the areas and groups.
 func (s *Study) Intersect(ctx context.Context, folder columnar.Folder, options pool.Options) error {
-	found, err := each(ctx, s, folder, options, s.intersect)
-	if err != nil {
+	if err := s.analyse(ctx, folder, options); err != nil {
 		return err
 	}
 	var all []tables.Overlaps
-	for i, o := range found {
-		if o.Pool = s.pools[i]; s.Faults[o.Pool.Name] == nil {
-			all = append(all, o)
+	for i, p := range s.pools {
+		if s.Faults[p.Name] == nil {
+			all = append(all, tables.Overlaps{Pool: p, Analysis: s.analyses[i]})
 		}
 	}
-	return errors.Join(tables.WriteOverlaps(folder, options.MaxOrder(), all), s.writeGroups(ctx, folder, options))
-}
-
-func (s *Study) intersect(ctx context.Context, i int, options pool.Options) (tables.Overlaps, error) {
-	return withModel(ctx, s, i, options, "overlaps", func(model *regions.Model) (o tables.Overlaps, err error) {
-		if o.Intersections, err = overlap.Intersect(ctx, model, options); err == nil {
-			o.Associations, o.Sparseness = overlap.Associate(model, o.Intersections, options), overlap.Shares(model)
-		}
-		return o, err
-	})
+	if err := s.writeGroups(ctx, folder, options); err != nil {
+		return err
+	}
+	return cmp.Or(s.decide(ctx, folder, options), tables.WriteOverlaps(folder, options.MaxOrder(), all))
 }
 
 // Recover writes the diagram of each pool.
 func (s *Study) Recover(ctx context.Context, folder columnar.Folder, options pool.Options) error {
-	sizes, err := intersections.ReadFrom(ctx, folder, schemas.Intersections.File(), "")
-	if err != nil {
-		return err
-	}
-	found, err := each(ctx, s, folder, options, func(ctx context.Context, i int, options pool.Options) (recovered, error) {
-		return s.recover(ctx, i, sizes, options)
-	})
-	if err != nil {
-		return err
+	if s.analyses == nil {
+		if err := s.analyse(ctx, folder, options); err != nil {
+			return err
+		}
+		if err := s.decide(ctx, folder, options); err != nil {
+			return err
+		}
 	}
 	var diagrams tables.Diagrams
 	for i, p := range s.pools {
 		if fault := s.Faults[p.Name]; fault == nil {
-			diagrams.AddRefined(p, found[i].Neurons, found[i].Diagram)
+			diagrams.AddAnalysis(p, s.analyses[i])
 		} else {
-			diagrams.Pools = append(diagrams.Pools, schemas.Pool{
+			diagrams.AddUnshuffled(schemas.Pool{
 				Pool: p.Name, Units: -1, Concepts: len(p.Concepts), Order: -1, Residual: math.NaN(), Verdict: Failed, Message: fault.Error(),
 			})
 		}
@@ -88,52 +81,58 @@ func (s *Study) Recover(ctx context.Context, folder columnar.Folder, options poo
 	return diagrams.Write(folder)
 }
 
-type recovered struct {
-	Neurons int
-	Diagram regions.Diagram
-}
-
-func (s *Study) recover(ctx context.Context, i int, sizes []intersections.Pool, options pool.Options) (recovered, error) {
-	at := slices.IndexFunc(sizes, func(t intersections.Pool) bool { return t.Pool == s.pools[i].Name })
-	if at < 0 {
-		_, why := s.intersect(ctx, i, options)
-		return recovered{}, cmp.Or(why, fmt.Errorf("it is not in %s", schemas.Intersections.File()))
-	}
-	table := sizes[at].Over(s.pools[i].Concepts)
-	return withModel(ctx, s, i, options, table, func(model *regions.Model) (recovered, error) {
-		diagram, err := model.Diagram(ctx, table, options)
-		return recovered{len(model.All), diagram}, err
+// decide settles the findings of all pools together. The folder's groups of pairs bear on the verdicts.
+func (s *Study) decide(ctx context.Context, in columnar.Folder, options pool.Options) error {
+	least, tests := map[string]float64{}, 0.0
+	err := columnar.EachIfAny(ctx, in, schemas.GroupDifferences, func(d *schemas.GroupDifference) {
+		if p, known := least[d.Pool]; d.Area == "" && !math.IsNaN(d.PValue) {
+			if tests++; !known || d.PValue < p {
+				least[d.Pool] = d.PValue
+			}
+		}
 	})
+	var study []*findings.Analysis
+	for i, a := range s.analyses {
+		if p, known := least[s.pools[i].Name]; a != nil {
+			a.Power.GroupsDiffer, study = known && p*tests <= options.Level(), append(study, a)
+		}
+	}
+	findings.Decide(study, options)
+	return err
 }
 
-// each returns what work makes of every pool, whatever becomes of the others. It fails only if all of them do.
-func each[T any](ctx context.Context, s *Study, in columnar.Folder, options pool.Options, work func(context.Context, int, pool.Options) (T, error)) ([]T, error) {
+// analyse analyses every pool, whatever becomes of the others. It fails only if all of them do.
+func (s *Study) analyse(ctx context.Context, in columnar.Folder, options pool.Options) error {
 	if s.pools == nil {
 		if err := s.readJoined(ctx, in); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if len(s.pools) == 0 {
-		return nil, errors.New("the tables hold no usable recording")
+		return errors.New("the tables hold no usable recording")
 	}
-	results, faults := make([]T, len(s.pools)), make([]error, len(s.pools))
+	s.shuffle = sync.OnceValue(func() error { return s.readShuffles(ctx, in, options) })
+	s.analyses = make([]*findings.Analysis, len(s.pools))
+	faults := make([]error, len(s.pools))
 	if err := s.share(ctx, options.Jobs, func(i, jobs int) {
 		own := options
 		own.Jobs = jobs
-		results[i], faults[i] = work(ctx, i, own)
+		s.analyses[i], faults[i] = withModel(ctx, s, i, own, "analysis", func(model *population.Model) (*findings.Analysis, error) {
+			return findings.Analyse(ctx, model, own)
+		})
 	}); err != nil {
-		return nil, err
+		return err
 	}
 	s.Faults = map[string]error{}
 	for i, p := range s.pools {
 		if faults[i] != nil {
-			s.Faults[p.Name] = faults[i]
+			s.Faults[p.Name], s.analyses[i] = faults[i], nil
 		}
 	}
 	if len(s.Faults) == len(s.pools) {
-		return nil, fmt.Errorf("pool %s: %w", s.pools[0].Name, faults[0])
+		return fmt.Errorf("pool %s: %w", s.pools[0].Name, faults[0])
 	}
-	return results, nil
+	return nil
 }
 
 // share visits the pools side by side, each with its units' share of the cores.
@@ -148,14 +147,14 @@ func (s *Study) share(ctx context.Context, jobs int, visit func(pool, jobs int))
 }
 
 func (s *Study) take(pools []*pool.Pool) {
-	s.pools, s.joined, s.models = pools, make([]*pool.Neurons, len(pools)), make([]*regions.Model, len(pools))
+	s.pools, s.joined, s.models = pools, make([]*pool.Neurons, len(pools)), make([]*population.Model, len(pools))
 	s.digests = make([]string, len(pools))
 }
 
 // neurons returns those of a pool, without fitting its model.
 func (s *Study) neurons(i, jobs int) *pool.Neurons {
 	if s.joined[i] == nil {
-		s.joined[i] = s.pools[i].Neurons(regions.Defaults().Neurons, jobs)
+		s.joined[i] = s.pools[i].Neurons(pool.Defaults(), jobs)
 	}
 	return s.joined[i]
 }

@@ -48,10 +48,11 @@ type Ingest struct {
 
 // Intersect are the choices of the stage that estimates intersections.
 type Intersect struct {
-	Order int     `json:"order"`
-	FDR   float64 `json:"fdr"`
-	Seed  uint64  `json:"seed"`
-	Pairs File    `json:"pairs,omitzero"`
+	Order    int     `json:"order"`
+	FDR      float64 `json:"fdr"`
+	Shuffles int     `json:"shuffles"`
+	Seed     uint64  `json:"seed"`
+	Pairs    File    `json:"pairs,omitzero"`
 
 	Related *groups.Pairs `json:"-"` // the contents of Pairs, after ReadPairs
 }
@@ -84,7 +85,7 @@ type Compare struct {
 	After     *Ingest `json:"after"`
 }
 
-// DefaultFDR is the false-discovery rate of associations and changes.
+// DefaultFDR is the false discovery rate of findings and changes.
 const DefaultFDR = 0.05
 
 // Default returns the default settings of every stage.
@@ -96,7 +97,7 @@ func Default() Settings {
 			Alpha: test.Alpha, Criterion: test.Criterion,
 		},
 		Pool:      pool.Auto,
-		Intersect: &Intersect{Order: 3, FDR: DefaultFDR},
+		Intersect: &Intersect{Order: 3, FDR: DefaultFDR, Shuffles: pool.DefaultShuffles},
 		Recover:   &Recover{Method: assemblies.Auto},
 	}
 }
@@ -134,7 +135,7 @@ func (s Settings) Validate() (err error) {
 		return checkFDR(s.Compare.FDR)
 	}
 	if s.Intersect != nil {
-		err = cmp.Or(option.Within("Order", s.Intersect.Order, assemblies.MinOrder, assemblies.MaxOrder), checkFDR(s.Intersect.FDR))
+		err = cmp.Or(option.Within("Order", s.Intersect.Order, assemblies.MinOrder, assemblies.MaxOrder), checkFDR(s.Intersect.FDR), option.Within("Shuffles", s.Intersect.Shuffles, 1, pool.MaxShuffles))
 	}
 	if err != nil || s.Ingest == nil {
 		return err

@@ -8,18 +8,23 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"neurovenn/assemblies/internal/lattice"
-	"neurovenn/assemblies/internal/work"
 )
 
-// InDiagram finds the families of a diagram that is known, and says which regions are shared: those that no family explains.
-//
-// It fits the model with each region counted once, so that a family is many patterns on
-// the same concepts, and never one large region. If the diagram is the only one for its
-// table, a region that is commoner than its family explains is then taken out of it.
-func InDiagram(l *lattice.Lattice, regions []lattice.Region, certain bool, t Thresholds, budget *work.Budget) (families []Family, shared []bool) {
-	once := lattice.Regions(lattice.Patterns(regions), slices.Repeat([]float64{1}, len(regions)))
-	c := Counts{Lattice: l, Seen: l.Model(once), Exposure: slices.Repeat([]float64{1}, l.Rows())}
-	supports := Fit(c, t, budget).supports()
+// Family is a set of concepts with its neurons, in the table's own units.
+type Family struct {
+	Concepts []int
+	Shares   []float64 // of its neurons, those that respond to each concept
+	Size     float64   // the neurons that respond to at least one
+}
+
+// Patterns is how many patterns, for each of its concepts, a family's neurons must spread over.
+// With fewer, regions describe them as briefly.
+const Patterns = 2
+
+// InDiagram finds which of some sets of concepts are families of a diagram that is known, and
+// says which regions are shared: those that no family explains. If the diagram is the only one
+// for its table, a region that is commoner than its family explains is taken out of it.
+func InDiagram(supports [][]int, regions []lattice.Region, certain bool) (families []Family, shared []bool) {
 	shared = slices.Repeat([]bool{true}, len(regions))
 	within := make([][]int, len(supports)) // regions, by support
 	homes := make([]float64, len(regions)) // how many supports hold each region, which share it equally
@@ -32,14 +37,14 @@ func InDiagram(l *lattice.Lattice, regions []lattice.Region, certain bool, t Thr
 		}
 	}
 	for s, support := range supports {
-		members, needed := within[s], max(len(within[s])/2, int(t.Patterns*float64(len(support))))
+		members, needed := within[s], max(len(within[s])/2, Patterns*len(support))
 		for len(members) > needed {
 			parts := make([]lattice.Region, len(members))
 			for k, i := range members {
 				parts[k] = lattice.Region{Pattern: regions[i].Pattern, Size: regions[i].Size / homes[i]}
 			}
 			f := tally(support, parts)
-			if worst, surprise := f.commonest(parts); certain && surprise > t.Price+float64(len(support))*math.Ln2 {
+			if worst, surprise := f.commonest(parts); certain && surprise > 2+float64(len(support))*math.Ln2 {
 				members = slices.Delete(members, worst, worst+1)
 				continue
 			}
@@ -71,7 +76,7 @@ func tally(support []int, regions []lattice.Region) Family {
 }
 
 // commonest returns the region whose size is the greatest surprise to f. The number of concepts that a
-// neuron answers is taken as beta-binomial, and which they are goes by the odds of their shares.
+// neuron responds to is taken as beta-binomial, and which they are goes by the odds of their shares.
 func (f Family) commonest(regions []lattice.Region) (worst int, surprise float64) {
 	k := len(f.Concepts)
 	odds, sums, counts := map[int]float64{}, make([]float64, k+1), make([]float64, k+1)
@@ -99,8 +104,8 @@ func (f Family) commonest(regions []lattice.Region) (worst int, surprise float64
 	return worst, surprise
 }
 
-// breadth returns the log probabilities of the likeliest beta-binomial law for counts of 1, 2, ...
-// Only laws with one peak are tried, or a region of all the concepts would explain itself.
+// breadth returns the log probabilities of the likeliest beta-binomial distribution for counts of 1, 2, ...
+// Only those with one peak are tried, or a region of all the concepts would explain itself.
 func breadth(counts []float64) (best []float64) {
 	k, shapes := float64(len(counts)-1), floats.LogSpan(make([]float64, 16), 1, 100)
 	highest := math.Inf(-1)
@@ -117,4 +122,12 @@ func breadth(counts []float64) (best []float64) {
 		}
 	}
 	return best
+}
+
+// Surprise is the log likelihood ratio of a Poisson count against a lower mean, or 0 if it is no higher.
+func Surprise(count, mean float64) float64 {
+	if count <= mean {
+		return 0
+	}
+	return count*math.Log(count/mean) - (count - mean)
 }

@@ -47,10 +47,11 @@ func Realize(ctx context.Context, e *stage.Env, path, out string, s settings.Rea
 			english.Grouped(len(built.Diagram)), english.Grouped(built.Groups), english.Count(built.Core, "unit")))
 		d.Say("Verified", verified)
 		return d.Do(stage.Recover, input.SHA256, func(out columnar.Dir) error {
-			diagrams := tables.Diagrams{Pools: []schemas.Pool{{
+			var diagrams tables.Diagrams
+			diagrams.AddUnshuffled(schemas.Pool{
 				Pool: string(pool.All), Units: -1, Concepts: g.Concepts,
 				Method: "realize", Verdict: string(assemblies.Fits), Message: "Built for a graph, and verified: " + verified + ".",
-			}}}
+			})
 			diagrams.AddExact(string(pool.All), g.Names, built.Diagram)
 			return diagrams.Write(out)
 		})

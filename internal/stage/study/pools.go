@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/settings"
@@ -62,7 +63,7 @@ func (d *draft) intersect(ctx context.Context, s settings.Intersect) error {
 	d.Now.Settings.Intersect, d.pools.Pairs = &s, s.Related
 	return d.Do(stage.Intersect, "", func(out columnar.Dir) error {
 		defer d.StartSpinner("Intersecting").Stop()
-		return d.pools.Intersect(ctx, out, pool.Options{Order: s.Order, FDR: s.FDR, Seed: s.Seed, Jobs: d.Jobs})
+		return d.pools.Intersect(ctx, out, d.options())
 	})
 }
 
@@ -70,6 +71,16 @@ func (d *draft) recover(ctx context.Context, s settings.Recover) error {
 	d.Now.Settings.Recover = &s
 	return d.Do(stage.Recover, "", func(out columnar.Dir) error {
 		defer d.StartSpinner("Finding regions").Stop()
-		return d.pools.Recover(ctx, out, pool.Options{Order: d.Now.Settings.Intersect.Order, Seed: s.Seed, Jobs: d.Jobs, Method: s.Method})
+		return d.pools.Recover(ctx, out, d.options())
 	})
+}
+
+// options are those of the stages so far. Both fit the same model, unless the later one has a seed or a method of its own.
+func (d *draft) options() pool.Options {
+	s := d.Now.Settings.Intersect
+	o := pool.Options{Order: s.Order, FDR: s.FDR, Shuffles: s.Shuffles, Seed: s.Seed, Jobs: d.Jobs, Method: assemblies.Auto}
+	if later := d.Now.Settings.Recover; later != nil {
+		o.Seed, o.Method = later.Seed, later.Method
+	}
+	return o
 }

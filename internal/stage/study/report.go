@@ -150,6 +150,7 @@ func reportSettings(s settings.Settings) report.Settings {
 		}
 	}
 	if s.Intersect != nil {
+		r.Shuffles = s.Intersect.Shuffles
 		r.Order, r.FDR, r.Pairs = s.Intersect.Order, s.Intersect.FDR, s.Intersect.Pairs.SHA256 != ""
 	}
 	if s.Recover != nil {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/features/groups"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
@@ -15,7 +16,7 @@ import (
 )
 
 // sayGroups gives the selective share and the groups of pairs, over all areas.
-func sayGroups(ctx context.Context, d *stage.Draft) error {
+func sayGroups(ctx context.Context, d *stage.Draft, units int) error {
 	areas, err1 := columnar.ReadRows(ctx, d.Path, schemas.Areas)
 	overlaps, err2 := columnar.ReadRows(ctx, d.Path, schemas.OverlapByGroup)
 	differences, err3 := columnar.ReadRows(ctx, d.Path, schemas.GroupDifferences)
@@ -24,6 +25,9 @@ func sayGroups(ctx context.Context, d *stage.Draft) error {
 	}
 	if len(areas) > 0 && areas[0].ConceptCells > 0 { // a folder of format 1 has none
 		all := areas[0]
+		if all.Neurons < units {
+			d.Say("Neurons", fmt.Sprintf("%s, since some units are one neuron; %s of them are concept cells", english.Grouped(all.Neurons), english.Grouped(all.ConceptCells)))
+		}
 		text := fmt.Sprintf("%s of %s, net of false calls", percentWithin(all.Selective, all.SelectiveLow, all.SelectiveHigh), english.Count(all.Neurons, "neuron"))
 		if !math.IsNaN(all.SelectiveLow) {
 			text += "; 95% interval over " + all.Replicates
@@ -53,7 +57,7 @@ func sayGroups(ctx context.Context, d *stage.Draft) error {
 			what = "for each unit of score"
 		}
 		if !math.IsNaN(g.PValue) {
-			p = fmt.Sprintf(", p = %.2g over %s", g.PValue, g.Replicates)
+			p = fmt.Sprintf(", %s over %s", groups.PValueText(g.PValue), g.Replicates)
 		}
 		lines = append(lines, in(g.Pool)+what+": "+percentWithin(g.Difference, g.Low, g.High)+p)
 	}

@@ -28,14 +28,14 @@ func Say(ctx context.Context, d *stage.Draft) error {
 		sayCells(d, *cells)
 	}
 	if _, done := d.Now.Step(stage.Intersect); done {
-		if err := sayGroups(ctx, d); err != nil {
+		if err := sayGroups(ctx, d, cells.Units); err != nil {
 			return err
 		}
 	}
 	if _, done := d.Now.Step(stage.Recover); !done {
 		return nil
 	}
-	return sayDiagram(ctx, d, cells)
+	return sayDiagram(ctx, d, cells == nil)
 }
 
 // Cells counts the concept cells of the recordings, beside those that chance would give.

@@ -1,0 +1,82 @@
+package family
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"neurovenn/internal/simd"
+)
+
+// whitened returns the correlations with their leading eigenvalues made equal. A few broad trends, such as
+// a liking for profiles, would otherwise draw most concepts into one family.
+//
+// The leading ones are those above the Marchenko–Pastur edge for half of the noise, since structure takes up the rest of the
+// variance. They are lowered to the second smallest of them, so two or three groups, which span one or two dimensions, stay as they are.
+func whitened(m Matrix, noise float64) Matrix {
+	values, vectors := leadingEigenpairs(m)
+	edge, leading := math.Pow(1+math.Sqrt(noise/2), 2), 0
+	for leading < len(values) && values[leading] > edge {
+		leading++
+	}
+	out := Matrix{m.N, slices.Clone(m.Values)}
+	for k := range leading - 2 {
+		for i, x := range vectors[k] {
+			simd.Axpy(out.row(i), (values[leading-2]-values[k])*x, vectors[k])
+		}
+	}
+	scale := make([]float64, m.N)
+	for i := range scale {
+		scale[i] = 1 / math.Sqrt(max(out.row(i)[i], 0.01))
+	}
+	for i := range scale {
+		floats.Mul(out.row(i), scale)
+		floats.Scale(scale[i], out.row(i))
+		out.row(i)[i] = 1
+	}
+	return out
+}
+
+// leadingEigenpairs returns up to 64 of them by falling value, from randomised subspace iteration (Halko et al. 2011).
+func leadingEigenpairs(m Matrix) (values []float64, vectors [][]float64) {
+	const most, iterations = 64, 8
+	n, k := m.N, min(m.N, most)
+	basis, image, random := make([]float64, k*n), make([]float64, k*n), rand.New(rand.NewPCG(1, 1))
+	for i := range image {
+		image[i] = random.NormFloat64()
+	}
+	for range iterations {
+		basis, image = orthonormal(image, n), basis
+		clear(image)
+		if simd.Mul(image, basis, m.Values, k, n, n); k == n {
+			break
+		}
+	}
+	var projected, turn, turned mat.Dense
+	projected.Mul(mat.NewDense(k, n, image), mat.NewDense(k, n, basis).T())
+	var eigen mat.EigenSym
+	if !eigen.Factorize(mat.NewSymDense(k, projected.RawMatrix().Data), true) {
+		return nil, nil
+	}
+	eigen.VectorsTo(&turn)
+	turned.Mul(turn.T(), mat.NewDense(k, n, basis))
+	for i, value := range slices.Backward(eigen.Values(nil)) {
+		values, vectors = append(values, value), append(vectors, turned.RawRowView(i))
+	}
+	return values, vectors
+}
+
+// orthonormal makes rows of length n so, in place, by the modified Gram–Schmidt process.
+func orthonormal(rows []float64, n int) []float64 {
+	for start := 0; start < len(rows); start += n {
+		row := rows[start:][:n]
+		for earlier := range slices.Chunk(rows[:start], n) {
+			simd.Axpy(row, -simd.Dot(row, earlier), earlier)
+		}
+		floats.Scale(1/math.Sqrt(simd.Dot(row, row)+1e-18), row)
+	}
+	return rows
+}

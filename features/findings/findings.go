@@ -1,0 +1,205 @@
+// Package findings decides which pairs, families and regions of a study are findings. It controls the false
+// discovery rate of each kind over all pools, by their p-values and by what the shuffled labels gave.
+package findings
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/fdr"
+	"neurovenn/features/overlap"
+	"neurovenn/features/pool"
+	"neurovenn/features/population"
+)
+
+// Analysis is all that is learnt of one pool. It is plain data, so it can be stored.
+type Analysis struct {
+	Intersections overlap.Intersections
+	Associations  []overlap.Association
+	Sparseness    []overlap.Sparseness
+
+	// After Decide, the families are the findings by falling size, and then the shared regions of several
+	// concepts. The regions are the shared ones and then the rest, each by falling size.
+	population.Diagram
+	NeuronOf []int  // by unit
+	Method   string // what proposed and weighed the classes
+	// Residual is the norm of the differences between the intersections that the
+	// diagram implies and the estimated ones, over the norm of the latter.
+	Residual float64
+	Power    Power
+	Shuffled population.Shuffled
+
+	// Decide sets the rest.
+	ByChance     Counts
+	Verdict      assemblies.Verdict   // never Unique, which noisy data cannot prove
+	Alternatives []assemblies.Diagram // of shared regions, if Ambiguous
+	Reason       string               // sentences on what limits the diagram; "" if nothing does
+}
+
+// Counts is the mean number of findings of each kind in the shuffles.
+type Counts struct{ Pairs, Families, Regions float64 }
+
+// Analyse works out all of a pool that does not depend on the others.
+func Analyse(ctx context.Context, m *population.Model, opt pool.Options) (*Analysis, error) {
+	x, err := overlap.Intersect(ctx, m, opt)
+	if err != nil {
+		return nil, err
+	}
+	a := &Analysis{
+		Intersections: x, Associations: overlap.Associate(m, x), Sparseness: overlap.Shares(m),
+		Diagram: m.Diagram(), NeuronOf: m.Of, Method: "mixture", Power: powerOf(m), Shuffled: m.Shuffled,
+	}
+	if m.Method != "" {
+		a.Method = m.Method + "+mixture"
+	}
+	a.Residual = a.residual(m)
+	return a, ctx.Err()
+}
+
+// OfPool analyses a pool as a study of its own.
+func OfPool(ctx context.Context, p *pool.Pool, opt pool.Options) (*Analysis, error) {
+	m, err := population.Fit(ctx, p, opt)
+	if err != nil {
+		return nil, err
+	}
+	a, err := Analyse(ctx, m, opt)
+	if err == nil {
+		Decide([]*Analysis{a}, opt)
+	}
+	return a, err
+}
+
+// kind gathers the scores of one kind of finding from all pools.
+type kind struct {
+	tests    float64
+	scores   []float64
+	qValues  []*float64
+	shuffled [][]float64 // by pool
+}
+
+func (k *kind) add(score float64, qValue *float64) {
+	if !math.IsNaN(score) {
+		k.scores, k.qValues = append(k.scores, score), append(k.qValues, qValue)
+	}
+}
+
+// control sets the q-values, and returns for each pool how many findings a shuffle would have.
+func (k *kind) control(shuffles int, rate float64) (byChance []float64) {
+	null, found := fdr.NewNull(k.tests, slices.Concat(k.shuffled...), shuffles), 0
+	for i, q := range null.QValues(k.scores) {
+		if *k.qValues[i] = q; q <= rate {
+			found++
+		}
+	}
+	for _, shuffled := range k.shuffled {
+		byChance = append(byChance, null.Passing(shuffled, found, rate))
+	}
+	return byChance
+}
+
+// Decide settles the findings and the verdicts of a study's pools. Call it once.
+func Decide(study []*Analysis, opt pool.Options) {
+	var pairs, families, regions kind
+	shuffles := 0
+	for _, a := range study {
+		for i := range a.Associations {
+			pairs.add(a.Associations[i].Score, &a.Associations[i].QValue)
+		}
+		for i := range a.Families {
+			families.add(a.Families[i].Score, &a.Families[i].QValue)
+		}
+		for i := range a.Regions {
+			regions.add(a.Regions[i].Score, &a.Regions[i].QValue)
+		}
+		// The score of a class already allows for all the sets of its pool.
+		pairs.tests, families.tests, regions.tests = pairs.tests+float64(len(a.Associations)), families.tests+1, regions.tests+1
+		pairs.shuffled, families.shuffled = append(pairs.shuffled, a.Shuffled.Pairs), append(families.shuffled, a.Shuffled.Families)
+		regions.shuffled, shuffles = append(regions.shuffled, a.Shuffled.Regions), max(shuffles, a.Shuffled.Shuffles)
+	}
+	rate := opt.Level()
+	falsePairs, falseFamilies, falseRegions := pairs.control(shuffles, rate), families.control(shuffles, rate), regions.control(shuffles, rate)
+	for i, a := range study {
+		for j := range a.Associations {
+			a.Associations[j].Associated = a.Associations[j].QValue <= rate
+		}
+		a.ByChance = Counts{falsePairs[i], falseFamilies[i], falseRegions[i]}
+		a.settleRegions(rate)
+		a.settleFamilies(rate)
+		a.judge(opt)
+	}
+}
+
+func (a *Analysis) settleRegions(rate float64) {
+	order, place := make([]int, len(a.Regions)), make([]int, len(a.Regions))
+	for i := range a.Regions {
+		order[i], a.Regions[i].Shared = i, a.Regions[i].QValue <= rate
+	}
+	was, rank := slices.Clone(a.Regions), map[bool]int{false: 1}
+	slices.SortFunc(order, func(i, j int) int {
+		return cmp.Or(rank[was[i].Shared]-rank[was[j].Shared], cmp.Compare(was[j].Size, was[i].Size), slices.Compare(was[i].Concepts, was[j].Concepts))
+	})
+	for i, from := range order {
+		a.Regions[i], place[from] = was[from], i
+	}
+	for n := range a.Assignments {
+		a.Assignments[n].Region = place[a.Assignments[n].Region]
+	}
+}
+
+// settleFamilies keeps the findings, and lists each shared region of several concepts after them. A set is listed once.
+func (a *Analysis) settleFamilies(rate float64) {
+	shared := a.Shared()
+	a.Families = slices.DeleteFunc(a.Families, func(f population.Family) bool {
+		return !(f.QValue <= rate) || slices.ContainsFunc(shared, func(r population.Region) bool { return slices.Equal(r.Concepts, f.Concepts) })
+	})
+	slices.SortStableFunc(a.Families, func(f, g population.Family) int { return cmp.Compare(g.Size, f.Size) })
+	members := make([][]population.Member, len(a.Regions))
+	for n, own := range a.Assignments {
+		members[own.Region] = append(members[own.Region], population.Member{Neuron: n, Probability: own.Probability})
+	}
+	for i, r := range shared {
+		if len(r.Concepts) > 1 {
+			a.Families = append(a.Families, population.Family{Concepts: r.Concepts, Shares: slices.Repeat([]float64{1}, len(r.Concepts)), Estimate: r.Estimate, Members: members[i]})
+		}
+	}
+	for i, f := range a.Families {
+		for _, m := range f.Members {
+			if own := &a.Assignments[m.Neuron]; m.Probability > 0.5 && !(own.FamilyProbability > m.Probability) {
+				own.Family, own.FamilyProbability = i, m.Probability
+			}
+		}
+	}
+}
+
+// Shared returns the regions that are findings, after Decide.
+func (a *Analysis) Shared() []population.Region {
+	return a.Regions[:slices.IndexFunc(a.Regions, func(r population.Region) bool { return !r.Shared })]
+}
+
+// residual is the norm of the differences between the estimated intersections and those that the regions imply, over the norm of the former.
+func (a *Analysis) residual(m *population.Model) float64 {
+	var sets []assemblies.Set
+	var sizes []float64
+	neurons := make([]float64, len(a.Regions))
+	for _, own := range a.Assignments {
+		neurons[own.Region]++
+	}
+	for n, own := range a.Assignments {
+		if r := &a.Regions[own.Region]; m.Local && len(r.Concepts) > 0 { // a region is divided among its neurons, as far as each saw it
+			sets, sizes = append(sets, r.Concepts.Common(m.All[n].Seen)), append(sizes, r.Size/neurons[own.Region])
+		}
+	}
+	for i := 0; !m.Local && i < len(a.Regions); i++ {
+		sets, sizes = append(sets, a.Regions[i].Concepts), append(sizes, a.Regions[i].Size)
+	}
+	implied := pool.NewIncidence(m.Concepts, sets, sizes)
+	var errors, squares float64
+	for _, row := range a.Intersections.Rows[1:] {
+		off := implied.Weight(row.Concepts) - row.Size
+		errors, squares = errors+off*off, squares+row.Size*row.Size
+	}
+	return math.Sqrt(errors / max(squares, 1))
+}

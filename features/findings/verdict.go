@@ -1,0 +1,150 @@
+package findings
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/pool"
+	"neurovenn/features/population"
+	"neurovenn/internal/english"
+)
+
+// The verdicts on a pool without a family or a shared region.
+const (
+	NoStructure  assemblies.Verdict = "no_structure" // the study could have shown some
+	Underpowered assemblies.Verdict = "underpowered" // it could not
+)
+
+// Power is what decides whether a pool could have shown structure.
+type Power struct {
+	Concepts, Pairs, Neurons int
+	Cells                    []int   // the neurons that were called for some concept
+	ByChance                 float64 // how many of those false calls alone would give
+	SmallestP                float64 // that any recording's trials allow; NaN if not known
+	SmallestClass            int     // about how many alike neurons would show
+	GroupsDiffer             bool    // groups of pairs differ in their overlap; the caller sets it
+}
+
+const (
+	usualAlpha = 0.001
+	usualCells = 0.1  // of a human pool's neurons, at the least
+	bigClass   = 0.25 // of the concept cells
+)
+
+func powerOf(m *population.Model) Power {
+	p := Power{Concepts: m.Concepts, Pairs: m.Pairs(), Neurons: len(m.All), SmallestP: math.NaN()}
+	for i, r := range m.Pool.Recordings {
+		if p.SmallestP = min(p.SmallestP, r.SmallestP); i == 0 {
+			p.SmallestP = r.SmallestP
+		}
+	}
+	for n, neuron := range m.All {
+		if p.ByChance += 1 - math.Pow(1-usualAlpha, float64(len(neuron.Seen))); len(neuron.Called) > 0 {
+			p.Cells = append(p.Cells, n)
+		}
+	}
+	p.SmallestClass = smallestClass(m, p.expectedCells())
+	return p
+}
+
+func (p Power) expectedCells() float64 {
+	return max(float64(len(p.Cells))-p.ByChance, usualCells*float64(p.Neurons))
+}
+
+// smallestClass is about how many neurons a region of three concepts needs to gain its
+// penalty, among so many concept cells: n·log(n/chance) − n + chance, as for Poisson counts.
+func smallestClass(m *population.Model, cells float64) int {
+	const ofThree, allShow = 0.15, 0.6 // of concept cells respond to three concepts, and of those show it clearly
+	k := min(3, int(m.MeanShown()+0.5))
+	if k == 0 {
+		return 1 + int(cells)
+	}
+	penalty := m.Penalty(slices.MaxFunc(m.Shown, func(a, b assemblies.Set) int { return len(a) - len(b) })[:k])
+	chance := cells * ofThree * float64(k+1) / math.Exp(penalty)
+	n := math.Ceil(max(assemblies.MinObserved, chance))
+	for n*math.Log(n/chance)-n+chance < penalty-math.Log(0.05) {
+		n++
+	}
+	return int(math.Ceil(n / allShow))
+}
+
+// judge says how far the diagram can be trusted. The tests of pairs assume no
+// model, so they are the check: pairs that they find should lie in a family or a region.
+func (a *Analysis) judge(opt pool.Options) {
+	const fewPairs = 5 // fewer may be the false discoveries that the tests allow
+	associated, outside := a.pairsOutside()
+	var reasons []string
+	say := func(sentence string) { reasons = append(reasons, sentence) }
+	switch a.Alternatives = a.alternatives(); {
+	case len(a.Shared())+len(a.Families) == 0:
+		var reason string
+		a.Verdict, reason = a.Power.explainNothing(associated)
+		say(reason)
+	case outside >= fewPairs && 2*outside > associated:
+		a.Verdict, a.Alternatives = assemblies.NoFit, nil
+		say(fmt.Sprintf("Of %s, %s lie in no family or shared region: the neurons have structure that the diagram lacks, so read the associations too.",
+			english.Count(associated, "associated pair"), english.Grouped(outside)))
+	case len(a.Alternatives) > 0:
+		a.Verdict = assemblies.Ambiguous
+		say("Some regions' concepts were never shown together, so the same neurons may be in both.")
+	default:
+		a.Verdict = assemblies.Fits
+	}
+	classed := slices.DeleteFunc(slices.Clone(a.Power.Cells), func(n int) bool { return a.Assignments[n].Family < 0 && !a.Regions[a.Assignments[n].Region].Shared })
+	if len(classed) > 0 && 2*float64(len(classed)) < float64(len(a.Power.Cells))-a.Power.ByChance {
+		say("Most concept cells have patterns of their own, and are in no family or shared region.")
+	}
+	if a.Intersections.Local {
+		say("The recordings show such different concepts that a size counts only the neurons that saw its concepts.")
+	}
+	switch {
+	case a.Power.Pairs > pool.MaxPairs:
+		say(fmt.Sprintf("With %s of concepts shown together, which is over %s, no pair was tested and no family sought: merge or exclude concepts.",
+			english.Count(a.Power.Pairs, "pair"), english.Grouped(pool.MaxPairs)))
+	case a.Intersections.Order < opt.MaxOrder():
+		say(fmt.Sprintf("The neurons respond to so many concepts that the intersections stop at sets of %d.", a.Intersections.Order))
+	}
+	a.Reason = strings.Join(reasons, " ")
+}
+
+func (a *Analysis) pairsOutside() (associated, outside int) {
+	var sets []assemblies.Set
+	for _, f := range a.Families {
+		sets = append(sets, f.Concepts)
+	}
+	families := pool.NewIncidence(a.Power.Concepts, sets, slices.Repeat([]float64{1}, len(sets)))
+	for _, pair := range a.Associations {
+		if pair.Associated {
+			if associated++; families.Weight(pair.Concepts[:]) == 0 {
+				outside++
+			}
+		}
+	}
+	return associated, outside
+}
+
+// explainNothing says whether a pool without a family or a shared region could have shown any, and what would help.
+func (p Power) explainNothing(associated int) (assemblies.Verdict, string) {
+	const more = "Record more neurons, or pool recordings that show the same concepts."
+	selective := float64(len(p.Cells)) > p.ByChance+2*math.Sqrt(p.ByChance)
+	switch {
+	case associated > 0:
+		return Underpowered, fmt.Sprintf("Some concepts share neurons (%s), but too few for a family or a shared region. %s", english.Count(associated, "associated pair"), more)
+	case p.GroupsDiffer:
+		return Underpowered, "The groups of pairs differ in their overlap, but no one set of concepts has enough neurons to be a family or a shared region. " + more
+	case !selective && p.SmallestP > usualAlpha:
+		return Underpowered, fmt.Sprintf("With so few trials no p-value can fall below %.2g, so not even a clear response could show. "+
+			"Show each concept more often, or show more concepts.", p.SmallestP)
+	case float64(p.SmallestClass) > bigClass*p.expectedCells():
+		return Underpowered, fmt.Sprintf("There is too little to tell: a family or a shared region would need about %d concept cells that are alike, among %s. %s",
+			p.SmallestClass, english.Count(p.Neurons, "neuron"), more)
+	case !selective:
+		return NoStructure, fmt.Sprintf("There are no more concept cells than false calls give, though %d that are alike would have shown. "+
+			"Check the onsets, the labels and the response window.", p.SmallestClass)
+	}
+	return NoStructure, fmt.Sprintf("The concept cells have patterns of their own. A class of about %d that respond to the same concepts would have shown; "+
+		"a smaller or looser one needs more neurons.", p.SmallestClass)
+}

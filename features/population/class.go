@@ -1,0 +1,270 @@
+package population
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/pool"
+)
+
+type kind uint8
+
+const (
+	silent kind = iota
+	background
+	family
+	region
+)
+
+// class is one component of the mixture. A member is visible if it has a hit for one of the class's concepts
+// to which it responds. The others look like silent neurons, and are counted among those until sizes are drawn.
+type class struct {
+	kind     kind
+	concepts assemblies.Set
+	levels   []level
+	lower    []int   // by place in concepts, by how many strengths its responses are weaker than the neuron's; nil if none is
+	weight   float64 // the share of all neurons that are members, visible or not
+
+	cells    []cell       // the neurons that may be visible members
+	terms    []byStrength // by cell and level: its likelihood as one
+	exposure float64      // how many neurons would be visible if all were members
+}
+
+// level is one way to be a member: a breadth and a background rate.
+type level struct {
+	share   float64
+	step    int        // of the rate
+	chance  []float64  // of a response, by place in the class's concepts
+	exposed byStrength // the class's exposure, if all members were like this
+}
+
+// cell is a neuron's likelihood in a class. The index is the neuron's in the class's list, and the class's in the neuron's.
+type cell struct {
+	index      int32
+	likelihood float64
+}
+
+func (h *hits) newRegion(concepts assemblies.Set) *class {
+	return &class{kind: region, concepts: concepts, levels: []level{{share: 1, chance: slices.Repeat([]float64{1}, len(concepts))}}}
+}
+
+// breadths are the probabilities with which a family's neurons respond to a usual concept of it.
+var breadths = [...]float64{0.12, 0.35, 0.6, 0.9}
+
+// newFamily has each breadth with every other background rate. A concept's weight follows its
+// calls in the neurons that have several in the family, and are in no region.
+func (m *mixture) newFamily(concepts assemblies.Set) *class {
+	const prior = 3 // calls
+	h, weights := m.hits, slices.Repeat([]float64{prior}, len(concepts))
+	for n := range h.All {
+		if pattern := h.reached(n, pool.CallZ).Common(concepts); len(pattern) >= 2 {
+			for i, c := range concepts {
+				if pattern.Has(c) {
+					weights[i] += 1 - m.probability(n, region)
+				}
+			}
+		}
+	}
+	floats.Scale(float64(len(weights))/floats.Sum(weights), weights)
+	f := &class{kind: family, concepts: concepts}
+	for _, breadth := range breadths {
+		for step := 0; step < len(h.rates); step += 2 {
+			l := level{step: step, share: math.Pow(0.5, float64(3+step/2))} // the shares add up to about 1
+			for i, c := range concepts {
+				l.chance = append(l.chance, 1-(1-h.rates[step][c])*math.Pow(1-breadth, weights[i]))
+			}
+			f.levels = append(f.levels, l)
+		}
+	}
+	return f
+}
+
+// byBreadth splits a family into a class for each breadth, which are yet to be evaluated.
+func (c *class) byBreadth() (parts []*class) {
+	for levels := range slices.Chunk(slices.Clone(c.levels), len(c.levels)/len(breadths)) {
+		share := 0.0
+		for _, l := range levels {
+			share += l.share
+		}
+		for l := range levels {
+			levels[l].share /= share
+		}
+		parts = append(parts, &class{kind: family, concepts: c.concepts, levels: levels, weight: c.weight * share})
+	}
+	return parts
+}
+
+// lowered returns values by the strength of a response to one of a class's concepts, by the strength of the neuron.
+func (c *class) lowered(place int, values *byStrength) *byStrength {
+	if c.lower == nil || c.lower[place] == 0 {
+		return values
+	}
+	var own byStrength
+	for g := range own {
+		own[g] = values[max(g-c.lower[place], 0)]
+	}
+	return &own
+}
+
+// evaluator works out classes' likelihoods, on one goroutine.
+type evaluator struct {
+	*hits
+	slot           []int32      // by neuron, its place in a list plus one; 0 between calls
+	missed, hidden []byStrength // by group
+	all, invisible []byStrength // by slot
+	sawAny         []bool       // by group; false between calls
+}
+
+func (h *hits) newEvaluator() evaluator {
+	groups := len(h.Shown)
+	return evaluator{hits: h, slot: make([]int32, len(h.All)), missed: make([]byStrength, groups), hidden: make([]byStrength, groups), sawAny: make([]bool, groups)}
+}
+
+// evaluate fills in a class's cells. At each level and strength, a neuron's likelihood is the background's, times
+//
+//	Π over the class's concepts of (1 − p + p·ratio) / (1 − rate + rate·ratio),
+//
+// less the part in which none of those hits is a response. A neuron whose likelihood is under a share of
+// its reference has no cell. Its log likelihood is linear in the weight, so it only lowers the exposure.
+func (e *evaluator) evaluate(c *class, strength byStrength, reference []float64, negligible float64) *class {
+	var neurons, groups []int32
+	for _, concept := range c.concepts {
+		for _, one := range e.byConcept[concept] {
+			if e.slot[one.neuron] == 0 {
+				neurons = append(neurons, one.neuron)
+				e.slot[one.neuron] = int32(len(neurons))
+			}
+		}
+		for _, group := range e.groupsOf[concept] {
+			if !e.sawAny[group] {
+				groups, e.sawAny[group] = append(groups, group), true
+			}
+		}
+	}
+	levels := len(c.levels)
+	e.all, e.invisible = slices.Grow(e.all[:0], levels*len(neurons))[:levels*len(neurons)], slices.Grow(e.invisible[:0], len(neurons))[:len(neurons)]
+	for l := range c.levels {
+		e.evaluateLevel(c, &c.levels[l], neurons, groups, e.all[l*len(neurons):])
+	}
+	c.cells, c.terms = nil, nil
+	for i, n := range neurons {
+		e.slot[n] = 0
+		likelihood := 0.0
+		for l := range c.levels {
+			likelihood += c.levels[l].share * e.all[l*len(neurons)+i].Dot(&strength)
+		}
+		kept := likelihood > negligible*reference[n]
+		if kept {
+			c.cells = append(c.cells, cell{index: n})
+		}
+		for l := range c.levels {
+			if term := &e.all[l*len(neurons)+i]; kept {
+				c.terms = append(c.terms, *term)
+			} else if likelihood > 0 {
+				c.levels[l].exposed.AddScaled(-1/reference[n], term)
+			}
+		}
+	}
+	for _, group := range groups {
+		e.sawAny[group] = false
+	}
+	c.weigh(&strength, 1)
+	return c
+}
+
+func (e *evaluator) evaluateLevel(class *class, l *level, neurons, groups []int32, terms []byStrength) {
+	rates, law, concepts := e.rates[l.step], e.law, class.concepts
+	for _, group := range groups {
+		e.missed[group], e.hidden[group] = byStrength{1, 1, 1, 1, 1}, byStrength{1, 1, 1, 1, 1}
+	}
+	asMiss := make([]byStrength, len(concepts))
+	for i, c := range concepts {
+		p, r, own, found := l.chance[i], rates[c], class.lowered(i, &law.Miss), class.lowered(i, &law.Found)
+		for g, miss := range law.Miss {
+			asMiss[i][g] = (1 - p + p*own[g]) / (1 - r + r*miss)
+		}
+		for _, group := range e.groupsOf[c] {
+			for g, found := range found {
+				e.missed[group][g] *= asMiss[i][g]
+				e.hidden[group][g] *= 1 - p*found
+			}
+		}
+	}
+	l.exposed = byStrength{}
+	for _, group := range groups {
+		for g, hidden := range &e.hidden[group] {
+			l.exposed[g] += (1 - hidden) * float64(len(e.Members[group]))
+		}
+	}
+	for i, n := range neurons {
+		terms[i], e.invisible[i] = e.missed[e.Group[n]], e.missed[e.Group[n]]
+	}
+	for i, c := range concepts {
+		p, r := l.chance[i], rates[c]
+		for _, one := range e.byConcept[c] {
+			at := e.slot[one.neuron] - 1
+			all, invisible, own := &terms[at], &e.invisible[at], class.lowered(i, one.ratio)
+			for g, ratio := range one.ratio {
+				scale := 1 / ((1 - r + r*ratio) * asMiss[i][g])
+				all[g], invisible[g] = all[g]*(1-p+p*own[g])*scale, invisible[g]*(1-p)*scale
+			}
+		}
+	}
+	const most = 1e250 // reached only with some hundred strong responses
+	for i, n := range neurons {
+		for g, background := range &e.background[l.step][n] {
+			terms[i][g] = background * min(terms[i][g]-e.invisible[i][g], most)
+		}
+	}
+}
+
+// weigh sets the likelihoods, times a factor, and the exposure, from the distributions of levels and strengths.
+func (c *class) weigh(strength *byStrength, factor float64) {
+	c.exposure = 1e-6
+	for l := range c.levels {
+		c.exposure += c.levels[l].share * max(c.levels[l].exposed.Dot(strength), 0)
+	}
+	for i := range c.cells {
+		sum := c.overLevels(c.terms[i*len(c.levels):])
+		c.cells[i].likelihood = factor * sum.Dot(strength)
+	}
+}
+
+// overLevels averages the terms of a cell.
+func (c *class) overLevels(terms []byStrength) (mean byStrength) {
+	for l := range c.levels {
+		mean.AddScaled(c.levels[l].share, &terms[l])
+	}
+	return mean
+}
+
+// pooling is how many neurons' worth of weight ties a distribution to its prior.
+const pooling = 10
+
+// tally adds up a class's visible members by strength, and how many there would be if all
+// members had that strength. With the same figures by level, it takes the M step for its levels.
+func (m *mixture) tally(c *class, got, expected *byStrength) {
+	byLevel := make([]byStrength, len(c.levels))
+	for i, one := range c.cells {
+		for l := range byLevel {
+			byLevel[l].AddScaled(m.factor(c)*c.weight/m.mix[one.index], &c.terms[i*len(c.levels)+l])
+		}
+	}
+	sum := 0.0
+	for l := range c.levels {
+		level := &c.levels[l]
+		for g := range got {
+			got[g] += level.share * m.strength[g] * byLevel[l][g]
+		}
+		expected.AddScaled(c.weight*level.share, &level.exposed)
+		members, exposed := level.share*byLevel[l].Dot(&m.strength), c.weight*max(level.exposed.Dot(&m.strength), 0)
+		level.share = (members + pooling/2*level.share) / (exposed + pooling/2)
+		sum += level.share
+	}
+	for l := range c.levels {
+		c.levels[l].share /= sum
+	}
+}

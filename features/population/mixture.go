@@ -1,0 +1,133 @@
+package population
+
+import (
+	"math"
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/evidence"
+)
+
+// mixture gives each neuron the likelihood Σ weight·likelihood over the classes. Its log likelihood is
+// that of a Poisson process, Σ log of that − Σ weight·exposure, so the weights need not add up to 1.
+type mixture struct {
+	*hits
+	strength  byStrength // the distribution of the neurons' strengths
+	classes   []*class
+	rows      [][]cell  // by neuron
+	mix       []float64 // by neuron
+	reference []float64 // mix with the background alone
+	handicap  float64   // a factor on the background's likelihoods
+}
+
+// keptAlive is the neurons that each class of the background has beforehand, so that none dies out.
+const keptAlive = 0.2
+
+// newMixture fits silent neurons and the background.
+func newMixture(h *hits) *mixture {
+	m := &mixture{hits: h, strength: evidence.Usual(), rows: make([][]cell, len(h.All)), mix: make([]float64, len(h.All)), handicap: 1}
+	none, all, e := &class{weight: 1, exposure: float64(len(h.All))}, assemblies.Set{}, h.newEvaluator()
+	for n, likelihood := range h.silent {
+		none.cells = append(none.cells, cell{int32(n), likelihood})
+	}
+	for c := range h.Concepts {
+		all = append(all, c)
+	}
+	m.classes = []*class{none}
+	for step := 1; step < len(h.rates); step++ {
+		c := &class{kind: background, concepts: all, weight: 0.02, levels: []level{{share: 1, step: step, chance: h.rates[step]}}}
+		m.classes = append(m.classes, e.evaluate(c, m.strength, h.silent, 0.002))
+	}
+	m.fitWeights()
+	m.refit(2)
+	m.reference = slices.Clone(m.mix)
+	return m
+}
+
+// refit takes steps of expectation–maximisation for the levels and the strengths.
+func (m *mixture) refit(steps int) {
+	for range steps {
+		var got, expected byStrength
+		for _, c := range m.classes[1:] {
+			m.tally(c, &got, &expected)
+		}
+		m.strength = evidence.FitStrengths(got, expected)
+		for _, c := range m.classes[1:] {
+			c.weigh(&m.strength, m.factor(c))
+		}
+		m.fitWeights()
+	}
+}
+
+func (m *mixture) factor(c *class) float64 {
+	if c.kind == background {
+		return m.handicap
+	}
+	return 1
+}
+
+// fitWeights forgets the classes that were dropped, and runs expectation–maximisation until no class gains or loses a noticeable part of a neuron.
+func (m *mixture) fitWeights() {
+	m.classes = slices.DeleteFunc(m.classes, func(c *class) bool { return c.weight == 0 })
+	for iteration, moved := 0, 1.0; ; iteration++ {
+		clear(m.mix)
+		for _, c := range m.classes {
+			for _, one := range c.cells {
+				m.mix[one.index] += c.weight * one.likelihood
+			}
+		}
+		if moved < 0.02 || iteration == 30 {
+			break
+		}
+		moved = 0
+		for _, c := range m.classes {
+			members := c.prior()
+			for _, one := range c.cells {
+				members += m.member(c, one)
+			}
+			moved, c.weight = max(moved, math.Abs(members-c.visible())/math.Sqrt(members+1)), members/c.exposure
+		}
+	}
+	for n := range m.rows {
+		m.rows[n] = m.rows[n][:0]
+	}
+	for j := range m.classes {
+		m.index(j)
+	}
+}
+
+func (m *mixture) index(j int) {
+	for _, one := range m.classes[j].cells {
+		m.rows[one.index] = append(m.rows[one.index], cell{int32(j), one.likelihood})
+	}
+}
+
+func (c *class) prior() float64 {
+	if c.kind == region {
+		return 1e-6
+	}
+	return keptAlive
+}
+
+// visible is the expected number of a class's visible members.
+func (c *class) visible() float64 { return c.weight * c.exposure }
+
+// member is the probability that the neuron of one of a class's cells is in it.
+func (m *mixture) member(c *class, one cell) float64 {
+	return c.weight * one.likelihood / m.mix[one.index]
+}
+
+// probability is that of a neuron's being in some class of a kind.
+func (m *mixture) probability(neuron int, of kind) (sum float64) {
+	for _, one := range m.rows[neuron] {
+		if c := m.classes[one.index]; c.kind == of {
+			sum += c.weight * one.likelihood
+		}
+	}
+	return sum / m.mix[neuron]
+}
+
+// of returns the classes of a kind that are not dropped.
+func (m *mixture) of(k kind) []*class {
+	return slices.DeleteFunc(slices.Clone(m.classes), func(c *class) bool { return c.kind != k || c.weight == 0 })
+}

@@ -1,0 +1,230 @@
+// Package population models the neurons of a pool, and draws up their families and their Venn diagram.
+//
+// A neuron is silent, or in one class. It has a strength and a background rate r, and responds to concept c with
+// the noisy-OR probability
+//
+//	p(c) = 1 − (1 − r(c))·(1 − θ(c)),
+//
+// where θ is 0 outside its class's concepts. Within them it is 1 for a region, and for a family it follows the neuron's
+// breadth. In the background it is 0 throughout. The neuron's likelihood is Π (1 − p(c) + p(c)·ratio(c)) over the concepts that it saw.
+package population
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/association"
+	"neurovenn/features/pool"
+	"neurovenn/internal/parallel"
+)
+
+// MinShown is the share of a pool's concepts that its neurons must have seen, for sizes to be extended to all of them.
+const MinShown = 0.25
+
+// Model is what a pool's neurons show. Every size in every table comes from its one posterior.
+type Model struct {
+	*pool.Neurons
+	Pool *pool.Pool
+
+	// What the neurons show without the model:
+	Tests association.Pairs
+	Table assemblies.Table
+
+	Method            string // by which the recovery core proposed regions; "" if it did not
+	Families, Regions []Class
+	Draws             [Draws][]Pattern // a silent neuron has none
+	// Local says that sizes count only the neurons that saw some of a class's concepts,
+	// because the recordings show too different concepts to extend them to the others.
+	Local    bool
+	Shuffled Shuffled
+}
+
+// Class is a family or a region of the model. It need not be a finding.
+type Class struct {
+	Concepts assemblies.Set
+	Score    float64        // its evidence, less its penalty: −log of a p-value that allows for all the sets that could have been proposed
+	Support  float64        // the share of resampled pools in which it recurs
+	Sizes    [Draws]float64 // the neurons drawn in it
+}
+
+// Fit joins units into neurons, and fits the model to those.
+func Fit(ctx context.Context, p *pool.Pool, opt pool.Options) (*Model, error) {
+	return FitNeurons(ctx, p, p.Neurons(pool.Defaults(), opt.Jobs), opt)
+}
+
+// FitNeurons estimates the intersections without the model, lets the recovery core propose families
+// and regions from them, weighs those by the neurons' likelihood, and draws from the posterior.
+func FitNeurons(ctx context.Context, p *pool.Pool, x *pool.Neurons, opt pool.Options) (*Model, error) {
+	if err := cmp.Or(opt.Validate(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	m, scores := &Model{Neurons: x, Pool: p}, association.NewScores(x)
+	err := parallel.For(ctx, 2, opt.Jobs, func(_, task int) (err error) {
+		if task == 0 {
+			return m.fit(ctx, scores, opt)
+		}
+		m.Shuffled, err = shuffle(ctx, scores, opt)
+		return err
+	})
+	return m, err
+}
+
+func (m *Model) fit(ctx context.Context, scores *association.Scores, opt pool.Options) (err error) {
+	var proposed []Class
+	if m.Tests, proposed, err = proposeFamilies(ctx, scores, opt.Jobs); err != nil {
+		return err
+	}
+	if m.Table, err = scores.Intersections(ctx, opt.MaxOrder()); err != nil {
+		return err
+	}
+	regions, err := m.proposeRegions(ctx, opt)
+	if err != nil {
+		return err
+	}
+	s := newSearch(ctx, m.Neurons, scores.AllOrNone, opt.Jobs)
+	var families []assemblies.Set
+	for _, f := range proposed {
+		if f.Score > 0 && m.Enough(m.Observed(f.Concepts, 2, false)) {
+			families = append(families, f.Concepts)
+		}
+	}
+	s.restore(scores, s.run(families, regions))
+	m.weigh(s, scores, opt.Seed)
+	m.sample(s, opt.Seed)
+	return ctx.Err()
+}
+
+// proposeFamilies tests the pairs, and scores the sets that the recovery core finds in their correlations.
+func proposeFamilies(ctx context.Context, scores *association.Scores, jobs int) (pairs association.Pairs, families []Class, err error) {
+	if scores.Neurons.Pairs() > pool.MaxPairs {
+		return nil, nil, nil
+	}
+	if pairs, err = scores.Pairs(ctx, jobs); err != nil {
+		return nil, nil, err
+	}
+	for _, set := range assemblies.SearchFamilies(scores.Concepts, pairs.Correlations) {
+		families = append(families, Class{Concepts: set, Score: scores.Test(set, nil).Evidence() - scores.Penalty(set)})
+	}
+	return pairs, families, nil
+}
+
+// proposeRegions returns those of the diagram that the recovery core finds in the model-free intersections.
+func (m *Model) proposeRegions(ctx context.Context, opt pool.Options) (regions []assemblies.Set, err error) {
+	const effort = 0.002     // on noisy estimates, what the core finds after its first steps is noise
+	const mostRows = 100_000 // a larger table comes from broadly tuned neurons, which have no exact regions
+	if len(m.Table.Rows) > mostRows || m.Table.Order < assemblies.MinOrder || m.Concepts > assemblies.MaxConcepts {
+		return nil, nil
+	}
+	table := m.Table
+	table.Rows = slices.Clone(table.Rows)
+	for i, row := range table.Rows {
+		scale := float64(len(m.All)) / float64(max(row.Tested, 1))
+		table.Rows[i] = assemblies.Intersection{Concepts: row.Concepts, Size: row.Size, StdErr: scale * math.Sqrt(row.ModelFree/4+1)}
+	}
+	diagram, method, err := assemblies.ProposeRegions(ctx, table, assemblies.Options{Method: opt.Method, Seed: opt.Seed, Jobs: opt.Jobs, Effort: effort})
+	m.Method = string(method)
+	for _, r := range diagram[:min(len(diagram), 150+m.Concepts)] {
+		regions = append(regions, r.Concepts)
+	}
+	return regions, err
+}
+
+// sample works the classes out in full, and draws from the posterior.
+func (m *Model) sample(s *search, seed uint64) {
+	const runnerUp = 0.3 // of its penalty
+	// Candidates that fell short take part too, or the neurons of a region that was missed would swell the others.
+	if s.settled, s.discount = true, runnerUp; len(m.Regions) > 0 {
+		s.grow(s.ownPatterns())
+	}
+	classes := s.of(region)
+	for _, f := range s.of(family) { // so that the draws vary in how broad its neurons are
+		classes = append(classes, f.byBreadth()...)
+	}
+	s.each(len(classes), func(w *worker, i int) { w.evaluate(classes[i], s.strength, s.reference, 0.01) })
+	s.classes = slices.Concat(s.classes[:1], s.of(background), classes)
+	s.fitWeights()
+	s.refit(10)
+	var members, visible float64
+	for _, r := range s.of(region) {
+		members, visible = members+r.weight, visible+r.visible()/float64(len(m.All))
+	}
+	// Sizes are local too if the pool has too few silent neurons to hold the members that were not seen.
+	m.Local = m.MeanShown() < MinShown*float64(m.Concepts) || members > 1.1 && members > 1.5*visible
+	sampler := newSampler(s.mixture, len(m.Regions), m.Local)
+	s.each(Chains, func(_ *worker, c int) {
+		sampler.run(m.Draws[c*Draws/Chains:][:Draws/Chains], rand.New(rand.NewPCG(seed, uint64(100+c))))
+	})
+	// A region holds every neuron that saw all concepts and has just its pattern, also one that came by it in another class.
+	startingWith := make([][]int16, m.Concepts)
+	for i, r := range m.Regions {
+		startingWith[r.Concepts[0]] = append(startingWith[r.Concepts[0]], int16(i))
+	}
+	for d, patterns := range m.Draws {
+		for i := range patterns {
+			p := &patterns[i]
+			if p.Region < 0 && len(p.Concepts) > 0 && len(m.All[p.Neuron].Seen) == m.Concepts {
+				for _, r := range startingWith[p.Concepts[0]] {
+					if slices.Equal(m.Regions[r].Concepts, p.Concepts) {
+						p.Region = r
+					}
+				}
+			}
+			if p.Region >= 0 {
+				m.Regions[p.Region].Sizes[d]++
+			}
+		}
+	}
+}
+
+// Extent is the number of neurons of which a size speaks, if so many were tested.
+func (m *Model) Extent(tested float64) float64 {
+	if m.Local {
+		return tested
+	}
+	return float64(len(m.All))
+}
+
+// Responses yields, for one draw from the posterior, each neuron that responds to
+// something, and those of the concepts that it saw to which it responds.
+func (m *Model) Responses(draw int) iter.Seq2[int, assemblies.Set] {
+	return func(yield func(int, assemblies.Set) bool) {
+		for _, p := range m.Draws[draw] {
+			set, seen := p.Concepts, m.All[p.Neuron].Seen
+			if p.Region >= 0 && !seen.Contains(set) {
+				set = set.Common(seen)
+			}
+			if len(set) > 0 && !yield(int(p.Neuron), set) {
+				return
+			}
+		}
+	}
+}
+
+// Interval returns the mean of some draws, and the range of the middle 95%.
+func Interval(draws *[Draws]float64) (mean, low, high float64) {
+	const tail = Draws / 40
+	var lowest, highest [tail]float64 // of the draws and of their negatives, ascending
+	keep := func(best *[tail]float64, x float64) {
+		for i := tail - 1; i >= 0 && x < best[i]; i-- {
+			if i+1 < tail {
+				best[i+1] = best[i]
+			}
+			best[i] = x
+		}
+	}
+	for i := range tail {
+		lowest[i], highest[i] = math.Inf(1), math.Inf(1)
+	}
+	for _, x := range draws {
+		mean += x
+		keep(&lowest, x)
+		keep(&highest, -x)
+	}
+	mean /= Draws
+	return mean, min(mean, lowest[tail-1]), max(mean, -highest[tail-1])
+}

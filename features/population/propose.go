@@ -1,0 +1,75 @@
+package population
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/pool"
+)
+
+// ownPatterns proposes what the neurons outside any region respond to, the commonest patterns first.
+func (s *search) ownPatterns() []assemblies.Set {
+	const likelyZ = 2.5
+	sets, weights := map[string]assemblies.Set{}, map[string]float64{}
+	for n := range s.All {
+		if outside := s.probability(n, background) + s.probability(n, family); outside > 0.3 && len(s.reached(n, pool.CallZ)) > 0 {
+			set := s.reached(n, likelyZ)
+			sets[set.Key()] = set
+			weights[set.Key()] += outside
+		}
+	}
+	keys := slices.SortedFunc(maps.Keys(sets), func(a, b string) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
+	var patterns []assemblies.Set
+	for _, key := range keys[:min(len(keys), 150+s.Concepts)] {
+		patterns = append(patterns, sets[key])
+	}
+	return patterns
+}
+
+// neighbours returns the sets near a region that are none yet: the region less each of its concepts, plus each of the few
+// for which its likely neurons have most evidence, and joined with each region that could be another part of the same one.
+func (s *search) neighbours(r *class) (sets []assemblies.Set) {
+	const additions = 4
+	const nearby = 2      // concepts that such a part may add
+	const lenience = 0.02 // a neuron with one more response than the region has must still count as likely
+	votes := map[int]float64{}
+	for _, one := range r.cells {
+		member := r.weight * one.likelihood / (r.weight*one.likelihood + s.reference[one.index]*lenience)
+		for i := 0; member > concerned && i < len(s.byNeuron[one.index]); i++ {
+			if h := s.byNeuron[one.index][i]; !r.concepts.Has(int(h.concept)) {
+				votes[int(h.concept)] += member * min(h.z-hitZ, 3)
+			}
+		}
+	}
+	others := slices.SortedFunc(maps.Keys(votes), func(a, b int) int { return cmp.Or(cmp.Compare(votes[b], votes[a]), a-b) })
+	for _, c := range slices.Concat(others[:min(len(others), additions)], r.concepts) {
+		sets = append(sets, r.concepts.Flip(c))
+	}
+	for _, other := range s.of(region) {
+		if extra := other.concepts.Minus(r.concepts); len(extra) <= nearby && 2*len(extra) <= len(other.concepts) {
+			sets = append(sets, r.concepts.Union(extra))
+		}
+	}
+	return sets
+}
+
+// testable reports whether a set could be a region. Every two of its concepts must have
+// been shown together, or nothing could tell it from two smaller ones.
+func (h *hits) testable(set assemblies.Set) bool {
+	for i, a := range set {
+		for _, b := range set[i:] {
+			if !slices.ContainsFunc(h.groupsOf[a], func(group int32) bool { return h.Shown[group].Has(b) }) {
+				return false
+			}
+		}
+	}
+	return len(set) > 0 && len(set) <= largestRegion
+}
+
+// supported reports whether two neurons were seen to respond to two of a set's concepts, or to its only one. However many
+// faint z-scores add up to a class, it needs them to enter the model. To be a finding it needs more.
+func (h *hits) supported(set assemblies.Set) bool {
+	return len(h.Observed(set, min(2, len(set)), false)) >= 2
+}

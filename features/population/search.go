@@ -1,0 +1,307 @@
+package population
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/pool"
+	"neurovenn/internal/parallel"
+)
+
+// search maximises the penalised log likelihood, by adding, swapping and dropping classes.
+type search struct {
+	*mixture
+	ctx      context.Context
+	workers  []*worker
+	discount float64 // the share of its penalty that a class must gain for now
+	settled  bool    // no region is swapped any more
+	regions  int     // at the start of the round
+}
+
+const (
+	leastMembers  = 2.5 // visible ones, that a region must have
+	unlikely      = 0.3 // of its likelihood in the background: a neuron with less has no part in the search for a class
+	largestRegion = 40  // concepts
+	familyFreedom = 3   // the penalty on a family's breadths and rates
+	mostRounds    = 8
+	chanceGain    = 1.5 // what a region gains by chance, over a family that explains it
+)
+
+func newSearch(ctx context.Context, x *pool.Neurons, allOrNone []float64, jobs int) *search {
+	s := &search{mixture: newMixture(newHits(x, allOrNone)), ctx: ctx, discount: 1}
+	for range parallel.Workers(jobs) {
+		s.workers = append(s.workers, &worker{evaluator: s.newEvaluator(), mixture: s.mixture})
+	}
+	return s
+}
+
+// each shares tasks among the workers. The caller checks the context.
+func (s *search) each(tasks int, do func(w *worker, task int)) {
+	_ = parallel.Each(s.ctx, tasks, len(s.workers), func(worker, task int) { do(s.workers[worker], task) })
+}
+
+func (w *worker) prepare(c *class) *class { return w.evaluate(c, w.strength, w.reference, unlikely) }
+
+// run searches for regions, and then weighs some families against them. It returns the families that it dropped.
+// The proposals are regions to try first.
+//
+// The regions' penalty rises in two steps, from a tenth to its full value. The background
+// would otherwise absorb each region before the others are added. So would the families, which therefore come last.
+func (s *search) run(families, proposals []assemblies.Set) (dropped []*class) {
+	all, fresh := make([]*class, len(families)), make([]*class, len(families))
+	s.each(len(all), func(w *worker, i int) { all[i] = w.prepare(s.newFamily(families[i])) })
+	if s.ctx.Err() != nil {
+		return nil
+	}
+	s.admit(all) // to fit their levels, before regions take their neurons
+	s.refit(4)
+	for _, f := range all {
+		f.weight = 0
+	}
+	if s.fitWeights(); s.patternsRecur() {
+		s.handicap = math.Exp(-3)
+	}
+	for _, s.discount = range []float64{0.1, 0.5} {
+		if s.round(proposals); len(s.of(region)) == 0 {
+			break
+		}
+		proposals = nil
+	}
+	for round := 0; round < 2 && s.round(nil); round++ {
+	}
+	s.discount = 1
+	s.grade()
+	s.admit(all)
+	s.refit(1)
+	s.absorb(all)
+	s.prune(true)
+	s.each(len(all), func(w *worker, i int) { // the regions that are left no longer count in the concepts' weights
+		fresh[i] = s.newFamily(families[i])
+		for l, level := range all[i].levels {
+			fresh[i].levels[l].share = level.share
+		}
+		w.prepare(fresh[i]).weight = all[i].weight
+	})
+	for i := 0; i < len(all) && s.ctx.Err() == nil; i++ {
+		*all[i] = *fresh[i]
+	}
+	s.fitWeights()
+	for round := 0; round < mostRounds && s.round(nil); round++ {
+		s.absorb(all)
+	}
+	return slices.DeleteFunc(all, func(f *class) bool { return f.weight > 0 })
+}
+
+func (s *search) admit(families []*class) {
+	for _, f := range families {
+		f.weight, s.classes = leastMembers/f.exposure, append(s.classes, f)
+	}
+	s.fitWeights()
+}
+
+// grade makes one region of two that differ by a concept, if it fits as well with weaker responses to that concept.
+// Otherwise a favourite and its weak associate would be split by where the threshold falls.
+func (s *search) grade() {
+	w := s.workers[0]
+	for _, r := range s.of(region) {
+		for place := range r.concepts {
+			rest := r.concepts.Flip(r.concepts[place])
+			at := slices.IndexFunc(s.classes, func(c *class) bool { return c.kind == region && c.weight > 0 && slices.Equal(c.concepts, rest) })
+			best := move{}
+			for steps := 1; at >= 0 && r.weight > 0 && steps <= 3; steps++ {
+				graded := s.newRegion(r.concepts)
+				graded.lower = make([]int, len(r.concepts))
+				copy(graded.lower, r.lower)
+				graded.lower[place] = steps
+				if mv := w.try(w.prepare(graded), r, s.classes[at]); mv.gain > best.gain {
+					best = mv
+				}
+			}
+			if best.add != nil {
+				s.apply(best)
+				r = best.add
+			}
+		}
+	}
+	s.fitWeights()
+}
+
+// round adds and drops once, and reports whether that changed anything.
+func (s *search) round(proposals []assemblies.Set) (changed bool) {
+	s.refit(1)
+	s.regions = len(s.of(region))
+	changed = s.grow(slices.Concat(proposals, s.ownPatterns()))
+	return s.prune(true) || changed
+}
+
+// patternsRecur reports whether most clear concept cells have a pattern that several others have too. The background
+// stands for patterns too many to list, but it can also imitate a small diagram, such as five categories of sixty neurons.
+func (s *search) patternsRecur() bool {
+	const clearZ, several, most = 4.5, 3, 0.8
+	patterns, cells, recurring := map[string]float64{}, 0.0, 0.0
+	for n := range s.All {
+		if len(s.reached(n, clearZ)) > 0 {
+			patterns[s.reached(n, pool.CallZ).Key()]++
+		}
+	}
+	for _, neurons := range patterns {
+		if cells += neurons; neurons >= several {
+			recurring += neurons
+		}
+	}
+	return recurring > most*cells
+}
+
+// penalty is what a class must gain for now. It falls with the number of regions, as a threshold on the false discovery rate does.
+func (s *search) penalty(c *class) float64 {
+	if c.kind == family {
+		return s.Penalty(c.concepts) + familyFreedom
+	}
+	return s.discount * max(s.Penalty(c.concepts)+1-math.Log(float64(s.regions+1)), 1)
+}
+
+// net is a move's gain, less the change in the penalties.
+func (s *search) net(mv move) float64 {
+	for _, c := range mv.drop {
+		mv.gain += s.penalty(c)
+	}
+	if mv.add == nil {
+		return mv.gain
+	}
+	if mv.members() < leastMembers {
+		return math.Inf(-1)
+	}
+	return mv.gain - s.penalty(mv.add)
+}
+
+// candidate is a class to add or to drop.
+type candidate struct {
+	concepts assemblies.Set
+	class    *class
+	net      float64
+}
+
+// bestMove adds a region beside the others, or in the place of those that lose most to it.
+func (s *search) bestMove(w *worker, add *class) move {
+	const mostRivals, leastLoss = 3, 0.1
+	best := w.try(add)
+	if s.settled {
+		return best
+	}
+	var rivals []*class
+	left := map[*class]float64{} // of their weights
+	for k, c := range best.classes[1:] {
+		if left[c] = best.weights[k+1] / c.weight; c.kind == region && left[c] < 1-leastLoss {
+			rivals = append(rivals, c)
+		}
+	}
+	slices.SortStableFunc(rivals, func(a, b *class) int { return cmp.Compare(left[a], left[b]) })
+	for k := range min(len(rivals), mostRivals) {
+		if swap := w.try(add, rivals[:k+1]...); s.net(swap) > s.net(best) {
+			best = swap
+		}
+	}
+	return best
+}
+
+// grow tries some regions, and the neighbours of those in the mixture. It adds those that gain their penalty, the best first.
+func (s *search) grow(proposals []assemblies.Set) (changed bool) {
+	known := map[string]bool{}
+	for _, r := range s.of(region) {
+		known[r.concepts.Key()], proposals = true, append(proposals, s.neighbours(r)...)
+	}
+	var candidates []candidate
+	for _, set := range proposals {
+		if !known[set.Key()] {
+			known[set.Key()], candidates = true, append(candidates, candidate{concepts: set})
+		}
+	}
+	s.each(len(candidates), func(w *worker, i int) {
+		if c := &candidates[i]; s.testable(c.concepts) {
+			c.class = w.prepare(s.newRegion(c.concepts))
+			if c.net = s.net(s.bestMove(w, c.class)); !(c.net > 0) {
+				c.class = nil
+			}
+		}
+	})
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.net, a.net) })
+	for _, c := range candidates {
+		if c.class != nil && s.ctx.Err() == nil {
+			if mv := s.bestMove(s.workers[0], c.class); s.net(mv) > 0.1 && s.supported(c.concepts) {
+				s.apply(mv)
+				changed = true
+			}
+		}
+	}
+	s.fitWeights()
+	return changed
+}
+
+// prune drops the regions, and perhaps the families, that do not gain their penalty, the weakest first.
+func (s *search) prune(families bool) (changed bool) {
+	classes := s.of(region)
+	if families {
+		classes = append(classes, s.of(family)...)
+	}
+	drop := func(w *worker, c *class) (move, float64) {
+		mv := w.try(nil, c)
+		if c.kind == region && c.visible() < leastMembers {
+			return mv, max(s.net(mv), 0.1)
+		}
+		return mv, s.net(mv)
+	}
+	candidates := make([]candidate, len(classes))
+	s.each(len(classes), func(w *worker, i int) {
+		_, net := drop(w, classes[i])
+		candidates[i] = candidate{class: classes[i], net: net}
+	})
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.net, a.net) })
+	for _, c := range candidates {
+		if c.net > 0 {
+			if mv, net := drop(s.workers[0], c.class); net > 0 {
+				s.apply(mv)
+				changed = true
+			}
+		}
+	}
+	s.fitWeights()
+	return changed
+}
+
+// absorb puts a family in the place of the regions within it, if those gain no more over it than chance
+// gives them. The largest stay, as long as each gains its penalty over the family.
+func (s *search) absorb(families []*class) {
+	for _, f := range families {
+		within := slices.DeleteFunc(s.of(region), func(r *class) bool { return !f.concepts.Contains(r.concepts) })
+		if len(within) <= len(f.concepts) {
+			continue
+		}
+		slices.SortStableFunc(within, func(a, b *class) int { return cmp.Compare(b.weight, a.weight) })
+		try := func(regions []*class) move {
+			if f.weight > 0 {
+				regions = append(slices.Clone(regions), f)
+			}
+			return s.workers[0].try(new(*f), regions...)
+		}
+		mv := try(within)
+		for len(within) > len(f.concepts)+1 {
+			fewer := try(within[1:])
+			if fewer.gain-mv.gain < s.penalty(within[0]) {
+				break
+			}
+			mv, within = fewer, within[1:]
+		}
+		for _, r := range within {
+			mv.gain += max(chanceGain, s.penalty(r)/2) // the search chose it for its gain
+		}
+		if mv.gain > 0 {
+			s.apply(mv)
+			s.classes = slices.DeleteFunc(s.classes, func(c *class) bool { return c == f || c == mv.add })
+			f.weight, s.classes = mv.add.weight, append(s.classes, f)
+			s.fitWeights()
+		}
+	}
+}

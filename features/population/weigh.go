@@ -1,0 +1,110 @@
+package population
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"neurovenn/features/association"
+	"neurovenn/features/pool"
+	"neurovenn/internal/parallel"
+)
+
+// restore takes back the dropped families whose concepts still go together among the neurons in no region.
+// Graded tuning shows in correlations well before it does in responses, and the background can imitate a pool's only family.
+func (s *search) restore(scores *association.Scores, dropped []*class) {
+	leftOut := make([]bool, len(s.All))
+	for n := range leftOut {
+		leftOut[n] = s.probability(n, region) > 0.5
+	}
+	s.admit(slices.DeleteFunc(dropped, func(f *class) bool { return scores.Test(f.concepts, leftOut).Evidence() < s.Penalty(f.concepts) }))
+	s.refit(1)
+	s.prune(false)
+}
+
+// weigh lists the classes with their scores and their support. A family's evidence is that of its correlations.
+// A region's is the log likelihood that it gains, and it recurs where it also beats each region that differs by a concept.
+func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
+	families, regions, bootstrap := s.of(family), s.of(region), m.Bootstrap(seed)
+	m.Families, m.Regions = make([]Class, len(families)), make([]Class, len(regions))
+	s.each(len(families), func(_ *worker, i int) {
+		set := families[i].concepts
+		test, penalty := scores.Test(set, nil), m.Penalty(set)
+		m.Families[i] = Class{Concepts: set, Score: test.Evidence() - penalty}
+		for _, change := range changes(bootstrap, test.Terms) {
+			if test.EvidenceWith(change) > penalty {
+				m.Families[i].Support += 1.0 / pool.Resamples
+			}
+		}
+	})
+	s.each(len(regions), func(w *worker, i int) {
+		r := regions[i]
+		rivals := []move{w.without(r)}
+		for _, set := range s.neighbours(r) {
+			if s.testable(set) && !slices.ContainsFunc(regions, func(other *class) bool { return slices.Equal(other.concepts, set) }) {
+				rivals = append(rivals, w.try(w.prepare(s.newRegion(set)), r))
+			}
+		}
+		var beaten [pool.Resamples]bool
+		for _, rival := range rivals {
+			for b, change := range changes(bootstrap, rival.terms) {
+				beaten[b] = beaten[b] || s.net(rival)+change > 0
+			}
+		}
+		m.Regions[i] = Class{Concepts: r.concepts, Score: s.score(r, rivals[0])}
+		for _, lost := range beaten {
+			if !lost {
+				m.Regions[i].Support += 1.0 / pool.Resamples
+			}
+		}
+	})
+}
+
+// score is −log p for a region, less its penalty. Its weight cannot be negative, so by chance its gain is 0 or half of a χ² with one degree of freedom.
+func (s *search) score(r *class, without move) float64 {
+	gain := max(-without.gain, 0.1)
+	return gain + math.Log(4*math.Pi*gain)/2 - s.Penalty(r.concepts)
+}
+
+// changes returns how a sum over neurons would change in each resampled pool.
+func changes(bootstrap pool.Bootstrap, terms []association.Term) (by [pool.Resamples]float64) {
+	for _, term := range terms {
+		bootstrap.Add(&by, term.Neuron, term.Value)
+	}
+	return by
+}
+
+// Shuffled is the scores that came out in all the shuffles together. Those of pairs are −log p, and low ones are left out.
+type Shuffled struct {
+	Shuffles                 int
+	Pairs, Families, Regions []float64
+}
+
+// shuffle repeats the tests of pairs and the searches on each of the neurons' shuffles.
+func shuffle(ctx context.Context, scores *association.Scores, opt pool.Options) (Shuffled, error) {
+	each := make([]Shuffled, scores.Shuffles())
+	err := parallel.For(ctx, len(each), opt.Jobs, func(_, i int) error {
+		x, found := scores.Shuffled(i), &each[i]
+		pairs, families, err := proposeFamilies(ctx, scores.Surrogate(x, rand.New(rand.NewPCG(opt.Seed, uint64(1000+i)))), 1)
+		for _, p := range pairs {
+			if p.Evidence > -math.Log(opt.Level()) {
+				found.Pairs = append(found.Pairs, p.Evidence)
+			}
+		}
+		for _, f := range families {
+			found.Families = append(found.Families, f.Score)
+		}
+		s := newSearch(ctx, x, nil, 1)
+		s.run(nil, nil)
+		for _, r := range s.of(region) {
+			found.Regions = append(found.Regions, s.score(r, s.workers[0].without(r)))
+		}
+		return err
+	})
+	all := Shuffled{Shuffles: len(each)}
+	for _, one := range each {
+		all.Pairs, all.Families, all.Regions = append(all.Pairs, one.Pairs...), append(all.Families, one.Families...), append(all.Regions, one.Regions...)
+	}
+	return all, err
+}
