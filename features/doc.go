@@ -3,10 +3,10 @@
 //   - counts: spikes in the windows around each onset
 //   - response: the concepts to which a unit responds; tuning, for directions
 //   - pool: the units that are analysed together, and the neurons behind them
-//   - association: whether the neurons of one concept tend to answer another
-//   - families and mixture: the two models of those neurons, on the ratios of evidence
-//   - regions: both models together, as families and a Venn diagram
+//   - association: which concepts share their neurons, without any model of them
+//   - population: the model of those neurons, as families and a Venn diagram
 //   - overlap: the sizes of intersections, overlaps and sparseness
+//   - findings: what stands out from shuffled labels, over the whole study
 //   - groups: areas, and groups of pairs
 //   - compare: what changed between two conditions
 //
