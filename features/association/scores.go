@@ -42,6 +42,20 @@ func NewScores(x *pool.Neurons) *Scores {
 	return newScores(x, evidence.FitEffects(all))
 }
 
+// Without scores the pool afresh without some neurons, for tests of sets. Those neurons would otherwise leave their mark on the concepts' popularity.
+func (s *Scores) Without(leftOut func(neuron int) bool) *Scores {
+	rest := *s.Neurons
+	rest.All, rest.Members = make([]pool.Unit, len(s.All)), nil
+	for _, members := range s.Members {
+		members = slices.DeleteFunc(slices.Clone(members), leftOut)
+		for _, n := range members {
+			rest.All[n] = s.All[n]
+		}
+		rest.Members = append(rest.Members, members)
+	}
+	return newScores(&rest, s.effects)
+}
+
 // score is the posterior mean of an effect, plus a softplus of its z-score, which
 // weights rises above falls, and keeps the weak responses of a neuron that has few.
 func score(mean, z float64) float64 {

@@ -24,8 +24,8 @@ type Term struct {
 	Value  float64
 }
 
-// Test tests a set of two or more concepts. If leftOut is not nil, it marks neurons that take no part.
-func (s *Scores) Test(set assemblies.Set, leftOut []bool) (t SetTest) {
+// Test tests a set of two or more concepts.
+func (s *Scores) Test(set assemblies.Set) (t SetTest) {
 	var together, byChance, leader float64
 	var at []int
 	for g, shown := range s.Shown {
@@ -45,9 +45,6 @@ func (s *Scores) Test(set assemblies.Set, leftOut []bool) (t SetTest) {
 			finite = (n - k) * (n - k - 1) / max((n-2)*(n-3), 1)
 		}
 		for _, neuron := range s.Members[g] {
-			if leftOut != nil && leftOut[neuron] {
-				continue
-			}
 			var x, xx, q, qq float64
 			for _, i := range at {
 				score, probability := s.centred[neuron][i], s.probabilities[neuron][i]

@@ -108,7 +108,7 @@ func proposeFamilies(ctx context.Context, scores *association.Scores, jobs int) 
 		return nil, nil, err
 	}
 	for _, set := range assemblies.SearchFamilies(scores.Concepts, pairs.Correlations) {
-		families = append(families, Class{Concepts: set, Score: scores.Test(set, nil).Evidence() - scores.Penalty(set)})
+		families = append(families, Class{Concepts: set, Score: scores.Test(set).Evidence() - scores.Penalty(set)})
 	}
 	return pairs, families, nil
 }

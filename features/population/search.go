@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/internal/parallel"
@@ -141,10 +143,12 @@ func (s *search) round(proposals []assemblies.Set) (changed bool) {
 // stands for patterns too many to list, but it can also imitate a small diagram, such as five categories of sixty neurons.
 func (s *search) patternsRecur() bool {
 	const clearZ, several, most = 4.5, 3, 0.8
+	const spoilt = 0.1 // the share of patterns that false responses may spoil, so that among few concepts few are missed
 	patterns, cells, recurring := map[string]float64{}, 0.0, 0.0
+	z := min(pool.CallZ, -distuv.UnitNormal.Quantile(spoilt/max(s.MeanShown(), 1)))
 	for n := range s.All {
 		if len(s.reached(n, clearZ)) > 0 {
-			patterns[s.reached(n, pool.CallZ).Key()]++
+			patterns[s.reached(n, z).Key()]++
 		}
 	}
 	for _, neurons := range patterns {

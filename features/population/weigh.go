@@ -14,11 +14,10 @@ import (
 // restore takes back the dropped families whose concepts still go together among the neurons in no region.
 // Graded tuning shows in correlations well before it does in responses, and the background can imitate a pool's only family.
 func (s *search) restore(scores *association.Scores, dropped []*class) {
-	leftOut := make([]bool, len(s.All))
-	for n := range leftOut {
-		leftOut[n] = s.probability(n, region) > 0.5
+	if len(dropped) > 0 && len(s.of(region)) > 0 {
+		scores = scores.Without(func(n int) bool { return s.probability(n, region) > 0.5 })
 	}
-	s.admit(slices.DeleteFunc(dropped, func(f *class) bool { return scores.Test(f.concepts, leftOut).Evidence() < s.Penalty(f.concepts) }))
+	s.admit(slices.DeleteFunc(dropped, func(f *class) bool { return scores.Test(f.concepts).Evidence() < s.Penalty(f.concepts) }))
 	s.refit(1)
 	s.prune(false)
 }
@@ -30,7 +29,7 @@ func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
 	m.Families, m.Regions = make([]Class, len(families)), make([]Class, len(regions))
 	s.each(len(families), func(_ *worker, i int) {
 		set := families[i].concepts
-		test, penalty := scores.Test(set, nil), m.Penalty(set)
+		test, penalty := scores.Test(set), m.Penalty(set)
 		m.Families[i] = Class{Concepts: set, Score: test.Evidence() - penalty}
 		for _, change := range changes(bootstrap, test.Terms) {
 			if test.EvidenceWith(change) > penalty {

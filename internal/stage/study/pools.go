@@ -33,7 +33,7 @@ func Intersect(ctx context.Context, e *stage.Env, dir string, pooling pool.Pooli
 		if err != nil {
 			return err
 		}
-		err = d.intersect(ctx, s)
+		err = d.intersect(ctx, s, assemblies.Auto)
 		for _, name := range slices.Sorted(maps.Keys(d.pools.Faults)) {
 			d.PoolFailed(name, d.pools.Faults[name].Error())
 		}
@@ -59,11 +59,11 @@ func Recover(ctx context.Context, e *stage.Env, dir string, s settings.Recover) 
 	})
 }
 
-func (d *draft) intersect(ctx context.Context, s settings.Intersect) error {
+func (d *draft) intersect(ctx context.Context, s settings.Intersect, method assemblies.Method) error {
 	d.Now.Settings.Intersect, d.pools.Pairs = &s, s.Related
-	return d.Do(stage.Intersect, "", func(out columnar.Dir) error {
+	return d.Do(stage.Intersect, string(method), func(out columnar.Dir) error {
 		defer d.StartSpinner("Intersecting").Stop()
-		return d.pools.Intersect(ctx, out, d.options())
+		return d.pools.Intersect(ctx, out, d.options(s.Seed, method))
 	})
 }
 
@@ -71,16 +71,12 @@ func (d *draft) recover(ctx context.Context, s settings.Recover) error {
 	d.Now.Settings.Recover = &s
 	return d.Do(stage.Recover, "", func(out columnar.Dir) error {
 		defer d.StartSpinner("Finding regions").Stop()
-		return d.pools.Recover(ctx, out, d.options())
+		return d.pools.Recover(ctx, out, d.options(s.Seed, s.Method))
 	})
 }
 
-// options are those of the stages so far. Both fit the same model, unless the later one has a seed or a method of its own.
-func (d *draft) options() pool.Options {
+// options are a stage's. Both stages fit the same model, unless the later one has a seed or a method of its own.
+func (d *draft) options(seed uint64, method assemblies.Method) pool.Options {
 	s := d.Now.Settings.Intersect
-	o := pool.Options{Order: s.Order, FDR: s.FDR, Shuffles: s.Shuffles, Seed: s.Seed, Jobs: d.Jobs, Method: assemblies.Auto}
-	if later := d.Now.Settings.Recover; later != nil {
-		o.Seed, o.Method = later.Seed, later.Method
-	}
-	return o
+	return pool.Options{Order: s.Order, FDR: s.FDR, Shuffles: s.Shuffles, Seed: seed, Jobs: d.Jobs, Method: method}
 }

@@ -52,8 +52,8 @@ func analyse(ctx context.Context, e *stage.Env, out string, s settings.Settings,
 			return err
 		}
 		seed := d.Now.Settings.Ingest.Seed
-		s.Intersect.Seed, s.Recover.Seed, d.Now.Settings.Recover = seed, seed, s.Recover
-		if err := d.intersect(ctx, *s.Intersect); err != nil {
+		s.Intersect.Seed, s.Recover.Seed = seed, seed
+		if err := d.intersect(ctx, *s.Intersect, s.Recover.Method); err != nil {
 			return err
 		}
 		return d.recover(ctx, *s.Recover)
