@@ -53,6 +53,7 @@ func scoreFamilies(truth []assemblies.Family, found []population.Family) figures
 }
 
 func TestPlantedFamiliesAreFound(t *testing.T) {
+	const seeds = 8
 	for name, change := range map[string]func(*simulate.Study){
 		"apart": func(*simulate.Study) {},
 		"crossed": func(s *simulate.Study) {
@@ -67,7 +68,7 @@ func TestPlantedFamiliesAreFound(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			mean := meanOverSeeds(t, 8, func(seed uint64) figures {
+			mean := meanOverSeeds(t, seeds, func(seed uint64) figures {
 				study := familyStudy(seed)
 				change(&study)
 				cohort := numbered(t, study)
@@ -85,7 +86,7 @@ func TestPlantedFamiliesAreFound(t *testing.T) {
 				t.Error("the families or their pairs are not found")
 			}
 			// Members with a single response pass for the background, so sizes run low and shares high.
-			if size := mean["size"] / mean["exact"]; size < 0.7 || size > 1.1 || mean["held"]/mean["exact"] < 0.9 || mean["share-error"]/mean["exact"] > 0.2 {
+			if size := mean["size"] / mean["exact"]; size < 0.7 || size > 1.1 || !covers(mean["held"]*seeds, mean["exact"]*seeds) || mean["share-error"]/mean["exact"] > 0.2 {
 				t.Error("their sizes or shares are off")
 			}
 		})

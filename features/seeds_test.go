@@ -3,8 +3,11 @@ package features_test
 import (
 	"flag"
 	"fmt"
+	"math"
 	"sync"
 	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/internal/parallel"
 )
@@ -65,6 +68,11 @@ func meanOverSeeds(t testing.TB, seeds int, measure func(seed uint64) figures) f
 	})
 	t.Log(means)
 	return means
+}
+
+// covers reports whether 95% intervals could have held the truth so seldom, by a binomial test at 0.005.
+func covers(held, intervals float64) bool {
+	return distuv.Binomial{N: math.Round(intervals), P: 0.95}.CDF(math.Round(held)) > 0.005
 }
 
 func oneIf(happened bool) float64 {

@@ -57,7 +57,7 @@ func TestReportShowsTheStagesThatWereRun(t *testing.T) {
 	}
 	l.run(exitDone, "recover results")
 	l.run(exitDone, "report results")
-	l.wantText(l.page("results"), "up to 2 assemblies", "Support is the share")
+	l.wantText(l.page("results"), "up to 2 assemblies", "bootstrap resamples")
 
 	l.run(exitDone, "recover --intersections results/intersections.parquet --out bare")
 	l.run(exitDone, "report bare")

@@ -99,7 +99,7 @@ func TestMethodsFollowTheSettings(t *testing.T) {
 	}{
 		"default": {func(*study) {}, []string{
 			"1,200 units from 4 recordings", "neurovenn 1.2.3", "from 0.1 to 1 s", "from −0.5 to 0 s", "permutation test", "p < 0.001",
-			"All recordings were pooled", "up to 3 assemblies", "modelled as mixtures", "1,200 distinct neurons", "not counted as evidence", "least squares", "!blocks", "!kept if they", "!spectral", "!group of", "!left out 0"}},
+			"All recordings were pooled", "up to 3 assemblies", "noisy-OR mixture", "1,200 distinct neurons", "needed 3 neurons", "least squares", "!blocks", "!kept if they", "!spectral", "!group of", "!left out 0"}},
 		"binwise": {func(s *study) { s.Settings.Testing.Criterion = response.Binwise }, []string{"bins of 100 ms from 0 to 1 s", "!one-sided permutation"}},
 		"binwise in its own window": {func(s *study) {
 			s.Settings.Testing.Criterion, s.Settings.Testing.Window.End = response.Binwise, 600*recording.Millisecond

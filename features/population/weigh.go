@@ -17,7 +17,9 @@ func (s *search) restore(scores *association.Scores, dropped []*class) {
 	if len(dropped) > 0 && len(s.of(region)) > 0 {
 		scores = scores.Without(func(n int) bool { return s.probability(n, region) > 0.5 })
 	}
-	s.admit(slices.DeleteFunc(dropped, func(f *class) bool { return scores.Test(f.concepts).Evidence() < s.Penalty(f.concepts) }))
+	s.admit(slices.DeleteFunc(dropped, func(f *class) bool {
+		return scores.Test(f.concepts).Evidence() < s.Penalty(f.concepts) || !scores.Enough(scores.Observed(f.concepts, 2, false))
+	}))
 	s.refit(1)
 	s.prune(false)
 }

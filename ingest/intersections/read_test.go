@@ -35,7 +35,7 @@ func show(pools []intersections.Pool) string {
 }
 
 func TestTypedTablesReadLikeCleanOnes(t *testing.T) {
-	const want = "all [a b] 2 [{[] 10 0 0 0} {[0] 4.5 0 0 0} {[1] 3 0 0 0} {[0 1] 2 0 0 0}] []"
+	const want = "all [a b] 2 [{[] 10 0 0 0 0} {[0] 4.5 0 0 0 0} {[1] 3 0 0 0 0} {[0 1] 2 0 0 0 0}] []"
 	for name, text := range map[string]string{
 		"clean":              cleanTable,
 		"spreadsheet":        "\uFEFFOverlaps;;\r\n\r\nConcept 1;Concept 2;SIZE\r\n;;10\r\na;;4,5\r\n;;\r\n b ;;3\r\na;b;2\r\n",
@@ -54,8 +54,8 @@ func TestTypedTablesReadLikeCleanOnes(t *testing.T) {
 func TestAbsentRowsErrorsAndPools(t *testing.T) {
 	const text = "pool,concept_1,concept_2,size,SE\ny,a,,4,0.5\ny,b,,,\nx,c,,1,\n"
 	for absent, want := range map[intersections.Absent]string{
-		intersections.AbsentZero:    "x [c] 2 [{[0] 1 0 0 0}] [[0]]\ny [a b] 2 [{[0] 4 0.5 0 0} {[1] NaN 0 0 0}] [[0 1]]",
-		intersections.AbsentUnknown: "x [c] 2 [{[0] 1 0 0 0}] []\ny [a b] 2 [{[0] 4 0.5 0 0} {[1] NaN 0 0 0}] []",
+		intersections.AbsentZero:    "x [c] 2 [{[0] 1 0 0 0 0}] [[0]]\ny [a b] 2 [{[0] 4 0.5 0 0 0} {[1] NaN 0 0 0 0}] [[0 1]]",
+		intersections.AbsentUnknown: "x [c] 2 [{[0] 1 0 0 0 0}] []\ny [a b] 2 [{[0] 4 0.5 0 0 0} {[1] NaN 0 0 0 0}] []",
 	} {
 		if got, err := readTyped(t, text, absent); err != nil || show(got) != want {
 			t.Errorf("%s: got %s, %v", absent, show(got), err)

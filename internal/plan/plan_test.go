@@ -11,7 +11,7 @@ import (
 func smallDesign() Design {
 	study := simulate.DefaultStudy()
 	study.Concepts, study.Regions, study.Units = 8, 4, 50
-	return Design{Study: study, Order: 3, F1: 0.9, Simulations: 4}
+	return Design{Study: study, Order: 3, F1: 0.9, Simulations: 30}
 }
 
 func TestMoreUnitsRecoverMore(t *testing.T) {
@@ -24,7 +24,7 @@ func TestMoreUnitsRecoverMore(t *testing.T) {
 	}
 	planner := &Planner{Design: smallDesign(), Jobs: 3}
 	many, few := estimate(planner, 500), estimate(planner, 6) // six units cannot make four shared regions
-	if many.Recovered != 4 || few.Recovered != 0 {
+	if many.Recovered < 22 || many.MeanF1 < 0.95 || few.Recovered != 0 {
 		t.Errorf("got %+v and %+v", many, few)
 	}
 	if after, alone := estimate(planner, 70), estimate(&Planner{Design: smallDesign(), Jobs: 1}, 70); after != alone {

@@ -27,20 +27,12 @@ type Memo interface {
 func withModel[T, Input any](ctx context.Context, s *Study, i int, options pool.Options, input Input, work func(*population.Model) (T, error)) (result T, err error) {
 	var key string
 	if s.Memo != nil {
-		shaping := options
-		shaping.Jobs = 0
-		if s.digests[i] == "" {
-			s.digests[i] = digest(reflect.ValueOf(s.pools[i]))
-		}
-		key = digest(reflect.ValueOf(s.digests[i]), reflect.ValueOf(shaping), reflect.ValueOf(input), reflect.ValueOf(reflect.TypeFor[T]().String()))
+		key = s.key(i, options, input)
 		if kept := s.Memo.Load(key); kept != nil {
 			return decode[T](kept)
 		}
 	}
 	if s.models[i] == nil {
-		if err := s.shuffle(); err != nil {
-			return result, err
-		}
 		model, err := population.FitNeurons(ctx, s.pools[i], s.neurons(i, options.Jobs), options)
 		if err != nil {
 			return result, err
@@ -58,6 +50,14 @@ func withModel[T, Input any](ctx context.Context, s *Study, i int, options pool.
 	}
 	s.Memo.Store(key, encoded.Bytes())
 	return decode[T](encoded.Bytes())
+}
+
+// key names a pool, some options and a further input. The pool is digested once, before it has any shuffles.
+func (s *Study) key(i int, options pool.Options, input any) string {
+	if options.Jobs = 0; s.digests[i] == "" {
+		s.digests[i] = digest(reflect.ValueOf(s.pools[i]))
+	}
+	return digest(reflect.ValueOf(s.digests[i]), reflect.ValueOf(options), reflect.ValueOf(input))
 }
 
 func decode[T any](encoded []byte) (value T, err error) {

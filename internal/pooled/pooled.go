@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
 
 	"neurovenn/export/tables"
 	"neurovenn/features/findings"
@@ -35,7 +34,6 @@ type Study struct {
 	models  []*population.Model // likewise
 	digests []string            // likewise
 
-	shuffle  func() error         // gives the units their shuffled z-scores, once
 	analyses []*findings.Analysis // by pool; nil for one with a fault
 
 	latencies map[pool.Key][]float64
@@ -111,13 +109,20 @@ func (s *Study) analyse(ctx context.Context, in columnar.Folder, options pool.Op
 	if len(s.pools) == 0 {
 		return errors.New("the tables hold no usable recording")
 	}
-	s.shuffle = sync.OnceValue(func() error { return s.readShuffles(ctx, in, options) })
+	const result = "analysis"
+	changed := make([]bool, len(s.pools))
+	if err := s.share(ctx, options.Jobs, func(i, _ int) { changed[i] = s.Memo == nil || s.Memo.Load(s.key(i, options, result)) == nil }); err != nil {
+		return err
+	}
+	if err := s.readShuffles(ctx, in, options, changed); err != nil {
+		return err
+	}
 	s.analyses = make([]*findings.Analysis, len(s.pools))
 	faults := make([]error, len(s.pools))
 	if err := s.share(ctx, options.Jobs, func(i, jobs int) {
 		own := options
 		own.Jobs = jobs
-		s.analyses[i], faults[i] = withModel(ctx, s, i, own, "analysis", func(model *population.Model) (*findings.Analysis, error) {
+		s.analyses[i], faults[i] = withModel(ctx, s, i, own, result, func(model *population.Model) (*findings.Analysis, error) {
 			return findings.Analyse(ctx, model, own)
 		})
 	}); err != nil {

@@ -22,6 +22,7 @@ func ingested(t *testing.T, nudge float64) *columnar.Memory {
 	var trials []schemas.Trial
 	var units []schemas.Unit
 	var responses []schemas.Response
+	var counts []schemas.Count
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range []string{"a1", "a2", "b1", "b2"} {
 		recordings = append(recordings, schemas.Recording{Recording: name, Subject: name, Pool: name[:1], Status: schemas.OK})
@@ -35,14 +36,14 @@ func ingested(t *testing.T, nudge float64) *columnar.Memory {
 				if r.Responsive = u < 10 && c < 2; r.Responsive {
 					r.Z += 7
 				}
-				responses = append(responses, r)
+				responses, counts = append(responses, r), append(counts, schemas.Count{Recording: name, Unit: u, Trial: c, Concept: r.Concept, Count: random.IntN(9)})
 			}
 		}
 	}
 	responses[len(responses)-1].Z += nudge
 	folder := &columnar.Memory{}
 	must(t, columnar.Write(folder, schemas.Recordings, recordings), columnar.Write(folder, schemas.Trials, trials),
-		columnar.Write(folder, schemas.Units, units), columnar.Write(folder, schemas.Responses, responses))
+		columnar.Write(folder, schemas.Units, units), columnar.Write(folder, schemas.Responses, responses), columnar.Write(folder, schemas.Counts, counts))
 	return folder
 }
 
@@ -106,15 +107,18 @@ func TestOnlyAPoolThatChangedIsFittedAgain(t *testing.T) {
 func TestOnePoolsTroubleDoesNotStopAnother(t *testing.T) {
 	var s Study
 	folder := ingested(t, 0)
-	must(t, s.Intersect(t.Context(), folder, pool.Options{}))
-	sizes := slices.DeleteFunc(rows(t, folder, schemas.Intersections), func(x schemas.Intersection) bool { return x.Pool == "a" })
-	must(t, columnar.Write(folder, schemas.Intersections.Numbered(2), slices.DeleteFunc(sizes, func(x schemas.Intersection) bool { return x.Concepts[2] != "" })))
-	must(t, s.Recover(t.Context(), folder, pool.Options{}))
+	// The spectral method needs every set, and pool a never shows c6 with c7.
+	unseen := func(r schemas.Response) bool {
+		return r.Recording+r.Concept == "a1c6" || r.Recording+r.Concept == "a2c7"
+	}
+	must(t, columnar.Write(folder, schemas.Responses, slices.DeleteFunc(rows(t, folder, schemas.Responses), unseen)))
+	must(t, s.Intersect(t.Context(), folder, pool.Options{Method: "spectral"}))
+	must(t, s.Recover(t.Context(), folder, pool.Options{Method: "spectral"}))
 	pools, regions := rows(t, folder, schemas.Pools), rows(t, folder, schemas.Regions)
 	if pools[0].Verdict != Failed || pools[0].Message == "" || len(s.Faults) != 1 || regions[0].Pool != "b" || regions[0].Label != "c0 + c1" {
 		t.Errorf("got %+v and %+v", pools, regions)
 	}
-	if s.Recover(t.Context(), folder, pool.Options{Method: "none"}) == nil {
+	if new(Study).Recover(t.Context(), folder, pool.Options{Method: "none"}) == nil {
 		t.Error("no pool could be analysed, yet that is no error")
 	}
 }

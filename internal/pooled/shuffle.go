@@ -24,10 +24,13 @@ type session struct {
 	shuffler *response.Shuffler
 }
 
-// readShuffles works out each unit's shuffled z-scores from the table of counts, in which a unit's rows stand together.
-func (s *Study) readShuffles(ctx context.Context, in columnar.Folder, options pool.Options) error {
+// readShuffles works out the shuffled z-scores of some pools' units from the table of counts, in which a unit's rows stand together.
+func (s *Study) readShuffles(ctx context.Context, in columnar.Folder, options pool.Options, wanted []bool) error {
 	sessions := map[string]*session{}
-	for _, p := range s.pools {
+	for i, p := range s.pools {
+		if !wanted[i] {
+			continue
+		}
 		for _, r := range p.Recordings {
 			sessions[r.Name] = &session{pool: p, units: map[int]*pool.Unit{}, place: map[int]int32{}}
 		}
@@ -35,8 +38,13 @@ func (s *Study) readShuffles(ctx context.Context, in columnar.Folder, options po
 			sessions[p.Key(u).Recording].units[p.Units[u].Index] = &p.Units[u]
 		}
 	}
+	if len(sessions) == 0 {
+		return nil
+	}
 	err := columnar.Each(ctx, in, schemas.Trials, func(t *schemas.Trial) {
-		sessions[t.Recording].trials = append(sessions[t.Recording].trials, *t)
+		if own := sessions[t.Recording]; own != nil {
+			own.trials = append(own.trials, *t)
+		}
 	})
 	if err != nil {
 		return err
@@ -55,9 +63,9 @@ func (s *Study) readShuffles(ctx context.Context, in columnar.Folder, options po
 	var key pool.Key
 	var trials, counts []int32
 	flush := func() {
-		if own, key, trials, counts := sessions[key.Recording], key, trials, counts; len(trials) > 0 {
+		if own, key, trials, counts := sessions[key.Recording], key, trials, counts; own != nil {
 			scoring.Go(func() error {
-				if own == nil || own.units[key.Unit] == nil {
+				if own.units[key.Unit] == nil {
 					return fmt.Errorf("%q has counts but no unit %d", key.Recording, key.Unit)
 				}
 				for i, trial := range trials {
