@@ -214,6 +214,28 @@ func TestRoundedSizesAddNoRegions(t *testing.T) {
 	}
 }
 
+func TestTwelveRoundedRegionsComeBackAsTwelve(t *testing.T) {
+	const seeds = 100
+	right := 0
+	for seed := range uint64(seeds) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		truth, _ := planted{concepts: 10, regions: 12, density: 0.4}.draw(seed)
+		for i := range truth {
+			truth[i].Size = 20 + 100*random.Float64()
+		}
+		table := truth.Intersections(10, 3)
+		for i, row := range table.Rows {
+			table.Rows[i].Size = math.Round(row.Size)
+		}
+		if f1, _ := score(truth, mustRecover(t, table, assemblies.Options{}).Diagram); f1 == 1 {
+			right++
+		}
+	}
+	if right < 0.95*seeds {
+		t.Errorf("%d of %d", right, seeds)
+	}
+}
+
 func TestRegionsOfOneUnitAreNotTakenForRounding(t *testing.T) {
 	for seed := range uint64(60) {
 		truth, _ := planted{concepts: 6 + int(seed%6), regions: 4 + int(seed%9), density: 0.4}.draw(seed)
