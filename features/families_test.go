@@ -164,7 +164,7 @@ func TestFalseDiscoveriesAreCountedOverTheStudy(t *testing.T) {
 }
 
 func TestARegionIsSharedOnlyBeyondItsFamily(t *testing.T) {
-	onMostSeeds(t, 10, 2, func(t testing.TB, seed uint64) {
+	onMostSeeds(t, 30, 10, func(t testing.TB, seed uint64) {
 		region, loose := assemblies.Set{1, 4, 6}, someOf(0.25, 3, 8)
 		plan := planting{concepts: 24, recordings: 12, units: 100, shift: 5, member: func(random *rand.Rand, seen assemblies.Set) assemblies.Set {
 			if random.IntN(30) == 0 {

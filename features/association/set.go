@@ -33,7 +33,7 @@ func (s *Scores) Test(set assemblies.Set) (t SetTest) {
 		var popularity, squares float64
 		for _, c := range set {
 			if i, seen := slices.BinarySearch(shown, c); seen {
-				at, popularity, squares = append(at, i), popularity+s.concepts[c].popularity, squares+math.Pow(s.concepts[c].popularity, 2)
+				at, popularity, squares = append(at, i), popularity+s.concepts[c].popularity, squares+s.concepts[c].popularity*s.concepts[c].popularity
 			}
 		}
 		if len(at) < 2 {

@@ -72,7 +72,8 @@ func (s *search) run(families, proposals []assemblies.Set) (dropped []*class) {
 		}
 		proposals = nil
 	}
-	for round := 0; round < 2 && s.round(nil); round++ {
+	if s.round(nil) {
+		s.round(nil)
 	}
 	s.discount = 1
 	s.grade()

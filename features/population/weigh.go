@@ -14,6 +14,11 @@ import (
 // restore takes back the dropped families whose concepts still go together among the neurons in no region.
 // Graded tuning shows in correlations well before it does in responses, and the background can imitate a pool's only family.
 func (s *search) restore(scores *association.Scores, dropped []*class) {
+	for _, r := range s.of(region) {
+		if s.Enough(s.Observed(r.concepts, len(r.concepts), true)) { // it would be listed, and its twin would only take its neurons
+			dropped = slices.DeleteFunc(dropped, func(f *class) bool { return slices.Equal(f.concepts, r.concepts) })
+		}
+	}
 	if len(dropped) > 0 && len(s.of(region)) > 0 {
 		scores = scores.Without(func(n int) bool { return s.probability(n, region) > 0.5 })
 	}
