@@ -79,7 +79,7 @@ func newSampler(m *mixture, regions int, local bool) *sampler {
 			s.numbers[j].Family = int16(slices.Index(families, c) / len(breadths))
 		}
 		for i, one := range c.cells {
-			if j > 0 && m.member(c, one) > 1e-3 {
+			if j > 0 && m.member(c, one) > 2e-5 { // so low, since the many neurons with one faint hit add up
 				terms := c.terms[i*len(c.levels):]
 				o := option{j, c.overLevels(terms), terms}
 				floats.Scale(m.factor(c), o.likelihood[:])
