@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"neurovenn/internal/columnar"
@@ -29,6 +30,7 @@ func main() {
 	// Arrow leaves much short-lived garbage. Pages that are never touched cost no
 	// memory, but make the collector wait until there is this much to collect.
 	ballast := make([]byte, 48<<20)
+	debug.SetGCPercent(50) // the heap is mostly numbers, so a collection costs less than fresh pages do
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)

@@ -209,15 +209,13 @@ func (x *Neurons) Observed(set assemblies.Set, least int, whole bool) (neurons [
 		if len(neuron.Called) < least {
 			continue
 		}
-		called, missed := 0, false
-		for _, c := range set {
-			if neuron.Called.Has(c) {
+		called := 0
+		for _, c := range neuron.Called {
+			if set.Has(c) {
 				called++
-			} else {
-				missed = missed || whole && neuron.Seen.Has(c)
 			}
 		}
-		if called >= least && !missed {
+		if called >= least && (!whole || called == len(set.Common(neuron.Seen))) {
 			neurons = append(neurons, n)
 		}
 	}

@@ -115,6 +115,7 @@ type evaluator struct {
 	slot           []int32      // by neuron, its place in a list plus one; 0 between calls
 	missed, hidden []byStrength // by group
 	all, invisible []byStrength // by slot
+	kept           []byStrength // the terms of the class at hand
 	sawAny         []bool       // by group; false between calls
 }
 
@@ -149,7 +150,7 @@ func (e *evaluator) evaluate(c *class, strength byStrength, reference []float64,
 	for l := range c.levels {
 		e.evaluateLevel(c, &c.levels[l], neurons, groups, e.all[l*len(neurons):])
 	}
-	c.cells, c.terms = nil, nil
+	c.cells, e.kept = nil, e.kept[:0]
 	for i, n := range neurons {
 		e.slot[n] = 0
 		likelihood := 0.0
@@ -162,7 +163,7 @@ func (e *evaluator) evaluate(c *class, strength byStrength, reference []float64,
 		}
 		for l := range c.levels {
 			if term := &e.all[l*len(neurons)+i]; kept {
-				c.terms = append(c.terms, *term)
+				e.kept = append(e.kept, *term)
 			} else if likelihood > 0 {
 				c.levels[l].exposed.AddScaled(-1/reference[n], term)
 			}
@@ -171,6 +172,7 @@ func (e *evaluator) evaluate(c *class, strength byStrength, reference []float64,
 	for _, group := range groups {
 		e.sawAny[group] = false
 	}
+	c.terms = slices.Clone(e.kept)
 	c.weigh(&strength, 1)
 	return c
 }

@@ -47,7 +47,7 @@ func (w *worker) without(c *class) move {
 }
 
 func (w *worker) fit(mv move, neurons []int32, added []float64, exposure float64) move {
-	starts, outside := w.gather(&mv, neurons, added)
+	starts, before, outside := w.gather(&mv, neurons, added)
 	mix, counts := make([]float64, len(neurons)), make([]float64, len(mv.classes))
 	for iteration, moved := 0, 1.0; ; iteration++ {
 		clear(counts)
@@ -73,7 +73,7 @@ func (w *worker) fit(mv move, neurons []int32, added []float64, exposure float64
 	}
 	mv.gain, mv.terms = -mv.weights[0]*exposure, make([]association.Term, len(neurons))
 	for i, n := range neurons {
-		mv.terms[i] = association.Term{Neuron: int(n), Value: math.Log(mix[i] / w.mix[n])}
+		mv.terms[i] = association.Term{Neuron: int(n), Value: math.Log(mix[i] / before[i])}
 		mv.gain += mv.terms[i].Value
 	}
 	for k := 1; k < len(mv.classes); k++ {
@@ -128,8 +128,8 @@ func (w *worker) concern(mv *move) (neurons []int32, added []float64, exposure f
 }
 
 // gather lists the classes of a move's neurons, and copies their rows. It returns
-// where each row starts, and each class's members among the other neurons.
-func (w *worker) gather(mv *move, neurons []int32, added []float64) (starts []int, outside []float64) {
+// where each row starts, its likelihood before the move, and each class's members among the other neurons.
+func (w *worker) gather(mv *move, neurons []int32, added []float64) (starts []int, before, outside []float64) {
 	w.place, w.cells = slices.Grow(w.place, len(w.classes))[:len(w.classes)], w.cells[:0]
 	starts, outside = make([]int, 1, len(neurons)+1), []float64{0}
 	var touched []int32
@@ -144,12 +144,12 @@ func (w *worker) gather(mv *move, neurons []int32, added []float64) (starts []in
 		mv.weights[len(mv.weights)-1] = 0
 	}
 	for i, n := range neurons {
-		w.cells = append(w.cells, cell{0, added[i]})
+		w.cells, before = append(w.cells, cell{0, added[i]}), append(before, w.mixOf(n))
 		for _, one := range w.rows[n] {
 			if weight := w.classes[one.index].weight; weight > 0 {
 				include(one.index)
 				w.cells = append(w.cells, cell{w.place[one.index], one.likelihood})
-				outside[w.place[one.index]] -= weight * one.likelihood / w.mix[n]
+				outside[w.place[one.index]] -= weight * one.likelihood / before[i]
 			}
 		}
 		starts = append(starts, len(w.cells))
@@ -157,13 +157,13 @@ func (w *worker) gather(mv *move, neurons []int32, added []float64) (starts []in
 	for k, j := range touched {
 		w.place[j], outside[k+1] = 0, max(outside[k+1], w.classes[j].prior())
 	}
-	return starts, outside
+	return starts, before, outside
 }
 
 // members is how many visible members the new class of a move would have.
 func (mv *move) members() float64 { return mv.weights[0] * mv.add.exposure }
 
-// apply makes a move that was tried on the mixture as it now is.
+// apply makes a move that was tried on the mixture as it now is. The other neurons' mix hardly changes, and waits for fitWeights.
 func (m *mixture) apply(mv move) {
 	for k, c := range mv.classes {
 		if c != nil {
@@ -174,10 +174,15 @@ func (m *mixture) apply(mv move) {
 		m.classes = append(m.classes, mv.add)
 		m.index(len(m.classes) - 1)
 	}
-	for n, row := range m.rows {
-		m.mix[n] = 1e-300
-		for _, one := range row {
-			m.mix[n] += m.classes[one.index].weight * one.likelihood
-		}
+	for _, term := range mv.terms {
+		m.mix[term.Neuron] = m.mixOf(int32(term.Neuron))
 	}
+}
+
+func (m *mixture) mixOf(neuron int32) float64 {
+	sum := 1e-300
+	for _, one := range m.rows[neuron] {
+		sum += m.classes[one.index].weight * one.likelihood
+	}
+	return sum
 }

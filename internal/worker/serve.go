@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"syscall"
@@ -21,7 +20,6 @@ import (
 // Serve is the child's side: it takes jobs from its standard input, one at a time, and reports
 // to its output. It returns as soon as the input closes, so a worker never outlives its parent.
 func Serve(ctx context.Context, spell option.Speller) error {
-	debug.SetGCPercent(50) // the heap is mostly numbers, so a collection costs less than fresh pages do
 	// A read that blocks would hold a P, and keep the runtime's monitor awake to take it back.
 	if err := syscall.SetNonblock(syscall.Stdin, true); err != nil {
 		return err
