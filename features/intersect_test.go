@@ -63,7 +63,7 @@ func TestIntersectionsAreCorrected(t *testing.T) {
 		plan.recordings, plan.shown = 40, shown
 		var estimated, planted [4]float64
 		var held, sets float64
-		for seed := *shift; seed < *shift+10; seed++ {
+		for seed := *shift; seed < *shift+50; seed++ {
 			units, members := plan.plant(seed)
 			truth := diagramOf(members)
 			for _, row := range analysePool(t, plan.concepts, units, pool.Options{}).Rows[1:] {

@@ -43,6 +43,7 @@ func TestPageLeadsFromARegionToItsRasters(t *testing.T) {
 		}
 	}
 	b.wantNumber("its units", tiles[2], float64(len(members)))
+	b.wantNumber("its observed neurons", tiles[3], float64(region.Observed))
 	for _, row := range b.table("units") {
 		b.wantNumber("the probability of "+row[0], row[len(row)-1], members[row[0]].Probability)
 	}

@@ -72,6 +72,7 @@ type class struct {
 	Units      int      `json:"units"` // assigned to it
 	Recordings int      `json:"recordings"`
 	Subjects   int      `json:"subjects"`
+	Observed   int      `json:"observed"` // −1 if not known
 }
 
 type family struct {

@@ -42,7 +42,7 @@ func (r *reader) readClasses(ctx context.Context) error {
 				}
 				p.Regions.add(region{Shared: row.Shared, class: class{
 					ID: row.Region, Concepts: p.ids(regionConcepts[k]), Size: within(row.Size, row.Low, row.High),
-					Support: maybe(row.Support), Units: regionUnits[k], Recordings: row.Recordings, Subjects: row.Subjects,
+					Support: maybe(row.Support), Units: regionUnits[k], Recordings: row.Recordings, Subjects: row.Subjects, Observed: row.Observed,
 				}})
 			}
 		}),
@@ -53,7 +53,7 @@ func (r *reader) readClasses(ctx context.Context) error {
 			}
 			f := family{class: class{
 				ID: row.Family, Size: within(row.Size, row.Low, row.High),
-				Support: maybe(row.Support), Units: familyUnits[k], Recordings: row.Recordings, Subjects: row.Subjects,
+				Support: maybe(row.Support), Units: familyUnits[k], Recordings: row.Recordings, Subjects: row.Subjects, Observed: row.Observed,
 			}}
 			slices.SortStableFunc(familyConcepts[k], func(a, b schemas.FamilyConcept) int { return cmp.Compare(b.Share, a.Share) })
 			for _, c := range familyConcepts[k] {

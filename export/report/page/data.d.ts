@@ -9,13 +9,13 @@ interface Concept { id: number; name: string; called: number; tested: number; si
 interface Data { bare: boolean; timing: Timing; order: number; fdr: number; alpha: number; areas: { items?: Area[]; total: number }; pools: StoredPool[] }
 interface Detail { id: number; panels: Panel[]; concepts: number[]; rates: number[]; baseline: Maybe }
 interface Difference { area: string; first: string; second: string; difference: Estimate; p: Maybe; replicates: string }
-interface Family { id: number; concepts: number[]; size: Estimate; support: Maybe; units: number; recordings: number; subjects: number; shares: number[] }
+interface Family { id: number; concepts: number[]; size: Estimate; support: Maybe; units: number; recordings: number; subjects: number; observed: number; shares: number[] }
 interface Group { area: string; name: string; pairs: number; subjects: number; overlap: Estimate; replicates: string }
 interface NearMiss { recording: string; unit: number; concept: number; trials: number; rate: number; baseline: Maybe; p: number; latency: Maybe; tested: Maybe[]; called?: boolean; nonselective?: boolean; rates?: number[] }
 interface Pair { concepts: number[]; observed: number; tested: number; size: Estimate; expected: Maybe; overlap: Estimate; q: Maybe; associated?: boolean }
 interface Panel { concept: number; trials: number; rate: number; baseline: Maybe; p: number; latency: Maybe; tested: Maybe[]; called?: boolean; spikes: number[][] }
 interface Picture { pool: string; concept: string; url: string }
-interface Region { id: number; concepts: number[]; size: Estimate; support: Maybe; units: number; recordings: number; subjects: number; shared: boolean }
+interface Region { id: number; concepts: number[]; size: Estimate; support: Maybe; units: number; recordings: number; subjects: number; observed: number; shared: boolean }
 interface StoredPool { name: string; verdict: string; standing: string; explanation: string; advice?: string[]; order: number; doubtful: boolean; recordings: number; recordingNames?: string[]; nonselective: number; conceptCells: number; evidence: number[]; associated: number; concepts: { items?: Concept[]; total: number }; shown: { items?: number[][]; total: number }; families: { items?: Family[]; total: number }; regions: { items?: Region[]; total: number }; alternatives: { items?: Alternative[]; total: number }; pairs: { items?: Pair[]; total: number }; triples: { items?: Triple[]; total: number }; groups: { items?: Group[]; total: number }; differences: { items?: Difference[]; total: number }; cells: { items?: Cell[]; total: number }; others: { items?: Cell[]; total: number }; closest: { items?: NearMiss[]; total: number }; details: { items?: Detail[]; total: number } }
 interface Test { concept: number; trials: number; rate: number; baseline: Maybe; p: number; latency: Maybe; tested: Maybe[]; called?: boolean }
 interface Timing { baseline: number[]; window: number[]; bin: number; bins: number; ticksPerBin: number }

@@ -46,6 +46,7 @@ const doubt = (found, noun) => isDoubtful(found) && fill(warning(html("strong", 
 const evidenceColumns = (found) => [
   ["#Size (neurons)", (x) => amount(x.size[0])],
   found.some((x) => x.size[1] !== null) && ["#95% interval", (x) => interval(x.size)],
+  found.some((x) => x.observed >= 0) && ["#Observed", (x) => whole(x.observed)],
   found.some((x) => x.support !== null) && ["#Support", supportCell],
   !data.bare && ["#Units assigned", (x) => whole(x.units)],
   found.some((x) => x.recordings >= 0) && ["#Recordings", (x) => whole(x.recordings)],
@@ -57,4 +58,5 @@ const evidenceTiles = (id, found) => html("dl", { id, class: "tiles" },
   !data.bare && [
     tile("Support", percent(found.support), found.support !== null && "of resampled studies keep it"),
     tile("Units assigned", whole(found.units), "for which it is the likeliest"),
+    found.observed >= 0 && tile("Observed", whole(found.observed), "neurons were called for its concepts together"),
     tile("Recordings", whole(found.recordings), found.subjects > 0 && `in ${count(found.subjects, "subject")}`)]);
