@@ -33,5 +33,5 @@ func ExampleWrite() {
 		panic(err)
 	}
 	fmt.Println(regexp.MustCompile("<h1>.*</h1>").FindString(page.String()))
-	// Output: <h1>2 regions and 1 family recovered from a table of intersections</h1>
+	// Output: <h1>2 regions recovered from a table of intersections</h1>
 }

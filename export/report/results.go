@@ -105,7 +105,7 @@ func (s *study) structure() string {
 func largest(noun string, f schemas.Family) string {
 	tenths := func(x float64) string { return fmt.Sprintf("%.1f", x) }
 	return fmt.Sprintf("The largest %s (%s) had %s neurons%s%s%s.", noun, shortName(f.Label), withInterval(f.Size, f.Low, f.High, tenths),
-		when(f.Observed > 0, fmt.Sprintf("; %d were observed", f.Observed))+when(f.Recordings > 0, ", from "+english.Count(f.Recordings, "recording")), when(f.Subjects > 0, " in "+english.Count(f.Subjects, "subject")),
+		when(f.Observed > 0, fmt.Sprintf("; %d neurons were called for its concepts together", f.Observed))+when(f.Recordings > 0, ", from "+english.Count(f.Recordings, "recording")), when(f.Subjects > 0, " in "+english.Count(f.Subjects, "subject")),
 		when(!math.IsNaN(f.Support), fmt.Sprintf(", and its support was %.0f%%", 100*f.Support)))
 }
 

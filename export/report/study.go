@@ -59,6 +59,7 @@ type totals struct {
 
 func readStudy(ctx context.Context, tables columnar.Folder, run Run) (*study, error) {
 	s := &study{Run: run, tables: tables, verdictCounts: map[string]int{}}
+	shared := map[[2]string]bool{}
 	pools, subjects, read := map[string]*poolRow{}, map[string]bool{}, map[string]bool{}
 	tasks := map[string]bool{}
 	for _, name := range run.Read {
@@ -95,18 +96,22 @@ func readStudy(ctx context.Context, tables columnar.Folder, run Run) (*study, er
 		columnar.EachIfAny(ctx, s.tables, schemas.GroupDifferences, func(d *schemas.GroupDifference) {
 			poolOf(d.Pool).differences = append(poolOf(d.Pool).differences, *d)
 		}),
-		columnar.EachIfAny(ctx, s.tables, schemas.Families, func(f *schemas.Family) {
-			poolOf(f.Pool).Families++
-			if s.Total.Families++; f.Size > s.largestFamily.Size {
-				s.largestFamily = *f
-			}
-		}),
 		columnar.EachIfAny(ctx, s.tables, schemas.Regions, func(r *schemas.Region) {
 			if r.Shared && r.Concepts > 0 {
 				poolOf(r.Pool).Shared++
+				shared[[2]string{r.Pool, r.Label}] = true
 				if s.Total.Shared++; r.Size > s.largestRegion.Size {
 					s.largestRegion = *r
 				}
+			}
+		}),
+		columnar.EachIfAny(ctx, s.tables, schemas.Families, func(f *schemas.Family) {
+			if shared[[2]string{f.Pool, f.Label}] { // it counts once, as a region
+				return
+			}
+			poolOf(f.Pool).Families++
+			if s.Total.Families++; f.Size > s.largestFamily.Size {
+				s.largestFamily = *f
 			}
 		}))
 	if err != nil {

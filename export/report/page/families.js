@@ -1,6 +1,12 @@
 // The list of families, and one family.
 
-const familyMeaning = "A family is a set of concepts of which the same neurons each answer some. A concept may be in several.";
+const familyMeaning = "A family is a set of concepts of which the same neurons each respond to some. A concept may be in several.";
+
+/** Counts the listed classes, each once. @param {Pool} pool */
+function classCount(pool) {
+  const regions = pool.shared.filter((region) => region.concepts.length > 1).length, families = pool.stored.families.total - regions;
+  return [families > 0 && count(families, "family"), regions > 0 && `${count(regions, "shared region")} of several concepts`].filter(Boolean).join(" and ");
+}
 
 /** @param {Pool} pool @param {Family} family @param {number} most */
 const familyTitle = (pool, family, most) => `Family ${family.id}: ${pool.label(family.concepts, most)}`;
@@ -30,7 +36,7 @@ const familyTable = (pool, families, extra = false) =>
 /** @type {View} */
 const familiesView = (pool) => [
   heading("Families"), aside(familyMeaning, " ", pool.omissions("families")), verdict(pool),
-  pool.families.length ? [card("Overlaps, ordered by family", familyMap(pool)), card(count(pool.families.length, "family"), familyTable(pool, pool.families))] : aside("This pool has no family.")];
+  pool.families.length ? [card("Overlaps, ordered by family", familyMap(pool)), card(classCount(pool), familyTable(pool, pool.families))] : aside("This pool has no family.")];
 
 /** @type {View} */
 const familyView = (pool, place) => {

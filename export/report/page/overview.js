@@ -20,7 +20,7 @@ const overviewView = (pool) => {
   return [
     pools.length > 1 && [html("h2", { class: "pool" }, `Pool ${pool.name}`), aside(`This is one of ${whole(pools.length)} pools, which are analysed apart. Choose another at the top of the page.`)],
     verdict(pool),
-    pool.families.length > 0 && card(link({ view: "families" }, count(pool.stored.families.total, "family")), aside(familyMeaning), familyMap(pool)),
+    pool.families.length > 0 && card(link({ view: "families" }, classCount(pool)), aside(familyMeaning), familyMap(pool)),
     groups.length > 0 && card(link({ view: "groups" }, "Overlap by group"), groupsFigure(pool, groups)),
     (pool.families.length ? pool.shared : pool.patterns).length > 0 && diagramCard(pool),
     best.length > 0 && card("Some of the strongest concept cells", aside(rasterKey()), best.map((cell) => unitCard(pool, cell)),

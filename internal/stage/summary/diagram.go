@@ -125,7 +125,7 @@ func (d *diagram) sayFindings() {
 	d.sayClasses("Families", number(len(d.families))+beside(families)+meaning(d.families, "some of their concepts"), d.families)
 	d.sayClasses("Regions", number(len(d.regions))+" shared"+beside(regions)+meaning(d.regions, "exactly their concepts"), d.regions)
 	if len(d.families)+len(d.regions) > 0 {
-		d.Say("Observed", "neurons were called for two or more of a family's concepts, or all of a region's; sizes add those that were missed")
+		d.Say("Observed", "neurons were called for two or more of a family's concepts, or all of a region's, and perhaps for others too; sizes allow for missed responses")
 	}
 	d.Say("Pairs", fmt.Sprintf("%s associated, of %s%s", number(d.associated), english.Grouped(d.pairs), beside(pairs)))
 	if shuffles > 0 && len(d.families)+len(d.regions)+d.associated > 0 {
