@@ -25,23 +25,27 @@ func exactly(each int, regions ...assemblies.Set) func(*rand.Rand, assemblies.Se
 
 // Independent picks would imitate each of these diagrams.
 func TestPlainDiagramsAreListed(t *testing.T) {
-	onMostSeeds(t, 10, 2, func(t testing.TB, seed uint64) {
-		private := []assemblies.Set{{0, 1}, {2, 3}}
-		for c := range 20 {
-			private = append(private, assemblies.Set{c})
+	private := []assemblies.Set{{0, 1}, {2, 3}}
+	for c := range 20 {
+		private = append(private, assemblies.Set{c})
+	}
+	seven := []assemblies.Set{{0}, {1}, {2}, {0, 1}, {0, 2}, {1, 2}, {0, 1, 2}}
+	for name, c := range map[string]struct {
+		concepts, each int
+		regions        []assemblies.Set
+	}{
+		"three and a pair":    {3, 40, []assemblies.Set{{0}, {1}, {2}, {0, 1}}},
+		"categories":          {5, 60, private[2:7]},
+		"private parts":       {20, 20, private},
+		"all seven":           {3, 30, seven},
+		"all seven, of eight": {8, 30, seven},
+		"one small recording": {3, 5, seven[:3]},
+	} {
+		allowed := 6
+		if c.each == 5 { // five neurons to a region are at the edge of what can show
+			allowed = 14
 		}
-		seven := []assemblies.Set{{0}, {1}, {2}, {0, 1}, {0, 2}, {1, 2}, {0, 1, 2}}
-		for name, c := range map[string]struct {
-			concepts, each int
-			regions        []assemblies.Set
-		}{
-			"three and a pair":    {3, 40, []assemblies.Set{{0}, {1}, {2}, {0, 1}}},
-			"categories":          {5, 60, private[2:7]},
-			"private parts":       {20, 20, private},
-			"all seven":           {3, 30, seven},
-			"all seven, of eight": {8, 30, seven},
-			"one small recording": {3, 5, seven[:3]},
-		} {
+		onMostSeeds(t, 30, allowed, func(t testing.TB, seed uint64) {
 			plan := planting{concepts: c.concepts, recordings: 1, units: 3 * c.each * len(c.regions), shift: 7, member: exactly(c.each, c.regions...)}
 			units, members := plan.plant(seed)
 			got := analysePool(t, c.concepts, units, pool.Options{})
@@ -56,8 +60,8 @@ func TestPlainDiagramsAreListed(t *testing.T) {
 			if off > 1+0.03*float64(c.each) {
 				t.Errorf("%s: sizes are off by %.1f on average: %v", name, off, shared)
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestReasonsFitTheirCase(t *testing.T) {

@@ -59,6 +59,9 @@ func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
 			}
 		}
 		m.Regions[i] = Class{Concepts: r.concepts, Score: s.score(r, rivals[0])}
+		if slices.ContainsFunc(families, func(f *class) bool { return f.concepts.Contains(r.concepts) }) {
+			m.Regions[i].Score -= familyFreedom // a family's few breadths fit it only so well, and shuffles cannot show that
+		}
 		for _, lost := range beaten {
 			if !lost {
 				m.Regions[i].Support += 1.0 / pool.Resamples
