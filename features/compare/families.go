@@ -52,13 +52,8 @@ func familyChanges(ctx context.Context, p *pool.Pool, both *pool.Neurons, models
 	}
 	found := together.Diagram()
 	for i, r := range found.Regions { // a region is a family too
-		if f := (population.Family{Concepts: r.Concepts, Estimate: r.Estimate}); r.Score > 0 && len(r.Concepts) > 1 {
-			for n, a := range found.Assignments {
-				if a.Region == i {
-					f.Members = append(f.Members, population.Member{Neuron: n, Probability: a.Probability})
-				}
-			}
-			found.Families = append(found.Families, f)
+		if r.Score > 0 && len(r.Concepts) > 1 {
+			found.Families = append(found.Families, found.RegionAsFamily(i))
 		}
 	}
 	found.Families = slices.DeleteFunc(found.Families, func(f population.Family) bool { return !(f.Score > 0) })

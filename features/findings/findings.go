@@ -156,13 +156,9 @@ func (a *Analysis) settleFamilies(rate float64) {
 		return !(f.QValue <= rate) || slices.ContainsFunc(shared, func(r population.Region) bool { return slices.Equal(r.Concepts, f.Concepts) })
 	})
 	slices.SortStableFunc(a.Families, func(f, g population.Family) int { return cmp.Compare(g.Size, f.Size) })
-	members := make([][]population.Member, len(a.Regions))
-	for n, own := range a.Assignments {
-		members[own.Region] = append(members[own.Region], population.Member{Neuron: n, Probability: own.Probability})
-	}
 	for i, r := range shared {
 		if len(r.Concepts) > 1 {
-			a.Families = append(a.Families, population.Family{Concepts: r.Concepts, Shares: slices.Repeat([]float64{1}, len(r.Concepts)), Estimate: r.Estimate, Members: members[i]})
+			a.Families = append(a.Families, a.RegionAsFamily(i))
 		}
 	}
 	for i, f := range a.Families {

@@ -2,6 +2,7 @@ package population
 
 import (
 	"math"
+	"slices"
 
 	"neurovenn/assemblies"
 )
@@ -42,6 +43,18 @@ type Diagram struct {
 	Families    []Family
 	Regions     []Region     // one has no concepts; their sizes add up to the pool's neurons
 	Assignments []Assignment // by neuron
+}
+
+// RegionAsFamily returns a region as the family in which every share is 1, and whose members are assigned to it.
+func (d *Diagram) RegionAsFamily(region int) Family {
+	r := &d.Regions[region]
+	f := Family{Concepts: r.Concepts, Shares: slices.Repeat([]float64{1}, len(r.Concepts)), Estimate: r.Estimate}
+	for n, own := range d.Assignments {
+		if own.Region == region {
+			f.Members = append(f.Members, Member{n, own.Probability})
+		}
+	}
+	return f
 }
 
 // Diagram lists the model's families and regions, the patterns of the other neurons, and
