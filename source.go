@@ -10,7 +10,7 @@ import (
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
 	"neurovenn/ingest"
-	"neurovenn/ingest/table"
+	"neurovenn/ingest/longform"
 	"neurovenn/recording"
 )
 
@@ -34,9 +34,9 @@ func Find(paths ...string) (sources []Source, err error) {
 	}
 	files, err := inputs.Find(paths, "")
 	for _, f := range files {
-		var split *table.Table
-		if table.Is(f.Path) {
-			split, _ = table.Split(f.Path) // Analyze will tell why not
+		var split *longform.Table
+		if longform.Is(f.Path) {
+			split, _ = longform.Split(f.Path) // Analyze will tell why not
 		}
 		if split == nil {
 			sources = append(sources, Source{Name: f.Name, Path: f.Path, root: f.Root})

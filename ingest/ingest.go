@@ -22,9 +22,9 @@ import (
 	"sync"
 
 	"neurovenn/ingest/format"
+	"neurovenn/ingest/longform"
 	"neurovenn/ingest/nwb"
 	"neurovenn/ingest/sorters"
-	"neurovenn/ingest/table"
 	"neurovenn/recording"
 )
 
@@ -181,15 +181,15 @@ func Extension(path string) string {
 // isSession reports whether a path is a folder, and neither a table in parts nor a Zarr store.
 func isSession(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir() && (!table.Is(path) && !nwb.IsZarr(path) || sorters.Files(path) != nil)
+	return err == nil && info.IsDir() && (!longform.Is(path) && !nwb.IsZarr(path) || sorters.Files(path) != nil)
 }
 
 func openFile(path string, layout format.Layout) (format.File, error) {
 	switch {
 	case isSession(path), layout.Spikes == "" && sorters.IsFile(path):
 		return sorters.Open(path, layout)
-	case table.Is(path):
-		return table.Open(path, layout)
+	case longform.Is(path):
+		return longform.Open(path, layout)
 	}
 	return nwb.Open(path, layout)
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"neurovenn/ingest"
-	"neurovenn/ingest/table"
+	"neurovenn/ingest/longform"
 	"neurovenn/internal/columnar"
 	"neurovenn/recording"
 	"neurovenn/schemas"
@@ -40,7 +40,7 @@ func TestSpikeTables(t *testing.T) {
 	s.write("one.csv", []byte("recording,unit,time\n"+s.SpikeRows("a,")))
 	var written []string
 	for _, name := range []string{"two.csv", "one.csv"} {
-		split, err := table.Split(s.path(name))
+		split, err := longform.Split(s.path(name))
 		if err == nil {
 			err = split.Recordings[0].Write(s.path("a.arrow"))
 		}
@@ -224,7 +224,7 @@ func FuzzCountTable(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "counts.csv")
 	f.Fuzz(func(t *testing.T, text string) {
 		writeFile(t, path, text)
-		if split, _ := table.Split(path); split != nil {
+		if split, _ := longform.Split(path); split != nil {
 			_ = split.Close()
 		}
 		checked, err := ingest.Open(path, ingest.Options{})

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"neurovenn/ingest"
-	"neurovenn/ingest/table"
+	"neurovenn/ingest/longform"
 	"neurovenn/option"
 )
 
@@ -74,7 +74,7 @@ func (s *search) expand(arg, path string) (folder string) {
 		if s.gaps = append(s.gaps, Gap{path, err}); filepath.Ext(path) == "" {
 			return path
 		}
-	case !info.IsDir() || table.Is(path):
+	case !info.IsDir() || longform.Is(path):
 		s.paths = append(s.paths, path)
 	default:
 		before := len(s.paths) + len(s.gaps)

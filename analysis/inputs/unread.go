@@ -9,7 +9,7 @@ import (
 	"neurovenn/ingest"
 	"neurovenn/ingest/format"
 	"neurovenn/ingest/lists"
-	"neurovenn/ingest/table"
+	"neurovenn/ingest/longform"
 )
 
 var (
@@ -36,7 +36,7 @@ func (s *search) unreadSessions(root string, trialLists []string) (unread []stri
 		}
 	}
 	listed := map[string]bool{}
-	if !slices.ContainsFunc(s.paths, table.Is) { // the names may be those of a table's recordings
+	if !slices.ContainsFunc(s.paths, longform.Is) { // the names may be those of a table's recordings
 		for _, list := range trialLists {
 			lists.List{Path: list}.Recordings(func(name string, _ int) { listed[filepath.Join(root, name)] = true })
 		}

@@ -10,7 +10,7 @@ import (
 
 	"neurovenn/analysis/inputs"
 	"neurovenn/cmd/pipeline/internal/worker"
-	"neurovenn/ingest/table"
+	"neurovenn/ingest/longform"
 	"neurovenn/internal/parallel"
 	"neurovenn/option"
 	"neurovenn/schemas"
@@ -107,7 +107,7 @@ func (r Request) split(ctx context.Context, spell option.Speller, files []inputs
 	children := &worker.Children{Stall: r.Timeout, Spell: spell}
 	defer children.Close()
 	for i, file := range files {
-		if !table.Is(file.Path) {
+		if !longform.Is(file.Path) {
 			all = append(all, file)
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 
 	"neurovenn/analysis/inputs"
 	"neurovenn/cmd/pipeline/internal/store"
-	"neurovenn/ingest/table"
+	"neurovenn/ingest/longform"
 	"neurovenn/internal/label"
 	"neurovenn/schemas"
 )
@@ -76,7 +76,7 @@ func (d *Draft) Judge(allowEmpty bool) error {
 				d.Spell("ForgetStale"))
 		}
 		where := shortPath(input.Path)
-		if table.Is(input.Path) && filepath.Base(input.Recording)+filepath.Ext(input.Path) != filepath.Base(input.Path) {
+		if longform.Is(input.Path) && filepath.Base(input.Recording)+filepath.Ext(input.Path) != filepath.Base(input.Path) {
 			where += ", " + input.Recording
 		}
 		d.Warn(fmt.Sprintf("%s (%s): %s", where, input.Status, reason),

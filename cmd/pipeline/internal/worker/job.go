@@ -20,7 +20,7 @@ import (
 	"neurovenn/analysis/inputs"
 	"neurovenn/features/response"
 	"neurovenn/ingest"
-	"neurovenn/ingest/table"
+	"neurovenn/ingest/longform"
 	"neurovenn/internal/columnar"
 	"neurovenn/option"
 	"neurovenn/recording"
@@ -82,7 +82,7 @@ func (j *Job) split(ctx context.Context, progress func(float64)) (outcome Outcom
 			err = analysis.ErrChanged
 		}
 	}()
-	t, err := table.Split(j.Path)
+	t, err := longform.Split(j.Path)
 	if err != nil {
 		return outcome, analysis.Fault{Err: err}
 	}

@@ -1,7 +1,7 @@
-// Package table reads plain tables, as Parquet, Arrow or CSV: a spike table has a row
+// Package longform reads tables in long form, as Parquet, Arrow or CSV: a spike table has a row
 // for each spike, and a count table one for each unit and trial. A column named
 // recording makes several recordings of one file.
-package table
+package longform
 
 import (
 	"cmp"
