@@ -5,7 +5,8 @@ var (
 	OverlapChanges = define[OverlapChange](Layout{Name: "overlap_changes", Row: "pair of concepts whose overlap could be tested",
 		Note: "That takes at least two neurons that respond to both, in the two conditions taken together."})
 	FamilyChanges = define[FamilyChange](Layout{Name: "family_changes", Row: "concept of a family that could be tested",
-		Note: "The families are found in the two conditions taken together. A test takes two of a family's neurons that respond to the concept."})
+		Note: "The families are found in the two conditions taken together. " +
+			"A test takes two of a family's neurons that respond to the concept."})
 	UnitChanges = define[UnitChange](Layout{Name: "unit_changes",
 		Row: "unit and concept that it responds to, in the two conditions taken together"})
 
@@ -24,7 +25,7 @@ type OverlapChange struct {
 	Units         int     `col:"units" doc:"Neurons that take part in the test"`
 	SizeBefore    float64 `col:"size_before,null" doc:"Estimated intersection in the first condition"`
 	SizeAfter     float64 `col:"size_after,null" doc:"And in the second"`
-	OverlapBefore float64 `col:"overlap_before,null" doc:"That over the mean size of the two assemblies, in the first condition; null where they hold under 5 neurons"`
+	OverlapBefore float64 `col:"overlap_before,null" doc:"size_before over the assemblies' mean size; null if they hold under 5 neurons"`
 	OverlapAfter  float64 `col:"overlap_after,null" doc:"And in the second"`
 	Z             float64 `col:"z" doc:"Of the change; positive if the overlap grew"`
 	PValue        float64 `col:"p_value" doc:"Two-sided"`

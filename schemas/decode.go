@@ -15,7 +15,7 @@ type Similarity struct {
 	Area       string  `col:"area,null" doc:"The neurons' brain area"`
 	Concept1   string  `col:"concept_1" doc:"The first concept in order of name"`
 	Concept2   string  `col:"concept_2" doc:"The other"`
-	Similarity float64 `col:"similarity" doc:"Pearson correlation of their population vectors, with each neuron's rates standardised over its concepts"`
+	Similarity float64 `col:"similarity" doc:"Pearson correlation over neurons, whose rates are each standardised over their concepts"`
 	Neurons    int     `col:"neurons" doc:"Those that saw both, and whose rates differ between concepts"`
 }
 

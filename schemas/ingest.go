@@ -3,11 +3,14 @@ package schemas
 // The tables that `pipeline ingest` writes.
 var (
 	Recordings = define[Recording](Layout{Name: "recordings", Row: "input file",
-		Note: "The numbers are 0 for a recording that was set aside."})
+		Note: "The numbers are 0 for a recording that was skipped. A call takes a `smallest_p_value` below `--alpha`. " +
+			"`onset_lag` is null if the clocks agree."})
 	Units = define[Unit](Layout{Name: "units", Row: "unit",
 		Note: "The files' own scalar unit columns follow these, null where a file lacks one. " +
-			"One that is named like a column of ours gains the prefix `file_`; one whose type differs between files becomes text."})
-	Trials = define[Trial](Layout{Name: "trials", Row: "trial"})
+			"One that is named like a column of ours gains the prefix `file_`; one whose type differs between files becomes text. " +
+			"`isi_violations` and `presence_ratio` are the file's own figures, if it has them."})
+	Trials = define[Trial](Layout{Name: "trials", Row: "trial",
+		Note: "Rows with one onset are one trial with several concepts."})
 	Counts = define[Count](Layout{Name: "counts", Row: "unit and trial on which it was observed", Parts: true})
 	PSTH   = define[Bin](Layout{Name: "psth", Row: "unit, concept and bin, from the baseline's start to the window's end", Parts: true})
 
@@ -21,9 +24,17 @@ var (
 
 	StimulusResponses = define[StimulusResponse](Layout{Name: "stimulus_responses", Row: "unit and stimulus, where a concept has several",
 		Note: "Each stimulus is tested against the others by the default test, whatever `--criterion` is."})
+
+	// What is kept of a concept cell's spikes, so that its sorting can be judged.
+	SpikeIntervals = define[SpikeInterval](Layout{Name: "spike_intervals",
+		Row: "concept cell and millisecond of interval between its spikes, up to 100"})
+	Waveforms      = define[WaveformSample](Layout{Name: "waveforms", Row: "sample of a concept cell's mean waveform, if one is stored"})
+	SpikeWaveforms = define[SpikeSample](Layout{Name: "spike_waveforms",
+		Row:  "sample of one of up to 100 evenly spaced spikes of a concept cell",
+		Note: "wave_clus, Combinato and OSort keep single spikes."})
 )
 
-// Status says whether a recording is in the tables, or why it was set aside.
+// Status says whether a recording is in the tables, or why it was skipped.
 type Status string
 
 // The statuses of a recording.
@@ -40,12 +51,12 @@ func (s Status) Used() bool { return s == OK || s == Stale }
 
 // Recording is a row of Recordings.
 type Recording struct {
-	Recording        string  `col:"recording" doc:"The path of its file or folder below --root, without a file's extension; or its name in a table"`
+	Recording        string  `col:"recording" doc:"Its path below --root, without a file's extension; or its name in a table"`
 	Subject          string  `col:"subject,null" doc:"The file's subject id"`
 	Task             string  `col:"task,null" doc:"Its task; different tasks never share a pool"`
 	Pool             string  `col:"pool,null" doc:"The pool it is analysed in"`
 	Status           Status  `col:"status" doc:"ok, stale (its last good result stands), duplicate, failed or busy"`
-	Message          string  `col:"message" doc:"Why it was set aside or is stale, and what was mended or left out"`
+	Message          string  `col:"message" doc:"Why it was skipped or is stale, and what was repaired or left out"`
 	Source           string  `col:"source" doc:"Where in the file its concepts, onsets and spikes came from"`
 	Units            int     `col:"units" doc:"Units that passed the filters"`
 	Trials           int     `col:"trials" doc:"Trials that were kept"`
@@ -66,8 +77,8 @@ type Recording struct {
 	FilteredTrials   int     `col:"filtered_trials" doc:"Trials dropped by --trials"`
 	RepeatedTrials   int     `col:"repeated_trials" doc:"Trials dropped for repeating another's concept and onset"`
 	UnobservedTrials int     `col:"unobserved_trials" doc:"Trials that were kept, but on which no unit was observed"`
-	SmallestP        float64 `col:"smallest_p_value,null" doc:"The least p-value that the default test can reach with these trials; no concept can be called unless it is below --alpha"`
-	OnsetLag         float64 `col:"onset_lag,null" doc:"Seconds from the onsets to the rise of the units' activity, if no response can come at that lag; null if the clocks agree"`
+	SmallestP        float64 `col:"smallest_p_value,null" doc:"The least that the default test can reach with these trials"`
+	OnsetLag         float64 `col:"onset_lag,null" doc:"Seconds from onset to a rise in activity at which no response can come"`
 }
 
 // Unit is a row of Units.
@@ -81,13 +92,13 @@ type Unit struct {
 	Spikes        int     `col:"spikes,null" doc:"Spikes in the whole recording; null for a count table"`
 	Rate          float64 `col:"rate,null" doc:"Mean rate in Hz from the recording's first spike to its last, while it was observed"`
 	Concepts      int     `col:"concepts" doc:"Concepts it responds to; a concept cell has at least one"`
-	SingleStimuli int     `col:"single_stimuli,null" doc:"Stimuli it responds to without responding to their concept; null unless some concept has several"`
+	SingleStimuli int     `col:"single_stimuli,null" doc:"Stimuli it responds to, but not their concept; null if each concept has one"`
 	Nonselective  bool    `col:"nonselective" doc:"It responds to every concept alike, so it is no concept cell"`
-	PValue        float64 `col:"p_value,null" doc:"Against its responding to no concept more than the others, by the default test; null if it saw no trial"`
+	PValue        float64 `col:"p_value,null" doc:"Of the default test, against its preferring no concept; null if it saw no trial"`
 	QValue        float64 `col:"q_value,null" doc:"False discovery rate, over all units"`
-	Selectivity   float64 `col:"selectivity,null" doc:"Depth of selectivity: 0 if its rate is the same for all concepts, and 1 if it fires for one alone"`
-	ISIViolations float64 `col:"isi_violations,null" doc:"Rate of contaminating spikes over its own rate, from the intervals under 1.5 ms; or the file's own figure"`
-	PresenceRatio float64 `col:"presence_ratio,null" doc:"Proportion of the recording's minutes in which it fires; or the file's own figure"`
+	Selectivity   float64 `col:"selectivity,null" doc:"Depth of selectivity: 0 for equal rates, 1 if it fires for one concept alone"`
+	ISIViolations float64 `col:"isi_violations,null" doc:"Rate of contaminating spikes over its own, from the intervals under 1.5 ms"`
+	PresenceRatio float64 `col:"presence_ratio,null" doc:"Proportion of the recording's minutes in which it fires"`
 	SNR           float64 `col:"snr,null" doc:"The file's own signal-to-noise ratio"`
 	Train         string  `col:"train,null" doc:"Digest of its spike times; null if it has none"`
 	Neuron        int     `col:"neuron,null" doc:"Equal for the units that count as one neuron: see [One neuron counts once](neurons.md)"`
@@ -102,8 +113,8 @@ type Trial struct {
 	Position  int     `col:"position" doc:"Which of that row's presentations, from 0"`
 	Concept   string  `col:"concept" doc:"What was shown"`
 	Stimulus  string  `col:"stimulus,null" doc:"The picture, word or smell that stood for the concept; null if the trials name none"`
-	Onset     float64 `col:"onset,null" doc:"Seconds on the recording's clock; null for a count table. Rows with one onset are one trial with several concepts"`
-	Duration  float64 `col:"duration,null" doc:"Seconds from the onset to the end of its row of the trial table; null if the file gives none, or if the row has a later presentation"`
+	Onset     float64 `col:"onset,null" doc:"Seconds on the recording's clock; null for a count table"`
+	Duration  float64 `col:"duration,null" doc:"Seconds to the end of its row; null without one, or if the row has a later presentation"`
 }
 
 // Count is a row of Counts.
@@ -132,7 +143,7 @@ type Spike struct {
 	Unit      int     `col:"unit" doc:"The unit"`
 	Trial     int     `col:"trial" doc:"The trial"`
 	Concept   string  `col:"concept" doc:"What was shown"`
-	Repeat    int     `col:"repeat" doc:"Place of the trial among the unit's trials of that concept, from 0, in order of stimulus and then of time"`
+	Repeat    int     `col:"repeat" doc:"Place among the unit's trials of that concept, from 0, by stimulus and then by time"`
 	Time      float64 `col:"time" doc:"Seconds from onset"`
 	Stimulus  string  `col:"stimulus,null" doc:"As in trials"`
 }
@@ -146,7 +157,7 @@ type Response struct {
 	Rate              float64 `col:"rate" doc:"Mean rate in --window, in Hz"`
 	RateSE            float64 `col:"rate_se,null" doc:"Its standard error over the trials"`
 	BaselineRate      float64 `col:"baseline_rate,null" doc:"Mean rate in --baseline, in Hz; null without baseline counts"`
-	Latency           float64 `col:"latency,null" doc:"Seconds from onset to the start of the response; null without one, or if the trials do not show when it starts"`
+	Latency           float64 `col:"latency,null" doc:"Seconds from onset to the start of a response; null if the trials show none"`
 	PValue            float64 `col:"p_value" doc:"Of the response criterion"`
 	WindowStart       float64 `col:"window_start,null" doc:"Start of the part of the window that gave p_value, in seconds from onset"`
 	WindowEnd         float64 `col:"window_end,null" doc:"Its end"`
@@ -169,4 +180,29 @@ type StimulusResponse struct {
 	RateSE     float64 `col:"rate_se,null" doc:"Its standard error over the trials"`
 	PValue     float64 `col:"p_value" doc:"Of the default test"`
 	Responsive bool    `col:"responsive" doc:"The unit is called for the stimulus"`
+}
+
+// SpikeInterval is a row of SpikeIntervals.
+type SpikeInterval struct {
+	Recording string  `col:"recording" doc:"The unit's recording"`
+	Unit      int     `col:"unit" doc:"The unit"`
+	BinStart  float64 `col:"bin_start" doc:"Seconds from one spike to the next"`
+	Count     int     `col:"count" doc:"Such intervals in the whole recording"`
+}
+
+// SpikeSample is a row of SpikeWaveforms.
+type SpikeSample struct {
+	Recording string  `col:"recording" doc:"The unit's recording"`
+	Unit      int     `col:"unit" doc:"The unit"`
+	Spike     int     `col:"spike" doc:"Among those that were kept, from 0"`
+	Sample    int     `col:"sample" doc:"From 0"`
+	Value     float64 `col:"value,null" doc:"As in waveforms"`
+}
+
+// WaveformSample is a row of Waveforms.
+type WaveformSample struct {
+	Recording string  `col:"recording" doc:"The unit's recording"`
+	Unit      int     `col:"unit" doc:"The unit"`
+	Sample    int     `col:"sample" doc:"From 0"`
+	Value     float64 `col:"value,null" doc:"On the unit's peak channel, in the file's own unit"`
 }

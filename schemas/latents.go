@@ -3,11 +3,12 @@ package schemas
 // The tables that `pipeline latents` writes. No number in them is ever null.
 var (
 	LatentRecordings = define[LatentRecording](Layout{Name: "recordings", Row: "input file",
-		Note: "The numbers are 0 for a recording that was set aside."})
+		Note: "The numbers are 0 for a recording that was skipped."})
 	Latents = define[Latent](Layout{Name: "latents", Row: "fitted model, trial, bin and dimension",
 		Note: "If several models were fitted, choose one by `model` and `dims`."})
 	LatentScores = define[LatentScore](Layout{Name: "latent_scores", Row: "model or baseline of a recording",
-		Note: "All rows of a recording are scored on the same held-out trials."})
+		Note: "All rows of a recording are scored on the same held-out trials. " +
+			"Co-smoothing predicts each quarter of the units from the others."})
 	LatentModels = define[LatentModel](Layout{Name: "latent_models", Row: "fitted model",
 		Note: "`pipeline latents --apply` reads it; [Latent dynamics](latents.md#saved-models) gives the form."})
 )
@@ -23,7 +24,7 @@ type LatentRecording struct {
 	Recording string `col:"recording" doc:"The file's path below --root, without its extension"`
 	Subject   string `col:"subject,null" doc:"The file's subject id"`
 	Status    Status `col:"status" doc:"ok, stale (its last good result stands), duplicate, failed or busy"`
-	Message   string `col:"message" doc:"Why it was set aside or is stale, and what was mended or left out"`
+	Message   string `col:"message" doc:"Why it was skipped or is stale, and what was repaired or left out"`
 	Source    string `col:"source" doc:"Where in the file its concepts, onsets and spikes came from"`
 	Units     int    `col:"units" doc:"Units that passed the filters"`
 	Trials    int    `col:"trials" doc:"Trials that have a trajectory"`
@@ -49,7 +50,7 @@ type LatentScore struct {
 	Recording     string  `col:"recording" doc:"Its recording"`
 	Model         string  `col:"model" doc:"plds, pflds or svae, or the baseline constant or psth"`
 	Dims          int     `col:"dims" doc:"How many dimensions it has; 0 for a baseline"`
-	BitsPerSpike  float64 `col:"bits_per_spike" doc:"Co-smoothing: gain over each unit's mean count, predicting each quarter of the units from the others"`
+	BitsPerSpike  float64 `col:"bits_per_spike" doc:"Co-smoothing: gain over each unit's mean count"`
 	StandardError float64 `col:"bits_per_spike_se" doc:"Its standard error over the held-out trials"`
 	OneStepAhead  float64 `col:"one_step_log_likelihood" doc:"Of a bin given the earlier ones, in nats per unit and bin"`
 	Trials        int     `col:"test_trials" doc:"Held-out trials"`

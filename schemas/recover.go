@@ -4,11 +4,18 @@ package schemas
 var (
 	Regions = define[Region](Layout{Name: "regions", Row: "region",
 		Note: "The units that respond to nothing form a region with no rows in `region_concepts`. " +
-			"For a bare intersection table, the columns that need units are null."})
+			"For a bare intersection table, the columns that need units are null. " +
+			"A pattern that is no class of the model has no interval and no `q_value`. " +
+			"An observed neuron saw at least two of a region's concepts, if it has several; in the region without any, it has no call."})
 	RegionConcepts = define[RegionConcept](Layout{Name: "region_concepts", Row: "concept of a region"})
 	Alternatives   = define[Alternative](Layout{Name: "alternatives", Row: "concept of a region in another diagram that fits as well"})
 	Assignments    = define[Assignment](Layout{Name: "assignments", Row: "unit"})
 	Pools          = define[Pool](Layout{Name: "pools", Row: "pool"})
+	Families       = define[Family](Layout{Name: "families", Row: "family that is a finding",
+		Note: "A family is a set of concepts of which the same neurons each respond to some. Families may share concepts. " +
+			"A shared region of two or more concepts is listed too, with every share 1. " +
+			"For a bare intersection table, the columns that need units are null."})
+	FamilyConcepts = define[FamilyConcept](Layout{Name: "family_concepts", Row: "concept of a family"})
 )
 
 // Region is a row of Regions.
@@ -18,14 +25,14 @@ type Region struct {
 	Label      string  `col:"label" doc:"Its concepts, joined by a plus sign, for reading; compute with region_concepts"`
 	Concepts   int     `col:"concepts" doc:"How many concepts it has"`
 	Size       float64 `col:"size" doc:"Estimated number of neurons"`
-	Low        float64 `col:"size_low,null" doc:"Lower end of the 95% interval, given that the region exists; null for a pattern that is no class of the model"`
+	Low        float64 `col:"size_low,null" doc:"Lower end of the 95% interval, given that the region exists"`
 	High       float64 `col:"size_high,null" doc:"Upper end of the 95% interval"`
 	Shared     bool    `col:"shared" doc:"It is a finding: a class of neurons, and not the pattern of a few"`
 	Support    float64 `col:"support,null" doc:"Proportion of resampled studies in which it recurs"`
 	Recordings int     `col:"recordings,null" doc:"Recordings that the observed neurons come from"`
 	Subjects   int     `col:"subjects,null" doc:"Subjects that the observed neurons come from"`
-	Observed   int     `col:"observed,null" doc:"Neurons called for all of its concepts that they saw, which are at least two if it has several; for the region without concepts, those called for none"`
-	QValue     float64 `col:"q_value,null" doc:"False discovery rate, over the study; 1 without the minimum support, and null for a pattern that is no class of the model"`
+	Observed   int     `col:"observed,null" doc:"Neurons called for all of its concepts that they saw"`
+	QValue     float64 `col:"q_value,null" doc:"False discovery rate, over the study; 1 without the minimum support"`
 }
 
 // AsFamily returns the row under which a shared region is listed among the families, but for its number.
@@ -71,11 +78,35 @@ type Pool struct {
 	Order    int     `col:"order,null" doc:"Of its largest intersections: --order, or less where the pool is too dense for that"`
 	Method   string  `col:"method" doc:"What found the diagram"`
 	Residual float64 `col:"residual,null" doc:"How far the diagram's intersections are from the table's"`
-	Verdict  string  `col:"verdict" doc:"unique, ambiguous, fits, no_fit, no_structure, underpowered, or failed if the pool could not be analysed"`
+	Verdict  string  `col:"verdict" doc:"unique, ambiguous, fits, no_fit, no_structure, underpowered, or failed (not analysed)"`
 	Message  string  `col:"message" doc:"The verdict's reason, in words"`
 
 	Shuffles         int     `col:"shuffles,null" doc:"How many times the analysis was repeated on shuffled labels"`
-	ShuffledFamilies float64 `col:"shuffled_families,null" doc:"Mean number of families in a shuffle that would pass as the real ones do"`
+	ShuffledFamilies float64 `col:"shuffled_families,null" doc:"Mean number of families in a shuffle that pass as the real ones do"`
 	ShuffledRegions  float64 `col:"shuffled_regions,null" doc:"Likewise of shared regions"`
 	ShuffledPairs    float64 `col:"shuffled_pairs,null" doc:"Likewise of associated pairs"`
+}
+
+// Family is a row of Families.
+type Family struct {
+	Pool       string  `col:"pool" doc:"Its pool"`
+	Family     int     `col:"family" doc:"Number within the pool, from 0"`
+	Label      string  `col:"label" doc:"Its concepts, joined by a plus sign, for reading; compute with family_concepts"`
+	Concepts   int     `col:"concepts" doc:"How many concepts it has"`
+	Size       float64 `col:"size" doc:"Estimated number of neurons, each of which responds to at least one of its concepts"`
+	Low        float64 `col:"size_low,null" doc:"Lower end of the 95% interval"`
+	High       float64 `col:"size_high,null" doc:"Upper end of the 95% interval"`
+	Support    float64 `col:"support,null" doc:"Proportion of resampled studies in which it recurs"`
+	Recordings int     `col:"recordings,null" doc:"Recordings that the observed neurons come from"`
+	Subjects   int     `col:"subjects,null" doc:"Subjects that the observed neurons come from"`
+	Observed   int     `col:"observed,null" doc:"Neurons called for two or more of its concepts; for a shared region, as in regions"`
+	QValue     float64 `col:"q_value,null" doc:"False discovery rate, over the study"`
+}
+
+// FamilyConcept is a row of FamilyConcepts.
+type FamilyConcept struct {
+	Pool    string  `col:"pool" doc:"The family's pool"`
+	Family  int     `col:"family" doc:"The family"`
+	Concept string  `col:"concept" doc:"One of its concepts"`
+	Share   float64 `col:"share" doc:"Of the family's neurons, those that respond to the concept"`
 }
