@@ -5,7 +5,9 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 // The gratings that probe a cell, and that it can be trained on. A grating of
@@ -16,6 +18,7 @@ const (
 	frequencyStep       = 0.02 // cycles per site, or per step
 	spatialFrequencies  = 15
 	temporalFrequencies = 10
+	patterns            = spatialFrequencies * Directions // numbered by frequency, and then by direction
 )
 
 func frequency(i int) float64 { return frequencyStep * float64(i+1) }
@@ -30,46 +33,40 @@ func along(source, direction int) float64 {
 	return x*cos + y*sin
 }
 
-// plane holds exp(2πi·f·(x·cos θ + y·sin θ)) at every source.
-type plane struct{ re, im [sources]float64 }
-
-func newPlane(direction int, f float64) *plane {
-	p := new(plane)
-	for j := range sources {
-		p.im[j], p.re[j] = math.Sincos(2 * math.Pi * f * along(j, direction))
+// gains returns, for each row w of some filters, its Fourier coefficient Σ w(j)·exp(2πi·cycles(j)).
+func gains(filters *mat.Dense, cycles func(j int) float64) []complex128 {
+	rows, n := filters.Dims()
+	sin, cos, sums := make([]float64, n), make([]float64, n), make([]complex128, rows)
+	for j := range n {
+		sin[j], cos[j] = math.Sincos(2 * math.Pi * cycles(j))
 	}
-	return p
+	for i := range sums {
+		sums[i] = complex(floats.Dot(cos, filters.RawRowView(i)), floats.Dot(sin, filters.RawRowView(i)))
+	}
+	return sums
 }
 
-func (p *plane) dot(weights *[sources]float64) complex128 {
-	return complex(floats.Dot(p.re[:], weights[:]), floats.Dot(p.im[:], weights[:]))
+// inSpace returns the gains of filters over the sources, for one of the patterns.
+func inSpace(filters *mat.Dense, pattern int) []complex128 {
+	return gains(filters, func(source int) float64 { return frequency(pattern/Directions) * along(source, pattern%Directions) })
 }
-
-// delay returns exp(2πi·v·lag).
-func delay(v float64, lag int) complex128 { return cmplx.Rect(1, 2*math.Pi*v*float64(lag)) }
 
 // gratingBank holds the complex amplitude X of each ON input for each grating,
 // as the product of a gain in space and a gain in time.
 type gratingBank struct {
-	spatial  [Directions * spatialFrequencies][]complex128 // by site
-	temporal [temporalFrequencies][filters]complex128
+	spatial  [patterns][]complex128            // by site
+	temporal [temporalFrequencies][]complex128 // by filter
 }
 
 // newGratingBank gives the gratings the contrast at which a source has unit variance.
 func newGratingBank(p *pathway) *gratingBank {
 	b := new(gratingBank)
 	for i := range b.spatial {
-		wave := newPlane(i%Directions, frequency(i/Directions))
-		for site := range p.spatial {
-			b.spatial[i] = append(b.spatial[i], math.Sqrt2*wave.dot(&p.spatial[site]))
-		}
+		b.spatial[i] = inSpace(p.spatial, i)
+		cmplxs.ScaleReal(math.Sqrt2, b.spatial[i])
 	}
 	for v := range b.temporal {
-		for f := range filters {
-			for l, h := range p.temporal[f] {
-				b.temporal[v][f] += complex(h, 0) * delay(frequency(v), l)
-			}
-		}
+		b.temporal[v] = gains(p.temporal, func(lag int) float64 { return frequency(v) * float64(lag) })
 	}
 	return b
 }
@@ -80,10 +77,10 @@ func (b *gratingBank) glimpses(random *rand.Rand) func() []float64 {
 	sites := len(b.spatial[0])
 	x := make([]float64, filters*sites)
 	return func() []float64 {
-		gains, phase := b.spatial[random.IntN(len(b.spatial))], delay(random.Float64(), 1)
+		spatial, phase := b.spatial[random.IntN(patterns)], cmplx.Rect(1, 2*math.Pi*random.Float64())
 		for f, h := range b.temporal[random.IntN(temporalFrequencies)] {
 			h *= phase
-			for site, gain := range gains {
+			for site, gain := range spatial {
 				x[f*sites+site] = real(gain * h)
 			}
 		}
@@ -95,13 +92,13 @@ func (b *gratingBank) glimpses(random *rand.Rand) func() []float64 {
 // If the output has the amplitude U, then over a cycle u² averages |U|²/2, u⁴ 3|U|⁴/8,
 // x·u Re(X·Ū)/2, and x·u³ 3|U|²·Re(X·Ū)/8.
 func (b *gratingBank) expect(update, net []float64, epsilon float64) {
-	const weight = 1.0 / (Directions * spatialFrequencies * temporalFrequencies)
+	const weight = 1.0 / (patterns * temporalFrequencies)
 	sites := len(net) / filters
-	var outputs [len(b.spatial)][temporalFrequencies]complex128
+	var outputs [patterns][temporalFrequencies]complex128
 	var m2, m4 float64
-	for i, gains := range &b.spatial {
+	for i, spatial := range &b.spatial {
 		var prompt, lagged complex128
-		for site, gain := range gains {
+		for site, gain := range spatial {
 			prompt, lagged = prompt+scaled(gain, net[site]), lagged+scaled(gain, net[sites+site])
 		}
 		for v, h := range b.temporal {
@@ -111,14 +108,14 @@ func (b *gratingBank) expect(update, net []float64, epsilon float64) {
 		}
 	}
 	clear(update)
-	for i, gains := range &b.spatial {
+	for i, spatial := range &b.spatial {
 		var prompt, lagged complex128
 		for v, h := range b.temporal {
 			u := outputs[i][v]
 			back := scaled(cmplx.Conj(u), weight*(0.5+epsilon*m2/m4*3*power(u)/8))
 			prompt, lagged = prompt+back*h[0], lagged+back*h[1]
 		}
-		for site, gain := range gains {
+		for site, gain := range spatial {
 			update[site] += real(gain * prompt)
 			update[sites+site] += real(gain * lagged)
 		}
@@ -140,23 +137,19 @@ type Selectivity struct {
 	DSI float64 // (preferred − opposite) / (preferred + opposite)
 }
 
-// Selectivity probes the field with every grating. The output's amplitude is
-// |Σ g(j,l)·exp(2πi·(f·(x·cos θ + y·sin θ) + v·l))|.
-func (g *Field) Selectivity() Selectivity {
-	var s Selectivity
+// probe shows a field every grating. The output's amplitude is
+// |Σ g(l,j)·exp(2πi·(f·(x·cos θ + y·sin θ) + v·l))|.
+func probe(field *mat.Dense) (s Selectivity) {
 	largest := 0.0
 	for f := range spatialFrequencies {
 		var amplitudes [temporalFrequencies][Directions]float64
 		for direction := range Directions {
-			wave := newPlane(direction, frequency(f))
-			var sums [temporalFrequencies]complex128
-			for l := range g {
-				gain := wave.dot(&g[l])
-				for v := range sums {
-					sums[v] += gain * delay(frequency(v), l)
+			byLag := inSpace(field, f*Directions+direction)
+			for v := range amplitudes {
+				var sum complex128
+				for l, gain := range byLag {
+					sum += gain * cmplx.Rect(1, 2*math.Pi*frequency(v)*float64(l))
 				}
-			}
-			for v, sum := range sums {
 				amplitudes[v][direction] = cmplx.Abs(sum)
 			}
 		}
@@ -167,11 +160,8 @@ func (g *Field) Selectivity() Selectivity {
 			}
 		}
 	}
-	for direction := range s.Amplitudes {
-		s.Amplitudes[direction] /= largest
-	}
-	turned := func(quarters int) float64 { return s.Amplitudes[(s.Preferred+quarters*Directions/4)%Directions] }
-	contrast := func(other float64) float64 { return (1 - other) / (1 + other) }
-	s.OSI, s.DSI = contrast((turned(1)+turned(3))/2), contrast(turned(2))
+	floats.Scale(1/largest, s.Amplitudes[:])
+	tuning := s.Tuning()
+	s.OSI, s.DSI = tuning.OSI, tuning.DSI
 	return s
 }

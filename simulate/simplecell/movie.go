@@ -39,8 +39,8 @@ func (p *pathway) movie(draw func(frame []float64) bool) func() []float64 {
 		if step++; draw(frame) {
 			for l := range Lags {
 				x := ahead[(step+l)%Lags]
-				floats.AddScaled(x[:n], p.temporal[0][l], frame)
-				floats.AddScaled(x[n:], p.temporal[1][l], frame)
+				floats.AddScaled(x[:n], p.temporal.At(0, l), frame)
+				floats.AddScaled(x[n:], p.temporal.At(1, l), frame)
 			}
 		}
 		return ahead[step%Lags]
@@ -58,7 +58,7 @@ func (p *pathway) flashes(random *rand.Rand) func([]float64) bool {
 		for ; next < sources; next += 1 + gap() {
 			value := size * random.NormFloat64()
 			for site := range frame {
-				frame[site] += value * p.spatial[site][next]
+				frame[site] += value * p.spatial.At(site, next)
 			}
 		}
 		next -= sources
@@ -74,7 +74,7 @@ func (p *pathway) noise(fill func([]float32)) func([]float64) bool {
 	values := make([]float32, sources)
 	starts, rows := make([]int, p.sites()), make([][]float32, p.sites())
 	for site := range rows {
-		row, floor := p.spatial[site][:], negligible*p.arbor[site]
+		row, floor := p.spatial.RawRowView(site), negligible*p.arbor[site]
 		for ; math.Abs(row[0]) < floor; row = row[1:] {
 			starts[site]++
 		}

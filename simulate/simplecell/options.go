@@ -89,8 +89,3 @@ func (o Options) Validate() error {
 	}
 	return option.Within("Epsilon", o.Epsilon, -MaxEpsilon, MaxEpsilon)
 }
-
-// excessKurtosis is that of one source.
-func (i Input) excessKurtosis() float64 {
-	return map[Input]float64{Sparse: 3/flashProbability - 3, Laplace: 3, Uniform: -1.2}[i]
-}

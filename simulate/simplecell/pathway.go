@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 // The extent of a receptive field.
@@ -16,10 +17,7 @@ const (
 	filters = 2 // non-lagged and lagged
 )
 
-// Field is a receptive field: the weight of each source at each lag.
-// Source (x, y) has the index (y+Reach)·Side + x+Reach.
-type Field [Lags][sources]float64
-
+// position returns the place of the source with the index (y+Reach)·Side + x+Reach.
 func position(source int) (x, y float64) {
 	return float64(source%Side - Reach), float64(source/Side - Reach)
 }
@@ -30,9 +28,9 @@ func position(source int) (x, y float64) {
 // Weights are kept as v = w/√A and inputs as √A·x. The output is unchanged, and
 // the arbor A drops out of both the rule and the constraint Σw²/A = 1.
 type pathway struct {
-	arbor    []float64          // √A, by site
-	spatial  [][sources]float64 // √A·G, by site and source
-	temporal [filters][Lags]float64
+	arbor    []float64  // √A, by site
+	spatial  *mat.Dense // √A·G, by site and source
+	temporal *mat.Dense // by filter and lag
 }
 
 func newPathway(shape Arbor, angle float64) *pathway {
@@ -40,70 +38,61 @@ func newPathway(shape Arbor, angle float64) *pathway {
 	if shape == Round {
 		short = long
 	}
-	p := &pathway{temporal: [filters][Lags]float64{temporalFilter(0), temporalFilter(math.Pi / 2)}}
-	centred := hatAround(0, 0)
-	norm := floats.Norm(centred[:], 2)
+	p := &pathway{temporal: mat.NewDense(filters, Lags, append(temporalFilter(0), temporalFilter(math.Pi/2)...))}
+	var rows []float64
+	norm := floats.Norm(hatAround(0, 0), 2)
 	sin, cos := math.Sincos(angle)
 	for site := range sources {
 		x, y := position(site)
 		a, b := (x*cos+y*sin)/long, (y*cos-x*sin)/short
 		if density := 1 - a*a - b*b; density > 1e-9 { // a round arbor's rim passes through sites
 			row := hatAround(x, y)
-			floats.Scale(math.Sqrt(density)/norm, row[:])
-			p.arbor, p.spatial = append(p.arbor, math.Sqrt(density)), append(p.spatial, row)
+			floats.Scale(math.Sqrt(density)/norm, row)
+			p.arbor, rows = append(p.arbor, math.Sqrt(density)), append(rows, row...)
 		}
 	}
+	p.spatial = mat.NewDense(p.sites(), sources, rows)
 	return p
 }
 
 // hatAround returns the Mexican hat centred on (x, y), at every source.
-func hatAround(x, y float64) (hat [sources]float64) {
+func hatAround(x, y float64) (hat []float64) {
 	const width = 0.8
-	for j := range hat {
+	for j := range sources {
 		jx, jy := position(j)
 		d := ((jx-x)*(jx-x) + (jy-y)*(jy-y)) / (width * width)
-		hat[j] = math.Exp(-d/2) - math.Exp(-d/8)/4
+		hat = append(hat, math.Exp(-d/2)-math.Exp(-d/8)/4)
 	}
 	return hat
 }
 
-func temporalFilter(phase float64) (h [Lags]float64) {
-	for l := range h {
+func temporalFilter(phase float64) (h []float64) {
+	for l := range Lags {
 		t := float64(l) + 0.5
-		h[l] = t * t * math.Exp(-t/2) * math.Cos(2*math.Pi*0.068*(t-4)-phase)
+		h = append(h, t*t*math.Exp(-t/2)*math.Cos(2*math.Pi*0.068*(t-4)-phase))
 	}
-	floats.Scale(1/floats.Norm(h[:], 2), h[:])
+	floats.Scale(1/floats.Norm(h, 2), h)
 	return h
 }
 
 func (p *pathway) sites() int  { return len(p.arbor) }
 func (p *pathway) inputs() int { return filters * p.sites() }
 
-// field sets g to the receptive field of the net weights, ON minus OFF.
-func (p *pathway) field(g *Field, net []float64) {
-	var maps [filters][sources]float64
-	for site := range p.spatial {
-		for f := range filters {
-			floats.AddScaled(maps[f][:], net[f*p.sites()+site], p.spatial[site][:])
-		}
-	}
-	for l := range g {
-		floats.ScaleTo(g[l][:], p.temporal[0][l], maps[0][:])
-		floats.AddScaled(g[l][:], p.temporal[1][l], maps[1][:])
+// field sets g, by lag and source, to the receptive field of the net weights, ON minus OFF.
+func (p *pathway) field(g *mat.Dense, net []float64) {
+	g.Zero()
+	for f := range filters {
+		var frame mat.VecDense
+		frame.MulVec(p.spatial.T(), mat.NewVecDense(p.sites(), net[f*p.sites():][:p.sites()]))
+		g.RankOne(g, 1, p.temporal.RowView(f), &frame)
 	}
 }
 
 // project is the transpose of field: it sets x to the ON inputs for the movie g.
-func (p *pathway) project(x []float64, g *Field) {
-	var maps [filters][sources]float64
-	for l := range g {
-		for f := range filters {
-			floats.AddScaled(maps[f][:], p.temporal[f][l], g[l][:])
-		}
-	}
-	for site := range p.spatial {
-		for f := range filters {
-			x[f*p.sites()+site] = floats.Dot(p.spatial[site][:], maps[f][:])
-		}
+func (p *pathway) project(x []float64, g *mat.Dense) {
+	for f := range filters {
+		var frame mat.VecDense
+		frame.MulVec(g.T(), p.temporal.RowView(f))
+		mat.NewVecDense(p.sites(), x[f*p.sites():][:p.sites()]).MulVec(p.spatial, &frame)
 	}
 }

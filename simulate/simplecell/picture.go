@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 // The layout of the picture, in pixels.
@@ -34,7 +34,7 @@ func (c *Cell) SVG() []byte {
 		setting += fmt.Sprintf(", weight limit %g", o.Limit)
 	}
 	p.text(margin, 52, "start", fmt.Sprintf("%s. Each panel is %d × %[2]d sites, with x to the right and y upwards.", setting, Side))
-	p.lags(&c.Field)
+	p.lags(c.Field)
 	p.spaceTime(c)
 	p.tuning(c)
 	p.legend()
@@ -72,15 +72,12 @@ func (p *picture) patch(x, y, width, height int, value float64) {
 
 func milliseconds(lag int) float64 { return math.Round(1000 * float64(lag) * Step.Seconds()) }
 
-func (p *picture) lags(g *Field) {
-	peak := 0.0
-	for l := range g {
-		peak = max(peak, floats.Norm(g[l][:], math.Inf(1)))
-	}
-	for l := range g {
+func (p *picture) lags(g *mat.Dense) {
+	peak := max(mat.Max(g), -mat.Min(g))
+	for l := range Lags {
 		x, y := margin+l%columns*(panel+gutter), 90+l/columns*(panel+34)
 		p.text(x+panel/2, y-6, "middle", fmt.Sprintf("lag %g ms", milliseconds(l)))
-		for j, v := range &g[l] {
+		for j, v := range g.RawRowView(l) {
 			p.patch(x+j%Side*pixel, y+(Side-1-j/Side)*pixel, pixel, pixel, v/peak)
 		}
 		p.frame(x, y, panel, panel)
@@ -90,18 +87,15 @@ func (p *picture) lags(g *Field) {
 // spaceTime sums the field across the preferred direction. Slanted bands are the mark of direction selectivity.
 func (p *picture) spaceTime(c *Cell) {
 	const width, height = 14, plot / Lags
-	var sums [Lags][Side]float64
-	peak := 0.0
-	for l := range sums {
-		for j, v := range &c.Field[l] {
-			for at := range sums[l] { // each source is shared between the two nearest positions
-				sums[l][at] += v * max(0, 1-math.Abs(along(j, c.Preferred)+Reach-float64(at)))
-			}
-		}
-		peak = max(peak, floats.Norm(sums[l][:], math.Inf(1)))
-	}
-	for l := range sums {
-		for at, v := range sums[l] {
+	var sums mat.Dense
+	positions := mat.NewDense(sources, Side, nil)
+	positions.Apply(func(j, at int, _ float64) float64 { // each source is shared between the two nearest
+		return max(0, 1-math.Abs(along(j, c.Preferred)+Reach-float64(at)))
+	}, positions)
+	sums.Mul(c.Field, positions)
+	peak := max(mat.Max(&sums), -mat.Min(&sums))
+	for l := range Lags {
+		for at, v := range sums.RawRowView(l) {
 			p.patch(margin+at*width, lower+l*height, width, height, v/peak)
 		}
 		if l%5 == 0 {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 func train(t *testing.T, change func(*Options)) *Cell {
@@ -62,10 +63,8 @@ func TestSampledMixingFindsADirection(t *testing.T) {
 func TestPositiveEpsilonSeeksOneSource(t *testing.T) {
 	peakShare := func(epsilon float64) float64 {
 		var energy [sources]float64
-		for _, frame := range &train(t, func(o *Options) { o.Epsilon = epsilon }).Field {
-			for j, v := range frame {
-				energy[j] += v * v
-			}
+		for j, v := range train(t, func(o *Options) { o.Epsilon = epsilon }).Field.RawMatrix().Data {
+			energy[j%sources] += v * v
 		}
 		return floats.Max(energy[:]) / floats.Sum(energy[:])
 	}
@@ -88,15 +87,15 @@ func TestWeightsKeepToTheirLimits(t *testing.T) {
 
 // A field prefers the motion that, played backwards over the lags, looks like itself.
 func TestSelectivityOfAPlantedField(t *testing.T) {
-	var g Field
-	for l := range g {
-		for j := range g[l] {
+	g := mat.NewDense(Lags, sources, nil)
+	for l := range Lags {
+		for j := range sources {
 			x, y := position(j)
 			upwards := math.Cos(2 * math.Pi * (0.2*y - 0.12*float64(-l)))
-			g[l][j] = upwards * math.Exp(-(x*x+y*y)/30-math.Pow(float64(l)-7.5, 2)/30)
+			g.Set(l, j, upwards*math.Exp(-(x*x+y*y)/30-math.Pow(float64(l)-7.5, 2)/30))
 		}
 	}
-	s := g.Selectivity()
+	s := probe(g)
 	if Degrees(s.Preferred) != 90 || s.SpatialFrequency != 0.2 || s.TemporalFrequency != 0.12 || min(s.OSI, s.DSI) < 0.95 {
 		t.Errorf("got %+v", s)
 	}

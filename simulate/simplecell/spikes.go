@@ -2,10 +2,10 @@ package simplecell
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"neurovenn/features/response"
 	"neurovenn/recording"
@@ -22,7 +22,9 @@ const (
 )
 
 // MeanRate returns the cell's rate during a grating, in Hz: the mean of a rectified cosine.
-func (c *Cell) MeanRate(direction int) float64 { return PeakRate * c.Amplitudes[direction] / math.Pi }
+func (s *Selectivity) MeanRate(direction int) float64 {
+	return PeakRate * s.Amplitudes[direction] / math.Pi
+}
 
 // Record shows the cell each direction trials times, in a random order, at its
 // best frequencies. The concepts are the directions, in degrees. The one unit
@@ -30,23 +32,20 @@ func (c *Cell) MeanRate(direction int) float64 { return PeakRate * c.Amplitudes[
 // between gratings.
 func (c *Cell) Record(trials int) (*recording.Recording, []recording.Time) {
 	rec := &recording.Recording{Numbered: true, Units: []recording.Unit{{SourceID: "0", Area: "primary visual cortex"}}}
-	name := func(direction int) string { return fmt.Sprint(Degrees(direction)) }
-	byName := make([]int, Directions)
-	for direction := range byName {
-		byName[direction] = direction
+	directions := map[string]int{}
+	for direction := range Directions {
+		directions[fmt.Sprint(Degrees(direction))] = direction
 	}
-	slices.SortFunc(byName, func(a, b int) int { return strings.Compare(name(a), name(b)) })
-	for _, direction := range byName {
-		rec.Concepts = append(rec.Concepts, recording.Concept{Name: name(direction)})
+	for _, name := range slices.Sorted(maps.Keys(directions)) {
+		rec.Concepts = append(rec.Concepts, recording.Concept{Name: name})
 	}
-
 	random := rand.New(rand.NewPCG(c.Options.Seed, spikeStream))
 	hertz := c.TemporalFrequency / Step.Seconds()
 	var spikes []recording.Time
 	for i, slot := range random.Perm(Directions * trials) {
 		concept, onset := slot%Directions, recording.Time(i+1)*period
 		rec.Trials = append(rec.Trials, recording.Trial{Index: i, SourceRow: i, Concept: concept, Onset: onset, Stop: onset + onScreen})
-		amplitude, phase := c.Amplitudes[byName[concept]], random.Float64()
+		amplitude, phase := c.Amplitudes[directions[rec.Concepts[concept].Name]], random.Float64()
 		for t := random.ExpFloat64() / PeakRate; t < onScreen.Seconds(); t += random.ExpFloat64() / PeakRate {
 			if random.Float64() < amplitude*math.Cos(2*math.Pi*(hertz*t+phase)) {
 				spikes = append(spikes, onset+recording.Seconds(t))
@@ -57,12 +56,12 @@ func (c *Cell) Record(trials int) (*recording.Recording, []recording.Time) {
 }
 
 // Tuning is what endless trials of the cell would give.
-func (c *Cell) Tuning() response.Tuning {
+func (s *Selectivity) Tuning() response.Tuning {
 	var directions []float64
 	var responses []response.Response
 	for d := range Directions {
 		directions = append(directions, Degrees(d))
-		responses = append(responses, response.Response{Concept: d, Trials: 1, Rate: c.MeanRate(d)})
+		responses = append(responses, response.Response{Concept: d, Trials: 1, Rate: s.MeanRate(d)})
 	}
 	return response.Tune(directions, responses)
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 // The schedules of learning.
@@ -30,7 +31,7 @@ const (
 // Cell is a trained simple cell.
 type Cell struct {
 	Options Options
-	Field   Field
+	Field   *mat.Dense // the receptive field: the weight of each source, in a row for each lag
 	Selectivity
 }
 
@@ -49,9 +50,9 @@ func Train(ctx context.Context, opt Options) (*Cell, error) {
 	if err := train(ctx, p, w, opt); err != nil {
 		return nil, err
 	}
-	cell := &Cell{Options: opt}
-	p.field(&cell.Field, w.net(make([]float64, p.inputs())))
-	cell.Selectivity = cell.Field.Selectivity()
+	cell := &Cell{Options: opt, Field: mat.NewDense(Lags, sources, nil)}
+	p.field(cell.Field, w.net(make([]float64, p.inputs())))
+	cell.Selectivity = probe(cell.Field)
 	return cell, nil
 }
 
@@ -98,23 +99,20 @@ func expectation(p *pathway, input Input) func(update, net []float64, epsilon fl
 	}
 	// For independent sources s of excess kurtosis k, and u = Σg·s:
 	// E[s·u] = g, E[s·u³] = 3·m2·g + k·g³, m2 = Σg² and m4 = 3·m2² + k·Σg⁴.
-	k := input.excessKurtosis()
-	g, cubes := new(Field), new(Field)
+	k := map[Input]float64{Sparse: 3/flashProbability - 3, Laplace: 3, Gaussian: 0, Uniform: -1.2}[input]
+	field := mat.NewDense(Lags, sources, nil)
+	g := field.RawMatrix().Data
 	return func(update, net []float64, epsilon float64) {
-		p.field(g, net)
+		p.field(field, net)
 		var m2, fourth float64
-		for l := range g {
-			for j, v := range &g[l] {
-				cubes[l][j] = v * v * v
-			}
-			m2, fourth = m2+floats.Dot(g[l][:], g[l][:]), fourth+floats.Dot(g[l][:], cubes[l][:])
+		for _, v := range g {
+			m2, fourth = m2+v*v, fourth+v*v*v*v
 		}
 		mix := epsilon * m2 / (3*m2*m2 + k*fourth)
-		for l := range g {
-			floats.Scale(1+3*m2*mix, g[l][:])
-			floats.AddScaled(g[l][:], k*mix, cubes[l][:])
+		for j, v := range g {
+			g[j] += mix * (3*m2*v + k*v*v*v)
 		}
-		p.project(update, g)
+		p.project(update, field)
 	}
 }
 
