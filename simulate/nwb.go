@@ -14,12 +14,10 @@ import (
 	"neurovenn/recording"
 )
 
+// The namespaces of NWB's types.
 const (
-	nwbVersion = "2.9.0"
-	epoch      = "2000-01-01T00:00:00+00:00" // a fixed date keeps the bytes the same
-
-	shankPath      = "/general/extracellular_ephys/microwires"
-	electrodesPath = "/general/extracellular_ephys/electrodes"
+	core   = "core"
+	common = "hdmf-common"
 )
 
 // WriteNWB saves a recording and its units' spike trains as an NWB file, which
@@ -34,95 +32,147 @@ func WriteNWB(path string, rec *recording.Recording, trains [][]recording.Time, 
 	if err != nil {
 		return err
 	}
-	f := &nwbFile{Writer: w, digest: digest(rec, trains)}
+	f := nwbFile{w, digest(rec, trains)}
 	f.header(rec.Subject)
-	f.trials(rec, trialColumns)
-	f.units(rec, trains, f.electrodes(rec.Units))
-	if err := errors.Join(f.err, w.Close()); err != nil {
+	err = errors.Join(
+		f.table("/intervals/trials", "TimeIntervals", "Presentations", len(rec.Trials), presentations(rec), trialColumns),
+		f.units(rec, trains),
+		w.Close())
+	if err != nil {
 		return errors.Join(fmt.Errorf("writing %s: %w", path, err), os.Remove(path))
 	}
 	return nil
 }
 
-// digest identifies a recording by its content.
+// nwbFile writes NWB's typed objects.
+type nwbFile struct {
+	*hdf5.Writer
+	digest string // of the content, from which identifiers are derived
+}
+
 func digest(rec *recording.Recording, trains [][]recording.Time) string {
 	hash := sha256.New()
 	fmt.Fprint(hash, rec.Subject, rec.Concepts, rec.Trials)
-	var buffer []byte
 	for _, train := range trains {
-		buffer = binary.LittleEndian.AppendUint64(buffer[:0], uint64(len(train)))
+		bytes := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+8*len(train)), uint64(len(train)))
 		for _, t := range train {
-			buffer = binary.LittleEndian.AppendUint64(buffer, uint64(t))
+			bytes = binary.LittleEndian.AppendUint64(bytes, uint64(t))
 		}
-		hash.Write(buffer)
+		hash.Write(bytes)
 	}
 	return string(hash.Sum(nil))
 }
 
-func (f *nwbFile) header(subject string) {
-	f.typed("/", core, "NWBFile")
-	f.Attr("/", "nwb_version", hdf5.String(nwbVersion))
-	f.Dataset("/identifier", hdf5.String(f.uuid("identifier")))
+// uuid returns an identifier in the form of a version 4 UUID, fixed by the content and by name.
+func (f nwbFile) uuid(name string) hdf5.Value {
+	b := sha256.Sum256([]byte(f.digest + name))
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return hdf5.String(fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:16]))
+}
+
+// describe gives an object its type, and its description if it has one.
+func (f nwbFile) describe(path, namespace, kind, description string) {
+	f.Attr(path, "namespace", hdf5.String(namespace))
+	f.Attr(path, "neurodata_type", hdf5.String(kind))
+	f.Attr(path, "object_id", f.uuid(path))
+	if description != "" {
+		f.Attr(path, "description", hdf5.String(description))
+	}
+}
+
+func (f nwbFile) group(path, kind, description string) {
+	f.Group(path)
+	f.describe(path, core, kind, description)
+}
+
+func (f nwbFile) vector(path, kind, description string, values hdf5.Value) {
+	f.Dataset(path, values)
+	f.describe(path, common, kind, description)
+}
+
+// column is one of a DynamicTable.
+type column struct {
+	name, description string
+	values            hdf5.Value
+	ends              []uint64 // if it is ragged, row i holds its values up to ends[i]
+	into              string   // the table whose rows the values are, if they are such
+}
+
+// table writes a DynamicTable of NWB's columns, followed by the caller's own.
+func (f nwbFile) table(path, kind, description string, rows int, columns []column, own []recording.Column) error {
+	for _, c := range own {
+		switch rows {
+		case len(c.Numbers):
+			columns = append(columns, column{name: c.Name, description: c.Name, values: hdf5.Numbers(c.Numbers)})
+		case len(c.Texts):
+			columns = append(columns, column{name: c.Name, description: c.Name, values: hdf5.Strings(c.Texts...)})
+		default:
+			return fmt.Errorf("the column %q lacks a value for each of the %d rows of %s", c.Name, rows, path)
+		}
+	}
+	f.group(path, kind, description)
+	f.vector(path+"/id", "ElementIdentifiers", "", hdf5.Numbers(upTo[int64](rows)))
+	var names []string
+	for _, c := range columns {
+		at := path + "/" + c.name
+		if c.into == "" {
+			f.vector(at, "VectorData", c.description, c.values)
+		} else {
+			f.vector(at, "DynamicTableRegion", c.description, c.values)
+			f.Attr(at, "table", hdf5.Reference(c.into))
+		}
+		if c.ends != nil {
+			f.vector(at+"_index", "VectorIndex", "Where each row of "+c.name+" ends", hdf5.Numbers(c.ends))
+			f.Attr(at+"_index", "target", hdf5.Reference(at))
+		}
+		names = append(names, c.name)
+	}
+	f.Attr(path, "colnames", hdf5.Strings(names...))
+	return nil
+}
+
+// upTo returns the first n numbers from 0.
+func upTo[T int64 | uint64](n int) (numbers []T) {
+	for i := range n {
+		numbers = append(numbers, T(i))
+	}
+	return numbers
+}
+
+func (f nwbFile) header(subject string) {
+	epoch := hdf5.ASCII("2000-01-01T00:00:00+00:00") // a fixed date keeps the bytes the same
+	f.describe("/", core, "NWBFile", "")
+	f.Attr("/", "nwb_version", hdf5.String("2.9.0"))
+	f.Dataset("/identifier", f.uuid("identifier"))
 	f.Dataset("/session_description", hdf5.String("A screening simulated by neurovenn"))
-	f.Dataset("/file_create_date", hdf5.ASCII(epoch))
-	f.Dataset("/session_start_time", hdf5.ASCII(epoch).Shaped())
-	f.Dataset("/timestamps_reference_time", hdf5.ASCII(epoch).Shaped())
+	f.Dataset("/file_create_date", epoch)
+	f.Dataset("/session_start_time", epoch.Shaped())
+	f.Dataset("/timestamps_reference_time", epoch.Shaped())
 	required := []string{"/acquisition", "/analysis", "/general", "/processing", "/stimulus/presentation", "/stimulus/templates"}
 	for _, group := range required {
 		f.Group(group)
 	}
 	if subject != "" {
-		f.typedGroup("/general/subject", "Subject")
+		f.group("/general/subject", "Subject", "")
 		f.Dataset("/general/subject/subject_id", hdf5.String(subject))
 		f.Dataset("/general/subject/description", hdf5.String("Simulated"))
 	}
 }
 
-func (f *nwbFile) trials(rec *recording.Recording, columns []recording.Column) {
+func presentations(rec *recording.Recording) []column {
 	n := len(rec.Trials)
 	starts, stops, labels := make([]float64, n), make([]float64, n), make([]string, n)
 	for i, trial := range rec.Trials {
 		starts[i], stops[i], labels[i] = trial.Onset.Seconds(), trial.Stop.Seconds(), rec.Concepts[trial.Concept].Name
 	}
-	t := f.table("/intervals/trials", "TimeIntervals", "Presentations", n)
-	t.column("start_time", "Start, in seconds", hdf5.Numbers(starts))
-	t.column("stop_time", "End, in seconds", hdf5.Numbers(stops))
-	t.column("concept", "What was shown", hdf5.Strings(labels...))
-	t.finish(columns)
+	return []column{
+		{name: "start_time", description: "Start, in seconds", values: hdf5.Numbers(starts)},
+		{name: "stop_time", description: "End, in seconds", values: hdf5.Numbers(stops)},
+		{name: "concept", description: "What was shown", values: hdf5.Strings(labels...)},
+	}
 }
 
-// electrodes writes each electrode of each area, and returns each unit's row of them.
-// If no unit has either it writes nothing, and returns nil.
-func (f *nwbFile) electrodes(units []recording.Unit) (rows []int64) {
-	if !slices.ContainsFunc(units, func(u recording.Unit) bool { return u.Area != "" || u.Electrode != "" }) {
-		return nil
-	}
-	var areas []string
-	index := map[[2]string]int64{}
-	for i, u := range units {
-		electrode := [2]string{u.Area, cmp.Or(u.Electrode, "of unit "+strconv.Itoa(i))} // units have one electrode only if they say so
-		if _, known := index[electrode]; !known {
-			index[electrode], areas = int64(len(areas)), append(areas, u.Area)
-		}
-		rows = append(rows, index[electrode])
-	}
-	const device = "/general/devices/simulator"
-	f.typedGroup(device, "Device")
-	f.typedGroup(shankPath, "ElectrodeGroup")
-	f.Attr(shankPath, "description", hdf5.String("Simulated microwires"))
-	f.Attr(shankPath, "location", hdf5.String("As given for each electrode"))
-	f.SoftLink(shankPath+"/device", device)
-
-	t := f.table(electrodesPath, "ElectrodesTable", "The wires", len(areas))
-	t.column("location", "Brain area", hdf5.Strings(areas...))
-	t.column("group", "The electrode's group", hdf5.References(slices.Repeat([]string{shankPath}, len(areas))...))
-	t.column("group_name", "The group's name", hdf5.Strings(slices.Repeat([]string{"microwires"}, len(areas))...))
-	t.finish(nil)
-	return rows
-}
-
-func (f *nwbFile) units(rec *recording.Recording, trains [][]recording.Time, electrodes []int64) {
-	t := f.table("/units", "Units", "Simulated units", len(trains))
+func (f nwbFile) units(rec *recording.Recording, trains [][]recording.Time) error {
 	ends, total := make([]uint64, len(trains)), 0
 	for u, train := range trains {
 		total += len(train)
@@ -134,25 +184,45 @@ func (f *nwbFile) units(rec *recording.Recording, trains [][]recording.Time, ele
 			times = append(times, spike.Seconds())
 		}
 	}
-	t.column("spike_times", "Spike times, in seconds", hdf5.Numbers(times))
-	t.index("spike_times", ends)
-
-	if electrodes != nil {
-		t.typedColumn("electrodes", "DynamicTableRegion", "The unit's electrode", hdf5.Numbers(electrodes))
-		f.Attr("/units/electrodes", "table", hdf5.Reference(electrodesPath))
-		for u := range ends {
-			ends[u] = uint64(u + 1)
-		}
-		t.index("electrodes", ends)
+	columns := []column{{name: "spike_times", description: "Spike times, in seconds", values: hdf5.Numbers(times), ends: ends}}
+	if slices.ContainsFunc(rec.Units, func(u recording.Unit) bool { return u.Area != "" || u.Electrode != "" }) {
+		columns = append(columns, f.electrodes(rec.Units))
 	}
 	if slices.ContainsFunc(rec.Units, func(u recording.Unit) bool { return u.Observed != nil }) {
-		t.observed(rec.Units)
+		columns = append(columns, observed(rec.Units))
 	}
-	t.finish(rec.Columns)
+	return f.table("/units", "Units", "Simulated units", len(trains), columns, rec.Columns)
 }
 
-// observed writes when each unit was observed.
-func (t *table) observed(units []recording.Unit) {
+// electrodes writes each electrode of each area, and returns the column that gives each unit its own.
+func (f nwbFile) electrodes(units []recording.Unit) column {
+	const (
+		device = "/general/devices/simulator"
+		shank  = "/general/extracellular_ephys/microwires"
+		table  = "/general/extracellular_ephys/electrodes"
+	)
+	var areas []string
+	rows, index := make([]int64, len(units)), map[[2]string]int64{}
+	for i, u := range units {
+		electrode := [2]string{u.Area, cmp.Or(u.Electrode, "of unit "+strconv.Itoa(i))} // units have one electrode only if they say so
+		if _, known := index[electrode]; !known {
+			index[electrode], areas = int64(len(areas)), append(areas, u.Area)
+		}
+		rows[i] = index[electrode]
+	}
+	f.group(device, "Device", "")
+	f.group(shank, "ElectrodeGroup", "Simulated microwires")
+	f.Attr(shank, "location", hdf5.String("As given for each electrode"))
+	f.SoftLink(shank+"/device", device)
+	_ = f.table(table, "ElectrodesTable", "The wires", len(areas), []column{
+		{name: "location", description: "Brain area", values: hdf5.Strings(areas...)},
+		{name: "group", description: "The electrode's group", values: hdf5.References(slices.Repeat([]string{shank}, len(areas))...)},
+		{name: "group_name", description: "The group's name", values: hdf5.Strings(slices.Repeat([]string{"microwires"}, len(areas))...)},
+	}, nil) // only a column of the caller's can be at fault
+	return column{"electrodes", "The unit's electrode", hdf5.Numbers(rows), upTo[uint64](len(units) + 1)[1:], table}
+}
+
+func observed(units []recording.Unit) column {
 	const always = 4e9 // seconds: longer than any recording, on any clock
 	var edges []float64
 	ends := make([]uint64, len(units))
@@ -165,6 +235,5 @@ func (t *table) observed(units []recording.Unit) {
 		}
 		ends[u] = uint64(len(edges) / 2)
 	}
-	t.column("obs_intervals", "When the unit was observed", hdf5.Numbers(edges).Shaped(len(edges)/2, 2))
-	t.index("obs_intervals", ends)
+	return column{"obs_intervals", "When the unit was observed", hdf5.Numbers(edges).Shaped(len(edges)/2, 2), ends, ""}
 }

@@ -52,7 +52,7 @@ func TestWriteNWBKeepsEverything(t *testing.T) {
 	texts := func(path string) []string { return read(t, f, path, (*hdf5.Array).Strings) }
 
 	times, ends := floats("/units/spike_times"), append([]int64{0}, ints("/units/spike_times_index")...)
-	areas, electrodes := texts(electrodesPath+"/location"), ints("/units/electrodes")
+	areas, electrodes := texts("/general/extracellular_ephys/electrodes/location"), ints("/units/electrodes")
 	for u, train := range r.Trains {
 		same := slices.EqualFunc(times[ends[u]:ends[u+1]], train, func(s float64, t recording.Time) bool {
 			return recording.Seconds(s) == t

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"neurovenn/assemblies"
 	"neurovenn/recording"
 )
 
@@ -18,6 +17,11 @@ const (
 	onScreen    = recording.Second
 	shortestGap = 1500 * recording.Millisecond // between onsets
 	gapJitter   = 500 * recording.Millisecond
+)
+
+const (
+	neuronsPerElectrode = 2
+	lostInSorting       = 0.02 // proportion of the spikes that a later sorting lacks
 )
 
 // The trial column that a Pairing adds, and its two values.
@@ -51,52 +55,88 @@ func (c *Cohort) Record(r int) *Recorded {
 		rec.Concepts = append(rec.Concepts, recording.Concept{Name: c.Names[concept]})
 	}
 	for range s.phases() {
-		rec.Trials = appendTrials(rec.Trials, random, s.drawOrder(random, len(rec.Concepts)))
+		rec.Trials = s.appendPhase(rec.Trials, random, len(rec.Concepts))
 	}
-	perPhase := len(rec.Trials) / s.phases()
-	if s.Pairing != nil {
+	if perPhase := len(rec.Trials) / 2; s.Pairing != nil {
 		out.Phases = slices.Concat(slices.Repeat([]string{Before}, perPhase), slices.Repeat([]string{After}, perPhase))
 	}
 
 	areas := [...]string{"amygdala", "entorhinal cortex", "hippocampus", "parahippocampal cortex"}
 	end, losing := rec.Trials[len(rec.Trials)-1].Onset+lead, s.stream(losingStream, r, 0)
-	noise := s.drawNoise(session, end)
-	var spikes []recording.Time
-	for place, cell := range c.cells[session] {
-		u, electrode := len(out.Trains), place/neuronsPerElectrode
+	fluctuations := s.drawFluctuations(session, end)
+	for place, cell := range c.cells[session*s.Units:][:s.Units] {
 		// Each piece of a neuron is as easy to call as a whole one.
 		n := newNeuron(s.stream(unitStream, cell.first, place), s.Rate*float64(cell.pieces), s.Evoked*math.Sqrt(float64(cell.pieces)))
 		if cell.first != session {
 			n.random = s.stream(unitStream, session, place)
 		}
-		n.drift, n.lingering = driftSD+s.Drift, s.Lingering
 		traits := s.stream(gradedStream, cell.first, place)
-		spikes = n.tire(n.background(spikes[:0], end, noise.gains(traits)), rec.Trials, s.Fatigue)
-		spikes = c.respondGraded(spikes, n, traits, out)
-		spikes = out.respond(spikes, n, c.Members[r][u], rec.Trials[:perPhase])
-		if s.Pairing != nil {
-			spikes = out.respond(spikes, n, c.MembersAfter[r][u], rec.Trials[perPhase:])
+		n.background(end, driftSD+s.Drift, fluctuations, traits)
+		if s.Fatigue > 0 {
+			n.tire(rec.Trials, s.Fatigue)
 		}
-		out.Trains = append(out.Trains, cut(refractory(spikes), cell.pieces, n.random, losing, lost)...)
+		if s.Graded > 0 {
+			c.respondGraded(n, traits, out)
+		}
+		c.respond(n, r, len(out.Trains), out)
+		electrode := place / neuronsPerElectrode
 		area := areas[s.stream(electrodeStream, session/recordingsPerSubject, electrode).IntN(len(areas))]
-		for ; u < len(out.Trains); u++ {
-			unit := recording.Unit{Index: u, SourceID: strconv.Itoa(u), Area: area, Electrode: strconv.Itoa(electrode)}
-			rec.Units = append(rec.Units, unit)
+		for _, train := range n.sorted(cell.pieces, losing, lost) {
+			u := len(out.Trains)
+			out.Trains = append(out.Trains, train)
+			rec.Units = append(rec.Units, recording.Unit{Index: u, SourceID: strconv.Itoa(u), Area: area, Electrode: strconv.Itoa(electrode)})
 		}
 	}
 	return out
 }
 
-// respond appends the neuron's responses on those trials that show a concept of set.
-func (r *Recorded) respond(spikes []recording.Time, n *neuron, set assemblies.Set, trials []recording.Trial) []recording.Time {
-	for _, concept := range set {
-		for _, trial := range trials {
-			if r.Concepts[trial.Concept] == concept {
-				spikes = n.response(spikes, trial.Onset, concept)
+// respond makes the neuron of a unit respond on the trials that show a concept of its set, as that is in each phase.
+func (c *Cohort) respond(n *neuron, r, unit int, out *Recorded) {
+	members, trials := c.Members, out.Recording.Trials
+	for phase := range slices.Chunk(trials, len(trials)/c.Study.phases()) {
+		for _, concept := range members[r][unit] {
+			for _, trial := range phase {
+				if out.Concepts[trial.Concept] == concept {
+					n.respond(trial.Onset, concept, c.Study.Lingering)
+				}
 			}
 		}
+		members = c.MembersAfter
 	}
-	return spikes
+}
+
+// respondGraded makes a neuron respond on every trial. The log of a response's size is the sum
+// of the neuron's preference for each family that holds the concept, and of that for the concept itself.
+func (c *Cohort) respondGraded(n *neuron, traits *rand.Rand, out *Recorded) {
+	const familySD, ownSD = 0.7, 0.4
+	logs := make([]float64, c.Study.Concepts)
+	for concept := range logs {
+		logs[concept] = logGain(traits, ownSD)
+	}
+	for _, f := range c.Families {
+		preference := logGain(traits, familySD)
+		for _, concept := range f.Concepts {
+			logs[concept] += preference
+		}
+	}
+	mean := c.Study.Graded * math.Sqrt(max(n.rate, 1)) * (1 - n.burst)
+	for _, trial := range out.Recording.Trials {
+		n.evoke(trial.Onset, mean*math.Exp(logs[out.Concepts[trial.Concept]]+logGain(n.random, trialSD)), n.spread)
+	}
+}
+
+// drawFluctuations returns a few changes in log rate, by step, which the units of a session share.
+func (s *Study) drawFluctuations(session int, end recording.Time) (all [][]float64) {
+	const fluctuations = 3
+	random := s.stream(noiseStream, session, 0)
+	for len(all) < fluctuations && s.SharedNoise > 0 {
+		one := make([]float64, 1+int(end.Seconds()/step))
+		for i := range one {
+			one[i] = s.SharedNoise / math.Sqrt(fluctuations) * random.NormFloat64()
+		}
+		all = append(all, one)
+	}
+	return all
 }
 
 // drawShown returns the concepts of one recording, in order of name.
@@ -111,28 +151,18 @@ func (c *Cohort) drawShown(random *rand.Rand) []int {
 	return shown
 }
 
-// drawOrder returns the concept of each trial of one phase.
-func (s *Study) drawOrder(random *rand.Rand, concepts int) []int {
+// appendPhase adds the trials of one phase.
+func (s *Study) appendPhase(trials []recording.Trial, random *rand.Rand, concepts int) []recording.Trial {
+	ordering, block := random, 1
 	if s.SameOrder {
-		random = s.stream(orderStream, 0, 0)
+		ordering = s.stream(orderStream, 0, 0)
 	}
 	if s.Blocked {
-		var order []int
-		for _, concept := range random.Perm(concepts) {
-			order = append(order, slices.Repeat([]int{concept}, s.Trials)...)
-		}
-		return order
+		block = s.Trials
 	}
-	order := random.Perm(concepts * s.Trials)
-	for i := range order {
-		order[i] %= concepts
-	}
-	return order
-}
-
-func appendTrials(trials []recording.Trial, random *rand.Rand, order []int) []recording.Trial {
-	for _, concept := range order {
-		i, onset := len(trials), lead
+	order := ordering.Perm(concepts * s.Trials / block)
+	for k := range concepts * s.Trials {
+		i, concept, onset := len(trials), order[k/block]%concepts, lead
 		if i > 0 {
 			jitter := recording.Time(random.Int64N(int64(gapJitter/tick))) * tick
 			onset = trials[i-1].Onset + shortestGap + jitter

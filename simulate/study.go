@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"neurovenn/assemblies"
@@ -63,6 +64,28 @@ type Study struct {
 
 	// Pairing, if given, adds a second phase to each recording.
 	Pairing *Pairing
+}
+
+// Pairing is an association learnt halfway through each recording. Every
+// recording shows both concepts, and repeats all its trials afterwards.
+type Pairing struct {
+	First, Second int     // concepts
+	Share         float64 // of the units that responded to one of them, those that come to respond to both
+}
+
+// FindPairing returns the pairing of two concepts typed as "A,B", or nil for "".
+func (s Study) FindPairing(typed string, proportion float64) (*Pairing, error) {
+	if err := s.Validate(); err != nil || typed == "" {
+		return nil, err
+	}
+	first, second, _ := strings.Cut(typed, ",")
+	find := func(name string) int { return slices.Index(s.names(), strings.TrimSpace(name)) }
+	s.Pairing = &Pairing{First: find(first), Second: find(second), Share: proportion}
+	if min(s.Pairing.First, s.Pairing.Second) < 0 {
+		return nil, option.Errorf("%s takes two of the study's concepts, as A,B: %.500s",
+			option.Name("Pairing"), strings.Join(s.names(), ", "))
+	}
+	return s.Pairing, s.Validate()
 }
 
 // DefaultStudy returns a study small enough for a demonstration, with regions
@@ -152,13 +175,39 @@ func (s Study) validateDiagram() error {
 		}
 		total += region.Size
 	}
-	for _, f := range s.GivenFamilies {
+	for i, f := range s.GivenFamilies {
+		if !f.Valid(s.Concepts) {
+			return fmt.Errorf("family %d needs a size, ascending concepts below %d, and a probability from 0 to 1 for each", i, s.Concepts)
+		}
 		total += f.Size
 	}
 	if s.given() && total == 0 {
 		return errors.New("the diagram has no units")
 	}
 	return nil
+}
+
+func (s Study) validateFamilies() error {
+	switch rows := s.familyRows(); {
+	case s.Families == 0:
+		return nil
+	case s.given():
+		return option.Errorf("%s cannot be added to a diagram that is given", option.Name("Families"))
+	case s.Crossed && (s.Families < 4 || rows*(s.Families-rows) > s.Concepts):
+		return option.Errorf("with %s, %s must be at least 4, and a quarter of its square at most the %d concepts",
+			option.Name("Crossed"), option.Name("Families"), s.Concepts)
+	}
+	return cmp.Or(option.Within("Families", s.Families, 0, s.Concepts/2), option.Within("Breadth", s.Breadth, 0.01, 1))
+}
+
+func (s Study) validatePairing() error {
+	switch p := s.Pairing; {
+	case p == nil:
+		return nil
+	case p.First == p.Second || min(p.First, p.Second) < 0 || max(p.First, p.Second) >= s.Concepts:
+		return fmt.Errorf("a pairing takes two different concepts from 0 to %d, not %d and %d", s.Concepts-1, p.First, p.Second)
+	}
+	return option.Within("Share", s.Pairing.Share, 0, 1)
 }
 
 func (s Study) given() bool { return s.Diagram != nil || s.GivenFamilies != nil }

@@ -1,14 +1,12 @@
 package simulate
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"neurovenn/assemblies"
-	"neurovenn/option"
 )
 
 // familyWeight is the size of a random family beside a random region, which has 1 to 2.5.
@@ -47,25 +45,6 @@ func (s Study) familyRows() int {
 	return s.Families
 }
 
-func (s Study) validateFamilies() error {
-	for i, f := range s.GivenFamilies {
-		if !f.Valid(s.Concepts) {
-			return fmt.Errorf("family %d needs a size, ascending concepts below %d, and a probability from 0 to 1 for each", i, s.Concepts)
-		}
-	}
-	if s.Families == 0 {
-		return nil
-	}
-	switch rows := s.familyRows(); {
-	case s.given():
-		return option.Errorf("%s cannot be added to a diagram that is given", option.Name("Families"))
-	case s.Crossed && (s.Families < 4 || rows*(s.Families-rows) > s.Concepts):
-		return option.Errorf("with %s, %s must be at least 4, and a quarter of its square at most the %d concepts",
-			option.Name("Crossed"), option.Name("Families"), s.Concepts)
-	}
-	return cmp.Or(option.Within("Families", s.Families, 0, s.Concepts/2), option.Within("Breadth", s.Breadth, 0.01, 1))
-}
-
 // themeSize consecutive concepts share a theme, and most regions lie within one.
 const themeSize = 6
 
@@ -87,10 +66,13 @@ const nouns = `
 	rain snow fog rainbow lightning tornado
 	bee ant moth beetle spider snail`
 
-// defaultNames returns n distinct names. Past the list of nouns they are numbered.
-func defaultNames(n int) []string {
+// names returns those given, or else the nouns, which are numbered once they run out.
+func (s Study) names() []string {
+	if s.Names != nil {
+		return s.Names
+	}
 	words := strings.Fields(nouns)
-	names := make([]string, n)
+	names := make([]string, s.Concepts)
 	for i := range names {
 		names[i] = words[i%len(words)]
 		if round := i / len(words); round > 0 {
