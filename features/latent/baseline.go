@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
@@ -71,148 +72,118 @@ func newBaselines(ctx context.Context, test Data, constant, psth []float64) (b B
 
 // baselineLikelihoods returns the log likelihoods of each test trial, without the terms in log x!.
 func baselineLikelihoods(ctx context.Context, train, validation, test Data, r Run) (constant, psth []float64) {
-	both := Data{Units: train.Units, Trials: slices.Concat(train.Trials, validation.Trials)}
-	cells := newCells(both, test)
-	var chosen []smoothing
-	for _, byConcept := range []bool{false, true} {
-		candidates := smoothings(byConcept)
+	both, lengths := Data{Units: train.Units, Trials: slices.Concat(train.Trials, validation.Trials)}, map[int]int{}
+	for _, t := range slices.Concat(both.Trials, test.Trials) {
+		lengths[t.Concept] = max(lengths[t.Concept], len(t.Values)/test.Units)
+	}
+	concepts := slices.Sorted(maps.Keys(lengths))
+	// choose returns the smoothing under which the validation trials are likeliest.
+	choose := func(logLikelihood func(s smoothing, taught, tried histograms) float64) smoothing {
+		candidates := smoothings()
 		fits := make([]float64, len(candidates))
 		for u := 0; u < train.Units && ctx.Err() == nil; u++ {
 			r.beat()
-			taught, tried := cells.tally(train, u), cells.tally(validation, u)
-			rates := cells.rates(taught, chosen)
+			taught, tried := newHistograms(train, u, lengths), newHistograms(validation, u, lengths)
 			for i, s := range candidates {
-				fits[i] += tried.logLikelihood(cells.refine(rates, taught, s))
+				fits[i] += logLikelihood(s, taught, tried)
 			}
 		}
-		chosen = append(chosen, candidates[floats.MaxIdx(fits)])
+		return candidates[floats.MaxIdx(fits)]
 	}
+	overall := choose(func(s smoothing, taught, tried histograms) float64 {
+		return tried.all.logLikelihood(s.refine(taught.constant, taught.all))
+	})
+	byConcept := choose(func(s smoothing, taught, tried histograms) (sum float64) {
+		rates := overall.refine(taught.constant, taught.all)
+		for _, c := range concepts {
+			sum += tried.of[c].logLikelihood(s.refine(rates, taught.of[c]))
+		}
+		return sum
+	})
 	constant, psth = make([]float64, len(test.Trials)), make([]float64, len(test.Trials))
 	for u := 0; u < train.Units && ctx.Err() == nil; u++ {
 		r.beat()
-		taught := cells.tally(both, u)
-		cells.addLogLikelihoods(constant, test, u, cells.rates(taught, nil))
-		cells.addLogLikelihoods(psth, test, u, cells.rates(taught, chosen))
+		taught := newHistograms(both, u, lengths)
+		shared := overall.refine(taught.constant, taught.all)
+		for i, t := range test.Trials {
+			rates := byConcept.refine(shared, taught.of[t.Concept])
+			for bin := 0; t.observed(u) && bin < len(t.Values)/test.Units; bin++ {
+				count := float64(t.Values[bin*test.Units+u])
+				constant[i] += poissonTerm(count, taught.constant[bin])
+				psth[i] += poissonTerm(count, rates[bin])
+			}
+		}
 	}
 	return constant, psth
 }
 
-// smoothing estimates a profile as (spikes + prior)/(expected spikes + prior), both summed over nearby bins.
-type smoothing struct {
-	byConcept bool
-	width     float64 // of the kernel, in bins
-	prior     float64 // in spikes
+// histogram is one unit's spikes, and the trials in which it was observed, by bin in the trial.
+type histogram struct{ spikes, trials []float64 }
+
+func (h histogram) logLikelihood(rates []float64) (sum float64) {
+	for bin, rate := range rates {
+		sum += poissonTerm(h.spikes[bin], rate) - (h.trials[bin]-1)*rate
+	}
+	return sum
 }
 
-func smoothings(byConcept bool) (all []smoothing) {
+// histograms are those of a unit, for each concept and for all together.
+type histograms struct {
+	of       map[int]histogram
+	all      histogram
+	constant []float64 // its mean count, with half a spike added, for each bin
+}
+
+// newHistograms takes the bins of each concept's longest trial.
+func newHistograms(d Data, unit int, lengths map[int]int) histograms {
+	empty := func(bins int) histogram { return histogram{make([]float64, bins), make([]float64, bins)} }
+	of, all := map[int]histogram{}, empty(slices.Max(slices.Collect(maps.Values(lengths))))
+	for concept, bins := range lengths {
+		of[concept] = empty(bins)
+	}
+	for _, t := range d.Trials {
+		for _, h := range []histogram{all, of[t.Concept]} {
+			for i, bin := unit, 0; i < len(t.Values) && t.observed(unit); i, bin = i+d.Units, bin+1 {
+				h.spikes[bin] += float64(t.Values[i])
+				h.trials[bin]++
+			}
+		}
+	}
+	return histograms{of, all, slices.Repeat([]float64{(total(all.spikes) + 0.5) / max(total(all.trials), 1)}, len(all.spikes))}
+}
+
+// smoothing estimates a profile as (spikes + prior)/(expected spikes + prior), both summed over nearby bins.
+type smoothing struct {
+	decay float64 // of the kernel, from one bin to the next
+	prior float64 // in spikes
+}
+
+func smoothings() (all []smoothing) {
 	for _, width := range []float64{0.25, 0.5, 1, 2, 4, 8, 32} {
 		for _, prior := range []float64{0.5, 2, 8, 32, 128, 1e9} {
-			all = append(all, smoothing{byConcept, width, prior})
+			all = append(all, smoothing{math.Exp(-1 / width), prior})
 		}
 	}
 	return all
 }
 
-// cells numbers the pairs of a concept and a bin in the trial.
-type cells struct {
-	first          map[int]int // by concept
-	lengths        []int       // of each concept's run of cells
-	total, longest int
+// refine returns rates times the profile by which a histogram departs from them.
+func (s smoothing) refine(rates []float64, h histogram) []float64 {
+	n := len(h.spikes)
+	spikes, expected := s.blur(slices.Clone(h.spikes)), s.blur(floats.MulTo(make([]float64, n), h.trials, rates[:n]))
+	for bin, rate := range rates[:n] {
+		expected[bin] = rate * (spikes[bin] + s.prior) / (expected[bin] + s.prior)
+	}
+	return expected
 }
 
-func newCells(sets ...Data) *cells {
-	c, lengths := &cells{first: map[int]int{}}, map[int]int{}
-	var concepts []int
-	for _, d := range sets {
-		for _, t := range d.Trials {
-			if lengths[t.Concept] == 0 {
-				concepts = append(concepts, t.Concept)
-			}
-			lengths[t.Concept] = max(lengths[t.Concept], len(t.Values)/d.Units)
-		}
-	}
-	for _, concept := range concepts {
-		n := lengths[concept]
-		c.first[concept], c.lengths, c.total, c.longest = c.total, append(c.lengths, n), c.total+n, max(c.longest, n)
-	}
-	return c
-}
-
-// tally is one unit's spikes and observed trials in each cell.
-type tally struct{ spikes, trials []float64 }
-
-func (c *cells) tally(d Data, unit int) tally {
-	sum := tally{make([]float64, c.total), make([]float64, c.total)}
-	for _, t := range d.Trials {
-		for i, cell := unit, c.first[t.Concept]; i < len(t.Values) && t.observed(unit); i, cell = i+d.Units, cell+1 {
-			sum.spikes[cell] += float64(t.Values[i])
-			sum.trials[cell]++
-		}
-	}
-	return sum
-}
-
-func (t tally) logLikelihood(rates []float64) (sum float64) {
-	for cell, rate := range rates {
-		sum += poissonTerm(t.spikes[cell], rate) - (t.trials[cell]-1)*rate
-	}
-	return sum
-}
-
-// rates returns the constant rate, with half a spike added, refined by each smoothing in turn.
-func (c *cells) rates(t tally, by []smoothing) []float64 {
-	rates := slices.Repeat([]float64{(total(t.spikes) + 0.5) / max(total(t.trials), 1)}, c.total)
-	for _, s := range by {
-		rates = c.refine(rates, t, s)
-	}
-	return rates
-}
-
-func (c *cells) refine(rates []float64, t tally, s smoothing) []float64 {
-	spikes, expected, refined := make([]float64, c.longest), make([]float64, c.longest), slices.Clone(rates)
-	if !s.byConcept {
-		first := 0
-		for _, n := range c.lengths {
-			for bin := range n {
-				spikes[bin] += t.spikes[first+bin]
-				expected[bin] += t.trials[first+bin] * rates[first+bin]
-			}
-			first += n
-		}
-		s.blur(spikes)
-		s.blur(expected)
-	}
-	first := 0
-	for _, n := range c.lengths {
-		if s.byConcept {
-			copy(spikes, t.spikes[first:][:n])
-			floats.MulTo(expected[:n], t.trials[first:][:n], rates[first:][:n])
-			s.blur(spikes[:n])
-			s.blur(expected[:n])
-		}
-		for bin := range n {
-			refined[first+bin] *= (spikes[bin] + s.prior) / (expected[bin] + s.prior)
-		}
-		first += n
-	}
-	return refined
-}
-
-// blur convolves x with exp(-|lag|/width), as if it were zero outside.
-func (s smoothing) blur(x []float64) {
-	decay := math.Exp(-1 / s.width)
+// blur convolves x with decay^|lag|, as if it were zero outside, and returns it.
+func (s smoothing) blur(x []float64) []float64 {
 	for i := 1; i < len(x); i++ {
-		x[i] += decay * x[i-1]
+		x[i] += s.decay * x[i-1]
 	}
 	for i := len(x) - 2; i >= 0; i-- {
-		x[i] = (1-decay*decay)*x[i] + decay*x[i+1]
+		x[i] = (1-s.decay*s.decay)*x[i] + s.decay*x[i+1]
 	}
-}
-
-func (c *cells) addLogLikelihoods(byTrial []float64, d Data, unit int, rates []float64) {
-	for trial, t := range d.Trials {
-		for i, cell := unit, c.first[t.Concept]; i < len(t.Values) && t.observed(unit); i, cell = i+d.Units, cell+1 {
-			byTrial[trial] += poissonTerm(float64(t.Values[i]), rates[cell])
-		}
-	}
+	return x
 }

@@ -3,120 +3,179 @@ package latent
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/simd"
 )
 
-// bound returns a one-sample estimate of the trials' evidence lower bound, without
-// the terms in log x!. Unless gradient is nil, it adds the networks' gradients to it,
-// and the moments of the states to its First and Step.
-func (p *pass) bound(gradient, w *Weights, prior *dynamics, trials []Trial, rng *rand.Rand) float64 {
-	p.reset()
-	for i := range trials {
-		p.hideSome(rng)
-		p.read(&trials[i])
-	}
-	p.z = zeros(p.z, len(p.coverage)*p.Dims)
-	fillNormal(p.z, rng)
-	return p.boundAt(gradient, w, prior, trials)
+// batch is a few trials. Their bins are stacked, so that each network runs once for all of them.
+type batch struct {
+	trials []Trial
+	shown  []Trial   // as the recognition network sees them
+	noise  []float64 // standard normal, a row of dimensions for each bin
 }
 
-// boundAt is bound for the inputs that were read, with the standard normal noise in z.
-func (p *pass) boundAt(gradient, w *Weights, prior *dynamics, trials []Trial) (bound float64) {
-	n := p.Dims
-	p.encode(w)
-	p.eachTrial(trials, func(q *posterior, first, bins int) {
-		q.infer(prior, p.evidence.slice(first, bins, n))
-		bound += q.sample(p.z[first*n:][:bins*n])
-	})
-	bound += p.decode(gradient, w, trials)
+// newBatch hides units from the recognition network in half of the trials. It thus
+// learns to do without any of them, and to find what the units have in common.
+func (m *Model) newBatch(trials []Trial, rng *rand.Rand) batch {
+	shown := slices.Clone(trials)
+	for i, t := range trials {
+		if m.Noise == Poisson && rng.IntN(2) == 0 {
+			chance := rng.Float64() / 2
+			shown[i] = t.without(m.Units, func(int) bool { return rng.Float64() < chance })
+		}
+	}
+	return batch{trials, shown, fillNormal(make([]float64, Data{m.Units, trials}.Bins()*m.Dims), rng)}
+}
+
+// prior gives a trial's posterior from its evidence.
+type prior func(*arena, evidence) *posterior
+
+// bound returns a one-sample estimate of a batch's evidence lower bound, without the terms in log x!. It spoils the noise.
+// Unless gradient is nil, it adds the networks' gradients to it, and the moments of the states to its First and Step.
+func (m *Model) bound(a *arena, gradient, w *Weights, infer prior, b batch) (bound float64) {
+	a.reset()
+	e, encoderBack := m.encode(a, w, b.shown...)
+	z, rest, posteriors := b.noise, b.noise, make([]*posterior, len(b.trials))
+	for i, t := range b.trials {
+		q := infer(a, e.take(len(t.Values)/m.Units, m.Dims))
+		posteriors[i], bound = q, bound+q.logRatio(q.sample(take(&rest, len(q.Mean))))
+	}
+	f, decoderBack := m.decoder().forward(a, w.Decoder, z)
+	df, at := a.zeros(len(f)), 0
+	for _, t := range b.trials {
+		if m.Noise == Poisson {
+			bound += m.poisson(df[at:], f[at:], &t)
+		} else {
+			bound += m.gaussian(gradient, w, df[at:], f[at:], &t)
+		}
+		at += len(t.Values)
+	}
 	if gradient == nil {
 		return bound
 	}
-	firstShape, stepShape := p.shapes()
-	start, steps := firstShape.moments(gradient.First), stepShape.moments(gradient.Step)
-	p.eachTrial(trials, func(q *posterior, first, bins int) {
-		q.gradient(p.dEvidence.slice(first, bins, n), p.z[first*n:][:bins*n], p.dz[first*n:][:bins*n])
-		q.covariances()
-		q.addMoments(start, steps)
-		if p.Kind != SVAE { // without it, a natural step always leaves a valid distribution
-			q.addCorrection(start, steps)
+	slope := a.zeros(len(z))
+	decoderBack(gradient.Decoder, slope, df)
+	first, step := regression{m.Dims, 1}.moments(gradient.First), regression{m.Dims, m.Dims}.moments(gradient.Step)
+	at = 0
+	for _, q := range posteriors {
+		end := at + len(q.Mean)
+		v, c := q.gradient(slope[at:end], z[at:end])
+		q.addMoments(first, step)
+		if m.Kind != SVAE { // without it, a natural step always leaves a valid distribution
+			q.addCorrection(first, step, v, c)
 		}
-	})
-	p.encodeBack(gradient, w)
+		at = end
+	}
+	encoderBack(gradient.Encoder, slope, z)
 	return bound
 }
 
-// eachTrial visits each trial's posterior, with its place among the stacked bins.
-func (p *pass) eachTrial(trials []Trial, visit func(q *posterior, first, bins int)) {
-	for len(p.posteriors) < len(trials) {
-		p.posteriors = append(p.posteriors, posterior{})
+// unknown reports whether training never observed a unit.
+func (m *Model) unknown(unit int) bool { return m.Gain[unit] <= 0 }
+
+// usable lists the units whose values in a trial are of use to the model.
+func (m *Model) usable(t *Trial) []int {
+	units := make([]int, 0, m.Units)
+	for u := range m.Units {
+		if !m.unknown(u) && t.observed(u) {
+			units = append(units, u)
+		}
 	}
-	first := 0
-	for i := range trials {
-		bins := len(trials[i].Values) / p.Units
-		visit(&p.posteriors[i], first, bins)
-		first += bins
-	}
+	return units
 }
 
-// decode returns log p(x | z) at the sample. Unless gradient is nil, it adds the
-// decoder's gradient to it, sets dz, and makes room for dEvidence.
-func (p *pass) decode(gradient, w *Weights, trials []Trial) (logLikelihood float64) {
-	f := p.generation.forward(w.Decoder, p.z)
-	p.df = zeros(p.df, len(f))
-	df := p.df
-	for i := range trials {
-		t, size := &trials[i], len(trials[i].Values)
-		for u := range p.hidden {
-			p.hidden[u] = !p.counts(t, u)
-		}
-		if p.Noise == Poisson {
-			logLikelihood += p.poisson(df[:size], f[:size], t.Values)
-		} else {
-			logLikelihood += p.gaussian(gradient, w, df[:size], f[:size], t.Values)
-		}
-		f, df = f[size:], df[size:]
-	}
-	clear(p.hidden)
-	if gradient != nil {
-		p.dz = zeros(p.dz, len(p.z))
-		p.generation.backward(gradient.Decoder, p.dz, w.Decoder, p.df)
-		p.dEvidence = evidence{R: zeros(p.dEvidence.R, len(p.z)), P: zeros(p.dEvidence.P, len(p.evidence.P))}
-	}
-	return logLikelihood
-}
-
-func (p *pass) poisson(df, f []float64, values []float32) (sum float64) {
-	simd.Exp(df, f)
-	hidden, pseudocount := p.hidden[:p.Units], p.Pseudocount[:p.Units]
-	for at := 0; at < len(f); at += p.Units {
-		df, f, values := df[at:][:p.Units], f[at:][:p.Units], values[at:][:p.Units]
-		for u, rate := range df {
-			if hidden[u] {
-				df[u] = 0
-				continue
+// read returns the recognition network's inputs, and for each bin the proportion of the known units that are in it.
+// A missing unit is left at its mean, and the others are scaled up for it.
+func (m *Model) read(a *arena, trials ...Trial) (inputs, coverage []float64) {
+	bins, known := Data{m.Units, trials}.Bins(), float64(len(m.usable(&Trial{})))
+	inputs, coverage = a.zeros(bins*m.Units), a.zeros(bins)[:0]
+	for _, t := range trials {
+		units := m.usable(&t)
+		scale := known / float64(max(len(units), 1)) / math.Sqrt(float64(m.Units))
+		for values := range slices.Chunk(t.Values, m.Units) {
+			row := block(inputs, len(coverage), m.Units)
+			for _, u := range units {
+				row[u] = (m.Noise.steady(values[u]) - m.Centre[u]) * m.Gain[u] * scale
 			}
-			count := float64(values[u]) + pseudocount[u]
-			sum += count*f[u] - rate
-			df[u] = count - rate
+			coverage = append(coverage, float64(len(units))/max(known, 1))
+		}
+	}
+	return inputs, coverage
+}
+
+// steady gives counts about the same variance at any rate, which tames bursts.
+func (n Noise) steady(value float32) float64 {
+	if n == Poisson {
+		return float64(float32(math.Sqrt(float64(value))))
+	}
+	return float64(value)
+}
+
+// encode turns trials into evidence: P = coverage·R'·R, and r = P·mean. From the results
+// of [posterior.gradient], backward adds the recognition network's gradient to dWeights.
+func (m *Model) encode(a *arena, w *Weights, trials ...Trial) (_ evidence, backward func(dWeights, v, c []float64)) {
+	n, width := m.Dims, m.encoder().Out
+	inputs, coverages := m.read(a, trials...)
+	outputs, networkBack := m.encoder().forward(a, w.Encoder, inputs)
+	bins := len(coverages)
+	e, roots := evidence{a.zeros(bins * n), a.zeros(bins * n * n)}, a.zeros(bins*n*n)
+	for t, coverage := range coverages {
+		out, root, precision := block(outputs, t, width), block(roots, t, n*n), block(e.P, t, n*n)
+		setRoot(root, out[n:], n)
+		simd.TMul(precision, root, root, n, n, n)
+		floats.Scale(coverage, precision)
+		mulVec(block(e.R, t, n), precision, out[:n])
+	}
+	return e, func(dWeights, v, c []float64) {
+		dOutputs, square, dRoot := a.zeros(len(outputs)), a.zeros(n*n), a.zeros(n*n)
+		for t, coverage := range coverages {
+			mean, dOut, root := outputs[t*width:][:n], block(dOutputs, t, width), block(roots, t, n*n)
+			v, c := block(v, t, n), block(c, t, n)
+			mulVec(dOut[:n], e.P[t*n*n:], v)
+			for i := range n {
+				for j := range n {
+					square[i*n+j] = coverage * (v[i]*mean[j] - (v[i]*c[j] + c[i]*v[j]) + mean[i]*v[j])
+				}
+			}
+			clear(dRoot)
+			simd.Mul(dRoot, root, square, n, n, n)
+			rootGradient(dOut[n:], root, dRoot, n)
+		}
+		networkBack(dWeights, nil, dOutputs)
+	}
+}
+
+// poisson returns log p(x | z) for a trial whose log rates are the first of f, and sets their gradient df.
+func (m *Model) poisson(df, f []float64, t *Trial) (sum float64) {
+	simd.Exp(df, f[:len(t.Values)])
+	ignored := t.without(m.Units, m.unknown).Missing
+	for at := 0; at < len(t.Values); at += m.Units {
+		df, f, values := df[at:][:m.Units], f[at:][:m.Units], t.Values[at:][:m.Units]
+		for u, rate := range df {
+			if df[u] = 0; !ignored[u] {
+				count := float64(values[u]) + m.Pseudocount[u]
+				sum += count*f[u] - rate
+				df[u] = count - rate
+			}
 		}
 	}
 	return sum
 }
 
-func (p *pass) gaussian(gradient, w *Weights, df, f []float64, values []float32) (sum float64) {
-	for u, logSD := range w.LogSD {
-		if p.hidden[u] {
-			continue
-		}
-		precision, squares, bins := math.Exp(-2*logSD), 0.0, float64(len(f)/p.Units)
-		for i := u; i < len(f); i += p.Units {
-			miss := (float64(values[i])-p.Centre[u])*p.Gain[u] - f[i]
+// gaussian is as poisson, and also adds the gradient of LogSD.
+func (m *Model) gaussian(gradient, w *Weights, df, f []float64, t *Trial) (sum float64) {
+	bins := float64(len(t.Values) / m.Units)
+	for _, u := range m.usable(t) {
+		precision, squares := math.Exp(-2*w.LogSD[u]), 0.0
+		for i := u; i < len(t.Values); i += m.Units {
+			miss := (float64(t.Values[i])-m.Centre[u])*m.Gain[u] - f[i]
 			df[i] = miss * precision
 			squares += miss * df[i]
 		}
-		sum += bins*(math.Log(p.Gain[u]/math.Sqrt(2*math.Pi))-logSD) - squares/2
+		sum += bins*(math.Log(m.Gain[u]/math.Sqrt(2*math.Pi))-w.LogSD[u]) - squares/2
 		if gradient != nil {
 			gradient.LogSD[u] += squares - bins
 		}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // tinyModel returns a model with arbitrary weights, and a trial of three bins that lacks a unit.
@@ -17,7 +18,7 @@ func tinyModel(kind Kind, noise Noise, dims int) (*Model, *vector, []Trial) {
 	}}
 	o := Options{Kind: kind, Noise: noise, Dims: dims, Hidden: []int{3}}
 	m := newModel(data, o)
-	w := m.starts(data, o)[0]
+	w := m.starts(data, o)[0].vector()
 	fillNormal(w.networks(), stream(1, starting, 0))
 	if kind != SVAE {
 		fillNormal(w.all, stream(1, starting, 0))
@@ -37,45 +38,45 @@ func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
 	quad.Hermite{}.FixedLocations(at[:], weights[:], math.Inf(-1), math.Inf(1))
 	for _, c := range []Options{{Kind: PLDS, Noise: Poisson}, {Kind: PfLDS, Noise: Poisson}, {Kind: SVAE, Noise: Gaussian}} {
 		m, w, trials := tinyModel(c.Kind, c.Noise, 2)
-		p, one := m.newPass(), m.newVector(true)
-		p.read(&trials[0])
-		p.z = make([]float64, size)
+		a, one, b := new(arena), m.newGradient(w.Weights), batch{trials, trials, make([]float64, size)}
 		average := func(w, sum *vector) (bound float64) {
-			prior := m.prior(&w.Weights)
+			prior := m.dynamics(&w.Weights).infer
 			for point := range int(math.Pow(nodes, size)) {
 				weight := 1.0
 				for i, rest := 0, point; i < size; i, rest = i+1, rest/nodes {
-					p.z[i], weight = math.Sqrt2*at[rest%nodes], weight*weights[rest%nodes]/math.SqrtPi
+					b.noise[i], weight = math.Sqrt2*at[rest%nodes], weight*weights[rest%nodes]/math.SqrtPi
 				}
 				if sum == nil {
-					bound += weight * p.boundAt(nil, &w.Weights, prior, trials)
+					bound += weight * m.bound(a, nil, &w.Weights, prior, b)
 					continue
 				}
 				clear(one.all)
-				p.boundAt(&one.Weights, &w.Weights, prior, trials)
+				m.bound(a, &one.Weights, &w.Weights, prior, b)
 				floats.AddScaled(sum.all, weight, one.all)
 			}
 			return bound
 		}
-		sum, gradient := m.newVector(true), m.newVector(false)
+		sum, gradient := m.newGradient(w.Weights), w.vector()
+		clear(sum.all)
 		average(w, sum)
 		copy(gradient.all, sum.networks())
 		parts := 3
-		if first, step := m.shapes(); c.Kind != SVAE {
-			pointEstimate{first}.gradient(gradient.First, w.First, sum.First)
-			pointEstimate{step}.gradient(gradient.Step, w.Step, sum.Step)
+		if first, step := m.pointEstimates(); c.Kind != SVAE {
+			copy(gradient.First, first.gradient(w.First, sum.First))
+			copy(gradient.Step, step.gradient(w.Step, sum.Step))
 			parts = 5
 		}
 		for part := range parts {
 			const h = 1e-5
-			direction, moved := m.newVector(false), m.newVector(false)
-			fillNormal(*direction.parts()[part], stream(2, starting, part))
+			d, moved := w.vector(), w.vector()
+			clear(d.all)
+			fillNormal([][]float64{d.Encoder, d.Decoder, d.LogSD, d.First, d.Step}[part], stream(2, starting, part))
 			want := 0.0
 			for _, step := range []float64{h, -h} {
-				floats.AddScaledTo(moved.all, w.all, step, direction.all)
+				floats.AddScaledTo(moved.all, w.all, step, d.all)
 				want += average(moved, nil) / (2 * step)
 			}
-			if got := floats.Dot(gradient.all, direction.all); !(math.Abs(got-want) <= 2e-3*math.Abs(want)) {
+			if got := floats.Dot(gradient.all, d.all); !(math.Abs(got-want) <= 2e-3*math.Abs(want)) {
 				t.Errorf("%s, %s, part %d: slope %g, want %g", c.Kind, c.Noise, part, got, want)
 			}
 		}
@@ -84,22 +85,26 @@ func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
 
 func TestOneStepAheadAgreesWithIntegration(t *testing.T) {
 	m, _, trials := tinyModel(PfLDS, Poisson, 1)
-	p, prior, trial := m.newPass(), m.prior(&m.Weights), &trials[0]
+	prior, trial := m.dynamics(&m.Weights), trials[0]
 	want := 0.0
 	for bin := range 3 {
 		censored := Trial{Values: slices.Concat(trial.Values[:3*bin], []float32{7, 7, 7}), Missing: trial.Missing}
-		var ahead belief
-		kalmanFilter(prior, p.encodeOne(&censored), func(_ int, predicted, _ *belief) { ahead = *predicted })
+		var ahead distuv.Normal
+		prior.filter(m.evidence(new(arena), censored), func(_ int, predicted, _ *posterior) {
+			variance, _ := predicted.covariances()
+			ahead = distuv.Normal{Mu: predicted.Mean[0], Sigma: math.Sqrt(variance[0])}
+		})
 		want += math.Log(quad.Fixed(func(z float64) float64 {
-			f, x := p.generation.forward(m.Decoder, []float64{z}), trial.Values[3*bin:]
+			f, _ := m.decoder().forward(new(arena), m.Decoder, []float64{z})
+			x := trial.Values[3*bin:]
 			logLikelihood := poissonTerm(float64(x[0]), math.Exp(f[0])) + poissonTerm(float64(x[2]), math.Exp(f[2]))
-			return math.Exp(ahead.logDensity([]float64{z})+logLikelihood) / math.Sqrt(2*math.Pi)
+			return ahead.Prob(z) * math.Exp(logLikelihood)
 		}, -10, 10, 200, nil, 0))
 	}
 	const repeats = 500
 	got := 0.0
 	for i := range repeats {
-		got += p.predict(prior, trial, stream(1, scoring, i)) / repeats
+		got += m.predict(new(arena), prior, trial, stream(1, scoring, i)) / repeats
 	}
 	if !(math.Abs(got-want) < 0.02) {
 		t.Errorf("got %g, want %g", got, want)
@@ -119,4 +124,4 @@ func TestScoreByHand(t *testing.T) {
 }
 
 // Dynamics returns A and Q of z(t+1) ~ Normal(A·z(t), Q), row by row, in the model's own coordinates.
-func (m *Model) Dynamics() (a, q []float64) { return m.prior(&m.Weights).Step.parameters() }
+func (m *Model) Dynamics() (a, q []float64) { return m.dynamics(&m.Weights).Step.parameters() }

@@ -4,14 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // The limits on what can be fitted.
 const (
 	MaxDims        = 32
-	MaxValues      = 1_000_000_000 // units × bins, over all trials; each takes 4 bytes
-	MaxTrialValues = 20_000_000    // (units + dims²) × bins, in one trial
-	MaxStates      = 100_000_000   // dims × bins, over all trials
+	maxValues      = 1_000_000_000 // units × bins, over all trials; each takes 4 bytes
+	maxTrialValues = 20_000_000    // (units + dims²) × bins, in one trial
+	maxStates      = 100_000_000   // dims × bins, over all trials
 )
 
 // Data is a population's activity, in trials that may differ in length.
@@ -28,6 +29,24 @@ type Trial struct {
 }
 
 func (t *Trial) observed(unit int) bool { return t.Missing == nil || !t.Missing[unit] }
+
+// without returns the trial with some more of its units missing. It asks about each in turn.
+func (t Trial) without(units int, drop func(unit int) bool) Trial {
+	missing := make([]bool, units)
+	for u := range missing {
+		missing[u] = drop(u) || !t.observed(u)
+	}
+	return Trial{t.Values, missing, t.Concept}
+}
+
+// without returns the data with some more units missing throughout.
+func (d Data) without(drop func(unit int) bool) Data {
+	rest := Data{Units: d.Units}
+	for _, t := range d.Trials {
+		rest.Trials = append(rest.Trials, t.without(d.Units, drop))
+	}
+	return rest
+}
 
 // Select returns the given trials, which share their memory with d.
 func (d Data) Select(trials []int) Data {
@@ -51,17 +70,17 @@ func (d Data) lengths() (total, longest int) {
 	return total, longest
 }
 
-// CheckSize refuses a problem past the limits, given its bins in all and in the longest trial.
-func CheckSize(units, bins, longest, dims int) error {
+// checkSize refuses a problem past the limits, given its bins in all and in the longest trial.
+func checkSize(units, bins, longest, dims int) error {
 	u, b, d := float64(units), float64(bins), float64(dims)
 	switch {
-	case u*b > MaxValues:
-		return fmt.Errorf("%d units × %d bins is past the limit of %d", units, bins, MaxValues)
-	case (u+d*d)*float64(longest) > MaxTrialValues:
+	case u*b > maxValues:
+		return fmt.Errorf("%d units × %d bins is past the limit of %d", units, bins, maxValues)
+	case (u+d*d)*float64(longest) > maxTrialValues:
 		return fmt.Errorf("a trial has %d bins, and the limit is %.0f for %d units and %d dimensions",
-			longest, math.Floor(MaxTrialValues/(u+d*d)), units, dims)
-	case d*b > MaxStates:
-		return fmt.Errorf("%d dimensions × %d bins is past the limit of %d", dims, bins, MaxStates)
+			longest, math.Floor(maxTrialValues/(u+d*d)), units, dims)
+	case d*b > maxStates:
+		return fmt.Errorf("%d dimensions × %d bins is past the limit of %d", dims, bins, maxStates)
 	}
 	return nil
 }
@@ -74,7 +93,7 @@ func (d Data) check(units, dims int, noise Noise) error {
 		return fmt.Errorf("the data have %d units, and the model %d", d.Units, units)
 	}
 	total, longest := d.lengths()
-	if err := CheckSize(units, total, longest, dims); err != nil {
+	if err := checkSize(units, total, longest, dims); err != nil {
 		return err
 	}
 	for i, t := range d.Trials {
@@ -82,7 +101,7 @@ func (d Data) check(units, dims int, noise Noise) error {
 			return fmt.Errorf("trial %d is not one or more rows of %d units", i, units)
 		}
 		for j, v := range t.Values {
-			if (!finite(float64(v)) || v < 0 && noise == Poisson) && t.observed(j%units) {
+			if (!(math.Abs(float64(v)) <= math.MaxFloat32) || v < 0 && noise == Poisson) && t.observed(j%units) {
 				return fmt.Errorf("trial %d has the value %g, which is no %s observation", i, v, noise)
 			}
 		}
@@ -112,10 +131,5 @@ func (d Data) means(f func(unit int, value float64) float64) (means, bins []floa
 func itself(_ int, value float64) float64 { return value }
 
 func finite(values ...float64) bool {
-	for _, v := range values {
-		if !(math.Abs(v) <= math.MaxFloat64) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) })
 }

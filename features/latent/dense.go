@@ -2,14 +2,14 @@ package latent
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/simd"
 )
 
-// These are the inner loops of fitting. Matrices are row-major slices, and products add to their
-// destination. The blocks are so small that vectorised routines are slower than these plain loops.
+// Matrices are row-major slices. The blocks of one bin are so small that vectorised routines are slower than these plain loops.
 
 // mulVec adds a·x to y.
 func mulVec(y, a, x []float64) {
@@ -40,25 +40,53 @@ func addScaled(y []float64, factor float64, x []float64) {
 	}
 }
 
-// transpose sets t to a', for a of m×n.
-func transpose(t, a []float64, m, n int) {
+// total adds in order. The rounding of gonum's Sum depends on where the slice lies in memory.
+func total(values []float64) (sum float64) {
+	for _, v := range values {
+		sum += v
+	}
+	return sum
+}
+
+// addRows adds each row of a matrix to sum.
+func addRows(sum, rows []float64) {
+	for row := range slices.Chunk(rows, len(sum)) {
+		floats.Add(sum, row)
+	}
+}
+
+// mul returns a·b, where a has k columns.
+func mul(a, b []float64, k int) []float64 {
+	c := make([]float64, len(a)/k*len(b)/k)
+	simd.Mul(c, a, b, len(a)/k, k, len(b)/k)
+	return c
+}
+
+// tMul returns a'·b, where both have k rows.
+func tMul(a, b []float64, k int) []float64 {
+	c := make([]float64, len(a)/k*len(b)/k)
+	simd.TMul(c, a, b, len(a)/k, k, len(b)/k)
+	return c
+}
+
+// transpose sets t to a', where a has m rows, and returns it.
+func transpose(t, a []float64, m int) []float64 {
+	n := len(a) / m
 	for i := range m {
 		for j, v := range a[i*n:][:n] {
 			t[j*m+i] = v
 		}
 	}
+	return t
 }
 
 // block returns the i-th of the consecutive blocks of the given size.
 func block(blocks []float64, i, size int) []float64 { return blocks[i*size:][:size:size] }
 
-// zeros returns n zeros, in the memory of buffer if that is large enough.
-func zeros(buffer []float64, n int) []float64 {
-	if cap(buffer) < n {
-		return make([]float64, n)
-	}
-	clear(buffer[:n])
-	return buffer[:n]
+// take cuts the first n values off a slice.
+func take(rest *[]float64, n int) (first []float64) {
+	first, *rest = (*rest)[:n:n], (*rest)[n:]
+	return first
 }
 
 // diagonal returns the n×n matrix with the given value on its diagonal.
@@ -68,15 +96,6 @@ func diagonal(n int, value float64) []float64 {
 		a[i*n+i] = value
 	}
 	return a
-}
-
-// tanh replaces each x with its hyperbolic tangent.
-func tanh(x []float64) {
-	floats.Scale(2, x)
-	simd.Exp(x, x)
-	for i, e := range x {
-		x[i] = 1 - 2/(e+1)
-	}
 }
 
 // inverseCholesky replaces a symmetric n×n matrix a = L·L' with the lower-triangular L⁻¹,
@@ -105,11 +124,9 @@ func inverseCholesky(a []float64, n int) (logDet float64) {
 
 // invert returns the inverse of a symmetric n×n matrix, and log det a as inverseCholesky does.
 func invert(a []float64, n int) (inverse []float64, logDet float64) {
-	g := append([]float64(nil), a...)
+	g := slices.Clone(a)
 	logDet = inverseCholesky(g, n)
-	inverse = make([]float64, n*n)
-	simd.TMul(inverse, g, g, n, n, n)
-	return inverse, logDet
+	return tMul(g, g, n), logDet
 }
 
 // rootSize is how many free numbers give an n×n precision matrix: first n log
@@ -117,9 +134,8 @@ func invert(a []float64, n int) (inverse []float64, logDet float64) {
 // column. The precision is R'·R, with the root R = U·diag(exp s).
 func rootSize(n int) int { return n * (n + 1) / 2 }
 
-// setRoot sets root to R.
+// setRoot sets the upper triangle of root to R.
 func setRoot(root, free []float64, n int) {
-	clear(root)
 	above := free[n:]
 	for j := range n {
 		scale := math.Exp(free[j])
@@ -143,4 +159,35 @@ func rootGradient(dFree, root, dRoot []float64, n int) {
 		}
 		above = above[j:]
 	}
+}
+
+// arena hands out the memory of one task, and reuses it for the next. Until its first reset it only allocates.
+type arena struct {
+	memory []float64
+	used   int
+}
+
+func (a *arena) zeros(n int) []float64 {
+	if a.used += n; a.used > len(a.memory) {
+		return make([]float64, n)
+	}
+	part := a.memory[a.used-n : a.used : a.used]
+	clear(part)
+	return part
+}
+
+// repeat returns so many copies of a row.
+func (a *arena) repeat(row []float64, times int) []float64 {
+	rows := a.zeros(times * len(row))
+	for i := range times {
+		copy(rows[i*len(row):], row)
+	}
+	return rows
+}
+
+func (a *arena) reset() {
+	if a.used > len(a.memory) {
+		a.memory = make([]float64, a.used)
+	}
+	a.used = 0
 }

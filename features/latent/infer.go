@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"neurovenn/internal/parallel"
 	"neurovenn/internal/simd"
 )
 
@@ -25,10 +27,19 @@ func (m *Model) Infer(ctx context.Context, data Data, r Run) ([]Trajectory, erro
 	if err := data.check(m.Units, m.Dims, m.Noise); err != nil {
 		return nil, err
 	}
-	prior, paths := m.prior(&m.Weights), make([]Trajectory, len(data.Trials))
-	err := each(ctx, m.newPasses(r.Jobs), len(paths), func(p *pass, i int) {
-		r.beat()
-		paths[i] = m.onAxes(p.smooth(prior, p.encodeOne(&data.Trials[i])))
+	n, prior, paths := m.Dims, m.dynamics(&m.Weights), make([]Trajectory, len(data.Trials))
+	err := r.each(ctx, len(paths), func(a *arena, i int) {
+		q := prior.infer(a, m.evidence(a, data.Trials[i]))
+		covariances, _ := q.covariances()
+		path := Trajectory{Mean: make([]float64, len(q.Mean)), SD: make([]float64, len(q.Mean))}
+		for t := range q.bins {
+			mulVec(block(path.Mean, t, n), m.Axes, floats.SubTo(a.zeros(n), block(q.Mean, t, n), m.Origin))
+			half := mul(m.Axes, block(covariances, t, n*n), n)
+			for d := range n {
+				path.SD[t*n+d] = math.Sqrt(dot(block(half, d, n), m.Axes[d*n:]))
+			}
+		}
+		paths[i] = path
 	})
 	if slices.ContainsFunc(paths, func(t Trajectory) bool { return !finite(t.Mean...) || !finite(t.SD...) }) {
 		return nil, ErrOverflow
@@ -36,71 +47,50 @@ func (m *Model) Infer(ctx context.Context, data Data, r Run) ([]Trajectory, erro
 	return paths, err
 }
 
-// smooth returns a posterior with its covariances, which holds until the pass is used again.
-func (p *pass) smooth(prior *dynamics, e evidence) *posterior {
-	if p.posteriors == nil {
-		p.posteriors = make([]posterior, 1)
-	}
-	q := &p.posteriors[0]
-	q.infer(prior, e)
-	q.covariances()
-	return q
+// each shares the work on some trials among the jobs.
+func (r Run) each(ctx context.Context, trials int, do func(a *arena, trial int)) error {
+	arenas := make([]arena, max(r.Jobs, 1))
+	return parallel.Each(ctx, trials, len(arenas), func(worker, i int) {
+		r.beat()
+		arenas[worker].reset()
+		do(&arenas[worker], i)
+	})
 }
 
-func (m *Model) onAxes(q *posterior) Trajectory {
-	n := m.Dims
-	path := Trajectory{Mean: make([]float64, len(q.Mean)), SD: make([]float64, len(q.Mean))}
-	centred, half := make([]float64, n), make([]float64, n*n)
-	for t := range len(q.Mean) / n {
-		mulVec(block(path.Mean, t, n), m.Axes, floats.SubTo(centred, block(q.Mean, t, n), m.Origin))
-		clear(half)
-		simd.Mul(half, m.Axes, q.Covariance[t*n*n:], n, n, n)
-		for i := range n {
-			path.SD[t*n+i] = math.Sqrt(dot(block(half, i, n), m.Axes[i*n:]))
-		}
-	}
-	return path
+func (m *Model) evidence(a *arena, t Trial) evidence {
+	e, _ := m.encode(a, &m.Weights, t)
+	return e
 }
 
 // orient chooses the axes, since a model is the same under any linear change of its states.
 // They diagonalise both the states' covariance and that of their posterior means.
-func (m *Model) orient(train Data, o Options) error {
-	n, p, prior := m.Dims, m.newPass(), m.prior(&m.Weights)
+func (m *Model) orient(train Data, r Run) {
+	n, prior, a := m.Dims, m.dynamics(&m.Weights), new(arena)
 	var means []float64
 	covariance := make([]float64, n*n)
 	for _, t := range train.sample() {
-		o.beat()
-		q := p.smooth(prior, p.encodeOne(&t))
+		r.beat()
+		a.reset()
+		q := prior.infer(a, m.evidence(a, t))
+		covariances, _ := q.covariances()
+		addRows(covariance, covariances)
 		means = append(means, q.Mean...)
-		for s := q.Covariance; len(s) > 0; s = s[n*n:] {
-			addScaled(covariance, 1, s)
-		}
 	}
 	bins := len(means) / n
-	m.Origin, m.Axes = make([]float64, n), nil
-	for t := range bins {
-		addScaled(m.Origin, 1/float64(bins), means[t*n:])
-	}
-	for t := range bins {
-		addScaled(block(means, t, n), -1, m.Origin)
-	}
-	ofMeans := make([]float64, n*n)
-	simd.TMul(ofMeans, means, means, n, bins, n)
+	m.Origin = make([]float64, n)
+	addRows(m.Origin, floats.ScaleTo(slices.Clone(means), 1/float64(bins), means))
+	floats.Sub(means, slices.Repeat(m.Origin, bins))
+	ofMeans := tMul(means, means, bins)
 	floats.Add(covariance, ofMeans)
 	for _, axis := range generalizedEigenvectors(ofMeans, covariance, n) {
 		skew := 0.0
-		for t := range bins {
-			x := dot(axis, means[t*n:])
+		for _, x := range mul(means, axis, n) {
 			skew += x * x * x
 		}
 		floats.Scale(math.Copysign(math.Sqrt(float64(bins)), skew), axis) // the long tail points up
 		m.Axes = append(m.Axes, axis...)
 	}
-	return m.Validate()
 }
-
-// forecastDraws is how many states a forecast averages in each bin.
-const forecastDraws = 64
 
 // Forecast returns the expected values of the bins that follow a trial, as a row of units for each.
 func (m *Model) Forecast(past Trial, bins int, seed uint64) ([]float64, error) {
@@ -108,15 +98,40 @@ func (m *Model) Forecast(past Trial, bins int, seed uint64) ([]float64, error) {
 		return nil, err
 	}
 	known := len(past.Values) / m.Units
-	if bins < 1 || CheckSize(m.Units, known+bins, known+bins, m.Dims) != nil {
+	if bins < 1 || checkSize(m.Units, known+bins, known+bins, m.Dims) != nil {
 		return nil, fmt.Errorf("cannot forecast %d bins", bins)
 	}
-	p := m.newPass()
-	e := p.encodeOne(&past)
+	const draws = 64
+	e := m.evidence(new(arena), past)
 	e.R, e.P = append(e.R, make([]float64, bins*m.Dims)...), append(e.P, make([]float64, bins*m.Dims*m.Dims)...)
-	expected := p.expect(p.smooth(m.prior(&m.Weights), e), forecastDraws, stream(seed, scoring, 0))[known*m.Units:]
+	expected := m.expect(m.dynamics(&m.Weights).infer(new(arena), e), draws, stream(seed, scoring, 0))[known*m.Units:]
 	if !finite(expected...) {
 		return nil, ErrOverflow
 	}
 	return expected, nil
+}
+
+// expect returns the posterior mean of each unit's value in each bin, from draws in opposite pairs.
+func (m *Model) expect(q *posterior, draws int, rng *rand.Rand) []float64 {
+	z, means, a := q.zeros(len(q.Mean)), q.zeros(q.bins*m.Units), new(arena)
+	for draw := range draws {
+		if draw%2 == 0 {
+			q.sample(fillNormal(z, rng))
+		} else {
+			floats.Scale(-1, z)
+			floats.AddScaled(z, 2, q.Mean)
+		}
+		a.reset()
+		f, _ := m.decoder().forward(a, m.Decoder, z)
+		if m.Noise == Poisson {
+			simd.Exp(f, f)
+		}
+		floats.AddScaled(means, 1/float64(draws), f)
+	}
+	for i := 0; m.Noise == Gaussian && i < len(means); i++ {
+		if u := i % m.Units; !m.unknown(u) {
+			means[i] = m.Centre[u] + means[i]/m.Gain[u]
+		}
+	}
+	return means
 }

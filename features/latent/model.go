@@ -50,28 +50,35 @@ func (m *Model) decoder() network {
 	return shape
 }
 
-func (m *Model) shapes() (first, step regression) {
-	return regression{Out: m.Dims, In: 1}, regression{Out: m.Dims, In: m.Dims}
-}
-
 // conjugates returns an SVAE's dynamics. Their priors have the weight of about one observation
 // of states that have unit variance and change slowly.
 func (m *Model) conjugates() (first, step conjugate) {
-	f, s := m.shapes()
-	return newConjugate(f, make([]float64, m.Dims), 1, 1), newConjugate(s, diagonal(m.Dims, 0.9), 1, 0.05)
+	n := m.Dims
+	return newConjugate(regression{n, 1}, make([]float64, n), 1, 1), newConjugate(regression{n, n}, diagonal(n, 0.9), 1, 0.05)
+}
+
+func (m *Model) pointEstimates() (first, step pointEstimate) {
+	return pointEstimate{regression{m.Dims, 1}}, pointEstimate{regression{m.Dims, m.Dims}}
 }
 
 func (m *Model) parameterisations() (first, step parameterisation) {
 	if m.Kind == SVAE {
 		return m.conjugates()
 	}
-	f, s := m.shapes()
-	return pointEstimate{f}, pointEstimate{s}
+	return m.pointEstimates()
 }
 
-func (m *Model) prior(w *Weights) *dynamics {
+func (m *Model) dynamics(w *Weights) dynamics {
 	first, step := m.parameterisations()
-	return &dynamics{first.expected(w.First), step.expected(w.Step)}
+	return dynamics{first.expected(w.First), step.expected(w.Step)}
+}
+
+// logSDs is the length of LogSD.
+func (m *Model) logSDs() int {
+	if m.Noise == Gaussian {
+		return m.Units
+	}
+	return 0
 }
 
 // vector is Weights as views of one slice, so that they can be moved together.
@@ -83,34 +90,21 @@ type vector struct {
 // networks returns the part of v that precedes the dynamics.
 func (v *vector) networks() []float64 { return v.all[:len(v.all)-len(v.First)-len(v.Step)] }
 
-// sizes returns the length of each part of Weights. An SVAE's dynamics are held as moments.
-func (m *Model) sizes(asMoments bool) [5]int {
-	first, step := m.parameterisations()
-	if asMoments {
-		first, step = m.conjugates()
+// vector returns a copy of the weights.
+func (w Weights) vector() *vector {
+	all := slices.Concat(w.Encoder, w.Decoder, w.LogSD, w.First, w.Step)
+	rest := all
+	for _, part := range []*[]float64{&w.Encoder, &w.Decoder, &w.LogSD, &w.First, &w.Step} {
+		*part = take(&rest, len(*part))
 	}
-	sizes := [5]int{m.encoder().size(), m.decoder().size(), 0, first.size(), step.size()}
-	if m.Noise == Gaussian {
-		sizes[2] = m.Units
-	}
-	return sizes
+	return &vector{w, all}
 }
 
-func (w *Weights) parts() [5]*[]float64 {
-	return [5]*[]float64{&w.Encoder, &w.Decoder, &w.LogSD, &w.First, &w.Step}
-}
-
-func (m *Model) newVector(asMoments bool) *vector {
-	sizes, total := m.sizes(asMoments), 0
-	for _, size := range sizes {
-		total += size
-	}
-	v := &vector{all: make([]float64, total)}
-	rest := v.all
-	for i, part := range v.parts() {
-		*part, rest = rest[:sizes[i]:sizes[i]], rest[sizes[i]:]
-	}
-	return v
+// newGradient returns room for the networks' gradients, with the states' moments as its First and Step.
+func (m *Model) newGradient(like Weights) *vector {
+	first, step := m.conjugates()
+	like.First, like.Step = first.Prior, step.Prior
+	return like.vector()
 }
 
 // Validate checks a model that was read from a file.
@@ -121,14 +115,15 @@ func (m *Model) Validate() error {
 	if err := (Options{Kind: m.Kind, Noise: m.Noise, Dims: m.Dims, Hidden: m.Hidden}).Validate(); err != nil {
 		return err
 	}
-	sizes := m.sizes(false)
-	want := slices.Concat(sizes[:], []int{m.Units, m.Units, m.Units, m.Dims, m.Dims * m.Dims})
+	first, step := m.parameterisations()
+	want := []int{m.encoder().size(), m.decoder().size(), m.logSDs(), first.size(), step.size(),
+		m.Units, m.Units, m.Units, m.Dims, m.Dims * m.Dims}
 	for i, part := range [][]float64{m.Encoder, m.Decoder, m.LogSD, m.First, m.Step, m.Centre, m.Gain, m.Pseudocount, m.Origin, m.Axes} {
 		if len(part) != want[i] || !finite(part...) {
 			return errors.New("the model's weights do not fit its shape")
 		}
 	}
-	if prior := m.prior(&m.Weights); !finite(prior.First.LogDet, prior.Step.LogDet) {
+	if prior := m.dynamics(&m.Weights); !finite(prior.First.LogDet, prior.Step.LogDet) {
 		return errors.New("the model's dynamics have no valid covariance")
 	}
 	return nil

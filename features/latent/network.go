@@ -3,6 +3,7 @@ package latent
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -30,154 +31,125 @@ func (s network) size() int {
 	return size
 }
 
-func (s network) shortcut(weights []float64) []float64 { return weights[:s.In*s.Direct] }
-
-func (s network) bias(weights []float64) []float64 { return weights[s.In*s.Direct:][:s.Out] }
-
-// layer returns the weights into hidden layer l, and how many inputs it has.
-// One past the last hidden layer is the output, whose bias is b.
-func (s network) layer(weights []float64, l int) (w, bias []float64, in int) {
-	rest, in := weights[s.In*s.Direct+s.Out:], s.In
-	for _, width := range s.Hidden[:l] {
-		rest, in = rest[(in+1)*width:], width
-	}
-	if l == len(s.Hidden) {
-		return rest, s.bias(weights), in
-	}
-	return rest[:in*s.Hidden[l]], rest[in*s.Hidden[l]:][:s.Hidden[l]], in
+// layer is the weights of x·w + bias.
+type layer struct {
+	in, out int
+	w, bias []float64
 }
 
-// randomize draws the hidden layers, for inputs of about the given length.
+// layers returns views of S with b, and of the others in order. The last, W, has no bias.
+func (s network) layers(weights []float64) (shortcut layer, deep []layer) {
+	shortcut = layer{s.In, s.Direct, take(&weights, s.In*s.Direct), take(&weights, s.Out)}
+	in := s.In
+	for _, width := range s.Hidden {
+		deep = append(deep, layer{in, width, take(&weights, in*width), take(&weights, width)})
+		in = width
+	}
+	if deep != nil {
+		deep = append(deep, layer{in, s.Out, weights, nil})
+	}
+	return shortcut, deep
+}
+
+// random returns weights with random hidden layers, for inputs of about the given length.
 // W stays zero, so a new network is its shortcut.
-func (s network) randomize(weights []float64, length float64, rng *rand.Rand) {
-	for l, width := range s.Hidden {
-		w, bias, _ := s.layer(weights, l)
-		for i := range w {
-			w[i] = rng.NormFloat64() / length
+func (s network) random(length float64, rng *rand.Rand) []float64 {
+	weights := make([]float64, s.size())
+	_, deep := s.layers(weights)
+	for _, l := range deep[:len(s.Hidden)] {
+		for i := range l.w {
+			l.w[i] = rng.NormFloat64() / length
 		}
-		for i := range bias {
-			bias[i] = rng.NormFloat64() / 2
+		floats.Scale(0.5, fillNormal(l.bias, rng))
+		length = math.Sqrt(float64(l.out)) / 1.5
+	}
+	return weights
+}
+
+// forward returns the output for each row of x. Given the gradient dy of that, backward
+// adds the weights' gradient to dWeights, and the input's to dx unless that is nil.
+func (s network) forward(a *arena, weights, x []float64) (y []float64, backward func(dWeights, dx, dy []float64)) {
+	rows := len(x) / s.In
+	shortcut, deep := s.layers(weights)
+	y = a.repeat(shortcut.bias, rows)
+	direct := y
+	if s.Direct < s.Out {
+		direct = a.zeros(rows * s.Direct)
+	}
+	simd.Mul(direct, x, shortcut.w, rows, s.In, s.Direct)
+	for t := 0; s.Direct < s.Out && t < rows; t++ {
+		addScaled(y[t*s.Out:][:s.Direct], 1, direct[t*s.Direct:])
+	}
+	inputs := [][]float64{x} // of each deep layer
+	for i, l := range deep {
+		if l.bias == nil {
+			simd.Mul(y, inputs[i], l.w, rows, l.in, l.out)
+			break
 		}
-		length = math.Sqrt(float64(width)) / 1.5
+		hidden := a.repeat(l.bias, rows)
+		simd.Mul(hidden, inputs[i], l.w, rows, l.in, l.out)
+		inputs = append(inputs, tanh(hidden))
+	}
+	return y, func(dWeights, dx, dy []float64) {
+		dShortcut, dDeep := s.layers(dWeights)
+		addRows(dShortcut.bias, dy)
+		dDirect := dy
+		if s.Direct < s.Out {
+			dDirect = direct[:0]
+			for row := range slices.Chunk(dy, s.Out) {
+				dDirect = append(dDirect, row[:s.Direct]...)
+			}
+		}
+		shortcut.backward(a, dShortcut.w, dx, x, dDirect)
+		for i := len(deep) - 1; i > 0; i-- {
+			dHidden := a.zeros(len(inputs[i]))
+			deep[i].backward(a, dDeep[i].w, dHidden, inputs[i], dy)
+			for j, h := range inputs[i] {
+				dHidden[j] *= 1 - h*h
+			}
+			addRows(dDeep[i-1].bias, dHidden)
+			dy = dHidden
+		}
+		if deep != nil {
+			deep[0].backward(a, dDeep[0].w, dx, x, dy)
+		}
 	}
 }
 
-// networkPass is one goroutine's memory for running a network.
-type networkPass struct {
-	network
-	rows                             int
-	x, y, direct, turned, up, behind []float64
-	hidden                           [][]float64
-}
-
-// forward returns the output for each row of x. It holds until the next call.
-func (p *networkPass) forward(weights, x []float64) []float64 {
-	if p.hidden == nil {
-		p.hidden = make([][]float64, len(p.Hidden))
-	}
-	p.x, p.rows = x, len(x)/p.In
-	p.y = p.repeat(p.y, p.bias(weights))
-	if p.Direct == p.Out {
-		simd.Mul(p.y, x, p.shortcut(weights), p.rows, p.In, p.Out)
-	} else {
-		p.direct = zeros(p.direct, p.rows*p.Direct)
-		simd.Mul(p.direct, x, p.shortcut(weights), p.rows, p.In, p.Direct)
-		for t := range p.rows {
-			addScaled(p.y[t*p.Out:][:p.Direct], 1, p.direct[t*p.Direct:])
-		}
-	}
-	for l, width := range p.Hidden {
-		w, bias, in := p.layer(weights, l)
-		p.hidden[l] = p.repeat(p.hidden[l], bias)
-		simd.Mul(p.hidden[l], x, w, p.rows, in, width)
-		x = p.hidden[l]
-		tanh(x)
-	}
-	if len(p.Hidden) > 0 {
-		w, _, in := p.layer(weights, len(p.Hidden))
-		simd.Mul(p.y, x, w, p.rows, in, p.Out)
-	}
-	return p.y
-}
-
-func (p *networkPass) repeat(buffer, row []float64) []float64 {
-	buffer = buffer[:0]
-	for range p.rows {
-		buffer = append(buffer, row...)
-	}
-	return buffer
-}
-
-// backward takes the gradient dy of the last output. It adds the weights'
-// gradient to dWeights, and the input's to dx unless that is nil.
-func (p *networkPass) backward(dWeights, dx, weights, dy []float64) {
-	direct := dy
-	if p.Direct < p.Out {
-		direct = p.direct
-		for t := range p.rows {
-			copy(block(direct, t, p.Direct), dy[t*p.Out:])
-		}
-	}
-	p.back(p.shortcut(dWeights), dx, p.shortcut(weights), p.x, direct)
-	if len(p.Hidden) == 0 {
-		addRows(p.bias(dWeights), dy)
-		return
-	}
-	for l := len(p.Hidden); l > 0; l-- {
-		w, _, _ := p.layer(weights, l)
-		dw, dBias, _ := p.layer(dWeights, l)
-		addRows(dBias, dy)
-		below := p.hidden[l-1]
-		p.up, p.behind = zeros(p.behind, len(below)), p.up
-		p.back(dw, p.up, w, below, dy)
-		dy = p.up
-		for i, h := range below {
-			dy[i] *= 1 - h*h
-		}
-	}
-	w, _, _ := p.layer(weights, 0)
-	dw, dBias, _ := p.layer(dWeights, 0)
-	addRows(dBias, dy)
-	p.back(dw, dx, w, p.x, dy)
-}
-
-// back differentiates y = x·w.
-func (p *networkPass) back(dw, dx, w, x, dy []float64) {
-	in, out := len(x)/p.rows, len(dy)/p.rows
-	simd.TMul(dw, x, dy, in, p.rows, out)
+// backward differentiates y = x·w.
+func (l layer) backward(a *arena, dw, dx, x, dy []float64) {
+	rows := len(x) / l.in
+	simd.TMul(dw, x, dy, l.in, rows, l.out)
 	if dx != nil {
-		p.turned = zeros(p.turned, len(w))
-		transpose(p.turned, w, in, out)
-		simd.Mul(dx, dy, p.turned, p.rows, out, in)
+		simd.Mul(dx, dy, transpose(a.zeros(len(l.w)), l.w, l.in), rows, l.out, l.in)
 	}
 }
 
-func addRows(sum, rows []float64) {
-	for ; len(rows) > 0; rows = rows[len(sum):] {
-		floats.Add(sum, rows[:len(sum)])
+// tanh replaces each x with its hyperbolic tangent, and returns them.
+func tanh(x []float64) []float64 {
+	floats.Scale(2, x)
+	simd.Exp(x, x)
+	for i, e := range x {
+		x[i] = 1 - 2/(e+1)
 	}
+	return x
 }
-
-const (
-	meanDecay   = 0.9
-	squareDecay = 0.99
-	outlier     = 3 // a gradient is cut back to this many times the usual length
-)
 
 // adam is the Adam optimiser, with gradient clipping. The zero value is ready to use.
 type adam struct {
 	mean, square []float64
-	usual        float64
+	usual        float64 // length of a gradient
 	steps        float64
 }
 
-// step moves each weight uphill by up to about rate.
+// step moves the first weights, one for each entry of the gradient, uphill by up to about rate.
 func (a *adam) step(weights, gradient []float64, rate float64) {
-	length := math.Sqrt(floats.Dot(gradient, gradient))
+	const meanDecay, squareDecay = 0.9, 0.99
+	const outlier = 3 // a gradient is cut back to this many times the usual length
 	if a.mean == nil {
-		a.mean, a.square = make([]float64, len(weights)), make([]float64, len(weights))
+		a.mean, a.square = make([]float64, len(gradient)), make([]float64, len(gradient))
 	}
-	cut := 1.0
+	length, cut := math.Sqrt(floats.Dot(gradient, gradient)), 1.0
 	if a.usual == 0 {
 		a.usual = length
 	} else if length > outlier*a.usual {

@@ -18,11 +18,14 @@ func TestNetworkGradientsAgreeWithFiniteDifferences(t *testing.T) {
 				x[i] = rng.NormFloat64()
 			}
 		}
-		p, got := networkPass{network: s}, make([]float64, len(at))
-		loss := func(at []float64) float64 { return floats.Dot(dy, p.forward(at[:s.size()], at[s.size():])) }
+		got := make([]float64, len(at))
+		loss := func(at []float64) float64 {
+			y, _ := s.forward(new(arena), at[:s.size()], at[s.size():])
+			return floats.Dot(dy, y)
+		}
 		want := fd.Gradient(nil, loss, at, &fd.Settings{Formula: fd.Central})
-		loss(at)
-		if p.backward(got[:s.size()], got[s.size():], at[:s.size()], dy); !floats.EqualApprox(got, want, 1e-6) {
+		_, backward := s.forward(new(arena), at[:s.size()], at[s.size():])
+		if backward(got[:s.size()], got[s.size():], dy); !floats.EqualApprox(got, want, 1e-6) {
 			t.Errorf("%v: got %v, want %v", s, got, want)
 		}
 	}

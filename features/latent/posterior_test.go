@@ -81,7 +81,6 @@ func logDensity(z []float64, mean, covariance *mat.Dense) float64 {
 }
 
 func TestPosteriorAgreesWithADenseSolve(t *testing.T) {
-	var q posterior
 	eachSystem(func(s system, rng *rand.Rand) {
 		n, size := s.n, s.n*s.bins
 		part := func(m *mat.Dense, i, j int) *mat.Dense { return m.Slice(i*n, i*n+n, j*n, j*n+n).(*mat.Dense) }
@@ -100,12 +99,12 @@ func TestPosteriorAgreesWithADenseSolve(t *testing.T) {
 		covariance := inverse(plus(priorPrecision, 1, potentials))
 		mean := times(covariance, plus(times(priorPrecision, priorMean), 1, mat.NewDense(size, 1, s.evidence.R)))
 
-		q.infer(&s.prior, s.evidence)
-		q.covariances()
+		q := s.prior.infer(new(arena), s.evidence)
+		covariances, _ := q.covariances()
 		agree(t, "mean", q.Mean, mean)
 		second, lagged := plus(covariance, 1, times(mean, mean.T())), mat.NewDense(n, n, nil)
 		for i := range s.bins {
-			if agree(t, "covariance", block(q.Covariance, i, n*n), part(covariance, i, i)); i > 0 {
+			if agree(t, "covariance", block(covariances, i, n*n), part(covariance, i, i)); i > 0 {
 				lagged.Add(lagged, part(second, i, i-1))
 			}
 		}
@@ -117,7 +116,7 @@ func TestPosteriorAgreesWithADenseSolve(t *testing.T) {
 
 		z := scaledNormals(rng, size, 1)
 		whitened := -(floats.Dot(z, z) + float64(size)*math.Log(2*math.Pi) + math.Log(mat.Det(covariance))) / 2
-		got := q.sample(z)
+		got := q.logRatio(q.sample(z))
 		if want := logDensity(z, priorMean, inverse(priorPrecision)) - logDensity(z, mean, covariance); math.Abs(got-want) > 1e-7 {
 			t.Fatalf("log p - log q = %g, want %g", got, want)
 		}
@@ -128,7 +127,6 @@ func TestPosteriorAgreesWithADenseSolve(t *testing.T) {
 }
 
 func TestPosteriorAgreesWithAKalmanSmoother(t *testing.T) {
-	var q posterior
 	eachSystem(func(s system, _ *rand.Rand) {
 		type gaussian struct{ mean, covariance *mat.Dense }
 		n, predicted := s.n, []gaussian{{s.m1, s.q1}}
@@ -140,15 +138,15 @@ func TestPosteriorAgreesWithAKalmanSmoother(t *testing.T) {
 			filtered = append(filtered, gaussian{mean, covariance})
 			predicted = append(predicted, gaussian{times(s.a, mean), plus(times(s.a, covariance, s.a.T()), 1, s.q)})
 		}
-		kalmanFilter(&s.prior, s.evidence, func(i int, ahead, updated *belief) {
-			root := mat.NewDense(n, n, ahead.Root)
+		s.prior.filter(s.evidence, func(i int, ahead, updated *posterior) {
+			covariance, _ := ahead.covariances()
 			agree(t, "predicted mean", ahead.Mean, predicted[i].mean)
-			agree(t, "predicted covariance", times(root.T(), root).RawMatrix().Data, predicted[i].covariance)
+			agree(t, "predicted covariance", covariance, predicted[i].covariance)
 			agree(t, "filtered mean", updated.Mean, filtered[i].mean)
 		})
 
-		q.infer(&s.prior, s.evidence)
-		q.covariances()
+		q := s.prior.infer(new(arena), s.evidence)
+		covariances, _ := q.covariances()
 		later := predicted[s.bins]
 		for i := s.bins - 1; i >= 0; i-- { // Rauch, Tung and Striebel's backward pass
 			now, next := filtered[i], predicted[i+1]
@@ -158,7 +156,7 @@ func TestPosteriorAgreesWithAKalmanSmoother(t *testing.T) {
 				plus(now.covariance, 1, times(gain, plus(later.covariance, -1, next.covariance), gain.T())),
 			}
 			agree(t, "smoothed mean", block(q.Mean, i, n), later.mean)
-			agree(t, "smoothed covariance", block(q.Covariance, i, n*n), later.covariance)
+			agree(t, "smoothed covariance", block(covariances, i, n*n), later.covariance)
 		}
 	})
 }

@@ -2,8 +2,10 @@ package latent
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
 
 	"neurovenn/internal/simd"
 )
@@ -15,8 +17,8 @@ type regression struct{ Out, In int }
 // parameterisation is a way to hold A and Q: as point estimates, or as a posterior.
 type parameterisation interface {
 	size() int
-	// set starts the parameters at a and a diagonal q, as if from so many pairs (x, y).
-	set(parameters, a, q []float64, pairs float64)
+	// start returns the parameters for a and a diagonal q, as if from so many pairs (x, y).
+	start(a, q []float64, pairs float64) []float64
 	expected(parameters []float64) conditional
 }
 
@@ -39,42 +41,30 @@ func (s regression) momentsSize() int { return s.In*s.In + s.Out*s.In + s.Out*s.
 
 // moments names the parts of a vector.
 func (s regression) moments(v []float64) moments {
-	yx, yy, count := s.In*s.In, (s.In+s.Out)*s.In, s.momentsSize()-1
-	return moments{XX: v[:yx], YX: v[yx:yy], YY: v[yy:count], Count: &v[count]}
+	count := &v[len(v)-1]
+	return moments{take(&v, s.In*s.In), take(&v, s.Out*s.In), take(&v, s.Out*s.Out), count}
 }
 
 // momentsOf returns the moments of count pairs that follow a and q, with E[x·x'] = I.
 func (s regression) momentsOf(a, q []float64, count float64) []float64 {
-	v, at := make([]float64, s.momentsSize()), make([]float64, len(a))
-	m := s.moments(v)
-	copy(m.XX, diagonal(s.In, 1))
-	copy(m.YX, a)
-	copy(m.YY, q)
-	transpose(at, a, s.Out, s.In)
-	simd.Mul(m.YY, a, at, s.Out, s.In, s.Out)
-	*m.Count = 1
-	floats.Scale(count, v)
-	return v
+	v := slices.Concat(diagonal(s.In, 1), a, q, []float64{1})
+	simd.Mul(s.moments(v).YY, a, transpose(make([]float64, len(a)), a, s.Out), s.Out, s.In, s.Out)
+	return floats.ScaleTo(v, count, v)
 }
 
 func (s regression) conditional(a, precision []float64, logDet float64) conditional {
-	l := conditional{regression: s, Precision: precision, LogDet: logDet}
-	l.Cross, l.Quadratic = make([]float64, len(a)), make([]float64, s.In*s.In)
-	simd.Mul(l.Cross, precision, a, s.Out, s.Out, s.In)
-	simd.TMul(l.Quadratic, a, l.Cross, s.In, s.Out, s.In)
-	return l
+	cross := mul(precision, a, s.Out)
+	return conditional{s, precision, cross, tMul(a, cross, s.Out), logDet}
 }
 
 // parameters returns A and Q.
-func (l *conditional) parameters() (a, q []float64) {
+func (l conditional) parameters() (a, q []float64) {
 	q, _ = invert(l.Precision, l.Out)
-	a = make([]float64, len(l.Cross))
-	simd.Mul(a, q, l.Cross, l.Out, l.Out, l.In)
-	return a, q
+	return mul(q, l.Cross, l.Out), q
 }
 
 // logDensity returns Σ log p(y | x) for pairs with the given moments, without the terms in 2π.
-func (l *conditional) logDensity(sums []float64) float64 {
+func (l conditional) logDensity(sums []float64) float64 {
 	m := l.moments(sums)
 	return dot(m.YX, l.Cross) + (*m.Count*l.LogDet-dot(m.XX, l.Quadratic)-dot(m.YY, l.Precision))/2
 }
@@ -88,53 +78,125 @@ type pointEstimate struct{ regression }
 
 func (p pointEstimate) size() int { return p.Out*p.In + rootSize(p.Out) }
 
-func (p pointEstimate) set(parameters, a, q []float64, _ float64) {
-	clear(parameters)
+func (p pointEstimate) start(a, q []float64, _ float64) []float64 {
+	parameters := make([]float64, p.size())
 	floats.ScaleTo(parameters[:len(a)], 1/aScale, a)
 	for i := range p.Out {
 		parameters[len(a)+i] = -math.Log(q[i*p.Out+i]) / 2
 	}
+	return parameters
 }
 
-func (p pointEstimate) unpack(parameters []float64) (a, root []float64, form conditional) {
-	n := p.Out
-	a, root = make([]float64, n*p.In), make([]float64, n*n)
-	floats.ScaleTo(a, aScale, parameters[:len(a)])
-	setRoot(root, parameters[len(a):], n)
-	precision := make([]float64, n*n)
-	simd.TMul(precision, root, root, n, n, n)
-	logDet := 0.0
-	for _, logScale := range parameters[len(a):][:n] {
-		logDet += 2 * logScale
-	}
-	return a, root, p.conditional(a, precision, logDet)
+func (p pointEstimate) unpack(parameters []float64) (a, root []float64) {
+	a, root = make([]float64, p.Out*p.In), make([]float64, p.Out*p.Out)
+	setRoot(root, parameters[len(a):], p.Out)
+	return floats.ScaleTo(a, aScale, parameters[:len(a)]), root
 }
 
 func (p pointEstimate) expected(parameters []float64) conditional {
-	_, _, form := p.unpack(parameters)
-	return form
+	a, root := p.unpack(parameters)
+	return p.conditional(a, tMul(root, root, p.Out), 2*total(parameters[len(a):][:p.Out]))
 }
 
-// gradient sets gradient to that of the logDensity of the moments.
-func (p pointEstimate) gradient(gradient, parameters, sums []float64) {
+// gradient returns that of the logDensity of the moments.
+func (p pointEstimate) gradient(parameters, sums []float64) []float64 {
 	n, k, m := p.Out, p.In, p.moments(sums)
-	a, root, form := p.unpack(parameters)
-
-	missed := make([]float64, n*k) // Σ (y - A·x)·x'
-	simd.Mul(missed, a, m.XX, n, k, k)
-	floats.SubTo(missed, m.YX, missed)
-	clear(gradient)
-	simd.Mul(gradient[:n*k], form.Precision, missed, n, n, k)
-	floats.Scale(aScale, gradient[:n*k])
-
-	scatter := make([]float64, n*n) // -Σ (y - A·x)·(y - A·x)'
+	a, root := p.unpack(parameters)
+	missed := floats.SubTo(make([]float64, n*k), m.YX, mul(a, m.XX, k)) // Σ (y - A·x)·x'
+	scatter := make([]float64, n*n)                                     // -Σ (y - A·x)·(y - A·x)'
 	for i := range n {
 		for j := range n {
 			scatter[i*n+j] = dot(block(missed, i, k), a[j*k:]) + dot(block(a, i, k), m.YX[j*k:]) - m.YY[i*n+j]
 		}
 	}
-	dRoot := make([]float64, n*n)
-	simd.Mul(dRoot, root, scatter, n, n, n)
-	rootGradient(gradient[n*k:], root, dRoot, n)
-	floats.AddConst(*m.Count, gradient[n*k:][:n])
+	dA, dFree := mul(tMul(root, root, n), missed, n), make([]float64, rootSize(n))
+	floats.Scale(aScale, dA)
+	rootGradient(dFree, root, mul(root, scatter, n), n)
+	floats.AddConst(*m.Count, dFree[:n])
+	return append(dA, dFree...)
+}
+
+// conjugate is a regression whose (A, Q) is matrix-normal inverse-Wishart: Q ~ InverseWishart(Ψ, ν),
+// and A has mean M, row covariance Q and column covariance K. Its parameters are the
+// natural ones, η = (K⁻¹, M·K⁻¹, Ψ + M·K⁻¹·M', ν), which are laid out as moments.
+type conjugate struct {
+	regression
+	Prior []float64
+}
+
+// newConjugate returns one whose prior has M = a, K = I/weight and
+// E[Q⁻¹] = I/variance, with as few degrees of freedom as give Q a mean.
+func newConjugate(s regression, a []float64, weight, variance float64) conjugate {
+	freedom := float64(s.Out + 2)
+	prior := s.momentsOf(a, diagonal(s.Out, freedom*variance/weight), weight)
+	*s.moments(prior).Count = freedom
+	return conjugate{s, prior}
+}
+
+func (c conjugate) size() int { return c.momentsSize() }
+
+func (c conjugate) start(a, q []float64, pairs float64) []float64 {
+	return floats.AddTo(make([]float64, c.size()), c.momentsOf(a, q, pairs), c.Prior)
+}
+
+func (c conjugate) expected(eta []float64) conditional {
+	form, _ := c.expect(eta)
+	return form
+}
+
+// expect also returns the log normaliser, up to a constant.
+func (c conjugate) expect(eta []float64) (form conditional, logNormaliser float64) {
+	n, m := c.Out, c.moments(eta)
+	k, logDetXX := invert(m.XX, c.In)
+	mean, psi := mul(m.YX, k, c.In), slices.Clone(m.YY)
+	for i := range n {
+		for j := range i + 1 {
+			psi[i*n+j] -= dot(block(mean, i, c.In), m.YX[j*c.In:])
+		}
+	}
+	precision, logDetPsi := invert(psi, n)
+	floats.Scale(*m.Count, precision)
+	logDet := float64(n)*math.Ln2 - logDetPsi
+	logNormaliser = (*m.Count*logDet - float64(n)*logDetXX) / 2
+	for i := range n {
+		half := (*m.Count - float64(i)) / 2
+		if !(half > 0) {
+			half = math.NaN()
+		}
+		logGamma, _ := math.Lgamma(half)
+		logDet, logNormaliser = logDet+mathext.Digamma(half), logNormaliser+logGamma
+	}
+	form = c.conditional(mean, precision, logDet)
+	floats.AddScaled(form.Quadratic, float64(n), k)
+	return form, logNormaliser
+}
+
+// divergence returns KL(η ‖ prior).
+func (c conjugate) divergence(eta []float64) float64 {
+	form, ours := c.expect(eta)
+	_, priors := c.expect(c.Prior)
+	return form.logDensity(eta) - form.logDensity(c.Prior) - ours + priors
+}
+
+// naturalGradient returns prior + moments - η, for the moments of all the data.
+func (c conjugate) naturalGradient(eta, sums []float64) []float64 {
+	gradient := floats.AddTo(make([]float64, len(eta)), c.Prior, sums)
+	floats.Sub(gradient, eta)
+	return gradient
+}
+
+// plainGradient returns the Euclidean gradient in η: the natural one times the
+// Fisher information, which is the derivative along it of the expected statistics.
+func (c conjugate) plainGradient(eta, sums []float64) []float64 {
+	const nudge = 1e-5
+	natural, gradient := c.naturalGradient(eta, sums), make([]float64, len(eta))
+	g := c.moments(gradient)
+	for _, step := range []float64{nudge, -nudge} {
+		form, weight := c.expected(floats.AddScaledTo(make([]float64, len(eta)), eta, step, natural)), 1/(2*step)
+		floats.AddScaled(g.XX, -weight/2, form.Quadratic)
+		floats.AddScaled(g.YX, weight, form.Cross)
+		floats.AddScaled(g.YY, -weight/2, form.Precision)
+		*g.Count += weight / 2 * form.LogDet
+	}
+	return gradient
 }

@@ -35,8 +35,8 @@ func TestGradientsAgreeWithFiniteDifferences(t *testing.T) {
 	rng, central := rand.New(rand.NewPCG(1, 1)), &fd.Settings{Formula: fd.Central}
 	for _, s := range []regression{{1, 1}, {3, 1}, {3, 3}} {
 		sums, p := randomMoments(s, rng, 9), pointEstimate{s}
-		parameters, got := normals(rng, p.size()), make([]float64, p.size())
-		p.gradient(got, parameters, sums)
+		parameters := normals(rng, p.size())
+		got := p.gradient(parameters, sums)
 		want := fd.Gradient(nil, func(x []float64) float64 {
 			form := p.expected(x)
 			return form.logDensity(sums)

@@ -11,12 +11,6 @@ import (
 	"neurovenn/internal/simd"
 )
 
-const (
-	folds       = 4  // of units, each predicted in turn from the others
-	smoothDraws = 16 // states per bin, in opposite pairs
-	filterDraws = 32 // states per bin, half from each of two proposals
-)
-
 // ErrNoSpikes reports test trials on which nothing can be scored.
 var ErrNoSpikes = errors.New("the held-out trials hold no spike")
 
@@ -41,12 +35,11 @@ func (m *Model) Score(ctx context.Context, test Data, r Run) (Score, error) {
 		return Score{}, err
 	}
 	test = m.Known(test)
-	prior := m.prior(&m.Weights)
+	prior := m.dynamics(&m.Weights)
 	smoothed, ahead := make([]float64, len(test.Trials)), make([]float64, len(test.Trials))
-	err := each(ctx, m.newPasses(r.Jobs), len(test.Trials), func(p *pass, i int) {
-		r.beat()
+	err := r.each(ctx, len(test.Trials), func(a *arena, i int) {
 		rng := stream(r.Seed, scoring, i)
-		smoothed[i], ahead[i] = p.cosmooth(prior, &test.Trials[i], rng), p.predict(prior, &test.Trials[i], rng)
+		smoothed[i], ahead[i] = m.cosmooth(a, prior, test.Trials[i], rng), m.predict(a, prior, test.Trials[i], rng)
 	})
 	if err != nil {
 		return Score{}, err
@@ -55,23 +48,7 @@ func (m *Model) Score(ctx context.Context, test Data, r Run) (Score, error) {
 }
 
 // Known returns the data with the units that the model never observed marked as missing.
-func (m *Model) Known(d Data) Data {
-	return d.without(func(unit int) bool { return m.Gain[unit] == 0 })
-}
-
-// without returns the data with some more units missing throughout.
-func (d Data) without(drop func(unit int) bool) Data {
-	rest := Data{Units: d.Units}
-	for _, t := range d.Trials {
-		missing := make([]bool, d.Units)
-		for u := range missing {
-			missing[u] = drop(u) || !t.observed(u)
-		}
-		t.Missing = missing
-		rest.Trials = append(rest.Trials, t)
-	}
-	return rest
-}
+func (m *Model) Known(d Data) Data { return d.without(m.unknown) }
 
 // newScore takes each trial's log likelihoods, without the terms in log x!.
 func newScore(test Data, smoothed, ahead []float64) (Score, error) {
@@ -117,14 +94,13 @@ func poissonTerm(count, rate float64) float64 {
 }
 
 // cosmooth returns the log likelihood of each unit's counts at rates inferred without its fold.
-func (p *pass) cosmooth(prior *dynamics, t *Trial, rng *rand.Rand) (sum float64) {
-	defer clear(p.hidden)
-	for fold := range min(folds, p.Units) {
-		for u := range p.hidden {
-			p.hidden[u] = u%folds == fold
-		}
-		for i, rate := range p.expect(p.smooth(prior, p.encodeOne(t)), smoothDraws, rng) {
-			if u := i % p.Units; p.hidden[u] && t.observed(u) {
+func (m *Model) cosmooth(a *arena, prior dynamics, t Trial, rng *rand.Rand) (sum float64) {
+	const folds, draws = 4, 16
+	for fold := range min(folds, m.Units) {
+		a.reset()
+		held := func(unit int) bool { return unit%folds == fold }
+		for i, rate := range m.expect(prior.infer(a, m.evidence(a, t.without(m.Units, held))), draws, rng) {
+			if u := i % m.Units; held(u) && t.observed(u) {
 				sum += poissonTerm(float64(t.Values[i]), rate)
 			}
 		}
@@ -132,61 +108,29 @@ func (p *pass) cosmooth(prior *dynamics, t *Trial, rng *rand.Rand) (sum float64)
 	return sum
 }
 
-// expect returns the posterior mean of each unit's value in each bin.
-func (p *pass) expect(q *posterior, draws int, rng *rand.Rand) []float64 {
-	p.z, p.df = zeros(p.z, len(q.Mean)), zeros(p.df, len(q.Mean)/p.Dims*p.Units)
-	for draw := range draws {
-		if draw%2 == 0 {
-			fillNormal(p.z, rng)
-			q.sample(p.z)
-		} else {
-			for i, mean := range q.Mean {
-				p.z[i] = 2*mean - p.z[i]
-			}
-		}
-		f := p.generation.forward(p.Decoder, p.z)
-		if p.Noise == Poisson {
-			simd.Exp(f, f)
-		}
-		floats.AddScaled(p.df, 1/float64(draws), f)
-	}
-	if p.Noise == Gaussian {
-		for i, f := range p.df {
-			if u := i % p.Units; p.Gain[u] > 0 {
-				p.df[i] = p.Centre[u] + f/p.Gain[u]
-			}
-		}
-	}
-	return p.df
-}
-
 // predict returns Σ log p(x(t) | earlier bins). Each is an integral over the predicted state.
 // Half of its samples are drawn from where x(t) points and are weighted back, which
 // keeps the estimate from collapsing when many units make the likelihood narrow.
-func (p *pass) predict(prior *dynamics, t *Trial, rng *rand.Rand) (sum float64) {
-	n := p.Dims
-	noise, rates := make([]float64, n), make([]float64, p.Units)
-	var logWeights [filterDraws]float64
-	kalmanFilter(prior, p.encodeOne(t), func(bin int, predicted, updated *belief) {
-		p.z = zeros(p.z, filterDraws*n)
-		for s := range filterDraws {
-			z, from := block(p.z, s, n), [2]*belief{predicted, updated}[s%2]
-			fillNormal(noise, rng)
-			copy(z, from.Mean)
-			tMulVec(z, from.Root, noise)
-			logWeights[s] = math.Ln2 - floats.LogSumExp([]float64{0, updated.logDensity(z) - predicted.logDensity(z)})
+func (m *Model) predict(a *arena, prior dynamics, t Trial, rng *rand.Rand) (sum float64) {
+	const draws = 32
+	a.reset()
+	units := m.usable(&t)
+	prior.filter(m.evidence(a, t), func(bin int, predicted, updated *posterior) {
+		z, logWeights := fillNormal(updated.zeros(draws*m.Dims), rng), updated.zeros(draws)
+		for s := range draws {
+			proposal := [2]*posterior{predicted, updated}[s%2]
+			logWeights[s] = math.Ln2 - floats.LogSumExp([]float64{0, -updated.logRatio(proposal.sample(block(z, s, m.Dims)))})
 		}
-		f := p.generation.forward(p.Decoder, p.z)
-		for s := range logWeights {
-			logRates := block(f, s, p.Units)
+		f, _ := m.decoder().forward(updated.arena, m.Decoder, z)
+		rates, counts := updated.zeros(m.Units), t.Values[bin*m.Units:]
+		for s := range draws {
+			logRates := block(f, s, m.Units)
 			simd.Exp(rates, logRates)
-			for u, count := range t.Values[bin*p.Units:][:p.Units] {
-				if t.observed(u) {
-					logWeights[s] += float64(count)*logRates[u] - rates[u]
-				}
+			for _, u := range units {
+				logWeights[s] += float64(counts[u])*logRates[u] - rates[u]
 			}
 		}
-		sum += floats.LogSumExp(logWeights[:]) - math.Log(filterDraws)
+		sum += floats.LogSumExp(logWeights) - math.Log(draws)
 	})
 	return sum
 }
