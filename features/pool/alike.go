@@ -1,12 +1,11 @@
 package pool
 
 import (
-	"cmp"
-	"maps"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // A neuron that is cut into several units, or met again the next day, shows as
@@ -49,9 +48,9 @@ func (p *Pool) siteOf(unit *Unit) site {
 	return site{subject: max(p.person(unit), -1), electrode: unit.Electrode}
 }
 
-func (p *Pool) relationOf(u, v *Unit) relation {
+func (p *Pool) relationOf(u, v *tuning) relation {
 	switch {
-	case u.Recording != v.Recording && p.person(v) < 0:
+	case u.Recording != v.Recording && p.person(v.Unit) < 0:
 		return relation{revisited, min(u.Recording, v.Recording), max(u.Recording, v.Recording)}
 	case u.Recording != v.Recording:
 		return relation{way: revisited}
@@ -61,31 +60,91 @@ func (p *Pool) relationOf(u, v *Unit) relation {
 	return relation{way: split}
 }
 
-// link is the Bayes factor for a unit's being one neuron with another, over the number of its candidates.
+// tunedZ is the z-score from which a unit may respond to a concept.
+const tunedZ = 2.5
+
+// tuning is a unit's hits.
+type tuning struct {
+	*Unit
+	number     int
+	site       site
+	hits       []tunedHit
+	best       int     // the concept of its highest z-score
+	responses  float64 // the sum of its hits' q
+	background float64 // q for the concepts without a hit
+}
+
+type tunedHit struct {
+	concept          int
+	ratio, posterior float64
+}
+
+// comparer compares the tuned units of a pool.
+type comparer struct {
+	*Pool
+	miss       float64   // the likelihood ratio of a miss
+	tuned      []*tuning // in an order that their tests decide
+	sites      map[site][]*tuning
+	responders [][]*tuning // by concept, the units with a hit on it
+	others     [][]*tuning // and the others that saw it
+}
+
+// newComparer takes the tuned units that are no copy of an earlier one.
+func (p *Pool) newComparer(same partition) *comparer {
+	mostSeen := 1
+	for _, unit := range p.Units {
+		mostSeen = max(mostSeen, len(unit.Seen))
+	}
+	// Among more concepts, chance gives higher z-scores. This much is reached by a fifth of silent units.
+	least := max(tunedZ, distuv.UnitNormal.Quantile(1-0.25/float64(mostSeen)))
+	ratios, mix := NewLikelihood(least-1, 1), UsualStrengths()
+	c := &comparer{Pool: p, miss: ratios.Miss.Dot(&mix), sites: map[site][]*tuning{},
+		responders: make([][]*tuning, len(p.Concepts)), others: make([][]*tuning, len(p.Concepts))}
+	for u := range p.Units {
+		unit := &p.Units[u]
+		if same[u] == u && len(unit.Z) > 0 && slices.Max(unit.Z) >= least && (unit.Listed == "" || p.person(unit) < 0) {
+			c.tuned = append(c.tuned, &tuning{Unit: unit, number: u, site: p.siteOf(unit), best: unit.Seen[floats.MaxIdx(unit.Z)]})
+		}
+	}
+	slices.SortStableFunc(c.tuned, func(a, b *tuning) int { return slices.Compare(a.Z, b.Z) })
+	for _, t := range c.tuned {
+		prior := (float64(len(t.Called)) + 0.5) / float64(len(t.Z)+2)
+		t.background, c.sites[t.site] = prior*c.miss, append(c.sites[t.site], t)
+		for i, concept := range t.Seen {
+			if t.Z[i] < ratios.Threshold {
+				c.others[concept] = append(c.others[concept], t)
+				continue
+			}
+			ratio := ratios.Ratio(t.Z[i]).Dot(&mix)
+			posterior := min(0.99, prior*ratio/(1-prior+prior*ratio))
+			t.hits, t.responses = append(t.hits, tunedHit{concept, ratio, posterior}), t.responses+posterior
+			c.responders[concept] = append(c.responders[concept], t)
+		}
+	}
+	return c
+}
+
+// link is the Bayes factor for v's being one neuron with u, over the number of v's candidates.
 type link struct {
-	u      int
+	u, v   *tuning
 	factor float64
 }
 
 // likeness is how a unit compares with those that it may repeat in one relation.
 type likeness struct {
-	relation
-	v               int
 	same, neighbour float64 // the mean Bayes factors of its candidates
 	links           []link
 }
 
-// joinAlike joins those of the distinct units that are probably one neuron.
-func (p *Pool) joinAlike(same partition, units []Unit, distinct []int, t Thresholds, jobs int) {
-	c, tuned := p.newComparer(units, distinct)
-	sites := map[site][]*tuning{}
-	for _, v := range tuned {
-		sites[v.site] = append(sites[v.site], v)
-	}
-	found, related := make([][]likeness, len(tuned)), map[relation][]likeness{}
-	each(len(tuned), jobs, func(i int) { found[i] = p.likeness(c, tuned[i], sites[tuned[i].site], t.Pieces) })
-	for _, l := range slices.Concat(found...) {
-		related[l.relation] = append(related[l.relation], l)
+// joinAlike joins the units that are probably one neuron.
+func (p *Pool) joinAlike(same partition, t Thresholds, jobs int) {
+	c := p.newComparer(same)
+	found, related := make([]map[relation]likeness, len(c.tuned)), map[relation][]likeness{}
+	each(len(found), jobs, func(i int) { found[i] = c.compare(c.tuned[i], t.Pieces) })
+	for _, own := range found {
+		for r, l := range own {
+			related[r] = append(related[r], l)
+		}
 	}
 	for r, all := range related {
 		prior := t.Repeats[r.way]
@@ -102,54 +161,101 @@ func (p *Pool) joinAlike(same partition, units []Unit, distinct []int, t Thresho
 				for _, s := range posterior {
 					probability += s.posterior * s.repeats * k.factor / s.likelihood(k.factor, l.neighbour*k.factor/l.same)
 				}
-				if probability > t.Same && agree(&units[k.u], &units[l.v]) {
-					same.join(k.u, l.v)
+				if probability > t.Same && agree(k.u, k.v) {
+					same.join(k.u.number, k.v.number)
 				}
 			}
 		}
 	}
 }
 
-// likeness compares v with the others of its site.
-func (p *Pool) likeness(c *comparer, v *tuning, site []*tuning, pieces int) []likeness {
+// compare compares v with the others of its site.
+func (c *comparer) compare(v *tuning, pieces int) map[relation]likeness {
 	const maxCandidates = 500 // among more, no likeness could be told from a class
-	if len(site) > maxCandidates {
+	if len(c.sites[v.site]) > maxCandidates {
 		return nil
 	}
 	found, total, candidates := map[relation]likeness{}, 0.0, 0
-	for _, u := range site {
-		if u != v && c.comparable(u, v) {
-			r, k := p.relationOf(&c.units[u.unit], &c.units[v.unit]), c.likelihood(u, v, 1)
+	for _, u := range c.sites[v.site] {
+		if u != v && u.sawResponsesOf(v) {
+			r, k := c.relationOf(u, v), c.likelihood(u, v, 1)
 			l := found[r]
-			found[r] = likeness{r, v.unit, l.same + k, l.neighbour + c.likelihood(u, v, 0.5), append(l.links, link{u.unit, k})}
+			found[r] = likeness{l.same + k, l.neighbour + c.likelihood(u, v, 0.5), append(l.links, link{u, v, k})}
 			total, candidates = total+k, candidates+1
 		}
 	}
 	if candidates == 0 {
 		return nil
 	}
-	all := slices.SortedFunc(maps.Values(found), func(a, b likeness) int { return cmp.Or(a.way-b.way, a.first-b.first, a.second-b.second) })
 	usual, alike := c.usual(v, total, candidates), 0
-	for i := range all {
-		l, scale := &all[i], 1/(usual*float64(len(all[i].links)))
+	for r, l := range found {
+		scale := 1 / (usual * float64(len(l.links)))
 		for j, k := range l.links {
 			if l.links[j].factor *= scale; k.factor > usual {
 				alike++
 			}
 		}
-		l.same, l.neighbour = l.same*scale, l.neighbour*scale
-		l.links = slices.DeleteFunc(l.links, func(k link) bool { return k.factor < 0.1 })
+		found[r] = likeness{l.same * scale, l.neighbour * scale, slices.DeleteFunc(l.links, func(k link) bool { return k.factor < 0.1 })}
 	}
 	// Without electrodes, far more alike units than a neuron has pieces are a class of neurons.
-	if v.site.electrode+v.site.listed == "" && alike > 2*pieces {
+	if v.Electrode+v.Listed == "" && alike > 2*pieces {
 		return nil
 	}
-	return all
+	return found
+}
+
+// usual is the mean K(·, v) over the other tuned units that saw v's clear responses, given
+// the sum over the n of them at v's site. Those elsewhere are sampled, by whether they share v's best.
+func (c *comparer) usual(v *tuning, sum float64, n int) float64 {
+	weight := float64(n)
+	for _, stratum := range []struct {
+		units   []*tuning
+		samples int
+	}{{c.responders[v.best], 100}, {c.others[v.best], 10}} {
+		stride := 1 + len(stratum.units)/stratum.samples
+		for i := 0; i < len(stratum.units); i += stride {
+			if u := stratum.units[i]; u.site != v.site && u.sawResponsesOf(v) {
+				sum, weight = sum+float64(stride)*c.likelihood(u, v, 1), weight+float64(stride)
+			}
+		}
+	}
+	return sum / weight
+}
+
+func (u *tuning) sawResponsesOf(v *tuning) bool {
+	return u.Seen.Has(v.best) && !slices.ContainsFunc(v.hits, func(h tunedHit) bool { return h.posterior > 0.5 && !u.Seen.Has(h.concept) })
+}
+
+// likelihood is K(u, v), up to a factor that is the same for every u. It takes v to have
+// each of u's responses with a probability, and as many others as that leaves out.
+func (c *comparer) likelihood(u, v *tuning, copied float64) float64 {
+	others := (1 - copied) * u.responses
+	k, own, background := math.Exp(-others), u.hits, others/float64(len(v.Seen))
+	missed := func(h tunedHit) {
+		if v.Seen.Has(h.concept) {
+			k *= 1 - copied*h.posterior*(1-c.miss)
+		}
+	}
+	for _, h := range v.hits {
+		for ; len(own) > 0 && own[0].concept < h.concept; own = own[1:] {
+			missed(own[0])
+		}
+		q := u.background + background
+		if len(own) > 0 && own[0].concept == h.concept {
+			q, own = copied*own[0].posterior, own[1:]
+		}
+		// Dividing by the ratio keeps the product in range.
+		k *= (1 - q + q*h.ratio) / max(h.ratio, 1)
+	}
+	for _, h := range own {
+		missed(h)
+	}
+	return max(k, 1e-300)
 }
 
 // agree reports whether two units have a response in common, neither has a strong one of which the other shows nothing,
 // and they do not clearly prefer different concepts. Among few concepts, weak likeness can pass for more.
-func agree(u, v *Unit) (common bool) {
+func agree(u, v *tuning) (common bool) {
 	const strong, nothing, reversed = 4.5, 1, 2
 	var ahead, behind float64 // the most by which u is, in a response of either
 	for i, c := range u.Seen {

@@ -14,35 +14,30 @@ import (
 type Builder struct {
 	pools      map[string]*draft
 	recordings map[string]place
-	last       Key   // responses come unit by unit, so this saves a look-up
-	unit       *Unit // of last
-	concepts   map[string]int
+	units      map[Key]place
 	err        error
 }
 
+// draft is a pool whose subjects and concepts are numbered in order of arrival.
 type draft struct {
 	Pool
-	subjects, concepts map[string]int // in order of arrival
+	subjects, concepts map[string]int
 }
 
-// place is where a recording went.
+// place is where a recording or a unit went.
 type place struct {
 	*draft
-	recording, subject int
-	units              map[int]int
+	index int
 }
 
 // AddRecording adds a recording to the pool of a name.
 func (b *Builder) AddRecording(pool string, r Recording) {
 	if b.pools == nil {
-		b.pools, b.recordings = map[string]*draft{}, map[string]place{}
+		b.pools, b.recordings, b.units = map[string]*draft{}, map[string]place{}, map[Key]place{}
 	}
-	d := b.pools[pool]
-	if d == nil {
-		d = &draft{Pool{Name: pool}, map[string]int{}, map[string]int{}}
-		b.pools[pool] = d
-	}
-	b.recordings[r.Name] = place{d, len(d.Recordings), number(d.subjects, r.Subject), map[int]int{}}
+	d := cmp.Or(b.pools[pool], &draft{Pool{Name: pool}, map[string]int{}, map[string]int{}})
+	number(d.subjects, r.Subject)
+	b.pools[pool], b.recordings[r.Name] = d, place{d, len(d.Recordings)}
 	d.Recordings = append(d.Recordings, r)
 }
 
@@ -58,7 +53,7 @@ func (b *Builder) find(recording string) (place, bool) {
 func (b *Builder) AddTrial(recording, concept string) {
 	if at, known := b.find(recording); known {
 		number(at.concepts, concept)
-		r := &at.Recordings[at.recording]
+		r := &at.Recordings[at.index]
 		r.Order = xxh3.HashStringSeed(concept, r.Order)
 	}
 }
@@ -66,30 +61,23 @@ func (b *Builder) AddTrial(recording, concept string) {
 // AddUnit adds a unit, of which it fills in Recording and Subject.
 func (b *Builder) AddUnit(recording string, u Unit) {
 	if at, known := b.find(recording); known {
-		u.Recording, u.Subject, at.units[u.Index] = at.recording, at.subject, len(at.Units)
-		at.Units, b.unit = append(at.Units, u), nil
+		u.Recording, u.Subject = at.index, at.subjects[at.Recordings[at.index].Subject]
+		b.units[Key{recording, u.Index}], at.Units = place{at.draft, len(at.Units)}, append(at.Units, u)
 	}
 }
 
 // AddResponse adds a unit's test of one concept.
 func (b *Builder) AddResponse(key Key, concept string, z, rate, baseline float64, called bool) {
-	if b.unit == nil || key != b.last {
-		at, _ := b.find(key.Recording)
-		u, known := at.units[key.Unit]
-		if !known {
-			b.err = cmp.Or(b.err, fmt.Errorf("%q has no unit %d", key.Recording, key.Unit))
-			return
-		}
-		if next := &at.Units[u]; b.unit != nil && next.Z == nil { // it will have about as many as the last
-			n := len(b.unit.Z)
-			next.Seen, next.Z, next.Rate, next.Baseline = make([]int, 0, n), make([]float64, 0, n), make([]float64, 0, n), make([]float64, 0, n)
-		}
-		b.last, b.unit, b.concepts = key, &at.Units[u], at.concepts
+	at, known := b.units[key]
+	if !known {
+		b.find(key.Recording)
+		b.err = cmp.Or(b.err, fmt.Errorf("%q has no unit %d", key.Recording, key.Unit))
+		return
 	}
-	c := number(b.concepts, concept)
-	b.unit.Rate, b.unit.Baseline = append(b.unit.Rate, rate), append(b.unit.Baseline, baseline)
-	if b.unit.Seen, b.unit.Z = append(b.unit.Seen, c), append(b.unit.Z, z); called {
-		b.unit.Called = append(b.unit.Called, c)
+	u, c := &at.Units[at.index], number(at.concepts, concept)
+	u.Rate, u.Baseline = append(u.Rate, rate), append(u.Baseline, baseline)
+	if u.Seen, u.Z = append(u.Seen, c), append(u.Z, z); called {
+		u.Called = append(u.Called, c)
 	}
 }
 
@@ -97,12 +85,8 @@ func (b *Builder) AddResponse(key Key, concept string, z, rate, baseline float64
 func (b *Builder) Pools() (pools []*Pool, err error) {
 	for _, name := range slices.Sorted(maps.Keys(b.pools)) {
 		d := b.pools[name]
-		arrived := make([]string, len(d.concepts))
-		for concept, c := range d.concepts {
-			arrived[c] = concept
-		}
-		d.Concepts = arrived
-		pools = append(pools, d.Over(slices.Sorted(slices.Values(arrived))))
+		d.Concepts = slices.SortedFunc(maps.Keys(d.concepts), func(a, b string) int { return d.concepts[a] - d.concepts[b] })
+		pools = append(pools, d.Over(slices.Sorted(maps.Keys(d.concepts))))
 	}
 	return pools, b.err
 }
@@ -124,10 +108,8 @@ func (p *Pool) Over(concepts []string) *Pool {
 	}
 	for i, was := range p.Units {
 		u := &moved.Units[i]
-		if i > 0 && slices.Equal(was.Seen, p.Units[i-1].Seen) {
+		if u.Seen = move(was.Seen); i > 0 && slices.Equal(u.Seen, moved.Units[i-1].Seen) {
 			u.Seen = moved.Units[i-1].Seen
-		} else {
-			u.Seen = move(was.Seen)
 		}
 		reorder := func(values []float64) []float64 {
 			for j, value := range values {

@@ -1,11 +1,16 @@
 package pool
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"sort"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"neurovenn/internal/simd"
 )
 
 // partition is a union-find over a pool's units. A set's root is its first unit.
@@ -26,18 +31,11 @@ func (p partition) find(u int) int {
 	return u
 }
 
-func (p partition) join(a, b int) {
-	a, b = p.find(a), p.find(b)
-	p[max(a, b)] = min(a, b)
-}
-
-func (p partition) roots() (roots []int) {
-	for u, parent := range p {
-		if u == parent {
-			roots = append(roots, u)
-		}
+func (p partition) join(u int, others ...int) {
+	for _, v := range others {
+		a, b := p.find(u), p.find(v)
+		p[max(a, b)] = min(a, b)
 	}
-	return roots
 }
 
 // joinKnown joins units with equal trains, and those that the lab lists as one neuron of a subject.
@@ -66,55 +64,84 @@ func (p *Pool) person(u *Unit) int {
 	return u.Subject
 }
 
+// The z-scores of copies stay within slack of their limit all along, and those of other
+// units soon leave it: nearly all have after their first leadLength.
+const slack, leadLength = 12, 32
+
+// lead is a unit's first z-scores, by which most pairs are quickly told from copies.
+type lead struct {
+	unit          int
+	rate, squares float64
+	z             [leadLength]float64 // 0 where it has none
+}
+
+// leads returns those of some units, in order of rate.
+func (p *Pool) leads(units []int) []lead {
+	leads := make([]lead, len(units))
+	for i, u := range units {
+		l, unit := &leads[i], &p.Units[u]
+		copy(l.z[:], unit.Z)
+		l.unit, l.rate, l.squares = u, floats.Sum(unit.Rate)/float64(max(len(unit.Rate), 1)), simd.Dot(l.z[:], l.z[:])
+	}
+	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(a.rate, b.rate) })
+	return leads
+}
+
+// near returns the units that their leads leave as possible copies of l's.
+func (p *Pool) near(l *lead, others []lead, limit float64) (units []int) {
+	bound := min(2*limit*float64(len(p.Units[l.unit].Z)), 2*limit*leadLength+slack) + 1e-9
+	for i := range others {
+		if apart := l.squares + others[i].squares - 2*simd.Dot(l.z[:], others[i].z[:]); !(apart > bound) {
+			units = append(units, others[i].unit)
+		}
+	}
+	slices.Sort(units)
+	return units
+}
+
 // joinCopies joins the units of a session that was sorted or exported twice. Such
 // recordings have the same order of trials, and their units share even their noise,
 // whatever the clock, the rounding or a few lost spikes.
 //
 // Within a recording, units may share spikes too, as the clusters of one electrode do.
-func (p *Pool) joinCopies(same partition, units []Unit, members [][]int, t Thresholds, jobs int) {
-	level := func(others []int) float64 { return 0.1 / float64(len(others)*len(others)) } // most recordings get no chance match
-	sameOrder := map[uint64][]int{}                                                       // the recordings that may be one session
-	for r, recording := range p.Recordings {
-		sameOrder[recording.Order] = append(sameOrder[recording.Order], r)
+func (p *Pool) joinCopies(same partition, limit float64, jobs int) {
+	const reach = 3000 // units on either side in order of rate, since copies fire at about the same rate
+	var leads [][]lead
+	for _, members := range p.members() {
+		leads = append(leads, p.leads(members))
 	}
-	leadsOf, place := make([]leads, len(members)), make([]int, len(units))
-	for r := range leadsOf {
-		leadsOf[r] = newLeads(units, members[r])
-		for i, u := range leadsOf[r].units {
-			place[u] = i
+	level := func(r int) float64 { return 0.1 / float64(len(leads[r])*len(leads[r])) } // most recordings get no chance match
+	sameOrder := map[uint64][]int{}
+	for r, own := range leads {
+		var sessions []int // the earlier recordings that may be this one
+		if r < len(p.Recordings) {
+			subject, order := p.Recordings[r].Subject, p.Recordings[r].Order
+			sessions = slices.DeleteFunc(slices.Clone(sameOrder[order]), func(b int) bool {
+				return subject != "" && cmp.Or(p.Recordings[b].Subject, subject) != subject
+			})
+			sameOrder[order] = append(sameOrder[order], r)
 		}
-	}
-	copies := make([][]int, len(units))
-	each(len(units), jobs, func(u int) {
-		unit, r := &units[u], units[u].Recording
-		for v := range leadsOf[r].near(unit, place[u]-mostCompared, place[u], t.Copy) {
-			if copyChance(&units[max(u, v)], &units[min(u, v)], t.Copy) < level(members[r]) {
-				copies[u] = append(copies[u], v)
-			}
-		}
-		if r >= len(p.Recordings) {
-			return
-		}
-		own := p.Recordings[r]
-		for _, b := range sameOrder[own.Order] {
-			if other := p.Recordings[b].Subject; b >= r || other != own.Subject && other != "" && own.Subject != "" {
-				continue
-			}
-			best, least := u, level(members[b])
-			at, _ := slices.BinarySearch(leadsOf[b].rates, meanRate(unit))
-			for v := range leadsOf[b].near(unit, at-mostCompared, at+mostCompared, t.Copy) {
-				if chance := copyChance(unit, &units[v], t.Copy); chance < least || chance == least && best != u && v < best {
-					best, least = v, chance
+		copies := make([][]int, len(own))
+		each(len(own), jobs, func(i int) {
+			u := own[i].unit
+			copies[i] = slices.DeleteFunc(p.near(&own[i], own[max(i-reach, 0):i], limit), func(v int) bool {
+				return !(copyChance(&p.Units[max(u, v)], &p.Units[min(u, v)], limit) < level(r))
+			})
+			for _, b := range sessions {
+				at := sort.Search(len(leads[b]), func(j int) bool { return leads[b][j].rate >= own[i].rate })
+				best, least := u, level(b)
+				for _, v := range p.near(&own[i], leads[b][max(at-reach, 0):min(at+reach, len(leads[b]))], limit) {
+					if chance := copyChance(&p.Units[u], &p.Units[v], limit); chance < least {
+						best, least = v, chance
+					}
+				}
+				if best != u {
+					copies[i] = append(copies[i], best)
 				}
 			}
-			if best != u {
-				copies[u] = append(copies[u], best)
-			}
-		}
-	})
-	for u := range copies {
-		for _, v := range copies[u] {
-			same.join(u, v)
+		})
+		for i, found := range copies {
+			same.join(own[i].unit, found...)
 		}
 	}
 }

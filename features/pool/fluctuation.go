@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"neurovenn/assemblies"
 	"neurovenn/internal/median"
 )
 
@@ -15,12 +14,12 @@ import (
 // labels. Beyond this z-score it is a response of most of the recording's units.
 const MaxFluctuation = 3
 
-// withoutFluctuations returns the units less their recording's fluctuations. Units that share
+// withoutFluctuations returns the pool with each unit less its recording's fluctuations. Units that share
 // changes of rate all score high for a concept whose trials happen to fall on
 // them: that shows in the concept's median z-score. Each unit loses as much of a
 // positive median as its own z-scores follow the medians.
-func withoutFluctuations(all []Unit, recordings [][]int, t Thresholds, jobs int) []Unit {
-	units := slices.Clone(all)
+func (p *Pool) withoutFluctuations(t Thresholds, jobs int) *Pool {
+	units, recordings := slices.Clone(p.Units), p.members()
 	each(len(recordings), jobs, func(r int) {
 		members := recordings[r]
 		medians, distinct := MedianScores(len(members), func(i int) Unit { return units[members[i]] }, t.FluctuationUnits)
@@ -28,24 +27,11 @@ func withoutFluctuations(all []Unit, recordings [][]int, t Thresholds, jobs int)
 			return
 		}
 		shrink(medians, distinct)
-		var seen assemblies.Set
-		var fluctuations []float64
 		for _, u := range members {
-			if !slices.Equal(seen, units[u].Seen) {
-				seen, fluctuations = units[u].Seen, fluctuations[:0]
-				for _, c := range seen {
-					fluctuations = append(fluctuations, medians[c])
-				}
-			}
-			z := slices.Clone(units[u].Z)
-			loading := loadingOn(fluctuations, z)
-			for i, fluctuation := range fluctuations {
-				z[i] -= loading * max(fluctuation, 0)
-			}
-			units[u].Z = z
+			units[u].Z = withoutLoading(&units[u], medians)
 		}
 	})
-	return units
+	return &Pool{p.Name, p.Concepts, p.Recordings, units}
 }
 
 // shrink turns the medians of n units into fluctuations. A concept that many units respond to
@@ -64,43 +50,40 @@ func shrink(medians map[int]float64, n int) {
 	}
 }
 
-// loadingOn is the slope of z on the fluctuations, from a prior of 1 ± 0.5. A high z-score
-// may be a response, and is left out.
-func loadingOn(fluctuations, z []float64) float64 {
+// withoutLoading returns a unit's z-scores less its loading on the positive fluctuations. That is the slope
+// of z on all of them, from a prior of 1 ± 0.5. A high z-score may be a response, and is left out.
+func withoutLoading(u *Unit, byConcept map[int]float64) []float64 {
 	const precision, most = 4, 2
+	fluctuations, z := make([]float64, len(u.Seen)), slices.Clone(u.Z)
+	for i, c := range u.Seen {
+		fluctuations[i] = byConcept[c]
+	}
 	products, squares, mean := float64(precision), float64(precision), stat.Mean(fluctuations, nil)
 	for i, fluctuation := range fluctuations {
 		if z[i] < MaxFluctuation+max(fluctuation, 0) {
 			products, squares = products+(fluctuation-mean)*z[i], squares+(fluctuation-mean)*(fluctuation-mean)
 		}
 	}
-	return min(max(products/squares, 0), most)
+	for i, fluctuation := range fluctuations {
+		z[i] -= min(max(products/squares, 0), most) * max(fluctuation, 0)
+	}
+	return z
 }
 
 // MedianScores returns the median z-score of each concept that `least` or more of n units
 // saw, a repeated train counted once, and the number of units so counted.
 func MedianScores(n int, unit func(i int) Unit, least int) (_ map[int]float64, distinct int) {
-	if n < least {
-		return nil, n
-	}
-	var scores [][]float64 // by concept
-	counted := map[string]bool{}
+	scores, counted, medians := map[int][]float64{}, map[string]bool{}, map[int]float64{}
 	for i := range n {
-		u := unit(i)
-		if u.Train != "" && counted[u.Train] {
-			continue
-		}
-		counted[u.Train], distinct = true, distinct+1
-		for i, c := range u.Seen {
-			if c >= len(scores) {
-				scores = append(scores, make([][]float64, c+1-len(scores))...)
+		if u := unit(i); u.Train == "" || !counted[u.Train] {
+			counted[u.Train], distinct = true, distinct+1
+			for i, c := range u.Seen {
+				scores[c] = append(scores[c], u.Z[i])
 			}
-			scores[c] = append(scores[c], u.Z[i])
 		}
 	}
-	medians := map[int]float64{}
 	for c, z := range scores {
-		if len(z) >= max(least, 1) {
+		if len(z) >= least {
 			medians[c] = median.Lower(z)
 		}
 	}

@@ -29,19 +29,27 @@ func NewIncidence(concepts int, sets []assemblies.Set, weights []float64) *Incid
 	return x
 }
 
+// Holders returns a bit for each set that has a concept, or nil if none has.
+func (x *Incidence) Holders(concept int) []uint64 { return x.holders[concept] }
+
+// Word returns a bit for each of the 64 sets from 64·at on that contains subset.
+func (x *Incidence) Word(subset assemblies.Set, at int) uint64 {
+	word := ^uint64(0) >> max(0, 64*(at+1)-len(x.sets))
+	for _, c := range subset {
+		if x.holders[c] == nil {
+			return 0
+		}
+		word &= x.holders[c][at]
+	}
+	return word
+}
+
 // Containing yields the indices of the sets that contain subset.
 func (x *Incidence) Containing(subset assemblies.Set) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for base := 0; base < len(x.sets); base += 64 {
-			word := ^uint64(0) >> max(0, base+64-len(x.sets))
-			for _, c := range subset {
-				if x.holders[c] == nil {
-					return
-				}
-				word &= x.holders[c][base/64]
-			}
-			for ; word != 0; word &= word - 1 {
-				if !yield(base + bits.TrailingZeros64(word)) {
+		for at := 0; 64*at < len(x.sets); at++ {
+			for word := x.Word(subset, at); word != 0; word &= word - 1 {
+				if !yield(64*at + bits.TrailingZeros64(word)) {
 					return
 				}
 			}
@@ -60,11 +68,7 @@ func (x *Incidence) Weight(subset assemblies.Set) (sum float64) {
 // Maximal returns, sorted, those of the distinct sets that lie within no other.
 func (x *Incidence) Maximal() (sets []assemblies.Set) {
 	for _, set := range x.sets {
-		holders := 0
-		for range x.Containing(set) {
-			holders++
-		}
-		if holders == 1 && len(set) > 0 {
+		if len(set) > 0 && len(slices.Collect(x.Containing(set))) == 1 {
 			sets = append(sets, set)
 		}
 	}

@@ -46,10 +46,8 @@ func FitStrengths(seen, exposed ByStrength) (mix ByStrength) {
 	return mix
 }
 
-// StrengthSpread is the usual standard deviation of log μ, among one neuron's responses.
-const StrengthSpread = 0.2
-
 const (
+	spread   = 0.2  // the standard deviation of log μ, among one neuron's responses
 	anyShare = 0.03 // of a neuron's responses have any strength
 	outliers = 1e-7 // of ignored concepts look like responses
 	topZ     = 12   // higher z-scores say no more than this one
@@ -67,18 +65,18 @@ type Likelihood struct {
 // NewLikelihood tabulates the ratios. The test is exact in its far tail, but may be
 // cautious short of it: nullShare is the density of an ignored concept's z-score
 // up to 3.5, as a share of the normal one.
-func NewLikelihood(threshold, spread, nullShare float64) *Likelihood {
+func NewLikelihood(threshold, nullShare float64) *Likelihood {
 	null := func(z float64) float64 {
 		exact := min(max(z-3.5, 0), 1)
 		return distuv.UnitNormal.Prob(z)*(nullShare+(1-nullShare)*exact) + outliers/topZ
 	}
 	l := &Likelihood{Threshold: threshold, hit: make([]ByStrength, int((topZ-threshold)/step)+1)}
-	l.Found = overShifts(spread, func(shift float64) float64 { return distuv.UnitNormal.CDF(shift - threshold) })
+	l.Found = overShifts(func(shift float64) float64 { return distuv.UnitNormal.CDF(shift - threshold) })
 	nullMiss := 1.0
 	for i := range l.hit {
 		z := threshold + step*(float64(i)+0.5)
 		nullMiss -= step * null(z)
-		for g, density := range overShifts(spread, func(shift float64) float64 { return distuv.UnitNormal.Prob(z - shift) }) {
+		for g, density := range overShifts(func(shift float64) float64 { return distuv.UnitNormal.Prob(z - shift) }) {
 			l.hit[i][g] = density / null(z)
 		}
 	}
@@ -97,7 +95,7 @@ func (l *Likelihood) Ratio(z float64) *ByStrength {
 }
 
 // overShifts averages f over the μ of each strength, by three-point Gauss-Hermite quadrature.
-func overShifts(spread float64, f func(shift float64) float64) ByStrength {
+func overShifts(f func(shift float64) float64) ByStrength {
 	mean := ByStrength{1.6, 2.8, 4.1, 6, 9}
 	far := math.Exp(math.Sqrt(3) * spread)
 	all := 0.0

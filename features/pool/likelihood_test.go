@@ -11,7 +11,7 @@ import (
 
 // A likelihood ratio averages 1 under the null.
 func TestHitsAndMissesAreADistribution(t *testing.T) {
-	ratios := pool.NewLikelihood(1.5, pool.StrengthSpread, 1)
+	ratios := pool.NewLikelihood(1.5, 1)
 	for g := range pool.Strengths - 1 { // the strongest reach beyond the table
 		mean := ratios.Miss[g] * distuv.UnitNormal.CDF(1.5)
 		for z := 1.5005; z < 12; z += 0.001 {

@@ -28,7 +28,7 @@ type Neurons struct {
 
 	partners   []int // by concept, how many others were shown with it
 	pool       *Pool
-	units      [][]int // by neuron, its units, the one with most evidence first
+	order      []int // of the units, by falling evidence
 	thresholds Thresholds
 }
 
@@ -56,12 +56,11 @@ func Defaults() Thresholds {
 // Neurons joins the units that are one neuron, which saw what any of them saw.
 // Where several saw a concept, the test of the unit with most evidence counts, unless another alone was called for it.
 func (p *Pool) Neurons(t Thresholds, jobs int) *Neurons {
-	members := p.members()
-	units, same := withoutFluctuations(p.Units, members, t, jobs), newPartition(len(p.Units))
-	p.joinKnown(same)
-	p.joinCopies(same, units, members, t, jobs)
-	distinct, evidence, copies := same.roots(), make([]float64, len(units)), make([]float64, len(units))
-	copyOf := make([]int, len(units))
+	clean, same := p.withoutFluctuations(t, jobs), newPartition(len(p.Units))
+	clean.joinKnown(same)
+	clean.joinCopies(same, t.Copy, jobs)
+	units := clean.Units
+	copyOf, evidence, copies := make([]int, len(units)), make([]float64, len(units)), make([]float64, len(units))
 	for u := range units {
 		copyOf[u] = same.find(u)
 		copies[copyOf[u]]++
@@ -69,38 +68,44 @@ func (p *Pool) Neurons(t Thresholds, jobs int) *Neurons {
 			evidence[copyOf[u]] += max(0, z-2)
 		}
 	}
-	p.joinAlike(same, units, distinct, t, jobs)
+	clean.joinAlike(same, t, jobs)
 
 	// Copies differ only by noise, so to take the strongest of them would flatter it.
 	mean := func(u int) float64 { return evidence[copyOf[u]] / copies[copyOf[u]] }
-	order := newPartition(len(units))
-	slices.SortStableFunc(order, func(a, b int) int {
-		if byEvidence := cmp.Compare(mean(b), mean(a)); byEvidence != 0 {
-			return byEvidence
-		}
-		return slices.Compare(units[a].Z, units[b].Z)
+	x := &Neurons{Concepts: len(p.Concepts), Of: make([]int, len(units)), pool: p, order: newPartition(len(units)), thresholds: t}
+	slices.SortStableFunc(x.order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(mean(b), mean(a)), slices.Compare(units[a].Z, units[b].Z))
 	})
-	x, place := &Neurons{Concepts: len(p.Concepts), Of: make([]int, len(units)), pool: p, thresholds: t}, map[int]int{}
-	for _, u := range order {
-		if x.Of[u] = number(place, same.find(u)); x.Of[u] == len(x.units) {
-			x.units = append(x.units, nil)
-		}
-		x.units[x.Of[u]] = append(x.units[x.Of[u]], u)
+	neurons := map[int]int{}
+	for _, u := range x.order {
+		x.Of[u] = number(neurons, same.find(u))
 	}
-	x.All, x.Weight = x.merged(units), make([]float64, len(x.units))
-	for _, u := range distinct {
-		x.Weight[x.Of[u]]++
+	x.All, x.Weight = x.merged(units), make([]float64, len(neurons))
+	for u, n := range x.Of {
+		x.Weight[n] += min(copies[u], 1)
 	}
 	x.group()
 	return x
 }
 
+// merged gives each neuron its first unit, with the tests of the concepts that only a later one saw, or was called for.
 func (x *Neurons) merged(units []Unit) []Unit {
-	all := make([]Unit, len(x.units))
-	for n, own := range x.units {
-		all[n] = units[own[0]]
-		for _, u := range own[1:] {
-			all[n] = mergeUnits(all[n], units[u])
+	all := make([]Unit, 0, len(units))
+	for _, u := range x.order {
+		if x.Of[u] == len(all) {
+			all = append(all, units[u])
+			continue
+		}
+		merged, first, repeat := &all[x.Of[u]], all[x.Of[u]], units[u]
+		merged.Seen, merged.Called = first.Seen.Union(repeat.Seen), first.Called.Union(repeat.Called)
+		merged.Area, merged.Z, merged.Baseline = cmp.Or(first.Area, repeat.Area), nil, nil
+		for _, c := range merged.Seen {
+			source := &first
+			if !first.Seen.Has(c) || repeat.Called.Has(c) && !first.Called.Has(c) {
+				source = &repeat
+			}
+			i, _ := slices.BinarySearch(source.Seen, c)
+			merged.Z = append(merged.Z, source.Z[i])
 		}
 	}
 	return all
@@ -121,9 +126,10 @@ const CallZ = 3.0902
 
 // Shuffled returns the same neurons with the z-scores of one of their shuffles.
 func (x *Neurons) Shuffled(shuffle int) *Neurons {
-	units := slices.Clone(x.pool.Units)
-	for u := range units {
-		unit := &units[u]
+	shuffled, p := *x, *x.pool
+	p.Units = slices.Clone(p.Units)
+	for u := range p.Units {
+		unit := &p.Units[u]
 		unit.Z, unit.Called = make([]float64, len(unit.Seen)), nil
 		for i, z := range unit.Shuffled[shuffle*len(unit.Seen):][:len(unit.Seen)] {
 			if unit.Z[i] = float64(z); z > CallZ {
@@ -131,8 +137,7 @@ func (x *Neurons) Shuffled(shuffle int) *Neurons {
 			}
 		}
 	}
-	shuffled := *x
-	shuffled.All = x.merged(withoutFluctuations(units, x.pool.members(), x.thresholds, 1))
+	shuffled.All = x.merged(p.withoutFluctuations(x.thresholds, 1).Units)
 	return &shuffled
 }
 
@@ -205,11 +210,7 @@ func (x *Neurons) Penalty(set assemblies.Set) float64 {
 // whole, for all of those that they saw.
 func (x *Neurons) Observed(set assemblies.Set, least int, whole bool) (neurons []int) {
 	for n := range x.All {
-		neuron := &x.All[n]
-		if len(neuron.Called) < least {
-			continue
-		}
-		called := 0
+		neuron, called := &x.All[n], 0
 		for _, c := range neuron.Called {
 			if set.Has(c) {
 				called++
@@ -239,20 +240,4 @@ func (x *Neurons) Sources(neurons []int) (recordings, subjects int) {
 		ofRecording[x.All[n].Recording], ofSubject[x.All[n].Subject] = true, true
 	}
 	return len(ofRecording), len(ofSubject)
-}
-
-// mergeUnits adds to a unit the tests of the concepts that only its repeat saw, or was called for.
-func mergeUnits(unit, repeat Unit) Unit {
-	merged := unit
-	merged.Area, merged.Seen, merged.Called = cmp.Or(unit.Area, repeat.Area), unit.Seen.Union(repeat.Seen), unit.Called.Union(repeat.Called)
-	merged.Z, merged.Baseline = nil, nil
-	for _, c := range merged.Seen {
-		source := &unit
-		if !unit.Seen.Has(c) || repeat.Called.Has(c) && !unit.Called.Has(c) {
-			source = &repeat
-		}
-		i, _ := slices.BinarySearch(source.Seen, c)
-		merged.Z = append(merged.Z, source.Z[i])
-	}
-	return merged
 }

@@ -38,10 +38,3 @@ func (x *Neurons) Bootstrap(seed uint64) Bootstrap {
 	}
 	return draws
 }
-
-// Add adds a neuron's term to each resample's sum, less the once that the pool itself has it.
-func (b Bootstrap) Add(changes *[Resamples]float64, neuron int, term float64) {
-	for i, times := range b[neuron] {
-		changes[i] += term * (float64(times) - 1)
-	}
-}
