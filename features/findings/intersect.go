@@ -2,10 +2,17 @@ package findings
 
 import (
 	"context"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/internal/parallel"
 )
 
 // Intersection is how many neurons respond to all of some concepts.
@@ -35,11 +42,96 @@ type Intersections struct {
 
 // Intersect gives the sets of the model's table their sizes from its posterior.
 func Intersect(ctx context.Context, m *population.Model, opt pool.Options) (Intersections, error) {
+	const batch = 2048
 	x := Intersections{Order: m.Table.Order, Tested: m.Table.Tested, Local: m.Local, Rows: make([]Intersection, len(m.Table.Rows))}
 	for i, row := range m.Table.Rows {
 		x.Rows[i] = Intersection{Concepts: row.Concepts, Observed: row.Observed, Tested: row.Tested, ModelFree: row.ModelFree}
 	}
-	total := &x.Rows[0]
+	total, p, batches := &x.Rows[0], newPosterior(m, opt.Seed), slices.Collect(slices.Chunk(x.Rows[1:], batch))
 	total.Size, total.Low, total.High = total.ModelFree, total.ModelFree, total.ModelFree
-	return x, estimate(ctx, m, x.Rows[1:], opt)
+	return x, parallel.Each(ctx, len(batches), opt.Jobs, func(_, b int) { p.estimate(batches[b]) })
+}
+
+// posterior counts a set's neurons in each draw from the model's posterior:
+//
+//	size = the shared regions that contain the set + other neurons that respond to it × neurons / tested
+//
+// So a size agrees with the diagram, and allows for false calls, misses and coverage.
+type posterior struct {
+	*population.Model
+	shared *pool.Incidence
+	others *pool.Incidence // of the other neurons' patterns, each draw filled up to whole words
+	drawOf []uint8         // by word of those
+	normal [population.Draws]float64
+}
+
+func newPosterior(m *population.Model, seed uint64) *posterior {
+	p, random := &posterior{Model: m}, rand.New(rand.NewPCG(seed, 2))
+	var shared, others []assemblies.Set
+	for i := 0; !m.Local && i < len(m.Regions); i++ {
+		shared = append(shared, m.Regions[i].Concepts)
+	}
+	for d, patterns := range m.Draws {
+		for _, pattern := range patterns {
+			if pattern.Region < 0 {
+				others = append(others, pattern.Concepts)
+			} else if m.Local {
+				others = append(others, pattern.Concepts.Common(m.All[pattern.Neuron].Seen))
+			}
+		}
+		for 64*len(p.drawOf) < len(others) {
+			p.drawOf = append(p.drawOf, uint8(d))
+		}
+		others, p.normal[d] = append(others, make([]assemblies.Set, 64*len(p.drawOf)-len(others))...), random.NormFloat64()
+	}
+	p.shared, p.others = pool.NewIncidence(m.Concepts, shared, nil), pool.NewIncidence(m.Concepts, others, nil)
+	return p
+}
+
+// estimate fills in the sizes of rows, among which those that differ only in their last concept are neighbours.
+func (p *posterior) estimate(rows []Intersection) {
+	var prefix assemblies.Set
+	var places []int // of the words in which some pattern holds the prefix
+	var words []uint64
+	for i := range rows {
+		set := rows[i].Concepts
+		last := len(set) - 1
+		if i == 0 || !slices.Equal(prefix, set[:last]) {
+			prefix, places, words = set[:last], places[:0], words[:0]
+			for at := range p.drawOf {
+				if word := p.others.Word(prefix, at); word != 0 {
+					places, words = append(places, at), append(words, word)
+				}
+			}
+		}
+		var counts [population.Draws]int32
+		if holders := p.others.Holders(set[last]); holders != nil {
+			for j, at := range places {
+				counts[p.drawOf[at]] += int32(bits.OnesCount64(words[j] & holders[at]))
+			}
+		}
+		p.fill(&rows[i], &counts)
+	}
+}
+
+func (p *posterior) fill(row *Intersection, counts *[population.Draws]int32) {
+	extent := p.Extent(float64(row.Tested))
+	scale := extent / float64(row.Tested)
+	var sizes [population.Draws]float64
+	for d, n := range counts {
+		sizes[d] = scale * float64(n)
+	}
+	for r := range p.shared.Containing(row.Concepts) {
+		floats.Add(sizes[:], p.Regions[r].Sizes[:])
+	}
+	row.Size = min(floats.Sum(sizes[:])/population.Draws, extent)
+	if scale > 1 { // the neurons that were never tested add a sampling error
+		for d, n := range counts {
+			sizes[d] += p.normal[d] * math.Sqrt(scale*(scale-1)*(float64(n)+0.5))
+		}
+	}
+	mean, low, high := population.Interval(&sizes)
+	row.Low, row.High = min(max(low, 0), row.Size), max(min(high, extent), row.Size)
+	// A set that no draw has may still have a neuron that the model does not foresee.
+	row.StdErr = math.Sqrt(floats.Dot(sizes[:], sizes[:])/population.Draws - mean*mean + 0.25)
 }

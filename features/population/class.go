@@ -47,7 +47,7 @@ type cell struct {
 	likelihood float64
 }
 
-func (h *hits) newRegion(concepts assemblies.Set) *class {
+func newRegion(concepts assemblies.Set) *class {
 	return &class{kind: region, concepts: concepts, levels: []level{{share: 1, chance: slices.Repeat([]float64{1}, len(concepts))}}}
 }
 
@@ -109,20 +109,40 @@ func (c *class) lowered(place int, values *byStrength) *byStrength {
 	return &own
 }
 
-// evaluator works out classes' likelihoods, on one goroutine.
-type evaluator struct {
-	*hits
-	slot           []int32      // by neuron, its place in a list plus one; 0 between calls
-	missed, hidden []byStrength // by group
-	all, invisible []byStrength // by slot
-	kept           []byStrength // the terms of the class at hand
-	sawAny         []bool       // by group; false between calls
+// list is some of the numbers below a bound, in order of arrival.
+type list struct {
+	items  []int32
+	places []int32 // by number, its place plus one
 }
 
-func (h *hits) newEvaluator() evaluator {
-	groups := len(h.Shown)
-	return evaluator{hits: h, slot: make([]int32, len(h.All)), missed: make([]byStrength, groups),
-		hidden: make([]byStrength, groups), sawAny: make([]bool, groups)}
+// reset empties the list.
+func (l *list) reset(bound int) {
+	for _, n := range l.items {
+		l.places[n] = 0
+	}
+	l.items, l.places = l.items[:0], append(l.places, make([]int32, max(0, bound-len(l.places)))...)
+}
+
+// place returns that of a number, which it adds if it is new.
+func (l *list) place(n int32) int32 {
+	if l.places[n] == 0 {
+		l.items = append(l.items, n)
+		l.places[n] = int32(len(l.items))
+	}
+	return l.places[n] - 1
+}
+
+// worker evaluates classes and tries moves, on one goroutine.
+type worker struct {
+	*mixture
+	neurons, groups, touched list         // of the class or the move at hand; the last are classes
+	missed, hidden           []byStrength // by group
+	all, invisible           []byStrength // by place in neurons
+	cells                    []cell       // the rows of a move's neurons, by place in the move
+}
+
+func (m *mixture) newWorker() *worker {
+	return &worker{mixture: m, missed: make([]byStrength, len(m.Shown)), hidden: make([]byStrength, len(m.Shown))}
 }
 
 // evaluate fills in a class's cells. At each level and strength, a neuron's likelihood is the background's, times
@@ -131,58 +151,45 @@ func (h *hits) newEvaluator() evaluator {
 //
 // less the part in which none of those hits is a response. A neuron whose likelihood is under a share of
 // its reference has no cell. Its log likelihood is linear in the weight, so it only lowers the exposure.
-func (e *evaluator) evaluate(c *class, strength byStrength, reference []float64, negligible float64) *class {
-	var neurons, groups []int32
+func (w *worker) evaluate(c *class, negligible float64) *class {
+	w.neurons.reset(len(w.All))
+	w.groups.reset(len(w.Shown))
 	for _, concept := range c.concepts {
-		for _, one := range e.byConcept[concept] {
-			if e.slot[one.neuron] == 0 {
-				neurons = append(neurons, one.neuron)
-				e.slot[one.neuron] = int32(len(neurons))
-			}
+		for _, one := range w.byConcept[concept] {
+			w.neurons.place(one.neuron)
 		}
-		for _, group := range e.groupsOf[concept] {
-			if !e.sawAny[group] {
-				groups, e.sawAny[group] = append(groups, group), true
-			}
+		for _, group := range w.groupsOf[concept] {
+			w.groups.place(group)
 		}
 	}
-	levels := len(c.levels)
-	e.all, e.invisible = slices.Grow(e.all[:0], levels*len(neurons))[:levels*len(neurons)],
-		slices.Grow(e.invisible[:0], len(neurons))[:len(neurons)]
+	levels, neurons := len(c.levels), len(w.neurons.items)
+	w.all, w.invisible = slices.Grow(w.all[:0], levels*neurons)[:levels*neurons], slices.Grow(w.invisible[:0], neurons)[:neurons]
 	for l := range c.levels {
-		e.evaluateLevel(c, &c.levels[l], neurons, groups, e.all[l*len(neurons):])
+		w.evaluateLevel(c, l)
 	}
-	c.cells, e.kept = nil, e.kept[:0]
-	for i, n := range neurons {
-		e.slot[n] = 0
-		likelihood := 0.0
-		for l := range c.levels {
-			likelihood += c.levels[l].share * e.all[l*len(neurons)+i].Dot(&strength)
-		}
-		kept := likelihood > negligible*reference[n]
-		if kept {
+	c.cells = nil
+	for i, n := range w.neurons.items {
+		terms := w.all[i*levels:][:levels]
+		if mean := c.overLevels(terms); mean.Dot(&w.strength) > negligible*w.reference[n] {
+			copy(w.all[len(c.cells)*levels:], terms)
 			c.cells = append(c.cells, cell{index: n})
-		}
-		for l := range c.levels {
-			if term := &e.all[l*len(neurons)+i]; kept {
-				e.kept = append(e.kept, *term)
-			} else if likelihood > 0 {
-				c.levels[l].exposed.AddScaled(-1/reference[n], term)
+		} else if mean.Dot(&w.strength) > 0 {
+			for l := range terms {
+				c.levels[l].exposed.AddScaled(-1/w.reference[n], &terms[l])
 			}
 		}
 	}
-	for _, group := range groups {
-		e.sawAny[group] = false
-	}
-	c.terms = slices.Clone(e.kept)
-	c.weigh(&strength, 1)
+	c.terms = slices.Clone(w.all[:len(c.cells)*levels])
+	c.weigh(&w.strength, 1)
 	return c
 }
 
-func (e *evaluator) evaluateLevel(class *class, l *level, neurons, groups []int32, terms []byStrength) {
-	rates, ratios, concepts := e.rates[l.step], e.ratios, class.concepts
+func (w *worker) evaluateLevel(class *class, level int) {
+	l, neurons, groups := &class.levels[level], w.neurons.items, w.groups.items
+	term := func(place int) *byStrength { return &w.all[place*len(class.levels)+level] }
+	rates, ratios, concepts := w.rates[l.step], w.ratios, class.concepts
 	for _, group := range groups {
-		e.missed[group], e.hidden[group] = byStrength{1, 1, 1, 1, 1}, byStrength{1, 1, 1, 1, 1}
+		w.missed[group], w.hidden[group] = byStrength{1, 1, 1, 1, 1}, byStrength{1, 1, 1, 1, 1}
 	}
 	asMiss := make([]byStrength, len(concepts))
 	for i, c := range concepts {
@@ -190,27 +197,27 @@ func (e *evaluator) evaluateLevel(class *class, l *level, neurons, groups []int3
 		for g, miss := range ratios.Miss {
 			asMiss[i][g] = (1 - p + p*own[g]) / (1 - r + r*miss)
 		}
-		for _, group := range e.groupsOf[c] {
+		for _, group := range w.groupsOf[c] {
 			for g, found := range found {
-				e.missed[group][g] *= asMiss[i][g]
-				e.hidden[group][g] *= 1 - p*found
+				w.missed[group][g] *= asMiss[i][g]
+				w.hidden[group][g] *= 1 - p*found
 			}
 		}
 	}
 	l.exposed = byStrength{}
 	for _, group := range groups {
-		for g, hidden := range &e.hidden[group] {
-			l.exposed[g] += (1 - hidden) * float64(len(e.Members[group]))
+		for g, hidden := range &w.hidden[group] {
+			l.exposed[g] += (1 - hidden) * float64(len(w.Members[group]))
 		}
 	}
 	for i, n := range neurons {
-		terms[i], e.invisible[i] = e.missed[e.Group[n]], e.missed[e.Group[n]]
+		*term(i), w.invisible[i] = w.missed[w.Group[n]], w.missed[w.Group[n]]
 	}
 	for i, c := range concepts {
 		p, r := l.chance[i], rates[c]
-		for _, one := range e.byConcept[c] {
-			at := e.slot[one.neuron] - 1
-			all, invisible, own := &terms[at], &e.invisible[at], class.lowered(i, one.ratio)
+		for _, one := range w.byConcept[c] {
+			at := int(w.neurons.places[one.neuron]) - 1
+			all, invisible, own := term(at), &w.invisible[at], class.lowered(i, one.ratio)
 			for g, ratio := range one.ratio {
 				scale := 1 / ((1 - r + r*ratio) * asMiss[i][g])
 				all[g], invisible[g] = all[g]*(1-p+p*own[g])*scale, invisible[g]*(1-p)*scale
@@ -219,8 +226,8 @@ func (e *evaluator) evaluateLevel(class *class, l *level, neurons, groups []int3
 	}
 	const most = 1e250 // reached only with some hundred strong responses
 	for i, n := range neurons {
-		for g, background := range &e.background[l.step][n] {
-			terms[i][g] = background * min(terms[i][g]-e.invisible[i][g], most)
+		for g, background := range &w.background[l.step][n] {
+			term(i)[g] = background * min(term(i)[g]-w.invisible[i][g], most)
 		}
 	}
 }

@@ -17,10 +17,6 @@ type Estimate struct {
 	Observed, Recordings, Subjects int
 }
 
-func noClass() Estimate {
-	return Estimate{Low: math.NaN(), High: math.NaN(), Score: math.NaN(), Support: math.NaN(), QValue: math.NaN()}
-}
-
 // Region is one region of a pool's diagram.
 type Region struct {
 	Concepts assemblies.Set
@@ -61,49 +57,77 @@ func (d *Diagram) RegionAsFamily(region int) Family {
 // the empty region, which takes the rest. It leaves open which are findings.
 func (m *Model) Diagram() Diagram {
 	d, index, left := Diagram{Families: m.families()}, map[string]int{}, float64(len(m.All))
-	for i := range m.Regions {
-		c := &m.Regions[i]
-		r := Region{Concepts: c.Concepts, Estimate: m.estimate(c, m.Observed(c.Concepts, min(2, len(c.Concepts)), true))}
+	observed := func(set assemblies.Set) []int { return m.Observed(set, min(2, len(set)), true) }
+	for i, c := range m.Regions {
+		r := Region{Concepts: c.Concepts, Estimate: m.estimate(&c, observed(c.Concepts))}
 		if r.Size, r.Low, r.High = Interval(&c.Sizes); r.Low < 1 { // other classes can take all its neurons
 			r.Score = math.Inf(-1)
 		}
 		index[c.Concepts.Key()], d.Regions, left = i, append(d.Regions, r), left-r.Size
 	}
-	empty := len(d.Regions)
-	index[""], d.Regions = empty, append(d.Regions, Region{})
-	for _, b := range m.beliefs() {
-		i, known := index[b.concepts.Key()]
-		if !known {
-			i, index[b.concepts.Key()] = len(d.Regions), len(d.Regions)
-			d.Regions = append(d.Regions, Region{Concepts: b.concepts,
-				Estimate: m.observe(noClass(), m.Observed(b.concepts, min(2, len(b.concepts)), true))})
-		}
-		if d.Assignments = append(d.Assignments, Assignment{i, b.probability, -1, math.NaN()}); i > empty {
-			d.Regions[i].Size++
+	var quiet []int
+	drawn := make([][]*Pattern, len(m.All))
+	for _, patterns := range m.Draws {
+		for i, p := range patterns {
+			drawn[p.Neuron] = append(drawn[p.Neuron], &patterns[i])
 		}
 	}
-	m.extend(d.Regions[empty+1:], left)
-	var quiet []int
-	for n, neuron := range m.All {
-		if len(neuron.Called) == 0 {
+	empty := len(d.Regions)
+	index[""], d.Regions = empty, append(d.Regions, Region{})
+	for n, patterns := range drawn {
+		set, probability := m.likeliest(patterns)
+		i, known := index[set.Key()]
+		if !known {
+			i, index[set.Key()] = len(d.Regions), len(d.Regions)
+			d.Regions = append(d.Regions, Region{Concepts: set, Estimate: m.estimate(nil, observed(set))})
+		}
+		if d.Assignments = append(d.Assignments, Assignment{i, probability, -1, math.NaN()}); i > empty {
+			d.Regions[i].Size++
+		}
+		if len(m.All[n].Called) == 0 {
 			quiet = append(quiet, n)
 		}
 	}
-	d.Regions[empty].Estimate = m.observe(m.silent(d.Regions), quiet)
+	m.extend(d.Regions[empty+1:], left)
+	d.Regions[empty].Estimate = m.silent(d.Regions, quiet)
 	return d
 }
 
-func (m *Model) estimate(c *Class, observed []int) Estimate {
-	e := m.observe(Estimate{Score: c.Score, Support: min(c.Support, 1)}, observed)
-	if !m.Enough(observed) || c.Support <= 0.5 {
-		e.Score = math.Inf(-1)
+// likeliest returns a neuron's likeliest region or, if that is less likely than its being in none, the concepts
+// to which it more likely responds than not. It takes the neuron's draws, and gives the probability of just that set.
+func (m *Model) likeliest(patterns []*Pattern) (set assemblies.Set, probability float64) {
+	inRegion, responses, best, shared := map[int16]int{}, map[int]int{}, int16(-1), 0
+	for _, p := range patterns {
+		if p.Region >= 0 {
+			shared++
+			if inRegion[p.Region]++; inRegion[p.Region] > inRegion[best] {
+				best = p.Region
+			}
+		}
+		for _, c := range p.Concepts {
+			if responses[c]++; responses[c] == Draws/2+1 {
+				set = set.Flip(c)
+			}
+		}
 	}
-	return e
+	if 2*shared > Draws {
+		set = m.Regions[best].Concepts
+	}
+	if len(set) == 0 {
+		return nil, float64(Draws-len(patterns)) / Draws
+	}
+	return set, float64(len(slices.DeleteFunc(patterns, func(p *Pattern) bool { return !slices.Equal(p.Concepts, set) }))) / Draws
 }
 
-func (m *Model) observe(e Estimate, neurons []int) Estimate {
-	e.Observed = len(neurons)
-	e.Recordings, e.Subjects = m.Sources(neurons)
+// estimate describes a class but for its size or, given nil, some neurons that are in none.
+func (m *Model) estimate(c *Class, observed []int) Estimate {
+	e := Estimate{Low: math.NaN(), High: math.NaN(), Score: math.NaN(), Support: math.NaN(), QValue: math.NaN(), Observed: len(observed)}
+	if e.Recordings, e.Subjects = m.Sources(observed); c == nil {
+		return e
+	}
+	if e.Score, e.Support = c.Score, min(c.Support, 1); !m.Enough(observed) || c.Support <= 0.5 {
+		e.Score = math.Inf(-1)
+	}
 	return e
 }
 
@@ -151,19 +175,102 @@ func (m *Model) extend(own []Region, room float64) {
 
 // silent estimates the region of no concepts: what the others leave, give or take
 // the posterior's spread in how many neurons respond to anything.
-func (m *Model) silent(regions []Region) Estimate {
-	neurons := float64(len(m.All))
-	size := neurons
+func (m *Model) silent(regions []Region, observed []int) Estimate {
+	e, size := m.estimate(nil, observed), float64(len(m.All))
 	for _, r := range regions {
-		size -= r.Size
+		size = max(size-r.Size, 0)
 	}
 	var draws [Draws]float64
 	for d, patterns := range m.Draws {
-		draws[d] = neurons - float64(len(patterns))
+		draws[d] = float64(len(m.All) - len(patterns))
 	}
 	_, low, high := Interval(&draws)
-	size = max(size, 0)
-	e := noClass()
 	e.Size, e.Low, e.High = size, min(low, size), max(high, size)
 	return e
+}
+
+// Family is one family of a pool.
+type Family struct {
+	Concepts assemblies.Set
+	Shares   []float64 // by concept: of its neurons, those that respond to it
+	Estimate
+	Members []Member // the neurons that are more likely in it than not
+}
+
+// Member is a neuron of a family.
+type Member struct {
+	Neuron      int
+	Probability float64
+}
+
+// families sizes the model's families. A neuron can be in several: the one in which it
+// is drawn, and any other to two or more of whose concepts it responds.
+//
+// Nothing tells a family's narrowest members from neurons of the background with one
+// response among its concepts, so the interval reaches further up by those.
+func (m *Model) families() []Family {
+	type tally struct {
+		members, atMost [Draws]float64
+		draws           []float64 // by neuron, in which it is a member
+		responses       []float64 // by place in the family
+	}
+	tallies, holding := make([]tally, len(m.Families)), make([][]int, m.Concepts)
+	for f, class := range m.Families {
+		tallies[f].draws, tallies[f].responses = make([]float64, len(m.All)), make([]float64, len(class.Concepts))
+		for _, c := range class.Concepts {
+			holding[c] = append(holding[c], f)
+		}
+	}
+	var touched []int // a family for each response to it
+	for d, patterns := range m.Draws {
+		for _, p := range patterns {
+			if touched = touched[:0]; p.Family >= 0 {
+				touched = append(touched, int(p.Family), int(p.Family))
+			}
+			for _, c := range p.Concepts {
+				touched = append(touched, holding[c]...)
+			}
+			slices.Sort(touched)
+			for i, f := range touched {
+				t := &tallies[f]
+				switch {
+				case i > 0 && touched[i-1] == f:
+				case i+1 < len(touched) && touched[i+1] == f:
+					t.members[d]++
+					t.atMost[d]++
+					t.draws[p.Neuron]++
+					for _, c := range p.Concepts {
+						if at, in := slices.BinarySearch(m.Families[f].Concepts, c); in && m.All[p.Neuron].Seen.Has(c) {
+							t.responses[at]++
+						}
+					}
+				case p.Family < 0 && p.Region < 0:
+					t.atMost[d]++
+				}
+			}
+		}
+	}
+	families := make([]Family, len(m.Families))
+	for i := range families {
+		class, t := &m.Families[i], &tallies[i]
+		f := Family{Concepts: class.Concepts, Estimate: m.estimate(class, m.Observed(class.Concepts, 2, false))}
+		f.Size, f.Low, _ = Interval(&t.members)
+		_, _, f.High = Interval(&t.atMost)
+		tested := make([]float64, len(f.Concepts))
+		for n, draws := range t.draws {
+			for at := 0; draws > 0 && at < len(tested); at++ {
+				if m.All[n].Seen.Has(f.Concepts[at]) {
+					tested[at] += draws
+				}
+			}
+			if draws > Draws/2 {
+				f.Members = append(f.Members, Member{n, draws / Draws})
+			}
+		}
+		for at, responses := range t.responses {
+			f.Shares = append(f.Shares, responses/(tested[at]+1)) // under 1, which marks a region
+		}
+		families[i] = f
+	}
+	return families
 }

@@ -40,7 +40,7 @@ type hits struct {
 // newHits takes each neuron's probability of being all-or-none. Only such a one can do without a background, as a region's neurons do.
 func newHits(x *pool.Neurons, allOrNone []float64) *hits {
 	h := &hits{
-		Neurons: x, ratios: pool.NewLikelihood(hitZ, pool.StrengthSpread, nullShare(x)),
+		Neurons: x, ratios: pool.NewLikelihood(hitZ, nullShare(x)),
 		byNeuron: make([][]hit, len(x.All)), byConcept: make([][]hit, x.Concepts), groupsOf: make([][]int32, x.Concepts),
 	}
 	for n, neuron := range x.All {

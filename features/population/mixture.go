@@ -25,8 +25,9 @@ const keptAlive = 0.2
 
 // newMixture fits silent neurons and the background.
 func newMixture(h *hits) *mixture {
-	m := &mixture{hits: h, strength: pool.UsualStrengths(), rows: make([][]cell, len(h.All)), mix: make([]float64, len(h.All)), handicap: 1}
-	none, all, e := &class{weight: 1, exposure: float64(len(h.All))}, assemblies.Set{}, h.newEvaluator()
+	m := &mixture{hits: h, strength: pool.UsualStrengths(), rows: make([][]cell, len(h.All)), mix: make([]float64, len(h.All)),
+		reference: h.silent, handicap: 1}
+	none, all, w := &class{weight: 1, exposure: float64(len(h.All))}, assemblies.Set{}, m.newWorker()
 	for n, likelihood := range h.silent {
 		none.cells = append(none.cells, cell{int32(n), likelihood})
 	}
@@ -36,7 +37,7 @@ func newMixture(h *hits) *mixture {
 	m.classes = []*class{none}
 	for step := 1; step < len(h.rates); step++ {
 		c := &class{kind: background, concepts: all, weight: 0.02, levels: []level{{share: 1, step: step, chance: h.rates[step]}}}
-		m.classes = append(m.classes, e.evaluate(c, m.strength, h.silent, 0.002))
+		m.classes = append(m.classes, w.evaluate(c, 0.002))
 	}
 	m.fitWeights()
 	m.refit(2)
@@ -128,7 +129,10 @@ func (m *mixture) probability(neuron int, of kind) (sum float64) {
 	return sum / m.mix[neuron]
 }
 
-// of returns the classes of a kind that are not dropped.
-func (m *mixture) of(k kind) []*class {
-	return slices.DeleteFunc(slices.Clone(m.classes), func(c *class) bool { return c.kind != k || c.weight == 0 })
+// of returns the classes that are not dropped, of one kind after another.
+func (m *mixture) of(kinds ...kind) (classes []*class) {
+	for _, k := range kinds {
+		classes = append(classes, slices.DeleteFunc(slices.Clone(m.classes), func(c *class) bool { return c.kind != k || c.weight == 0 })...)
+	}
+	return classes
 }

@@ -146,8 +146,8 @@ func (m *Model) sample(s *search, seed uint64) {
 	for _, f := range s.of(family) { // so that the draws vary in how broad its neurons are
 		classes = append(classes, f.byBreadth()...)
 	}
-	s.each(len(classes), func(w *worker, i int) { w.evaluate(classes[i], s.strength, s.reference, 0.01) })
-	s.classes = slices.Concat(s.classes[:1], s.of(background), classes)
+	s.each(len(classes), func(w *worker, i int) { w.evaluate(classes[i], 0.01) })
+	s.classes = append(s.of(silent, background), classes...)
 	s.fitWeights()
 	s.refit(10)
 	var members, visible float64

@@ -71,11 +71,11 @@ func (m *mixture) eachPattern(c *class, l level, g, n int, visit func(set assemb
 
 func TestLikelihoodsMatchASumOverAllPatterns(t *testing.T) {
 	s := searchOf(t, assemblies.Set{0, 1, 3}, assemblies.Set{2, 4})
-	graded := s.newRegion(assemblies.Set{0, 1, 3})
+	graded := newRegion(assemblies.Set{0, 1, 3})
 	graded.lower = []int{0, 2, 1}
-	for _, c := range []*class{graded, s.newRegion(assemblies.Set{0, 1, 3}), s.newRegion(assemblies.Set{5}), s.newFamily(assemblies.Set{0, 1, 2, 4}), new(*s.classes[2])} {
+	for _, c := range []*class{graded, newRegion(assemblies.Set{0, 1, 3}), newRegion(assemblies.Set{5}), s.newFamily(assemblies.Set{0, 1, 2, 4}), new(*s.classes[2])} {
 		c.levels = slices.Clone(c.levels)
-		s.workers[0].evaluate(c, s.strength, s.reference, 0)
+		s.workers[0].evaluate(c, 0)
 		got, want, exposure := make([]float64, len(s.All)), make([]float64, len(s.All)), 0.0
 		for _, one := range c.cells {
 			got[one.index] = one.likelihood / s.silent[one.index]
@@ -114,11 +114,11 @@ func (m *mixture) logLikelihood() (sum float64) {
 func TestAMoveGainsWhatItSays(t *testing.T) {
 	s := searchOf(t, assemblies.Set{0, 1, 3}, assemblies.Set{2, 4})
 	w := s.workers[0]
-	part := w.prepare(s.newRegion(assemblies.Set{0, 1, 3, 4}))
+	part := w.prepare(newRegion(assemblies.Set{0, 1, 3, 4}))
 	for i, try := range []func() move{
 		func() move { return w.try(part) },
-		func() move { return w.try(w.prepare(s.newRegion(assemblies.Set{2, 4}))) },
-		func() move { return w.try(w.prepare(s.newRegion(assemblies.Set{0, 1, 3})), part) },
+		func() move { return w.try(w.prepare(newRegion(assemblies.Set{2, 4}))) },
+		func() move { return w.try(w.prepare(newRegion(assemblies.Set{0, 1, 3})), part) },
 		func() move { return w.without(s.of(region)[0]) },
 	} {
 		before, mv := s.logLikelihood(), try()

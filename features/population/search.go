@@ -35,7 +35,7 @@ const (
 func newSearch(ctx context.Context, x *pool.Neurons, allOrNone []float64, jobs int) *search {
 	s := &search{mixture: newMixture(newHits(x, allOrNone)), ctx: ctx, discount: 1}
 	for range parallel.Workers(jobs) {
-		s.workers = append(s.workers, &worker{evaluator: s.newEvaluator(), mixture: s.mixture})
+		s.workers = append(s.workers, s.newWorker())
 	}
 	return s
 }
@@ -45,7 +45,7 @@ func (s *search) each(tasks int, do func(w *worker, task int)) {
 	_ = parallel.Each(s.ctx, tasks, len(s.workers), func(worker, task int) { do(s.workers[worker], task) })
 }
 
-func (w *worker) prepare(c *class) *class { return w.evaluate(c, w.strength, w.reference, unlikely) }
+func (w *worker) prepare(c *class) *class { return w.evaluate(c, unlikely) }
 
 // run searches for regions, and then weighs some families against them. It returns the families that it dropped.
 // The proposals are regions to try first.
@@ -53,7 +53,7 @@ func (w *worker) prepare(c *class) *class { return w.evaluate(c, w.strength, w.r
 // The regions' penalty rises in two steps, from a tenth to its full value. The background
 // would otherwise absorb each region before the others are added. So would the families, which therefore come last.
 func (s *search) run(families, proposals []assemblies.Set) (dropped []*class) {
-	all, fresh := make([]*class, len(families)), make([]*class, len(families))
+	all := make([]*class, len(families))
 	s.each(len(all), func(w *worker, i int) { all[i] = w.prepare(s.newFamily(families[i])) })
 	if s.ctx.Err() != nil {
 		return nil
@@ -80,17 +80,13 @@ func (s *search) run(families, proposals []assemblies.Set) (dropped []*class) {
 	s.admit(all)
 	s.refit(1)
 	s.absorb(all)
-	s.prune(true)
+	s.prune(region, family)
 	s.each(len(all), func(w *worker, i int) { // the regions that are left no longer count in the concepts' weights
-		fresh[i] = s.newFamily(families[i])
-		for l, level := range all[i].levels {
-			fresh[i].levels[l].share = level.share
+		for l, level := range s.newFamily(families[i]).levels {
+			all[i].levels[l].chance = level.chance
 		}
-		w.prepare(fresh[i]).weight = all[i].weight
+		w.prepare(all[i])
 	})
-	for i := 0; i < len(all) && s.ctx.Err() == nil; i++ {
-		*all[i] = *fresh[i]
-	}
 	s.fitWeights()
 	for round := 0; round < mostRounds && s.round(nil); round++ {
 		s.absorb(all)
@@ -115,7 +111,7 @@ func (s *search) grade() {
 			at := slices.IndexFunc(s.classes, func(c *class) bool { return c.kind == region && c.weight > 0 && slices.Equal(c.concepts, rest) })
 			best := move{}
 			for steps := 1; at >= 0 && r.weight > 0 && steps <= 3; steps++ {
-				graded := s.newRegion(r.concepts)
+				graded := newRegion(r.concepts)
 				graded.lower = make([]int, len(r.concepts))
 				copy(graded.lower, r.lower)
 				graded.lower[place] = steps
@@ -137,7 +133,7 @@ func (s *search) round(proposals []assemblies.Set) (changed bool) {
 	s.refit(1)
 	s.regions = len(s.of(region))
 	changed = s.grow(slices.Concat(proposals, s.ownPatterns()))
-	return s.prune(true) || changed
+	return s.prune(region, family) || changed
 }
 
 // patternsRecur reports whether most clear concept cells have a pattern that several others have too. The background
@@ -206,17 +202,10 @@ func (s *search) net(mv move) float64 {
 	if mv.add == nil {
 		return mv.gain
 	}
-	if mv.members() < leastMembers {
+	if mv.weights[0]*mv.add.exposure < leastMembers {
 		return math.Inf(-1)
 	}
 	return mv.gain - s.penalty(mv.add)
-}
-
-// candidate is a class to add or to drop.
-type candidate struct {
-	concepts assemblies.Set
-	class    *class
-	net      float64
 }
 
 // bestMove adds a region beside the others, or in the place of those that lose most to it.
@@ -242,30 +231,20 @@ func (s *search) bestMove(w *worker, add *class) move {
 	return best
 }
 
-// grow tries some regions, and the neighbours of those in the mixture. It adds those that gain their penalty, the best first.
-func (s *search) grow(proposals []assemblies.Set) (changed bool) {
-	known := map[string]bool{}
-	for _, r := range s.of(region) {
-		known[r.concepts.Key()], proposals = true, append(proposals, s.neighbours(r)...)
-	}
-	var candidates []candidate
-	for _, set := range proposals {
-		if !known[set.Key()] {
-			known[set.Key()], candidates = true, append(candidates, candidate{concepts: set})
-		}
-	}
+// greedy tries a move for each candidate, side by side. Those with a net gain are then tried
+// again, the best first, and made if they still gain more than the least. It reports whether any was.
+func (s *search) greedy(candidates []*class, least float64, try func(*worker, *class) (mv move, net float64)) (changed bool) {
+	nets, order := make([]float64, len(candidates)), make([]int, len(candidates))
 	s.each(len(candidates), func(w *worker, i int) {
-		if c := &candidates[i]; s.testable(c.concepts) {
-			c.class = w.prepare(s.newRegion(c.concepts))
-			if c.net = s.net(s.bestMove(w, c.class)); !(c.net > 0) {
-				c.class = nil
-			}
+		if _, nets[i] = try(w, candidates[i]); !(nets[i] > 0) {
+			candidates[i] = nil // to free its cells
 		}
+		order[i] = i
 	})
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.net, a.net) })
-	for _, c := range candidates {
-		if c.class != nil && s.ctx.Err() == nil {
-			if mv := s.bestMove(s.workers[0], c.class); s.net(mv) > 0.1 && s.supported(c.concepts) {
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(nets[b], nets[a]) })
+	for _, i := range order {
+		if nets[i] > 0 && s.ctx.Err() == nil {
+			if mv, net := try(s.workers[0], candidates[i]); net > least {
 				s.apply(mv)
 				changed = true
 			}
@@ -275,35 +254,39 @@ func (s *search) grow(proposals []assemblies.Set) (changed bool) {
 	return changed
 }
 
-// prune drops the regions, and perhaps the families, that do not gain their penalty, the weakest first.
-func (s *search) prune(families bool) (changed bool) {
-	classes := s.of(region)
-	if families {
-		classes = append(classes, s.of(family)...)
+// grow tries some regions, and the neighbours of those in the mixture. It adds those that gain their penalty.
+func (s *search) grow(proposals []assemblies.Set) (changed bool) {
+	known := map[string]bool{}
+	for _, r := range s.of(region) {
+		known[r.concepts.Key()], proposals = true, append(proposals, s.neighbours(r)...)
 	}
-	drop := func(w *worker, c *class) (move, float64) {
+	var candidates []*class
+	for _, set := range proposals {
+		if !known[set.Key()] && s.testable(set) {
+			known[set.Key()], candidates = true, append(candidates, newRegion(set))
+		}
+	}
+	return s.greedy(candidates, 0.1, func(w *worker, c *class) (move, float64) {
+		if c.exposure == 0 { // it is yet to be evaluated
+			w.prepare(c)
+		}
+		mv := s.bestMove(w, c)
+		if s.net(mv) > 0 && !s.supported(c.concepts) {
+			return mv, 0
+		}
+		return mv, s.net(mv)
+	})
+}
+
+// prune drops the classes of some kinds that do not gain their penalty.
+func (s *search) prune(kinds ...kind) (changed bool) {
+	return s.greedy(s.of(kinds...), 0, func(w *worker, c *class) (move, float64) {
 		mv := w.try(nil, c)
 		if c.kind == region && c.visible() < leastMembers {
 			return mv, max(s.net(mv), 0.1)
 		}
 		return mv, s.net(mv)
-	}
-	candidates := make([]candidate, len(classes))
-	s.each(len(classes), func(w *worker, i int) {
-		_, net := drop(w, classes[i])
-		candidates[i] = candidate{class: classes[i], net: net}
 	})
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.net, a.net) })
-	for _, c := range candidates {
-		if c.net > 0 {
-			if mv, net := drop(s.workers[0], c.class); net > 0 {
-				s.apply(mv)
-				changed = true
-			}
-		}
-	}
-	s.fitWeights()
-	return changed
 }
 
 // absorb puts a family in the place of the regions within it, if those gain no more over it than chance

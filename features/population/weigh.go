@@ -26,7 +26,7 @@ func (s *search) restore(scores *association.Scores, dropped []*class) {
 		return scores.Test(f.concepts).Evidence() < s.Penalty(f.concepts) || !scores.Enough(scores.Observed(f.concepts, 2, false))
 	}))
 	s.refit(1)
-	s.prune(false)
+	s.prune(region)
 }
 
 // weigh lists the classes with their scores and their support. A family's evidence is that of its correlations.
@@ -49,7 +49,7 @@ func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
 		rivals := []move{w.without(r)}
 		for _, set := range s.neighbours(r) {
 			if s.testable(set) && !slices.ContainsFunc(regions, func(other *class) bool { return slices.Equal(other.concepts, set) }) {
-				rivals = append(rivals, w.try(w.prepare(s.newRegion(set)), r))
+				rivals = append(rivals, w.try(w.prepare(newRegion(set)), r))
 			}
 		}
 		var beaten [pool.Resamples]bool
@@ -80,7 +80,9 @@ func (s *search) score(r *class, without move) float64 {
 // changes returns how a sum over neurons would change in each resampled pool.
 func changes(bootstrap pool.Bootstrap, terms []association.Term) (by [pool.Resamples]float64) {
 	for _, term := range terms {
-		bootstrap.Add(&by, term.Neuron, term.Value)
+		for b, times := range bootstrap[term.Neuron] {
+			by[b] += term.Value * (float64(times) - 1)
+		}
 	}
 	return by
 }
@@ -114,8 +116,8 @@ func shuffle(ctx context.Context, scores *association.Scores, opt pool.Options) 
 	})
 	all := Shuffled{Shuffles: len(each)}
 	for _, one := range each {
-		all.Pairs, all.Families, all.Regions = append(all.Pairs, one.Pairs...),
-			append(all.Families, one.Families...), append(all.Regions, one.Regions...)
+		all.Pairs = append(all.Pairs, one.Pairs...)
+		all.Families, all.Regions = append(all.Families, one.Families...), append(all.Regions, one.Regions...)
 	}
 	return all, err
 }
