@@ -156,30 +156,36 @@ def jobs_beside_peers(*jobs: Callable[[], None]) -> None:
         job()
 
 
-def growth() -> None:
-    print("\n| Command | 4 recordings | 40 | Growth in CPU time |\n|---|---|---|---|")
-    for name, line in {
-        "Analyze": "", "run": "run {folder} --out out", "ingest": "ingest {folder} --out out", "merge": "merge {results} --out out",
-        "intersect": "intersect {results} --seed 1", "recover": "recover {results} --seed 1", "decode": "decode {results}", "report": "report {results}", "screen": "screen {results} --out out",
-        "export": "export {results} --out out", "export --format arrow": "export {results} --format arrow --out out",
-        "export --anonymous": "export {results} --anonymous --out out",
-    }.items():
-        grown(name, *(ours(line.format(folder=folder, results=results)) if line else measure(ANALYZE, folder, repeats=1) for folder, results, _ in (study(4), study(40))))
-    grown("compare", compare(4), compare(40))
-    Path("blank.html").write_text("<p>")
-    blank, few, many = (measure(SCREENSHOT, page, "page.png").seconds for page in ("blank.html", *(f"{study(n)[1]}/report.html" for n in (4, 40))))
-    print(f"| Opening the report in Chromium, beyond a blank page | {few - blank:.2f} s | {many - blank:.2f} s | |", flush=True)
-
-
-def grown(name: str, few: Cost, many: Cost) -> None:
-    print(f"| `{name}` | {few} | {many} | {many.cpu / few.cpu:.1f} times |", flush=True)
-
-
-def compare(recordings: int) -> Cost:
-    folder = simulate(f"paired-{recordings}", f"{STUDY} --recordings {recordings} --pair cat,tower")
+def costs(size: dict[str, int]) -> dict[str, Cost]:
+    """What each command costs on a study of this size."""
+    flags = STUDY + "".join(f" --{name} {value}" for name, value in size.items())
+    folder, paired = simulate("grown", flags), simulate("paired", f"{flags} --pair cat,dog")
     for phase in ("before", "after"):
-        ours(f"ingest {folder} --trials phase={phase} --out {phase}-{recordings}")
-    return ours(f"compare before-{recordings} after-{recordings} --out out")
+        ours(f"ingest {paired} --trials phase={phase} --out {phase}")
+    lines = {
+        "run": f"{folder} --out results", "ingest": f"{folder} --out out", "merge": "results --out out", "intersect": "results --seed 1",
+        "recover": "results --seed 1", "decode": "results", "report": "results", "screen": "results --out out", "compare": "before after --out out",
+        "export": "results --out out", "export --anonymous": "results --out out", "memory": "results", "latents": f"{folder} --steps 200 --out out",
+    }
+    measured = {"Analyze": measure(ANALYZE, folder, repeats=1)} | {command: ours(f"{command} {rest}") for command, rest in lines.items()}
+    for done in ("grown", "paired", "before", "after", "results"):
+        shutil.rmtree(done)
+    return measured
+
+
+def growth() -> None:
+    size = {"recordings": 8, "units": 125, "concepts": 40, "trials": 8, "rate": 1}
+    small, tenfold = costs(size), [costs(size | {name: 10 * size[name]}) for name in size]
+    print(f"\n| Command | Small study | {' | '.join(name.title() for name in size)} |\n|---|---|{'---|' * len(size)}")
+    for command, cost in small.items():
+        print(f"| `{command}` | {cost} | {' | '.join(f'{large[command].cpu / cost.cpu:.1f}' for large in tenfold)} |", flush=True)
+
+
+def page() -> None:
+    Path("blank.html").write_text("<p>")
+    report = f"{study(40)[1]}/report.html"
+    blank, cost = (measure(SCREENSHOT, name, "page.png") for name in ("blank.html", report))
+    row("Chromium opens the report of 5,000 units", cost, f"A blank page: {blank.seconds:.2g} s", f"{cost.seconds - blank.seconds:.2f} s more", floor(report))
 
 
 def readers() -> None:
@@ -192,6 +198,6 @@ if __name__ == "__main__":
     chosen = lambda *parts: [part for part in parts if part.__name__ in sys.argv or len(sys.argv) == 1]
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        jobs_beside_peers(*chosen(large, small, csv, decode, memory, latents, night, families))
+        jobs_beside_peers(*chosen(large, small, csv, page, decode, memory, latents, night, families))
         for table in chosen(growth, readers):
             table()
