@@ -16,17 +16,8 @@ type changes struct {
 	Shares    changeList `json:"shares"`
 	Responses changeList `json:"responses"`
 
-	Groups list[groupChange] `json:"groups"`
-}
-
-// groupChange is a row of group_changes or, without pairs, of group_change_differences.
-type groupChange struct {
-	difference
-	Pool     string `json:"pool"`
-	Pairs    int    `json:"pairs"`
-	Subjects int    `json:"subjects"`
-	Before   maybe  `json:"before"`
-	After    maybe  `json:"after"`
+	Groups      list[row[schemas.GroupChange]]     `json:"groups"`
+	Differences list[row[schemas.GroupDifference]] `json:"differences"`
 }
 
 type changeList struct {
@@ -55,12 +46,9 @@ func (c *changes) lists() []*changeList { return []*changeList{&c.Overlaps, &c.S
 
 func (c *changes) read(ctx context.Context, in columnar.Folder) error {
 	err := cmp.Or(
-		columnar.Each(ctx, in, schemas.GroupChanges, func(g *schemas.GroupChange) {
-			change := difference{g.Area, g.Group, "", within(g.Change, g.Low, g.High), maybe(g.PValue), g.Replicates}
-			c.Groups.add(groupChange{change, shortName(g.Pool), g.Pairs, g.Subjects, maybe(g.Before), maybe(g.After)})
-		}),
+		columnar.Each(ctx, in, schemas.GroupChanges, func(g *schemas.GroupChange) { c.Groups.add(rowOf(&schemas.GroupChanges, *g)) }),
 		columnar.Each(ctx, in, schemas.ChangeDifferences, func(d *schemas.GroupDifference) {
-			c.Groups.add(groupChange{difference: newDifference(*d), Pool: shortName(d.Pool), Pairs: -1})
+			c.Differences.add(rowOf(&schemas.ChangeDifferences, *d))
 		}),
 		columnar.Each(ctx, in, schemas.OverlapChanges, func(x *schemas.OverlapChange) {
 			c.Overlaps.add(x.Pool, x.Concept1+" and "+x.Concept2, x.Units, x.OverlapBefore, x.OverlapAfter, x.PValue, x.QValue,
@@ -75,8 +63,8 @@ func (c *changes) read(ctx context.Context, in columnar.Folder) error {
 			c.Responses.add(x.Pool, name, 1, x.RateBefore, x.RateAfter, x.PValue, x.QValue, when(x.Changed, x.Change))
 		}))
 	for _, l := range c.lists() {
-		slices.SortStableFunc(l.Tests.Items, func(a, b change) int {
-			return cmp.Or(oneIf(a.Change == "")-oneIf(b.Change == ""), cmp.Compare(a.P, b.P))
+		slices.SortStableFunc(l.Tests.all, func(a, b change) int {
+			return cmp.Or(trueFirst(a.Change != "", b.Change != ""), cmp.Compare(a.P, b.P))
 		})
 	}
 	return err

@@ -1,55 +1,36 @@
 package report
 
 import (
+	"encoding/json"
 	"math"
 	"strconv"
+
+	"neurovenn/export/figures"
+	"neurovenn/internal/columnar"
+	"neurovenn/schemas"
 )
 
 // data is the extract of the tables that the page's script draws from.
 // page/data.d.ts is generated from these types.
 type data struct {
-	Kind   string        `json:"kind"`
-	Doubt  string        `json:"doubt"` // what a doubtful class has
-	Bare   bool          `json:"bare"`  // a diagram from a table of intersections, which has no timing
-	Timing timing        `json:"timing"`
-	Order  int           `json:"order"` // 0 before intersect
-	FDR    float64       `json:"fdr"`
-	Alpha  float64       `json:"alpha"`
-	Areas  list[area]    `json:"areas"`
-	Pools  []*storedPool `json:"pools"`
+	Kind   string                  `json:"kind"`
+	Doubt  string                  `json:"doubt"` // what a doubtful class has
+	Bare   bool                    `json:"bare"`  // a diagram from a table of intersections, which has no timing
+	Timing timing                  `json:"timing"`
+	Order  int                     `json:"order"` // 0 before intersect
+	FDR    float64                 `json:"fdr"`
+	Alpha  float64                 `json:"alpha"`
+	Areas  list[row[schemas.Area]] `json:"areas"`
+	Pools  []*storedPool           `json:"pools"`
 
 	Dynamics []*dynamics `json:"dynamics,omitempty"`
 	Changes  changes     `json:"changes"`
 }
 
-// storedPool holds lists in falling order of importance, so that any can be cut
-// short. Items refer to each other by ID, and not by position.
+// storedPool is what the page tells of a pool. Its lists are in falling order of importance,
+// so that any can be cut short. Items refer to each other by ID, and not by position.
 type storedPool struct {
-	poolHead
-	Concepts     list[concept]     `json:"concepts"`
-	Shown        list[[]int]       `json:"shown"` // sets of concepts that some neuron saw together
-	Families     list[family]      `json:"families"`
-	Regions      list[region]      `json:"regions"`
-	Alternatives list[alternative] `json:"alternatives"`
-	Pairs        list[pair]        `json:"pairs"`
-	Triples      list[triple]      `json:"triples"`
-	Groups       list[group]       `json:"groups"`
-	Differences  list[difference]  `json:"differences"`
-	Decoding     list[accuracy]    `json:"decoding"`
-	Confusions   list[*square]     `json:"confusions"`
-	Similarities list[*square]     `json:"similarities"`
-	Cells        list[cell]        `json:"cells"`  // units with a call, a family, or a region that has concepts
-	Others       list[cell]        `json:"others"` // the other units, so that each can be looked up
-	Closest      list[nearMiss]    `json:"closest"`
-	Details      list[*detail]     `json:"details"`
-
-	conceptIDs map[string]int
-	misses     []miss
-}
-
-// poolHead is the part of a pool that is never cut.
-type poolHead struct {
-	Name           string            `json:"name"`
+	Name           shortened         `json:"name"`
 	Verdict        string            `json:"verdict"`
 	Standing       string            `json:"standing"`
 	Explanation    string            `json:"explanation"`
@@ -57,159 +38,91 @@ type poolHead struct {
 	Order          int               `json:"order"` // of its largest intersections
 	Doubtful       bool              `json:"doubtful"`
 	Recordings     int               `json:"recordings"`
-	RecordingNames []recordingName   `json:"recordingNames,omitempty"`
+	RecordingNames []shortened       `json:"recordingNames,omitempty"`
 	Nonselective   int               `json:"nonselective"`
 	ConceptCells   int               `json:"conceptCells"`
 	Evidence       [evidenceBins]int `json:"evidence"` // tests by z-score
 	Associated     int               `json:"associated"`
 	Neurons        int               `json:"neurons"` // −1 if not known
+
+	Groups      list[row[schemas.GroupOverlap]]    `json:"groups"`
+	Differences list[row[schemas.GroupDifference]] `json:"differences"`
+	Decoding    list[row[schemas.Accuracy]]        `json:"decoding"`
+
+	Concepts     list[*concept]     `json:"concepts"`
+	Shown        list[[]int]        `json:"shown"` // sets of concepts that some neuron saw together
+	Families     list[family]       `json:"families"`
+	Regions      list[*region]      `json:"regions"`
+	Alternatives list[*alternative] `json:"alternatives"`
+	Pairs        list[*pair]        `json:"pairs"`
+	Triples      list[triple]       `json:"triples"`
+	Confusions   list[*square]      `json:"confusions"`
+	Similarities list[*square]      `json:"similarities"`
+	Cells        list[*cell]        `json:"cells"`  // units with a call, a family, or a region that has concepts
+	Others       list[*cell]        `json:"others"` // the other units, so that each can be looked up
+	Closest      list[nearMiss]     `json:"closest"`
+	Details      list[*detail]      `json:"details"`
+
+	Count    struct{ Units, Families, Regions, Doubtful int } `json:"-"` // the last three are of its findings
+	row      schemas.Pool
+	concepts map[string]*concept
+	misses   []figures.Miss
 }
 
 type concept struct {
-	ID     int      `json:"id"`
-	Name   string   `json:"name"`
-	Called int      `json:"called"` // neurons, or units before intersect
-	Tested int      `json:"tested"`
-	Size   estimate `json:"size"`
-
-	Partners int `json:"partners"` // concepts that it is associated with
-}
-
-// class is what families and regions have in common.
-type class struct {
-	ID         int      `json:"id"`
-	Concepts   []int    `json:"concepts"`
-	Size       estimate `json:"size"`
-	Support    maybe    `json:"support"`
-	Recordings int      `json:"recordings"`
-	Subjects   int      `json:"subjects"`
-	Observed   int      `json:"observed"` // −1 if not known
-	Q          maybe    `json:"q"`
-	Doubtful   bool     `json:"doubtful,omitempty"`
-}
-
-type family struct {
-	class
-	Shares []rounded `json:"shares"` // of its concepts, falling
-}
-
-type region struct {
-	class
-	Shared bool `json:"shared"`
-	Units  int  `json:"units"` // assigned to it
-}
-
-// alternative is a region of another diagram that fits as well.
-type alternative struct {
-	Diagram  int   `json:"diagram"`
-	Concepts []int `json:"concepts"`
-	Size     maybe `json:"size"`
-}
-
-// triple is a row of the intersections table.
-type triple struct {
-	Concepts []int    `json:"concepts"`
-	Observed int      `json:"observed"`
+	ID       int      `json:"id"`
+	Name     string   `json:"name"`
+	Called   int      `json:"called"` // neurons, or units before intersect
 	Tested   int      `json:"tested"`
 	Size     estimate `json:"size"`
+	Partners int      `json:"partners"` // concepts that it is associated with
 
-	led int // 1 if its concepts lead a family
+	inClass bool // in a family, or in a shared region
+	rank    int
 }
 
-// pair is a row of the intersections, with its row of the associations.
-type pair struct {
-	triple
-	Expected   maybe    `json:"expected"`
-	Overlap    estimate `json:"overlap"`
-	Q          maybe    `json:"q"`
-	Associated bool     `json:"associated,omitempty"`
+// concept returns the concept of that name, adding it if it is new.
+func (p *storedPool) concept(name string) *concept {
+	if p.concepts[name] == nil {
+		p.concepts[name] = &concept{ID: len(p.concepts), Name: name, Size: exactly(math.NaN())}
+		p.Concepts.add(p.concepts[name])
+	}
+	return p.concepts[name]
 }
 
-type unitKey struct {
-	Recording recordingName `json:"recording"`
-	Unit      int           `json:"unit"`
+func (p *storedPool) ids(names []string) []int {
+	ids := make([]int, len(names))
+	for i, name := range names {
+		ids[i] = p.concept(name).ID
+	}
+	return ids
 }
 
-// recordingName is written as the plain HTML writes it, whose links hold it.
-type recordingName string
-
-func (n recordingName) MarshalText() ([]byte, error) { return []byte(shortName(string(n))), nil }
-
-// cell is a unit. Its neuron, family and region are -1 if it has none.
-type cell struct {
-	unitKey
-	ID                int      `json:"id"`
-	SourceID          string   `json:"source"`
-	Electrode         string   `json:"electrode,omitempty"`
-	Area              string   `json:"area,omitempty"`
-	Neuron            int      `json:"neuron"`
-	Nonselective      bool     `json:"nonselective,omitempty"`
-	Calls             []int    `json:"calls"`
-	Alone             []string `json:"alone,omitempty"` // stimuli that it responds to, but not to their concept
-	Measures          [5]rough `json:"measures"`        // rate, ISI violations, presence ratio, SNR and depth of selectivity
-	Z                 rounded  `json:"z"`               // its highest
-	Family            int      `json:"family"`
-	FamilyProbability maybe    `json:"familyProbability"`
-	Region            int      `json:"region"`
-	Probability       maybe    `json:"probability"`
-
-	detail *detail
+// row is a row of a small table, which the page holds whole, under the columns' names.
+type row[Row any] struct {
+	table  *schemas.Table[Row]
+	values Row
 }
 
-// detail is a concept cell's tests and spikes.
-type detail struct {
-	ID       int       `json:"id"`       // the cell's
-	Panels   []*panel  `json:"panels"`   // its responses, the strongest first, then some concepts that it ignores
-	Concepts []int     `json:"concepts"` // all that it saw, by falling rate
-	Rates    []rounded `json:"rates"`
-	Errors   []rough   `json:"errors"`
-	Baseline maybe     `json:"baseline"`
-	End      maybe     `json:"end"` // of the trials
-
-	Intervals []float64 `json:"intervals,omitempty"` // counts in bins of 1 ms
-	Waveform  []rough   `json:"waveform,omitempty"`
+func (r row[Row]) MarshalJSON() ([]byte, error) {
+	record, cells := columnar.Encode(*r.table, []Row{r.values}), map[string]any{}
+	for i, column := range record.Columns() {
+		cell := column.GetOneForMarshal(0)
+		if x, isNumber := cell.(float64); isNumber {
+			cell = maybe(x)
+		}
+		cells[record.ColumnName(i)] = cell
+	}
+	return json.Marshal(cells)
 }
 
-// test is a row of the responses.
-type test struct {
-	Concept  int      `json:"concept"`
-	Trials   int      `json:"trials"`
-	Rate     rounded  `json:"rate"`
-	Baseline maybe    `json:"baseline"`
-	P        rounded  `json:"p"`
-	Latency  maybe    `json:"latency"`
-	Tested   [2]maybe `json:"tested"` // the part of the window that gave P
-	Called   bool     `json:"called,omitempty"`
+func rowOf[Row any](table *schemas.Table[Row], values Row) row[Row] { return row[Row]{table, values} }
 
-	Stimuli    int `json:"stimuli,omitempty"`    // if there are several
-	Responding int `json:"responding,omitempty"` // those to which the unit responds
-}
+// shortened is a name that is written as the plain HTML writes it, whose links hold it.
+type shortened string
 
-// stimulus is a row of stimulus_responses.
-type stimulus struct {
-	Name   string  `json:"name"`
-	Trials int     `json:"trials"`
-	Rate   rounded `json:"rate"`
-	Error  rough   `json:"error"`
-	P      rounded `json:"p"`
-	Called bool    `json:"called,omitempty"`
-}
-
-// nearMiss is a test with a low p-value that made no call.
-type nearMiss struct {
-	unitKey
-	panel
-	Nonselective bool `json:"nonselective,omitempty"`
-}
-
-// panel holds, for each stored trial of a concept or of one of its stimuli, the ticks from one spike to
-// the next. The first counts from the start of the baseline.
-type panel struct {
-	test
-	Stimulus *stimulus  `json:"stimulus,omitempty"`
-	Picture  string     `json:"picture,omitempty"` // its name, unless that is the concept's
-	Spikes   [][]uint16 `json:"spikes"`
-}
+func (n shortened) String() string               { return shortName(string(n)) }
+func (n shortened) MarshalText() ([]byte, error) { return []byte(n.String()), nil }
 
 // Numbers are written no longer than the page needs.
 type (
@@ -241,23 +154,3 @@ func within(value, low, high float64) estimate {
 }
 func exactly(value float64) estimate { return within(value, math.NaN(), math.NaN()) }
 func unknown() maybe                 { return maybe(math.NaN()) }
-
-// concept returns the concept of that name, adding it if it is new. The pointer
-// holds until the next call.
-func (p *storedPool) concept(name string) *concept {
-	id, known := p.conceptIDs[name]
-	if !known {
-		id = len(p.Concepts.Items)
-		p.conceptIDs[name] = id
-		p.Concepts.add(concept{ID: id, Name: name, Size: exactly(math.NaN())})
-	}
-	return &p.Concepts.Items[id]
-}
-
-func (p *storedPool) ids(names []string) []int {
-	ids := make([]int, len(names))
-	for i, name := range names {
-		ids[i] = p.concept(name).ID
-	}
-	return ids
-}

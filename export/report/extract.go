@@ -5,42 +5,24 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/combin"
-
+	"neurovenn/export/tables"
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
 )
 
-// dataRoom bounds the bytes of the extract. With the bounds on the plain HTML
-// and on pictures, it keeps a page under 15 MB.
-const dataRoom = 7_500_000
-
-// reader gathers the extract from the tables. It passes over the rows of pools
-// that the page has no room for.
-type reader struct {
-	*data
-	tables      columnar.Folder
-	byName      map[string]*storedPool
-	byRecording map[string]*storedPool
-	assignments map[unitKey]assignment
-
-	knowsSubjects bool
-}
-
-// extract returns the page's data, as JSON of at most about room bytes.
-func extract(ctx context.Context, s *study, room int) ([]byte, error) {
-	d := &data{Kind: s.Kind, Doubt: DoubtRule(), Order: s.Settings.Order, FDR: s.Settings.FDR, Pools: []*storedPool{}}
-	r := reader{d, s.tables, map[string]*storedPool{}, map[string]*storedPool{}, map[unitKey]assignment{}, s.Total.Subjects > 0}
-	var err error
+// extract returns the page's data, as JSON of at most room bytes.
+func extract(ctx context.Context, s *study, room int) (text []byte, err error) {
+	d := &data{Kind: s.Kind, Doubt: DoubtRule(), Order: s.Settings.Order, FDR: s.Settings.FDR, Pools: append([]*storedPool{}, s.Pools...)}
 	switch s.Kind {
 	case studyKind:
-		err = r.readPools(ctx, s)
+		err = s.readPools(ctx, d)
 	case compareKind:
 		err = d.Changes.read(ctx, s.tables)
 	case latentsKind:
-		err = r.readDynamics(ctx, s.Recordings)
+		d.Dynamics, err = s.readDynamics(ctx)
 	}
 	if err := cmp.Or(err, d.fit(room)); err != nil {
 		return nil, err
@@ -48,161 +30,160 @@ func extract(ctx context.Context, s *study, room int) ([]byte, error) {
 	return json.Marshal(d)
 }
 
-func (r *reader) readPools(ctx context.Context, s *study) error {
-	d := r.data
+func (s *study) readPools(ctx context.Context, d *data) error {
 	if d.Bare = s.Settings.Testing == nil; !d.Bare {
 		d.Timing, d.Alpha = newTiming(*s.Settings.Testing), s.Settings.Testing.Alpha
 	}
-	for _, row := range s.Pools {
-		p := &storedPool{conceptIDs: map[string]int{}, poolHead: poolHead{
-			Name: shortName(row.Pool.Pool), Verdict: row.Verdict, Standing: row.Standing(), Explanation: shorten(row.Explanation(), 3*maxMessage),
-			Advice: row.advice(s.Total.Pools == 1), Doubtful: row.doubtful(), Recordings: row.Recordings, ConceptCells: row.Cells,
-			Neurons: cmp.Or(row.Units, -1), Order: cmp.Or(max(row.Order, 0), d.Order),
-		}}
-		r.byName[row.Pool.Pool], d.Pools = p, append(d.Pools, p)
+	for _, a := range s.Areas {
+		d.Areas.add(rowOf(&schemas.Areas, a))
 	}
-	err := errors.Join(
-		columnar.EachIfAny(ctx, r.tables, schemas.Recordings, func(row *schemas.Recording) {
-			if p := r.byName[row.Pool]; p != nil {
-				r.byRecording[row.Recording], p.RecordingNames = p, append(p.RecordingNames, recordingName(row.Recording))
-			}
-		}),
-		r.readClasses(ctx), r.readAlternatives(ctx), r.readUnits(ctx), r.readOverlaps(ctx))
-	if err != nil {
+	for _, a := range s.Accuracies {
+		s.pool(a.Pool).Decoding.add(rowOf(&schemas.Decoding, a))
+	}
+	if err := errors.Join(s.readClasses(ctx), s.readAlternatives(ctx), s.readUnits(ctx, d.Timing), s.readOverlaps(ctx)); err != nil {
 		return err
 	}
-	r.addGroups(s)
-	for _, p := range d.Pools {
+	for _, p := range s.pools {
 		if d.Bare {
 			p.implyOverlaps()
 		}
-		p.rank()
+		p.rankCells()
+		p.rankClasses()
+		p.rankOverlaps()
 	}
-	return r.readPopulations(ctx, s)
+	return s.readSquares(ctx)
 }
 
-// rank puts the most important items of each list first.
-func (p *storedPool) rank() {
-	p.rankCells()
-	inClass := make([]int, len(p.Concepts.Items))
-	for _, r := range p.Regions.Items {
-		for _, c := range r.Concepts {
-			inClass[c] |= oneIf(r.Shared)
-		}
-	}
-	for _, f := range p.Families.Items {
-		for _, c := range f.Concepts {
-			inClass[c] = 1
-		}
-	}
-	slices.SortStableFunc(p.Concepts.Items, func(a, b concept) int { return cmp.Or(inClass[b.ID]-inClass[a.ID], b.Called-a.Called) })
-	slices.SortStableFunc(p.Regions.Items, func(a, b region) int {
-		return cmp.Or(oneIf(b.Shared)-oneIf(a.Shared), cmp.Compare(b.Size[0], a.Size[0]))
-	})
-	p.rankTriples()
-	slices.SortStableFunc(p.Pairs.Items, func(a, b pair) int {
-		if a.Associated && b.Associated {
-			return cmp.Compare(b.Overlap[0], a.Overlap[0])
-		}
-		return cmp.Or(oneIf(b.Associated)-oneIf(a.Associated), b.Observed-a.Observed, cmp.Compare(b.Overlap[0], a.Overlap[0]))
-	})
+// class is what families and regions have in common.
+type class struct {
+	ID         int      `json:"id"`
+	Concepts   []int    `json:"concepts"`
+	Size       estimate `json:"size"`
+	Support    maybe    `json:"support"`
+	Recordings int      `json:"recordings"`
+	Subjects   int      `json:"subjects"`
+	Observed   int      `json:"observed"` // −1 if not known
+	Q          maybe    `json:"q"`
+	Doubtful   bool     `json:"doubtful,omitempty"`
 }
 
-// rankTriples puts first those among the leading concepts of a family, since its page leads to them.
-func (p *storedPool) rankTriples() {
-	const leading = 5
-	led := map[[3]int]int{}
-	for _, f := range p.Families.Items {
-		if top := first(f.Concepts, leading); len(top) >= 3 {
-			for _, i := range combin.Permutations(len(top), 3) {
-				led[[3]int{top[i[0]], top[i[1]], top[i[2]]}] = 1
+type family struct {
+	class
+	Shares []rounded `json:"shares"` // of its concepts, falling
+}
+
+type region struct {
+	class
+	Shared bool `json:"shared"`
+	Units  int  `json:"units"` // assigned to it
+}
+
+func (s *study) readClasses(ctx context.Context) error {
+	diagrams, err := tables.ReadDiagrams(ctx, s.tables)
+	if errors.Is(err, tables.ErrNoRegions) {
+		return nil
+	}
+	for _, d := range diagrams {
+		p := s.pool(d.Pool)
+		for _, r := range d.Regions {
+			p.Regions.add(&region{class: s.class(p, r.Region.Region, r.AsFamily(), r.Names, r.Shared), Shared: r.Shared})
+		}
+		for _, f := range d.Families {
+			share := func(name string) float64 { return f.Shares[slices.Index(f.Names, name)] }
+			names := slices.SortedStableFunc(slices.Values(f.Names), func(a, b string) int { return cmp.Compare(share(b), share(a)) })
+			stored := family{class: s.class(p, f.Family.Family, f.Family, names, true)}
+			for _, name := range names {
+				stored.Shares = append(stored.Shares, rounded(share(name)))
 			}
+			p.Families.add(stored)
 		}
 	}
-	for i, x := range p.Triples.Items {
-		p.Triples.Items[i].led = led[[3]int(x.Concepts)]
+	return err
+}
+
+// class gives a support only to a finding.
+func (s *study) class(p *storedPool, id int, f schemas.Family, names []string, isFinding bool) class {
+	c := class{id, p.ids(names), within(f.Size, f.Low, f.High), unknown(), f.Recordings, f.Subjects, f.Observed, maybe(f.QValue), false}
+	if s.Total.Subjects == 0 {
+		c.Subjects = -1
 	}
-	slices.SortFunc(p.Triples.Items, func(a, b triple) int {
-		return cmp.Or(b.led-a.led, b.Observed-a.Observed, cmp.Compare(b.Size[0], a.Size[0]))
+	if isFinding {
+		c.Support, c.Doubtful = maybe(f.Support), isDoubtful(f)
+		for _, name := range names {
+			p.concept(name).inClass = true
+		}
+	}
+	return c
+}
+
+// rankClasses puts first the shared regions, and the concepts that are in a class.
+func (p *storedPool) rankClasses() {
+	slices.SortStableFunc(p.Regions.all, func(a, b *region) int {
+		return cmp.Or(trueFirst(a.Shared, b.Shared), cmp.Compare(b.Size[0], a.Size[0]))
+	})
+	slices.SortStableFunc(p.Concepts.all, func(a, b *concept) int { return cmp.Or(trueFirst(a.inClass, b.inClass), b.Called-a.Called) })
+	for i, c := range p.Concepts.all {
+		c.rank = i
+	}
+}
+
+// alternative is a region of another diagram that fits as well.
+type alternative struct {
+	Diagram  int   `json:"diagram"`
+	Concepts []int `json:"concepts"`
+	Size     maybe `json:"size"`
+}
+
+func (s *study) readAlternatives(ctx context.Context) error {
+	var last schemas.Alternative
+	var a *alternative
+	return columnar.EachIfAny(ctx, s.tables, schemas.Alternatives, func(row *schemas.Alternative) {
+		if row.Pool != last.Pool || row.Diagram != last.Diagram || row.Region != last.Region {
+			a = &alternative{row.Diagram, []int{}, maybe(row.Size)}
+			s.pool(row.Pool).Alternatives.add(a)
+		}
+		if last = *row; row.Concept != "" {
+			a.Concepts = append(a.Concepts, s.pool(row.Pool).concept(row.Concept).ID)
+		}
 	})
 }
 
-// fit cuts the lists to their shares of the room. Details get all that is left.
-func (d *data) fit(room int) error {
-	const slack = 700 // for the counts and keys that a pool has besides its head
-	b, percent := budget{left: room - slack}, room/100
-	for _, p := range d.Pools {
-		b.left -= b.cost(p.poolHead) + slack
+// mapped is how many of a pool's leading concepts its squares have.
+const mapped = 200
+
+// square holds thousandths for the pairs of a pool's first concepts, row by row.
+// Similarities have only the cells below the diagonal.
+type square struct {
+	Area    string  `json:"area"`
+	Across  string  `json:"across,omitempty"` // of confusions
+	Side    int     `json:"side"`
+	Neurons [2]int  `json:"neurons"` // the fewest and the most behind a similarity
+	Values  []maybe `json:"values"`
+}
+
+// readSquares reads the similarities and the confusions, once the concepts have been ranked.
+func (s *study) readSquares(ctx context.Context) error {
+	squareOf := func(l *list[*square], area, across string, side, cells, neurons int) *square {
+		at := slices.IndexFunc(l.all, func(m *square) bool { return m.Area == area && m.Across == across })
+		if at < 0 {
+			at = len(l.all)
+			l.add(&square{area, across, side, [2]int{neurons, neurons}, slices.Repeat([]maybe{unknown()}, cells)})
+		}
+		return l.all[at]
 	}
-	for _, r := range d.Dynamics {
-		b.left -= b.cost(r.latentHead) + slack
-	}
-	spend(&b, room, d.Dynamics, func(r *dynamics) *list[course] { return &r.Courses })
-	spend(&b, 2*percent, []*data{d}, func(d *data) *list[groupChange] { return &d.Changes.Groups })
-	spend(&b, room, d.Changes.lists(), func(l *changeList) *list[change] { return &l.Tests })
-	spend(&b, 1*percent, []*data{d}, func(d *data) *list[area] { return &d.Areas })
-	spend(&b, 10*percent, d.Pools, func(p *storedPool) *list[concept] { return &p.Concepts })
-	spend(&b, 4*percent, d.Pools, func(p *storedPool) *list[family] { return &p.Families })
-	spend(&b, 8*percent, d.Pools, func(p *storedPool) *list[region] { return &p.Regions })
-	spend(&b, 2*percent, d.Pools, func(p *storedPool) *list[group] { return &p.Groups })
-	spend(&b, 2*percent, d.Pools, func(p *storedPool) *list[difference] { return &p.Differences })
-	spend(&b, 25*percent, d.Pools, func(p *storedPool) *list[cell] { return &p.Cells })
-	spend(&b, 4*percent, d.Pools, func(p *storedPool) *list[[]int] { return &p.Shown })
-	spend(&b, 1*percent, d.Pools, func(p *storedPool) *list[alternative] { return &p.Alternatives })
-	spend(&b, 2*percent, d.Pools, func(p *storedPool) *list[nearMiss] { return &p.Closest })
-	spend(&b, 1*percent, d.Pools, func(p *storedPool) *list[accuracy] { return &p.Decoding })
-	spend(&b, 8*percent, d.Pools, func(p *storedPool) *list[*square] { return &p.Similarities })
-	spend(&b, 8*percent, d.Pools, func(p *storedPool) *list[*square] { return &p.Confusions })
-	spend(&b, b.left*45/100, d.Pools, func(p *storedPool) *list[pair] { return &p.Pairs })
-	spend(&b, b.left/8, d.Pools, func(p *storedPool) *list[triple] { return &p.Triples })
-	spend(&b, b.left/5, d.Pools, func(p *storedPool) *list[cell] { return &p.Others })
-	for _, p := range d.Pools {
-		p.listDetails()
-	}
-	spend(&b, room, d.Pools, func(p *storedPool) *list[*detail] { return &p.Details })
-	return b.err
-}
-
-// list is the first items of a longer list.
-type list[T any] struct {
-	Items []T `json:"items,omitempty"`
-	Total int `json:"total"`
-}
-
-func (l *list[T]) add(item T) {
-	l.Items = append(l.Items, item)
-	l.Total++
-}
-
-// budget is the bytes of JSON that the page still has room for.
-type budget struct {
-	left int
-	err  error
-}
-
-func (b *budget) cost(item any) int {
-	text, err := json.Marshal(item)
-	b.err = cmp.Or(b.err, err)
-	return len(text) + len(",")
-}
-
-// spend cuts one list of every owner, so that together they take at most limit
-// bytes. The owners take turns, so a large one does not crowd out the small.
-func spend[Owner, T any](b *budget, limit int, owners []Owner, of func(Owner) *list[T]) {
-	open := slices.Clone(owners)
-	for i := 0; len(open) > 0; i++ {
-		open = slices.DeleteFunc(open, func(owner Owner) (closed bool) {
-			l := of(owner)
-			if i == len(l.Items) {
-				return true
+	return cmp.Or(
+		columnar.EachIfAny(ctx, s.tables, schemas.Similarities, func(row *schemas.Similarity) {
+			p := s.pool(row.Pool)
+			if a, b, n := p.concept(row.Concept1).rank, p.concept(row.Concept2).rank, min(len(p.concepts), mapped); max(a, b) < n {
+				m := squareOf(&p.Similarities, row.Area, "", n, n*(n-1)/2, row.Neurons)
+				m.Values[max(a, b)*(max(a, b)-1)/2+min(a, b)] = maybe(math.Round(1000 * row.Similarity))
+				m.Neurons = [2]int{min(m.Neurons[0], row.Neurons), max(m.Neurons[1], row.Neurons)}
 			}
-			cost := b.cost(&l.Items[i])
-			if cost > min(limit, b.left) {
-				l.Items = l.Items[:i]
-				return true
+		}),
+		columnar.EachIfAny(ctx, s.tables, schemas.Confusions, func(row *schemas.Confusion) {
+			p := s.pool(row.Pool)
+			if a, b, n := p.concept(row.Concept).rank, p.concept(row.Decoded).rank, min(len(p.concepts), mapped); max(a, b) < n {
+				squareOf(&p.Confusions, row.Area, row.Across, n, n*n, 0).Values[a*n+b] = maybe(math.Round(1000 * row.Proportion))
 			}
-			limit, b.left = limit-cost, b.left-cost
-			return false
-		})
-	}
+		}))
 }

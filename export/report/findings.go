@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/columnar"
@@ -22,31 +23,43 @@ type Findings struct {
 	ShuffledFamilies, ShuffledRegions, ShuffledPairs float64
 }
 
-// readFindings reads the findings of a folder, which may have none.
-func readFindings(ctx context.Context, in columnar.Folder) (Findings, error) {
-	f, isRegion := Findings{Verdicts: map[string]int{}}, map[[2]string]bool{}
-	err := cmp.Or(
-		columnar.EachIfAny(ctx, in, schemas.Pools, func(p *schemas.Pool) {
-			f.Pools = append(f.Pools, *p)
+// readFindings reads the findings, the areas, the groups and the decoding. A folder may have none.
+func (s *study) readFindings(ctx context.Context) error {
+	f, isRegion := &s.Found, map[[2]string]bool{}
+	f.Verdicts = map[string]int{}
+	return cmp.Or(
+		columnar.EachIfAny(ctx, s.tables, schemas.Pools, func(p *schemas.Pool) {
+			s.pool(p.Pool).row, f.Pools = *p, append(f.Pools, *p)
 			if f.Verdicts[p.Verdict]++; p.Shuffles > 0 {
 				f.Shuffles, f.ShuffledPairs = p.Shuffles, f.ShuffledPairs+p.ShuffledPairs
 				f.ShuffledFamilies, f.ShuffledRegions = f.ShuffledFamilies+p.ShuffledFamilies, f.ShuffledRegions+p.ShuffledRegions
 			}
 		}),
-		columnar.EachIfAny(ctx, in, schemas.Regions, func(r *schemas.Region) {
+		columnar.EachIfAny(ctx, s.tables, schemas.Regions, func(r *schemas.Region) {
 			if r.Shared && r.Concepts > 0 {
 				isRegion[[2]string{r.Pool, r.Label}], f.Regions = true, append(f.Regions, r.AsFamily())
+				s.pool(r.Pool).Count.Regions++
+				s.pool(r.Pool).Count.Doubtful += oneIf(isDoubtful(r.AsFamily()))
 			}
 		}),
-		columnar.EachIfAny(ctx, in, schemas.Families, func(row *schemas.Family) {
-			if !isRegion[[2]string{row.Pool, row.Label}] {
-				f.Families = append(f.Families, *row)
+		columnar.EachIfAny(ctx, s.tables, schemas.Families, func(r *schemas.Family) {
+			if !isRegion[[2]string{r.Pool, r.Label}] {
+				f.Families = append(f.Families, *r)
+				s.pool(r.Pool).Count.Families++
+				s.pool(r.Pool).Count.Doubtful += oneIf(isDoubtful(*r))
 			}
 		}),
-		columnar.EachIfAny(ctx, in, schemas.Associations.Only("associated"), func(a *schemas.Association) {
+		columnar.EachIfAny(ctx, s.tables, schemas.Associations.Only("associated"), func(a *schemas.Association) {
 			f.Pairs, f.Associated = f.Pairs+1, f.Associated+oneIf(a.Associated)
+		}),
+		columnar.EachIfAny(ctx, s.tables, schemas.Decoding, func(a *schemas.Accuracy) { s.Accuracies = append(s.Accuracies, *a) }),
+		columnar.EachIfAny(ctx, s.tables, schemas.Areas, func(a *schemas.Area) { s.Areas = append(s.Areas, *a) }),
+		columnar.EachIfAny(ctx, s.tables, schemas.OverlapByGroup, func(g *schemas.GroupOverlap) {
+			s.pool(g.Pool).Groups.add(rowOf(&schemas.OverlapByGroup, *g))
+		}),
+		columnar.EachIfAny(ctx, s.tables, schemas.GroupDifferences, func(d *schemas.GroupDifference) {
+			s.pool(d.Pool).Differences.add(rowOf(&schemas.GroupDifferences, *d))
 		}))
-	return f, err
 }
 
 // A firm finding has this many observed neurons, and this support.
@@ -70,4 +83,54 @@ func Doubtful(classes []schemas.Family) (n int) {
 		n += oneIf(isDoubtful(f))
 	}
 	return n
+}
+
+// The verdicts of the pools table that the page words differently.
+const (
+	ambiguous    = "ambiguous"
+	noFit        = "no_fit"
+	noStructure  = "no_structure"
+	failed       = "failed"
+	underpowered = "underpowered"
+)
+
+// judge gives the verdict in a few words, and says what it means and why it was given.
+func (p *storedPool) judge() {
+	verdict, found := p.row.Verdict, p.Count.Families+p.Count.Regions
+	allDoubtful := found > 0 && p.Count.Doubtful == found
+	p.Verdict, p.Doubtful = verdict, allDoubtful || slices.Contains([]string{noFit, ambiguous, underpowered, failed}, verdict)
+	p.Standing = cmp.Or(
+		when(verdict == "", "No diagram has been recovered yet"),
+		when(verdict == failed, "This pool could not be analysed"),
+		when(verdict == noFit, "No diagram fits"),
+		when(verdict == underpowered, "Too little data to tell"),
+		when(verdict == noStructure, "No structure, where the study could have shown some"),
+		when(found == 0, "No shared region"),
+		when(verdict == ambiguous, "More than one diagram fits"),
+		when(allDoubtful, "Every finding is doubtful"),
+		when(verdict == "unique", "The diagram is the only answer"),
+		when(p.Recordings == 0, "Not proved to be the only answer"),
+		"The diagram fits")
+	p.Explanation = shorten(cmp.Or(
+		when(verdict == "", "Run pipeline intersect and pipeline recover on this folder, then pipeline report again."),
+		when(verdict == noFit, "Do not rely on the families and regions shown. "),
+		when(allDoubtful, "Each has "+DoubtRule()+", so confirm it in new recordings. "),
+		when(verdict == "fits" && found > 0 && p.Recordings > 0,
+			"The tests of pairs, which assume no model, do not contradict it. Noisy data cannot prove that no other diagram would fit. "),
+	)+p.row.Message, 3*maxMessage)
+}
+
+// advise says what to try where recordings gave neither a family nor a shared region.
+func (p *storedPool) advise(alone bool) {
+	if p.Verdict == "" || p.Verdict == failed || p.Recordings == 0 || p.Count.Families+p.Count.Regions > 0 {
+		return
+	}
+	p.Advice = slices.DeleteFunc([]string{
+		when(p.ConceptCells == 0, "Check the onsets, and --window: the closest tests under Units should rise within the shaded window."),
+		when(!alone, "If other pools saw the same concepts, join them with --concept-map or --pool all."),
+		when(p.Verdict != noStructure, "Ask pipeline plan how many units and trials it would take."),
+		when(p.Groups.Total > 0, "See Groups: pairs that are tested together take far fewer neurons."),
+		when(p.Groups.Total == 0,
+			"If you know which concepts are related, test their pairs as a group with --pairs, which takes far fewer neurons."),
+	}, func(step string) bool { return step == "" })
 }

@@ -23,22 +23,18 @@ const (
 
 // dynamics is the latent models of one recording.
 type dynamics struct {
-	latentHead
-	Courses list[course] `json:"courses"` // the farthest from the mean state first
+	Recording shortened    `json:"recording"`
+	Units     int          `json:"units"`
+	Trials    int          `json:"trials"`
+	Note      string       `json:"note"`
+	Scores    []score      `json:"scores,omitempty"`
+	Shown     score        `json:"shown"` // the model whose trajectories are drawn
+	Standing  string       `json:"standing"`
+	Verdict   string       `json:"verdict"`
+	Doubtful  bool         `json:"doubtful"`
+	Courses   list[course] `json:"courses"` // the farthest from the mean state first
 
 	moments map[string]map[float64]*moment // by concept and time
-}
-
-type latentHead struct {
-	Recording recordingName `json:"recording"`
-	Units     int           `json:"units"`
-	Trials    int           `json:"trials"`
-	Note      string        `json:"note"`
-	Scores    []score       `json:"scores,omitempty"`
-	Shown     score         `json:"shown"` // the model whose trajectories are drawn
-	Standing  string        `json:"standing"`
-	Verdict   string        `json:"verdict"`
-	Doubtful  bool          `json:"doubtful"`
 }
 
 // score is a row of latent_scores. A baseline has no dimensions.
@@ -66,36 +62,36 @@ type course struct {
 // moment sums up one bin of one concept's trials, by dimension.
 type moment [dimensionsShown]struct{ trials, sum, squares float64 }
 
-func (r *reader) readDynamics(ctx context.Context, recordings []recordingRow) error {
+func (s *study) readDynamics(ctx context.Context) (all []*dynamics, err error) {
 	byName := map[string]*dynamics{}
-	for _, row := range recordings {
-		if name := row.Recording.Recording; row.Status.Used() {
-			head := latentHead{Recording: recordingName(name), Units: row.Units, Trials: row.Trials, Note: shortMessage(row.Message)}
-			byName[name] = &dynamics{latentHead: head, moments: map[string]map[float64]*moment{}}
-			r.Dynamics = append(r.Dynamics, byName[name])
+	for _, r := range s.Recordings {
+		if name := r.Recording.Recording; r.Status.Used() {
+			d := &dynamics{Recording: shortened(name), Units: r.Units, Trials: r.Trials, Note: shortMessage(r.Message)}
+			d.moments = map[string]map[float64]*moment{}
+			byName[name], all = d, append(all, d)
 		}
 	}
 	unconverged := map[schemas.LatentModel]bool{}
-	err := cmp.Or(
-		columnar.Each(ctx, r.tables, schemas.LatentModels.Only("recording", "model", "dims", "converged"), func(m *schemas.LatentModel) {
+	err = cmp.Or(
+		columnar.Each(ctx, s.tables, schemas.LatentModels.Only("recording", "model", "dims", "converged"), func(m *schemas.LatentModel) {
 			unconverged[schemas.LatentModel{Recording: m.Recording, Model: m.Model, Dims: m.Dims}] = !m.Converged
 		}),
-		columnar.Each(ctx, r.tables, schemas.LatentScores, func(s *schemas.LatentScore) {
+		columnar.Each(ctx, s.tables, schemas.LatentScores, func(s *schemas.LatentScore) {
 			if d := byName[s.Recording]; d != nil {
 				d.addScore(score{s.Model, s.Dims, maybe(s.BitsPerSpike), maybe(s.StandardError), maybe(s.OneStepAhead), s.Trials,
 					unconverged[schemas.LatentModel{Recording: s.Recording, Model: s.Model, Dims: s.Dims}]})
 			}
 		}),
-		columnar.Each(ctx, r.tables, schemas.Latents, func(row *schemas.Latent) {
+		columnar.Each(ctx, s.tables, schemas.Latents, func(row *schemas.Latent) {
 			if d := byName[row.Recording]; d != nil {
 				d.addLatent(row)
 			}
 		}))
-	for _, d := range r.Dynamics {
+	for _, d := range all {
 		d.average()
 		d.judge()
 	}
-	return err
+	return all, err
 }
 
 func (d *dynamics) addScore(s score) {
@@ -140,9 +136,9 @@ func (d *dynamics) average() {
 		c.reach /= float64(len(c.Times))
 		d.Courses.add(c)
 	}
-	slices.SortFunc(d.Courses.Items,
+	slices.SortFunc(d.Courses.all,
 		func(a, b course) int { return cmp.Or(cmp.Compare(b.reach, a.reach), cmp.Compare(a.Concept, b.Concept)) })
-	d.Courses.Items = first(d.Courses.Items, mostCourses)
+	d.Courses.all = first(d.Courses.all, mostCourses)
 }
 
 // leads reports whether a does so by over two standard errors. Both were
@@ -162,34 +158,28 @@ func (d *dynamics) judge() {
 		d.Standing, d.Verdict, d.Doubtful = "Not scored", "There were too few new trials.", true
 		return
 	}
-	var ahead, unbeaten, ties, unconverged []string
-	models, beatsConstant := 0, false
-	add := func(names *[]string, s score, condition bool) {
-		if condition {
-			*names = append(*names, s.String())
+	best := d.Shown
+	those := func(holds func(score) bool) (names []string) {
+		for _, s := range d.Scores {
+			if holds(s) {
+				names = append(names, s.String())
+			}
 		}
+		return names
 	}
-	for _, s := range d.Scores {
-		models, beatsConstant = models+oneIf(s.Dims > 0), beatsConstant || s.Model == schemas.ConstantBaseline && d.Shown.leads(s)
-		add(&ahead, s, s.Dims == 0 && s.Bits > d.Shown.Bits)
-		add(&unbeaten, s, s.Dims == 0 && !d.Shown.leads(s))
-		add(&ties, s, s.Dims > 0 && s.String() != d.Shown.String() && !d.Shown.leads(s))
-		add(&unconverged, s, s.Unconverged)
-	}
-	var faults []string
-	if len(unconverged) == models {
-		faults = []string{"No model converged"}
-	} else if d.Shown.Unconverged {
-		faults = []string{"The best model did not converge"}
-	}
-	if ahead != nil {
-		faults = append(faults, "A baseline won: "+some(ahead)+" scored higher than any model")
-	} else if unbeaten != nil {
-		faults = append(faults, "No model clearly beats "+strings.Join(unbeaten, " or "))
-	}
-	d.Standing, d.Doubtful = cmp.Or(strings.Join(faults, ". "), "The best model clearly beats both baselines"), faults != nil
+	models := len(those(func(s score) bool { return s.Dims > 0 }))
+	ahead := those(func(s score) bool { return s.Dims == 0 && s.Bits > best.Bits })
+	unbeaten := those(func(s score) bool { return s.Dims == 0 && !best.leads(s) })
+	ties := those(func(s score) bool { return s.Dims > 0 && s.String() != best.String() && !best.leads(s) })
+	unconverged := those(func(s score) bool { return s.Unconverged })
+	beatsConstant := those(func(s score) bool { return s.Model == schemas.ConstantBaseline && best.leads(s) }) != nil
+	faults := sentences(
+		cmp.Or(when(len(unconverged) == models, "No model converged."), when(best.Unconverged, "The best model did not converge.")),
+		cmp.Or(when(ahead != nil, "A baseline won: "+some(ahead)+" scored higher than any model."),
+			when(unbeaten != nil, "No model clearly beats "+strings.Join(unbeaten, " or ")+".")))
+	d.Standing, d.Doubtful = cmp.Or(strings.TrimSuffix(faults, "."), "The best model clearly beats both baselines"), faults != ""
 	d.Verdict = sentences(
-		fmt.Sprintf("Of the models, %s scores highest, at %.3f ± %.3f bits per spike.", d.Shown, d.Shown.Bits, d.Shown.Error),
+		fmt.Sprintf("Of the models, %s scores highest, at %.3f ± %.3f bits per spike.", best, best.Bits, best.Error),
 		cmp.Or(when(!beatsConstant, "Its trajectories may be noise."),
 			when(unbeaten != nil, "Its trajectories may show no more than the concepts' mean responses.")),
 		cmp.Or(when(ties != nil, "It ties with "+some(ties)+"."), when(models > 1, "It clearly leads the other models.")),

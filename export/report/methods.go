@@ -75,7 +75,7 @@ func (s *study) Tested() recording.Span {
 
 // LowerOrder reports whether some pool was too dense for intersections of the order that was asked for.
 func (s *study) LowerOrder() bool {
-	return slices.ContainsFunc(s.Pools, func(p *poolRow) bool { return p.Order > 0 && p.Order < s.Settings.Order })
+	return slices.ContainsFunc(s.Pools, func(p *storedPool) bool { return p.Order < s.Settings.Order })
 }
 
 // Exclusions lists what was left out.
@@ -87,7 +87,8 @@ func (t totals) Exclusions() string {
 	}{
 		{t.Failed + t.Busy, "file", "that could not be read"}, {t.Duplicate, "file", "that copied another"},
 		{t.NoiseUnits, "unit", "marked as noise, artifact or unassigned"}, {t.FilteredUnits, "unit", "that failed a filter"},
-		{t.FilteredTrials, "trial", "that were filtered or excluded"}, {t.BrokenTrials, "trial", "without an onset or a label, or listed twice"},
+		{t.FilteredTrials, "trial", "that were filtered or excluded"},
+		{t.BrokenTrials, "trial", "without an onset or a label, or listed twice"},
 		{t.UnobservedTrials, "trial", "during which no unit was recorded"},
 		{t.DroppedSpikes, "spike time", "that were missing, padding or repeats"},
 	} {
@@ -105,7 +106,7 @@ func (s *study) CoreMethods() string {
 		{"spectral", "spectral decomposition of the intersection tensor"},
 		{"pursuit", "a greedy search for regions whose sizes were fitted by non-negative least squares"},
 	} {
-		if slices.ContainsFunc(s.Pools, func(p *poolRow) bool { return strings.Contains(p.Method, method[0]) }) {
+		if slices.ContainsFunc(s.Pools, func(p *storedPool) bool { return strings.Contains(p.row.Method, method[0]) }) {
 			used = append(used, method[1])
 		}
 	}

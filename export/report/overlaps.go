@@ -8,116 +8,137 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/combin"
+
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
 )
 
+// triple is a row of the intersections table.
+type triple struct {
+	Concepts []int    `json:"concepts"`
+	Observed int      `json:"observed"`
+	Tested   int      `json:"tested"`
+	Size     estimate `json:"size"`
+
+	leads bool // its concepts are among the first of a family
+}
+
+// pair is a row of the intersections, with its row of the associations.
+type pair struct {
+	triple
+	Expected   maybe    `json:"expected"`
+	Overlap    estimate `json:"overlap"`
+	Q          maybe    `json:"q"`
+	Associated bool     `json:"associated,omitempty"`
+}
+
 // readOverlaps reads the intersections of up to three concepts, and the pairs' associations.
-func (r *reader) readOverlaps(ctx context.Context) error {
-	if r.Order == 0 {
+func (s *study) readOverlaps(ctx context.Context) error {
+	if s.Settings.Order == 0 {
 		return nil
 	}
-	type key struct {
-		pool *storedPool
-		a, b int
+	head, err := s.tables.Head(schemas.Intersections.File())
+	var tested map[string][][]string
+	err = cmp.Or(err, json.Unmarshal([]byte(head.Metadata[schemas.TestedKey]), &tested))
+	for name, sets := range tested {
+		for _, concepts := range sets {
+			s.pool(name).Shown.add(s.pool(name).ids(concepts))
+		}
 	}
-	places := map[key]int{}
-	return errors.Join(r.readShown(),
-		columnar.EachIfAny(ctx, r.tables, schemas.Intersections, func(row *schemas.Intersection) {
-			p, order := r.byName[row.Pool], slices.Index(row.Concepts[:], "")
-			if p == nil || order < 1 || order > 3 {
-				return
-			}
-			x := triple{Concepts: p.ids(row.Concepts[:order]), Observed: row.Observed, Tested: row.Tested,
-				Size: within(row.Size, row.Low, row.High)}
-			switch order {
+	pairs := map[[2]*concept]*pair{}
+	return errors.Join(err,
+		columnar.EachIfAny(ctx, s.tables, schemas.Intersections, func(row *schemas.Intersection) {
+			p, names := s.pool(row.Pool), row.Concepts[:max(slices.Index(row.Concepts[:], ""), 0)]
+			x := triple{Concepts: p.ids(names), Observed: row.Observed, Tested: row.Tested, Size: within(row.Size, row.Low, row.High)}
+			switch len(names) {
 			case 1:
-				c := p.concept(row.Concepts[0])
+				c := p.concept(names[0])
 				c.Called, c.Tested, c.Size = x.Observed, x.Tested, x.Size
 			case 2:
-				places[key{p, x.Concepts[0], x.Concepts[1]}] = len(p.Pairs.Items)
-				p.Pairs.add(pair{x, unknown(), exactly(math.NaN()), unknown(), false})
-			default:
+				pairs[[2]*concept{p.concept(names[0]), p.concept(names[1])}] = p.addPair(x, math.NaN())
+			case 3:
 				p.Triples.add(x)
 			}
 		}),
-		columnar.EachIfAny(ctx, r.tables, schemas.Associations, func(row *schemas.Association) {
-			p := r.byName[row.Pool]
-			if p == nil {
-				return
-			}
-			if at, listed := places[key{p, p.conceptIDs[row.Concept1], p.conceptIDs[row.Concept2]}]; listed {
-				x := &p.Pairs.Items[at]
-				x.Expected, x.Overlap = maybe(row.Expected), within(row.Overlap, row.Low, row.High)
-				x.Q, x.Associated = maybe(row.QValue), row.Associated
+		columnar.EachIfAny(ctx, s.tables, schemas.Associations, func(row *schemas.Association) {
+			p := s.pool(row.Pool)
+			a, b := p.concept(row.Concept1), p.concept(row.Concept2)
+			if x := pairs[[2]*concept{a, b}]; x != nil {
+				*x = pair{x.triple, maybe(row.Expected), within(row.Overlap, row.Low, row.High), maybe(row.QValue), row.Associated}
 			}
 			if row.Associated {
 				p.Associated++
-				p.concept(row.Concept1).Partners++
-				p.concept(row.Concept2).Partners++
+				a.Partners++
+				b.Partners++
 			}
 		}))
 }
 
-func (r *reader) readShown() error {
-	head, err := r.tables.Head(schemas.Intersections.File())
-	if err != nil {
-		return err
-	}
-	var tested map[string][][]string
-	err = json.Unmarshal([]byte(head.Metadata[schemas.TestedKey]), &tested)
-	for name, p := range r.byName {
-		for _, concepts := range tested[name] {
-			p.Shown.add(p.ids(concepts))
-		}
-	}
-	return err
+// addPair adds one that has not been tested.
+func (p *storedPool) addPair(x triple, overlap float64) *pair {
+	added := &pair{triple: x, Expected: unknown(), Overlap: exactly(overlap), Q: unknown()}
+	p.Pairs.add(added)
+	return added
 }
-
-// Of a bare table's largest assemblies, these many have their pairs, and their triples, on the page.
-const impliedPairs, impliedTriples = 120, 30
 
 // implyOverlaps sums the regions of a bare table, whose own rows are not in the folder.
 func (p *storedPool) implyOverlaps() {
-	sizes := make([]float64, len(p.Concepts.Items))
-	for _, r := range p.Regions.Items {
+	const withPairs, withTriples = 120, 30 // of its largest assemblies
+	sizes, ids := make([]float64, len(p.concepts)), []int(nil)
+	for _, r := range p.Regions.all {
 		for _, c := range r.Concepts {
 			sizes[c] += float64(r.Size[0])
 		}
 	}
-	ranked, ranks := make([]int, len(sizes)), make([]int, len(sizes))
-	for c, size := range sizes {
-		ranked[c], p.Concepts.Items[c].Size = c, exactly(size)
+	for id, c := range p.Concepts.all {
+		c.Size, ids = exactly(sizes[id]), append(ids, id)
 	}
-	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-	for rank, c := range ranked {
-		ranks[c] = rank
-	}
-	two, three := new([impliedPairs][impliedPairs]float64), new([impliedTriples][impliedTriples][impliedTriples]float64)
-	for _, r := range p.Regions.Items {
-		var in []int
-		for _, c := range r.Concepts {
-			if ranks[c] < impliedPairs {
-				in = append(in, ranks[c])
-			}
-		}
-		slices.Sort(in)
-		for i, a := range in {
-			for j, b := range in[:i] {
-				two[a][b] += float64(r.Size[0])
-				for _, c := range in[:j*oneIf(a < impliedTriples)] {
-					three[a][b][c] += float64(r.Size[0])
-				}
+	slices.SortStableFunc(ids, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+	for i, a := range first(ids, withPairs) {
+		one, _ := holding(p.Regions.all, a)
+		for j, b := range ids[:i] {
+			both, size := holding(one, b)
+			p.addPair(triple{Concepts: []int{b, a}, Size: exactly(size)}, 2*size/(sizes[a]+sizes[b]))
+			for _, c := range ids[:j*oneIf(i < withTriples)] {
+				_, size := holding(both, c)
+				p.Triples.add(triple{Concepts: []int{c, b, a}, Size: exactly(size)})
 			}
 		}
 	}
-	for a, x := range first(ranked, impliedPairs) {
-		for b, y := range ranked[:a] {
-			p.Pairs.add(pair{triple{Concepts: []int{y, x}, Size: exactly(two[a][b])}, unknown(), exactly(2 * two[a][b] / (sizes[x] + sizes[y])),
-				unknown(), false})
-			for c, z := range ranked[:b*oneIf(a < impliedTriples)] {
-				p.Triples.add(triple{Concepts: []int{z, y, x}, Size: exactly(three[a][b][c])})
+}
+
+// holding returns those of some regions that have a concept, and their summed size.
+func holding(regions []*region, concept int) (those []*region, size float64) {
+	for _, r := range regions {
+		if slices.Contains(r.Concepts, concept) {
+			those, size = append(those, r), size+float64(r.Size[0])
+		}
+	}
+	return those, size
+}
+
+// rankOverlaps puts first the associated pairs, and the triples to which a family's page leads.
+func (p *storedPool) rankOverlaps() {
+	slices.SortStableFunc(p.Pairs.all, func(a, b *pair) int {
+		if a.Associated && b.Associated {
+			return cmp.Compare(b.Overlap[0], a.Overlap[0])
+		}
+		return cmp.Or(trueFirst(a.Associated, b.Associated), b.Observed-a.Observed, cmp.Compare(b.Overlap[0], a.Overlap[0]))
+	})
+	const leading = 5
+	leads := map[[3]int]bool{}
+	for _, f := range p.Families.all {
+		if top := first(f.Concepts, leading); len(top) >= 3 {
+			for _, i := range combin.Permutations(len(top), 3) {
+				leads[[3]int{top[i[0]], top[i[1]], top[i[2]]}] = true
 			}
 		}
 	}
+	for i, x := range p.Triples.all {
+		p.Triples.all[i].leads = leads[[3]int(x.Concepts)]
+	}
+	slices.SortFunc(p.Triples.all, func(a, b triple) int {
+		return cmp.Or(trueFirst(a.leads, b.leads), b.Observed-a.Observed, cmp.Compare(b.Size[0], a.Size[0]))
+	})
 }

@@ -41,15 +41,7 @@ type Run struct {
 // Write writes the page for the tables of a folder: those of ingest, of recover or
 // of both; of compare; or of latents. The page is under 15 MB.
 func Write(ctx context.Context, w io.Writer, tables columnar.Folder, run Run) error {
-	s, err := readStudy(ctx, tables, run)
-	if err != nil {
-		return err
-	}
-	data, err := extract(ctx, s, dataRoom)
-	if err != nil {
-		return err
-	}
-	return render(w, s, data)
+	return render(ctx, w, tables, run, nil)
 }
 
 // Refresh is a quick Write, given a page that this program made from the same
@@ -60,25 +52,19 @@ func Refresh(ctx context.Context, w io.Writer, tables columnar.Folder, run Run, 
 	if !found {
 		return errors.New("the page to refresh is not a report")
 	}
-	s, err := readStudy(ctx, tables, run)
-	if err != nil {
-		return err
-	}
-	return render(w, s, data)
+	return render(ctx, w, tables, run, data)
 }
 
-// render trusts data to come from encoding/json, which escapes every "<".
-func render(w io.Writer, s *study, data []byte) error {
-	page, err := template.New("page.html").Funcs(wording()).ParseFS(sources, "page/*.html")
-	if err != nil {
-		return err
+// render makes the extract unless it is given. It trusts that to come from encoding/json, which escapes every "<".
+func render(ctx context.Context, w io.Writer, tables columnar.Folder, run Run, data []byte) error {
+	s, err := readStudy(ctx, tables, run)
+	if err == nil && data == nil {
+		data, err = extract(ctx, s, dataRoom)
 	}
-	code, err := script()
-	if err != nil {
-		return err
-	}
-	pictures, err := embedPictures(s.Pictures)
-	if err != nil {
+	page, pageErr := template.New("page.html").Funcs(wording()).ParseFS(sources, "page/*.html")
+	code, codeErr := script()
+	pictures, picturesErr := embedPictures(run.Pictures)
+	if err := errors.Join(err, pageErr, codeErr, picturesErr); err != nil {
 		return err
 	}
 	return page.Execute(w, struct {

@@ -127,10 +127,10 @@ func TestMethodsFollowTheSettings(t *testing.T) {
 		"by subject":   {func(s *study) { s.Settings.Pooling, s.Total.Pools = "subject", 2 }, []string{"pooled by subject (2 pools)"}},
 		"by recording": {func(s *study) { s.Settings.Pooling, s.Total.Pools = "auto", 4 }, []string{"a pool of its own"}},
 		"only ingest":  {func(s *study) { s.Settings.Order, s.Settings.Method = 0, "" }, []string{"permutation test", "!were pooled", "!mixture"}},
-		"bare table":   {func(s *study) { s.Settings.Testing, s.Pools[0].Method = nil, "spectral" }, []string{"by spectral decomposition", "!permutation"}},
+		"bare table":   {func(s *study) { s.Settings.Testing, s.Pools[0].row.Method = nil, "spectral" }, []string{"by spectral decomposition", "!permutation"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := &study{Run: defaultRun(), Pools: []*poolRow{{Pool: schemas.Pool{Method: "pursuit+mixture"}}}}
+			s := &study{Run: defaultRun(), Pools: []*storedPool{{Order: 3, row: schemas.Pool{Method: "pursuit+mixture"}}}}
 			s.Total = totals{Used: 4, Pools: 1, Units: 1200, Cells: 300, ShuffledCalls: 12, ShuffledTests: 24_000}
 			c.change(s)
 			paragraphs, err := s.Methods()

@@ -102,20 +102,20 @@ func (s *study) inPool(name string) string {
 func (s *study) Groups() string {
 	var overlaps, differences []string
 	for _, p := range s.Pools {
-		where := s.inPool(p.Pool.Pool)
-		for _, g := range p.groups {
-			if g.Area == "" && !math.IsNaN(g.Overlap) {
-				overlaps = append(overlaps, fmt.Sprintf("%s for “%s” (%s%s)", withInterval(g.Overlap, g.Low, g.High, percentage), shortName(g.Group),
-					english.Count(g.Pairs, "pair"), where))
+		where := s.inPool(string(p.Name))
+		for _, r := range p.Groups.all {
+			if g := r.values; g.Area == "" && !math.IsNaN(g.Overlap) {
+				overlaps = append(overlaps, fmt.Sprintf("%s for “%s” (%s%s)",
+					withInterval(g.Overlap, g.Low, g.High, percentage), shortName(g.Group), english.Count(g.Pairs, "pair"), where))
 			}
 		}
-		for _, d := range p.differences {
-			what := cmp.Or(when(d.Group2 == "", "for each unit of score"),
-				fmt.Sprintf("for “%s” less “%s”", shortName(d.Group1), shortName(d.Group2)))
-			if d.Area == "" && !math.IsNaN(d.Difference) {
-				test := when(!math.IsNaN(d.PValue), fmt.Sprintf(" (%s, with %s as the unit of replication)", groups.PValueText(d.PValue), d.Replicates))
-				test += when(!(d.PValue < 0.05), ", which may be chance")
-				differences = append(differences, fmt.Sprintf("%s %s%s%s", withInterval(d.Difference, d.Low, d.High, points), what, where, test))
+		for _, r := range p.Differences.all {
+			if d := r.values; d.Area == "" && !math.IsNaN(d.Difference) {
+				differences = append(differences, withInterval(d.Difference, d.Low, d.High, points)+
+					when(d.Group2 == "", " for each unit of score")+
+					when(d.Group2 != "", " for “"+shortName(d.Group1)+"” less “"+shortName(d.Group2)+"”")+where+
+					when(!math.IsNaN(d.PValue), " ("+groups.PValueText(d.PValue)+", with "+d.Replicates+" as the unit of replication)")+
+					when(!(d.PValue < 0.05), ", which may be chance"))
 			}
 		}
 	}
@@ -152,8 +152,7 @@ func (s *study) largest(noun string, classes []schemas.Family) string {
 func (s *study) shuffled() string {
 	f := s.Found
 	return when(f.Shuffles > 0, fmt.Sprintf("With shuffled labels, the analysis gave on average %.1f associated pairs, %.1f families "+
-		"and %.1f shared regions.",
-		f.ShuffledPairs, f.ShuffledFamilies, f.ShuffledRegions))
+		"and %.1f shared regions.", f.ShuffledPairs, f.ShuffledFamilies, f.ShuffledRegions))
 }
 
 // Verdicts says what limits the structure, or its absence.
@@ -167,8 +166,8 @@ func (s *study) Verdicts() string {
 		{noFit, "no diagram fitted, so its families and regions are unreliable"},
 	} {
 		if n := s.Found.Verdicts[v[0]]; n > 0 {
-			parts = append(parts,
-				cmp.Or(when(s.Total.Pools > 1, fmt.Sprintf("In %d of %d pools ", n, s.Total.Pools)+v[1]), strings.ToUpper(v[1][:1])+v[1][1:])+".")
+			text := when(s.Total.Pools > 1, fmt.Sprintf("In %d of %d pools ", n, s.Total.Pools)) + v[1] + "."
+			parts = append(parts, strings.ToUpper(text[:1])+text[1:])
 		}
 	}
 	return sentences(parts...)

@@ -14,10 +14,10 @@ import (
 	"neurovenn/schemas"
 )
 
-// The most rows of the page's two plain tables.
 const (
-	maxPools      = 500
-	maxRecordings = 1000
+	maxPools        = 500 // in the page's plain table of them, as are the recordings
+	maxRecordings   = 1000
+	recordingsNamed = 8 // in one notice
 )
 
 // The kinds of folder.
@@ -45,12 +45,15 @@ func ReadFacts(ctx context.Context, tables columnar.Folder, testing *response.Op
 type study struct {
 	Run
 	Facts
-	tables     columnar.Folder
 	Kind       string
 	Accuracies []schemas.Accuracy
-	Recordings []recordingRow // those skipped, then the stale, the misaligned, those just read, then the rest
-	Pools      []*poolRow     // by name
+	Recordings []recordingRow // the most urgent first
+	Pools      []*storedPool  // those on the page, by name
 	MadeBy     string         // the version that wrote some of the tables, if it is not this one
+
+	tables columnar.Folder
+	pools  map[string]*storedPool // all, by name
+	poolOf map[string]*storedPool // by recording
 }
 
 type recordingRow struct {
@@ -58,12 +61,13 @@ type recordingRow struct {
 	New bool
 }
 
-type poolRow struct {
-	schemas.Pool
-	Recordings, SortedUnits, Cells, Shared, Families, Doubtful int
+// Misaligned reports whether the units' activity rises at a lag from the onsets at which no response can come.
+func (r recordingRow) Misaligned() bool { return r.Status.Used() && !math.IsNaN(r.OnsetLag) }
 
-	groups      []schemas.GroupOverlap
-	differences []schemas.GroupDifference
+// urgency is the place of the first of these that holds.
+func (r recordingRow) urgency() int {
+	unread := r.Status == schemas.Failed || r.Status == schemas.Busy
+	return slices.Index([]bool{unread, r.Status == schemas.Duplicate, r.Status == schemas.Stale, r.Misaligned(), r.New, true}, true)
 }
 
 type totals struct {
@@ -80,117 +84,67 @@ type totals struct {
 	ShuffledCalls, ShuffledTests               int
 }
 
-func kindOf(tables columnar.Folder) string {
-	for kind, table := range map[string]schemas.Layout{compareKind: schemas.UnitChanges.Layout, latentsKind: schemas.Latents.Layout} {
-		if _, err := tables.Head(table.File()); err == nil {
-			return kind
-		}
-	}
-	return studyKind
-}
-
 func readStudy(ctx context.Context, tables columnar.Folder, run Run) (s *study, err error) {
-	s = &study{Run: run, tables: tables, Kind: kindOf(tables)}
-	switch s.Kind {
-	case studyKind:
-		err = s.readTotals(ctx)
-	case latentsKind:
+	s = &study{Run: run, tables: tables, pools: map[string]*storedPool{}, poolOf: map[string]*storedPool{}}
+	has := func(file string) bool {
+		_, err := tables.Head(file)
+		return err == nil
+	}
+	switch {
+	case has(schemas.UnitChanges.File()):
+		s.Kind = compareKind
+	case has(schemas.Latents.File()):
+		s.Kind = latentsKind
 		err = columnar.Each(ctx, tables, schemas.LatentRecordings, func(r *schemas.LatentRecording) {
-			s.addRecording(schemas.Recording{Recording: r.Recording, Status: r.Status, Message: r.Message, Units: r.Units,
-				Trials: r.Trials, OnsetLag: math.NaN()}, false)
+			s.addRecording(recordingRow{Recording: schemas.Recording{
+				Recording: r.Recording, Status: r.Status, Message: r.Message, Units: r.Units, Trials: r.Trials, OnsetLag: math.NaN(),
+			}})
 		})
+	default:
+		s.Kind = studyKind
+		err = cmp.Or(s.readRecordings(ctx), s.countUnits(ctx), s.readFindings(ctx), s.listPools())
 	}
 	slices.SortStableFunc(s.Recordings, func(a, b recordingRow) int { return a.urgency() - b.urgency() })
 	s.Recordings = first(s.Recordings, maxRecordings)
 	return s, err
 }
 
-func (s *study) addRecording(r schemas.Recording, isNew bool) {
-	s.Recordings = append(s.Recordings, recordingRow{r, isNew})
-	s.Total.add(recordingRow{r, isNew})
+// pool returns the pool of that name, adding it if it is new.
+func (s *study) pool(name string) *storedPool {
+	if s.pools[name] == nil {
+		s.pools[name] = &storedPool{Name: shortened(name), concepts: map[string]*concept{}}
+	}
+	return s.pools[name]
 }
 
-func (s *study) readTotals(ctx context.Context) (err error) {
-	pools, subjects, read := map[string]*poolRow{}, map[string]bool{}, map[string]bool{}
-	tasks, uncalled := map[string]bool{}, map[unitKey]int{} // with the stimuli that each was tested for
+func (s *study) readRecordings(ctx context.Context) error {
 	var tallies []response.Tally
-	for _, name := range s.Read {
-		read[name] = true
-	}
-	poolOf := func(name string) *poolRow {
-		if pools[name] == nil {
-			pools[name] = &poolRow{Pool: schemas.Pool{Pool: name}}
+	subjects, tasks, read := map[string]bool{}, map[string]bool{}, slices.Sorted(slices.Values(s.Read))
+	err := columnar.EachIfAny(ctx, s.tables, schemas.Recordings, func(r *schemas.Recording) {
+		_, isNew := slices.BinarySearch(read, r.Recording)
+		if s.addRecording(recordingRow{*r, isNew && r.Status == schemas.OK}); !r.Status.Used() {
+			return
 		}
-		return pools[name]
-	}
-	units := schemas.Units.Only("recording", "unit", "spikes", "repeated", "nonselective", "concepts", "single_stimuli")
-	s.Found, err = readFindings(ctx, s.tables)
-	err = errors.Join(err,
-		columnar.EachIfAny(ctx, s.tables, schemas.Recordings, func(r *schemas.Recording) {
-			if s.addRecording(*r, r.Status == schemas.OK && read[r.Recording]); r.Status.Used() {
-				p := poolOf(r.Pool)
-				p.Recordings, p.SortedUnits, p.Cells = p.Recordings+1, p.SortedUnits+r.Units, p.Cells+r.ConceptCells
-				subjects[r.Subject], tasks[r.Task] = true, true
-				tallies = append(tallies, response.Tally{
-					Units: r.Units, Concepts: r.Concepts, Cells: r.ConceptCells, ShuffledCalls: r.ShuffledCalls, ShuffledTests: r.ShuffledTests,
-				})
-			}
-		}),
-		columnar.EachIfAny(ctx, s.tables, units, func(u *schemas.Unit) {
-			if u.Concepts == 0 && u.SingleStimuli >= 0 {
-				s.Total.Alone, uncalled[unitKey{recordingName(u.Recording), u.Unit}] = s.Total.Alone+min(u.SingleStimuli, 1), 0
-			}
-			s.Total.SeveralStimuli = s.Total.SeveralStimuli || u.SingleStimuli >= 0
-			s.Total.Nonselective += oneIf(u.Nonselective)
-			s.Total.Repeated, s.Total.Counted = s.Total.Repeated+oneIf(u.Repeated), s.Total.Counted+oneIf(u.Spikes < 0)
-		}),
-		columnar.EachIfAny(ctx, s.tables, schemas.StimulusResponses.Only("recording", "unit"), func(r *schemas.StimulusResponse) {
-			key := unitKey{recordingName(r.Recording), r.Unit}
-			if n, counts := uncalled[key]; counts {
-				uncalled[key] = n + 1
-			}
-		}),
-		columnar.EachIfAny(ctx, s.tables, schemas.Decoding, func(a *schemas.Accuracy) { s.Accuracies = append(s.Accuracies, *a) }),
-		columnar.EachIfAny(ctx, s.tables, schemas.Areas, func(a *schemas.Area) { s.Areas = append(s.Areas, *a) }),
-		columnar.EachIfAny(ctx, s.tables, schemas.OverlapByGroup, func(g *schemas.GroupOverlap) {
-			poolOf(g.Pool).groups = append(poolOf(g.Pool).groups, *g)
-		}),
-		columnar.EachIfAny(ctx, s.tables, schemas.GroupDifferences, func(d *schemas.GroupDifference) {
-			poolOf(d.Pool).differences = append(poolOf(d.Pool).differences, *d)
-		}))
-	if err != nil {
-		return err
+		p := s.pool(r.Pool)
+		s.poolOf[r.Recording], p.RecordingNames = p, append(p.RecordingNames, shortened(r.Recording))
+		p.Recordings, p.Count.Units, p.ConceptCells = p.Recordings+1, p.Count.Units+r.Units, p.ConceptCells+r.ConceptCells
+		subjects[r.Subject], tasks[r.Task] = true, true
+		tallies = append(tallies, response.Tally{
+			Units: r.Units, Concepts: r.Concepts, Cells: r.ConceptCells, ShuffledCalls: r.ShuffledCalls, ShuffledTests: r.ShuffledTests,
+		})
+	})
+	if s.Total.Tasks = len(tasks); !subjects[""] {
+		s.Total.Subjects = len(subjects)
 	}
 	if o := s.Settings.Testing; o != nil {
 		s.Census = response.NewCensus(tallies, o.Criterion, o.Alpha)
-		for _, stimuli := range slices.Sorted(maps.Values(uncalled)) {
-			s.Total.ChanceAlone += response.ChanceOfACall(o.Alpha, stimuli)
-		}
 	}
-	for _, p := range s.Found.Pools {
-		poolOf(p.Pool).Pool = p
-	}
-	for i, f := range slices.Concat(s.Found.Families, s.Found.Regions) {
-		p, isFamily := poolOf(f.Pool), i < len(s.Found.Families)
-		p.Families, p.Shared, p.Doubtful = p.Families+oneIf(isFamily), p.Shared+oneIf(!isFamily), p.Doubtful+oneIf(isDoubtful(f))
-	}
-	if len(s.Recordings)+len(pools) == 0 {
-		return errors.New("the folder holds neither recordings nor a diagram to report on")
-	}
-	if s.Total.Pools, s.Total.Tasks = len(pools), len(tasks); !subjects[""] {
-		s.Total.Subjects = len(subjects)
-	}
-	for _, file := range []string{schemas.Counts.File(), schemas.Associations.File(), schemas.Pools.File()} {
-		if head, _ := s.tables.Head(file); cmp.Or(head.Metadata[schemas.VersionKey], s.Version) != s.Version {
-			s.MadeBy = head.Metadata[schemas.VersionKey]
-		}
-	}
-	similarities, _ := s.tables.Head(schemas.Similarities.File())
-	s.Pools, s.Total.Similarities = richestPools(pools), similarities.Rows > 0
-	return nil
+	return err
 }
 
-func (t *totals) add(r recordingRow) {
+func (s *study) addRecording(r recordingRow) {
+	s.Recordings = append(s.Recordings, r)
+	t := &s.Total
 	t.Files++
 	t.Used += oneIf(r.Status.Used())
 	t.Failed += oneIf(r.Status == schemas.Failed)
@@ -210,35 +164,56 @@ func (t *totals) add(r recordingRow) {
 	t.ShuffledCalls, t.ShuffledTests = t.ShuffledCalls+r.ShuffledCalls, t.ShuffledTests+r.ShuffledTests
 }
 
-// richestPools keeps the pools with the most concept cells.
-func richestPools(pools map[string]*poolRow) []*poolRow {
-	byName := func(a, b *poolRow) int { return cmp.Compare(a.Pool.Pool, b.Pool.Pool) }
-	kept := first(slices.SortedFunc(maps.Values(pools), func(a, b *poolRow) int { return cmp.Or(b.Cells-a.Cells, byName(a, b)) }), maxPools)
-	slices.SortFunc(kept, byName)
-	return kept
-}
-
-func (r recordingRow) urgency() int {
-	switch {
-	case r.Status == schemas.Failed, r.Status == schemas.Busy:
-		return 0
-	case r.Status == schemas.Duplicate:
-		return 1
-	case r.Status == schemas.Stale:
-		return 2
-	case r.Misaligned():
-		return 3
-	case r.New:
-		return 4
+func (s *study) countUnits(ctx context.Context) error {
+	t, uncalled := &s.Total, map[unitKey]int{} // with the stimuli that each was tested for
+	units := schemas.Units.Only("recording", "unit", "spikes", "repeated", "nonselective", "concepts", "single_stimuli")
+	err := cmp.Or(
+		columnar.EachIfAny(ctx, s.tables, units, func(u *schemas.Unit) {
+			if u.Concepts == 0 && u.SingleStimuli >= 0 {
+				t.Alone += min(u.SingleStimuli, 1)
+				uncalled[unitKey{shortened(u.Recording), u.Unit}] = 0
+			}
+			t.SeveralStimuli = t.SeveralStimuli || u.SingleStimuli >= 0
+			t.Nonselective += oneIf(u.Nonselective)
+			t.Repeated, t.Counted = t.Repeated+oneIf(u.Repeated), t.Counted+oneIf(u.Spikes < 0)
+		}),
+		columnar.EachIfAny(ctx, s.tables, schemas.StimulusResponses.Only("recording", "unit"), func(r *schemas.StimulusResponse) {
+			key := unitKey{shortened(r.Recording), r.Unit}
+			if n, counts := uncalled[key]; counts {
+				uncalled[key] = n + 1
+			}
+		}))
+	if o := s.Settings.Testing; o != nil {
+		for _, stimuli := range slices.Sorted(maps.Values(uncalled)) {
+			t.ChanceAlone += response.ChanceOfACall(o.Alpha, stimuli)
+		}
 	}
-	return 5
+	return err
 }
 
-// Misaligned reports whether the units' activity rises at a lag from the onsets at which no response can come.
-func (r recordingRow) Misaligned() bool { return r.Status.Used() && !math.IsNaN(r.OnsetLag) }
-
-// recordingsNamed is how many recordings one notice names.
-const recordingsNamed = 8
+// listPools keeps those with the most concept cells, and words their verdicts.
+func (s *study) listPools() error {
+	if s.Total.Pools = len(s.pools); s.Total.Files+s.Total.Pools == 0 {
+		return errors.New("the folder holds neither recordings nor a diagram to report on")
+	}
+	s.Pools = first(slices.SortedFunc(maps.Values(s.pools), func(a, b *storedPool) int {
+		return cmp.Or(b.ConceptCells-a.ConceptCells, cmp.Compare(a.Name, b.Name))
+	}), maxPools)
+	slices.SortFunc(s.Pools, func(a, b *storedPool) int { return cmp.Compare(a.Name, b.Name) })
+	for _, p := range s.Pools {
+		p.Neurons, p.Order = cmp.Or(p.row.Units, -1), cmp.Or(max(p.row.Order, 0), s.Settings.Order)
+		p.judge()
+		p.advise(s.Total.Pools == 1)
+	}
+	for _, file := range []string{schemas.Counts.File(), schemas.Associations.File(), schemas.Pools.File()} {
+		if head, _ := s.tables.Head(file); cmp.Or(head.Metadata[schemas.VersionKey], s.Version) != s.Version {
+			s.MadeBy = head.Metadata[schemas.VersionKey]
+		}
+	}
+	similarities, _ := s.tables.Head(schemas.Similarities.File())
+	s.Total.Similarities = similarities.Rows > 0
+	return nil
+}
 
 // Skipped returns the first recordings that are not in the tables.
 func (s *study) Skipped() []recordingRow {
@@ -271,3 +246,6 @@ func oneIf(condition bool) int {
 	}
 	return 0
 }
+
+// trueFirst orders two conditions.
+func trueFirst(a, b bool) int { return oneIf(b) - oneIf(a) }

@@ -18,7 +18,6 @@ func TestManualIsCurrent(t *testing.T) {
 	const path = "page/data.d.ts"
 	declared := declarations{}
 	declared.name(reflect.TypeFor[data]())
-	declared.name(reflect.TypeFor[test]())
 	declared.name(reflect.TypeFor[picture]())
 	want := "// Generated from the Go types by \"make docs\".\n\ntype Maybe = number | null;\ntype Estimate = [Maybe, Maybe, Maybe];\n"
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
@@ -42,6 +41,8 @@ func (d declarations) name(t reflect.Type) string {
 		return title
 	case title == "Rough":
 		return "Maybe"
+	case strings.HasPrefix(title, "Row["):
+		return d.row(t.Field(1).Type)
 	case kind == reflect.Pointer:
 		return d.name(t.Elem())
 	case kind == reflect.Slice || kind == reflect.Array:
@@ -55,7 +56,7 @@ func (d declarations) name(t reflect.Type) string {
 	}
 	var fields []string
 	for _, field := range reflect.VisibleFields(t) {
-		if tag := field.Tag.Get("json"); tag != "" {
+		if tag := field.Tag.Get("json"); tag != "" && tag != "-" {
 			fields = append(fields, strings.Replace(tag, ",omitempty", "?", 1)+": "+d.name(field.Type))
 		}
 	}
@@ -65,4 +66,15 @@ func (d declarations) name(t reflect.Type) string {
 	}
 	d[title] = body
 	return title
+}
+
+// row declares a table's row by its columns.
+func (d declarations) row(t reflect.Type) string {
+	var fields []string
+	for field := range t.Fields() {
+		name, nullable := strings.CutSuffix(field.Tag.Get("col"), ",null")
+		fields = append(fields, name+": "+d.name(field.Type)+when(nullable, " | null"))
+	}
+	d[t.Name()] = "{ " + strings.Join(fields, "; ") + " }"
+	return t.Name()
 }

@@ -32,16 +32,25 @@ type PoolDiagram struct {
 	Families []NamedFamily
 }
 
+// ErrNoRegions is the fault of a folder that has not been through the recover stage.
+var ErrNoRegions = errors.New("the folder holds no regions yet: finish it with `pipeline intersect` and `pipeline recover`")
+
 // ReadDiagrams joins the regions and the families in a folder to their concepts.
 func ReadDiagrams(ctx context.Context, in columnar.Folder) (pools []PoolDiagram, err error) {
 	if _, err := in.Head(schemas.Regions.File()); errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("the folder holds no regions yet: finish it with `pipeline intersect` and `pipeline recover`")
+		return nil, ErrNoRegions
 	}
 	type key struct {
 		pool   string
 		number int
 	}
-	ofRegion, ofFamily, shares, families := map[key][]string{}, map[key][]string{}, map[key][]float64{}, map[string][]NamedFamily{}
+	ofRegion, ofFamily, shares, places := map[key][]string{}, map[key][]string{}, map[key][]float64{}, map[string]int{}
+	pool := func(name string) *PoolDiagram {
+		if _, known := places[name]; !known {
+			places[name], pools = len(pools), append(pools, PoolDiagram{Pool: name})
+		}
+		return &pools[places[name]]
+	}
 	err = cmp.Or(
 		columnar.Each(ctx, in, schemas.RegionConcepts, func(c *schemas.RegionConcept) {
 			k := key{c.Pool, c.Region}
@@ -51,16 +60,13 @@ func ReadDiagrams(ctx context.Context, in columnar.Folder) (pools []PoolDiagram,
 			k := key{c.Pool, c.Family}
 			ofFamily[k], shares[k] = append(ofFamily[k], c.Concept), append(shares[k], c.Share)
 		}),
-		columnar.EachIfAny(ctx, in, schemas.Families, func(f *schemas.Family) {
-			k := key{f.Pool, f.Family}
-			families[f.Pool] = append(families[f.Pool], NamedFamily{*f, ofFamily[k], shares[k]})
-		}),
 		columnar.Each(ctx, in, schemas.Regions, func(r *schemas.Region) {
-			if len(pools) == 0 || pools[len(pools)-1].Pool != r.Pool {
-				pools = append(pools, PoolDiagram{Pool: r.Pool, Families: families[r.Pool]})
-			}
-			p := &pools[len(pools)-1]
+			p := pool(r.Pool)
 			p.Regions = append(p.Regions, NamedRegion{*r, ofRegion[key{r.Pool, r.Region}]})
+		}),
+		columnar.EachIfAny(ctx, in, schemas.Families, func(f *schemas.Family) {
+			p, k := pool(f.Pool), key{f.Pool, f.Family}
+			p.Families = append(p.Families, NamedFamily{*f, ofFamily[k], shares[k]})
 		}))
 	return pools, err
 }

@@ -75,23 +75,25 @@ function changesView() {
 }
 
 function groupChangesCard() {
-  const all = data.changes.groups.items ?? [],
+  const all = [...(data.changes.groups.items ?? []), ...(data.changes.differences.items ?? [])],
     severalPools = all.some(({ pool }) => pool !== all[0].pool),
     byArea = all.some(({ area }) => area);
-  const scope = (/** @type {GroupChange} */ g) =>
+  const scope = (/** @type {GroupChange | GroupDifference} */ g) =>
     [severalPools && g.pool, byArea && areaName(g.area)]
       .filter(present)
       .map((part) => `${part}: `)
       .join("");
   const rows = [...new Set(all.map(scope))].flatMap((one) => all.filter((g) => scope(g) === one)),
-    nameOf = (/** @type {GroupChange} */ g) => scope(g) + (g.pairs < 0 ? comparison(g) : g.first);
+    nameOf = (/** @type {GroupChange | GroupDifference} */ g) => scope(g) + ("pairs" in g ? g.group : comparison(g));
   return (
     rows.length > 0 &&
     card(
       "Groups of pairs",
       rowFigure({ name: "Change in overlap by group", kind: "groups", noun: "row" }, rows, (page, room) =>
         forest(
-          page.map((g) => ({ ...differenceRow(g, nameOf(g) + (g.pairs < 0 ? "" : ` (${count(g.pairs, "pair")})`)), strong: g.pairs < 0 })),
+          page.map((g) =>
+            "pairs" in g ? differenceRow(g, `${nameOf(g)} (${count(g.pairs, "pair")})`) : { ...differenceRow(g, nameOf(g)), strong: true },
+          ),
           "Change in overlap (percentage points)",
           points,
           room,
@@ -105,11 +107,11 @@ function groupChangesCard() {
       ),
       pagedTable("groups", rows, "row", [
         ["Group", nameOf],
-        ["#Subjects", (g) => g.pairs >= 0 && whole(g.subjects)],
-        ["#Before", (g) => g.pairs >= 0 && finePercent(g.before)],
-        ["#After", (g) => g.pairs >= 0 && finePercent(g.after)],
-        ["#Change (percentage points)", (g) => estimated(g.difference, points)],
-        ["#p", (g) => probability(g.p)],
+        ["#Subjects", (g) => "pairs" in g && whole(g.subjects)],
+        ["#Before", (g) => "pairs" in g && finePercent(g.overlap_before)],
+        ["#After", (g) => "pairs" in g && finePercent(g.overlap_after)],
+        ["#Change (percentage points)", (g) => estimated(estimateOf(g, "difference"), points)],
+        ["#p", (g) => probability(g.p_value)],
       ]),
     )
   );

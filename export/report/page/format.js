@@ -12,8 +12,8 @@ const decimals = [0, 1, 2, 3, 4].map(
 
 /** @param {Maybe} x @param {number} digits */
 const fixed = (x, digits) => (x === null ? "–" : decimals[digits].format(x).replace("-", "−"));
-/** The tables' null is −1 among counts. @param {number} n */
-const whole = (n) => fixed(n < 0 ? null : n, 0);
+/** A count that is not known is null or −1. @param {Maybe} n */
+const whole = (n) => fixed(n === null || n < 0 ? null : n, 0);
 /** @param {number} n @param {string} noun */
 const count = (n, noun) => `${whole(n)} ${n === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
 /** @param {Maybe} share */
@@ -34,6 +34,12 @@ function amount(size) {
   if (size === null || !data.bare) return fixed(size, size ? 1 : 0);
   return size.toLocaleString("en", size < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 1 });
 }
+
+/**
+ * A column of a table's row, with the two that hold its interval.
+ * @type {<Name extends string>(row: Record<NoInfer<Name | `${Name}_low` | `${Name}_high`>, Maybe>, name: Name) => Estimate}
+ */
+const estimateOf = (row, name) => [row[name], row[`${name}_low`], row[`${name}_high`]];
 
 /** @param {Estimate} estimate */
 const interval = ([, low, high], write = amount) => (low === null ? "–" : `${write(low)} to ${write(high)}`);

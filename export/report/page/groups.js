@@ -1,6 +1,6 @@
 // Overlaps by group of pairs, and the brain areas.
 
-/** @param {string} area */
+/** @param {string | null} area */
 const areaName = (area) => area || "All areas";
 
 /** @param {{replicates: string}[]} rows */
@@ -11,15 +11,15 @@ function replication(rows) {
 
 /** @param {Maybe} share */
 const points = (share) => fixed(share && 100 * share, 1);
-/** @param {Difference} d */
-const comparison = (d) => (d.second ? `${d.first} − ${d.second}` : "For each unit of score");
+/** @param {GroupDifference} d */
+const comparison = (d) => (d.group_2 ? `${d.group_1} − ${d.group_2}` : "For each unit of score");
 
-/** @param {Difference} d @param {string} name @returns {ForestRow} */
+/** @param {GroupDifference | GroupChange} d @param {string} name @returns {ForestRow} */
 const differenceRow = (d, name) => ({
   name,
-  estimate: d.difference,
-  doubtful: !((d.p ?? 1) < 0.05),
-  note: d.p === null ? "untested" : statistic("p", d.p),
+  estimate: estimateOf(d, "difference"),
+  doubtful: !((d.p_value ?? 1) < 0.05),
+  note: d.p_value === null ? "untested" : statistic("p", d.p_value),
 });
 const differenceKey = "The p-values are two-sided and uncorrected. A hollow dot does not reach p < 0.05, and may be chance.";
 
@@ -45,9 +45,9 @@ const groupsView = (pool) => {
         pagedTable("differences", differences, "difference", [
           ["Area", (d) => areaName(d.area)],
           ["Comparison", comparison],
-          ["#Percentage points", (d) => points(d.difference[0])],
-          ["#95% interval", (d) => interval(d.difference, points)],
-          ["#p", (d) => probability(d.p)],
+          ["#Percentage points", (d) => points(d.difference)],
+          ["#95% interval", (d) => interval(estimateOf(d, "difference"), points)],
+          ["#p", (d) => probability(d.p_value)],
           ["Replicated over", (d) => d.replicates],
         ]),
       ),
@@ -55,20 +55,20 @@ const groupsView = (pool) => {
       "Groups",
       pagedTable("groups", groups, "group", [
         ["Area", (g) => areaName(g.area)],
-        ["Group", (g) => g.name],
+        ["Group", (g) => g.group],
         ["#Pairs", (g) => whole(g.pairs)],
         ["#Subjects", (g) => whole(g.subjects)],
-        ["#Overlap", (g) => finePercent(g.overlap[0])],
-        ["#95% interval", (g) => interval(g.overlap, finePercent)],
+        ["#Overlap", (g) => finePercent(g.overlap)],
+        ["#95% interval", (g) => interval(estimateOf(g, "overlap"), finePercent)],
       ]),
     ),
   ];
 };
 
-/** @param {Pool} pool @param {(Group | Difference)[]} all */
+/** @param {Pool} pool @param {(GroupOverlap | GroupDifference)[]} all */
 function groupsFigure(pool, all) {
   const byArea = all.some(({ area }) => area),
-    named = (/** @type {string} */ area, /** @type {string} */ name) => (byArea ? `${areaName(area)}: ${name}` : name);
+    named = (/** @type {string | null} */ area, /** @type {string} */ name) => (byArea ? `${areaName(area)}: ${name}` : name);
   return rowFigure(
     { pool, name: byArea ? "Overlap by group and area" : "Overlap by group", kind: "groups", noun: "row" },
     all,
@@ -79,10 +79,10 @@ function groupsFigure(pool, all) {
         groups.length > 0 &&
           forest(
             groups.map((g) => ({
-              name: named(g.area, g.name),
-              estimate: g.overlap,
+              name: named(g.area, g.group),
+              estimate: estimateOf(g, "overlap"),
               strong: byArea && !g.area,
-              note: count(g.pairs, "pair") + (g.subjects > 0 ? `, ${count(g.subjects, "subject")}` : ""),
+              note: count(g.pairs, "pair") + (g.subjects ? `, ${count(g.subjects, "subject")}` : ""),
             })),
             "Overlap",
             finePercent,
@@ -116,10 +116,10 @@ const areasView = () => {
       rowFigure({ name: `${name} by area`, kind: name.split(" ")[0].toLowerCase(), noun: "area" }, all, (areas, room) =>
         forest(
           areas.map((area) => ({
-            name: areaName(area.name),
+            name: areaName(area.area),
             estimate: of(area)[0],
             note: `n = ${whole(of(area)[1])}`,
-            strong: !area.name,
+            strong: !area.area,
           })),
           axis,
           write,
@@ -134,14 +134,14 @@ const areasView = () => {
     plot(
       "Selective neurons",
       "Proportion of neurons",
-      (area) => [area.share, area.neurons],
+      (area) => [estimateOf(area, "selective"), area.neurons],
       finePercent,
       "The proportion of neurons that are concept cells, net of false calls.",
     ),
     plot(
       "Sparseness",
       "Probability of a response",
-      (area) => [area.sparseness, area.neurons],
+      (area) => [estimateOf(area, "sparseness"), area.neurons],
       twoDigits,
       "The probability that a neuron responds to a concept, net of false calls and allowing for missed responses, which is an " +
         "extrapolation.",
@@ -149,19 +149,19 @@ const areasView = () => {
     plot(
       "Latency",
       "Median latency (ms)",
-      (area) => [area.latency, area.timed],
+      (area) => [estimateOf(area, "latency"), area.latency_neurons],
       milliseconds,
       "The median over the neurons whose trials support a latency.",
     ),
     card(
       null,
       pagedTable("areas", all, "area", [
-        ["Area", (a) => areaName(a.name)],
+        ["Area", (a) => areaName(a.area)],
         ["#Subjects", (a) => whole(a.subjects)],
         ["#Neurons", (a) => whole(a.neurons)],
-        ["#Selective", (a) => estimated(a.share, finePercent)],
-        ["#Latency (ms)", (a) => estimated(a.latency, milliseconds)],
-        all.some((a) => a.called !== null) && ["#Sparseness", (a) => estimated(a.sparseness, twoDigits)],
+        ["#Selective", (a) => estimated(estimateOf(a, "selective"), finePercent)],
+        ["#Latency (ms)", (a) => estimated(estimateOf(a, "latency"), milliseconds)],
+        all.some((a) => a.called !== null) && ["#Sparseness", (a) => estimated(estimateOf(a, "sparseness"), twoDigits)],
         all.some((a) => a.called !== null) && ["#Of which called", (a) => twoDigits(a.called)],
         ["Replicated over", (a) => a.replicates],
       ]),

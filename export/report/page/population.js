@@ -24,7 +24,7 @@ function chooseSquare(view, squares, place) {
   ];
 }
 
-/** @param {{area: string, across?: string}} test */
+/** @param {{area: string | null, across?: string}} test */
 const testName = ({ area, across }) => areaName(area) + (across === "stimuli" ? ", across stimuli" : "");
 
 /** The value of each two concepts. @param {Pool} pool @param {Square} square @returns {(a: number, b: number) => Maybe} */
@@ -135,8 +135,9 @@ function confusionFigures(pool, square, test) {
       room,
       [
         `How held-out ${test.across} of each concept were decoded from ${count(test.neurons, "neuron")}.`,
-        `The accuracy is ${estimated(test.accuracy, finePercent)}, where chance is ${finePercent(test.chance)}; ${statistic("p", test.p)}.`,
-        !(test.p < 0.05) && "That may be chance, and so may the pattern.",
+        `The accuracy is ${estimated(estimateOf(test, "accuracy"), finePercent)}, where chance is ${finePercent(test.chance)}; ` +
+          `${statistic("p", test.p_value)}.`,
+        !(test.p_value < 0.05) && "That may be chance, and so may the pattern.",
         leadingNote(ids.length, test.concepts),
       ],
     ),
@@ -149,7 +150,7 @@ const decodingView = (pool, place) => {
     squares = pool.stored.confusions.items;
   if (!tests.length) return [heading("Decoding"), aside("This pool was not decoded, since it has too few neurons or trials.")];
   const [choices, square] = squares ? chooseSquare("decoding", squares, place) : [],
-    test = tests.find((t) => t.area === square?.area && t.across === square.across);
+    test = tests.find((t) => (t.area ?? "") === square?.area && t.across === square.across);
   return [
     heading("Decoding"),
     aside(pool.omissions("decoding", "confusions")),
@@ -159,11 +160,11 @@ const decodingView = (pool, place) => {
         forest(
           rows.map((t) => ({
             name: testName(t),
-            estimate: t.accuracy,
+            estimate: estimateOf(t, "accuracy"),
             chance: t.chance,
             strong: !t.area,
-            doubtful: !(t.p < 0.05),
-            note: `n = ${whole(t.neurons)}, ${statistic("p", t.p)}`,
+            doubtful: !(t.p_value < 0.05),
+            note: `n = ${whole(t.neurons)}, ${statistic("p", t.p_value)}`,
           })),
           "Accuracy",
           finePercent,
@@ -173,7 +174,7 @@ const decodingView = (pool, place) => {
               "The dashed mark is chance.",
             replication(rows),
             "The p-values are from shuffles, and uncorrected.",
-            rows.some(({ p }) => !(p < 0.05)) && "A hollow dot does not reach p < 0.05.",
+            rows.some((t) => !(t.p_value < 0.05)) && "A hollow dot does not reach p < 0.05.",
             new Set(rows.map(({ neurons }) => neurons)).size > 1 && "Accuracy rises with n, so rows with different n cannot be compared.",
           ],
         ),
@@ -187,9 +188,9 @@ const decodingView = (pool, place) => {
         ["Held out", (t) => t.across],
         ["#Neurons", (t) => `${whole(t.neurons)} of ${whole(t.available)}`],
         ["#Concepts", (t) => whole(t.concepts)],
-        ["#Accuracy", (t) => estimated(t.accuracy, finePercent)],
+        ["#Accuracy", (t) => estimated(estimateOf(t, "accuracy"), finePercent)],
         ["#Chance", (t) => finePercent(t.chance)],
-        ["#p", (t) => probability(t.p)],
+        ["#p", (t) => probability(t.p_value)],
       ]),
     ),
   ];

@@ -248,7 +248,7 @@ const unitView = (pool, place) => {
   ];
 };
 
-/** @param {Pool} pool @returns {Column<Test>[]} */
+/** @param {Pool} pool @returns {Column<Panel>[]} */
 const responseColumns = (pool) => [
   ["Concept", (test) => conceptLink(pool, test.concept)],
   ["#Trials", (test) => whole(test.trials)],
