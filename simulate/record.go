@@ -83,8 +83,8 @@ func (c *Cohort) Record(r int) *Recorded {
 		area := areas[s.stream(electrodeStream, session/recordingsPerSubject, electrode).IntN(len(areas))]
 		for _, train := range n.sorted(cell.pieces, losing, lost) {
 			u := len(out.Trains)
-			out.Trains = append(out.Trains, train)
-			rec.Units = append(rec.Units, recording.Unit{Index: u, SourceID: strconv.Itoa(u), Area: area, Electrode: strconv.Itoa(electrode)})
+			unit := recording.Unit{Index: u, SourceID: strconv.Itoa(u), Area: area, Electrode: strconv.Itoa(electrode)}
+			rec.Units, out.Trains = append(rec.Units, unit), append(out.Trains, train)
 		}
 	}
 	return out

@@ -3,7 +3,7 @@ package figures
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
 	"image"
 	"image/png"
@@ -33,64 +33,88 @@ const (
 	SVG Format = "svg"
 )
 
-const dotsPerInch = 150 // of a PNG
+const (
+	dotsPerInch = 150 // of a PNG
+	titleHeight = 42
+)
 
-// document is pages of one size.
-type document struct {
+// strip is a part of a document that is never broken.
+type strip struct {
 	width, height vg.Length
-	pages         []func(draw.Canvas)
+	newLine       bool
+	draw          func(c draw.Canvas, left, top vg.Length)
+}
+
+// document is strips that flow over pages of one size, under a title and above a key.
+type document struct {
+	width, height, keyHeight vg.Length
+	strips                   []strip
+	drawMargins              func(c draw.Canvas, page, pages int) // from 1
+}
+
+// drawTitle heads a page.
+func drawTitle(c draw.Canvas, title, facts string) {
+	write(c, lettering(11, ink), margin, c.Max.Y-22, c.Max.X-2*margin, title)
+	write(c, lettering(8, muted), margin, c.Max.Y-34, c.Max.X-2*margin, facts)
+}
+
+// flow returns what draws each strip of each page.
+func (d document) flow() [][]func(draw.Canvas) {
+	pages := make([][]func(draw.Canvas), 1)
+	left, top, height := margin, d.height-titleHeight, vg.Length(0)
+	for _, s := range d.strips {
+		if s.newLine || left+s.width > d.width-margin {
+			left, top = margin, top-height
+		}
+		if top-s.height < d.keyHeight {
+			pages, left, top = append(pages, nil), margin, d.height-titleHeight
+		}
+		at := vg.Point{X: left, Y: top}
+		pages[len(pages)-1] = append(pages[len(pages)-1], func(c draw.Canvas) { s.draw(c, at.X, at.Y) })
+		left, height = left+s.width, s.height
+	}
+	return pages
 }
 
 // save writes STEM.FORMAT. Only PDF has pages, so in other formats they go on in STEM-2 and so on.
-func (d document) save(stem string, format Format) error {
-	if format == PDF {
-		c := pdfCanvas{vgpdf.New(d.width, d.height)}
-		for i, page := range d.pages {
-			if i > 0 {
-				c.NextPage()
-			}
-			page(draw.New(c))
-		}
-		return writeFile(stem+".pdf", c)
-	}
-	for i, page := range d.pages {
-		var c vg.CanvasWriterTo = vgsvg.New(d.width, d.height)
-		if format == PNG {
+func (d document) save(stem string, format Format) (err error) {
+	var c vg.CanvasWriterTo
+	pages := d.flow()
+	for i, page := range pages {
+		switch {
+		case format == SVG:
+			c = vgsvg.New(d.width, d.height)
+		case format == PNG:
 			c = pngCanvas{vgimg.NewWith(vgimg.UseWH(d.width, d.height), vgimg.UseDPI(dotsPerInch))}
+		case i == 0:
+			c = pdfCanvas{vgpdf.New(d.width, d.height)}
+		default:
+			c.(pdfCanvas).NextPage()
 		}
-		page(draw.New(c))
-		name := stem
-		if i > 0 {
-			name = fmt.Sprint(stem, "-", i+1)
+		d.drawMargins(draw.New(c), i+1, len(pages))
+		for _, drawStrip := range page {
+			drawStrip(draw.New(c))
 		}
-		if err := writeFile(name+"."+string(format), c); err != nil {
-			return err
+		if format == PDF && i == len(pages)-1 || format != PDF && i == 0 {
+			err = writeFile(stem+"."+string(format), c)
+		} else if format != PDF {
+			err = cmp.Or(err, writeFile(fmt.Sprint(stem, "-", i+1, ".", format), c))
 		}
 	}
-	return nil
+	return err
 }
 
 func writeFile(path string, content io.WriterTo) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	_, err = content.WriteTo(file)
-	return errors.Join(err, file.Close())
+	var file bytes.Buffer
+	_, err := content.WriteTo(&file)
+	return cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, file.Bytes(), 0o666))
 }
 
-// pngCanvas compresses less than vgimg's, which spends most of its time on that.
+// pngCanvas compresses less than vgimg's, which spends most of its time on that. It does not count its bytes.
 type pngCanvas struct{ *vgimg.Canvas }
 
 func (c pngCanvas) WriteTo(w io.Writer) (int64, error) {
-	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, c.Image()); err != nil {
-		return 0, err
-	}
-	return file.WriteTo(w)
+	return 0, (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, c.Image())
 }
 
 // pdfCanvas repairs vgpdf, which draws images upside down and garbles UTF-8.

@@ -148,10 +148,10 @@ func (t Timing) psth(p *Panel) (rates []float64, start float64) {
 
 // drawPanels draws a row of panels, on the scale of all their peers.
 func (a *Album) drawPanels(c draw.Canvas, panels, peers []*Panel, left, top vg.Length) {
-	peak, alike := 0.0, true
+	peak, alike := 1.0, true
 	for _, p := range peers {
 		rates, _ := a.Timing.psth(p)
-		peak = max(peak, highest(rates), highest([]float64{p.Own().Rate + p.Own().RateSE}))
+		peak = max(peak, roundUp(rates...), roundUp(p.Own().Rate+p.Own().RateSE))
 		alike = alike && len(p.Spikes) == peers[0].Own().Trials
 	}
 	x := left
@@ -162,11 +162,11 @@ func (a *Album) drawPanels(c draw.Canvas, panels, peers []*Panel, left, top vg.L
 			if p.Alone() {
 				text, colour = "Not all of "+p.Concept, rust
 			}
-			write(c, centred(lettering(8, colour)), x+width/2, top-8, width, text)
-			c.StrokeLine2(draw.LineStyle{Color: colour, Width: 0.7}, x, top-11, x+width, top-11)
+			write(c, centred(8, colour), x+width/2, top-8, width, text)
+			c.StrokeLine2(pen(colour, 0.7), x, top-11, x+width, top-11)
 		}
 		for _, p := range run {
-			a.drawPanel(c, p, roundUp(peak), !alike, x == left, x, top-a.headingRoom())
+			a.drawPanel(c, p, peak, !alike, x == left, x, top-a.headingRoom())
 			x += slotWidth
 		}
 	}
@@ -178,41 +178,32 @@ func (a *Album) drawPanel(c draw.Canvas, p *Panel, peak float64, countTrials, wi
 		lead = ink
 	}
 	drawPicture(c, a.picture(p), below(x, top, plotWidth, pictureHeight))
-	write(c, centred(lettering(8.5, lead)), middle, y-9, slotWidth-4, cmp.Or(own.Stimulus, own.Concept))
-	write(c, centred(lettering(small, muted)), middle, y-18, slotWidth, fmt.Sprintf("%.1f Hz, %s", own.Rate, probability(own.PValue)))
+	write(c, centred(8.5, lead), middle, y-9, slotWidth-4, cmp.Or(own.Stimulus, own.Concept))
+	write(c, centred(small, muted), middle, y-18, slotWidth, fmt.Sprintf("%.1f Hz, %s", own.Rate, probability(own.PValue)))
 	y -= nameHeight
 
 	heights, first := a.Timing.psth(p)
 	start, end, trials := a.Timing.Baseline.Start.Seconds(), a.Timing.Window.End.Seconds(), max(len(p.Spikes), 1)
-	spikes, rates := newPlot("", "Trial"), newPlot("Time (s)", "Hz")
-	spikes.Add(a.shading(), raster(p.Spikes))
-	span(&spikes.X, start, end)
-	span(&spikes.Y, -float64(trials)-0.5, -0.5)
-	spikes.Y.Tick.Marker = plot.ConstantTicks{{Value: -1, Label: "1"}, {Value: -float64(trials), Label: fmt.Sprint(trials)}}
-	span(&rates.X, start, end, start, 0, end)
-	span(&rates.Y, 0, peak, 0, peak)
-	if spikes.HideX(); !withAxes {
-		spikes.Y.Label.Text, rates.Y.Label.Text = "", ""
-		spikes.HideY()
-		rates.HideY()
-	}
+	times, hertz := span("Time (s)", start, end, start, 0, end), span("Hz", 0, peak, 0, peak)
+	hertz.hidden = !withAxes
 	if heights == nil { // there are only counts
-		rates.X.Label.Text = "Mean ± SE of " + english.Count(own.Trials, "trial")
-		span(&rates.X, -1, 1)
-		rates.Add(bar(0, own.Rate, own.RateSE, p.colour()))
-		drawIn(c, rates, below(x, y, plotWidth, rasterHeight+plotGap+psthHeight))
+		mean := span("Mean ± SE of "+english.Count(own.Trials, "trial"), -1, 1)
+		drawAxes(c, below(x, y, plotWidth, rasterHeight+plotGap+psthHeight), mean, hertz).bar(0, own.Rate, own.RateSE, p.colour())
 		return
 	}
-	rates.Add(a.shading(), histogram(heights, first, a.Timing.Bin.Seconds(), end, p.colour()))
-	if own.Responsive && !math.IsNaN(p.Latency) {
-		rates.Add(pointer(p.Latency))
+	ticks := plot.ConstantTicks{{Value: -1, Label: "1"}, {Value: -float64(trials), Label: fmt.Sprint(trials)}}
+	spikes := drawAxes(c, below(x, y, plotWidth, rasterHeight), scale{low: start, high: end, hidden: true},
+		scale{"Trial", -float64(trials) - 0.5, -0.5, ticks, !withAxes})
+	spikes.shade(a.Timing.Window, a.End)
+	spikes.raster(p.Spikes)
+	rates := drawAxes(c, below(x, y-rasterHeight-plotGap, plotWidth, psthHeight), times, hertz)
+	rates.shade(a.Timing.Window, a.End)
+	rates.histogram(heights, first, a.Timing.Bin.Seconds(), p.colour())
+	if tip := rates.at(p.Latency, 0); own.Responsive && !math.IsNaN(p.Latency) {
+		c.FillPolygon(ink, []vg.Point{tip, tip.Add(vg.Point{X: 2, Y: -3.5}), tip.Add(vg.Point{X: -2, Y: -3.5})})
 	}
-	drawIn(c, spikes, below(x, y, plotWidth, rasterHeight))
-	drawIn(c, rates, below(x, y-rasterHeight-plotGap, plotWidth, psthHeight))
-	if drawn := english.Count(own.Trials, "trial"); countTrials {
-		if len(p.Spikes) < own.Trials {
-			drawn = fmt.Sprint(len(p.Spikes), " of ", drawn)
-		}
-		write(c, centred(lettering(small, muted)), middle, y-rasterHeight-plotGap+1, plotWidth, drawn)
+	if countTrials {
+		drawn := english.If(len(p.Spikes) < own.Trials, fmt.Sprint(len(p.Spikes), " of ")) + english.Count(own.Trials, "trial")
+		write(c, centred(small, muted), middle, y-rasterHeight-plotGap+1, plotWidth, drawn)
 	}
 }

@@ -224,7 +224,8 @@ func (p *Panel) split(stimuli []schemas.StimulusResponse) (parts []*Panel) {
 	rest := p.Spikes
 	for i, s := range stimuli {
 		if n := min(s.Trials, len(rest)); s.Concept == p.Concept {
-			parts, rest = append(parts, &Panel{Response: p.Response, Stimulus: &stimuli[i], Picture: s.Stimulus, Spikes: rest[:n]}), rest[n:]
+			parts = append(parts, &Panel{Response: p.Response, Stimulus: &stimuli[i], Picture: s.Stimulus, Spikes: rest[:n]})
+			rest = rest[n:]
 		}
 	}
 	if 1 < len(parts) && len(parts) <= many {

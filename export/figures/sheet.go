@@ -25,57 +25,26 @@ type Pick struct {
 	Neurons int // that respond to it
 }
 
-// strip is a part of a sheet that is never broken.
-type strip struct {
-	width, height vg.Length
-	newLine       bool
-	draw          func(c draw.Canvas, left, top vg.Length)
-}
-
 // SaveSheet writes the recording's contact sheet to STEM.FORMAT: a summary, the
 // picks, every response of every cell, and the near misses.
 func (a *Album) SaveSheet(summary string, picks []Pick, stem string, format Format) error {
-	const first, last = sheetHeight - 42, 30 // the top and bottom of the strips
-	type placed struct {
-		strip
-		left, top vg.Length
-	}
-	pages := [][]placed{nil}
-	left, top, height := margin, first, vg.Length(0)
-	for _, s := range slices.Concat(a.pickStrips(picks), a.cellStrips(), a.missStrips(picks)) {
-		if s.newLine || left+s.width > margin+sheetRoom {
-			left, top = margin, top-height
-		}
-		if top-s.height < last {
-			pages, left, top = append(pages, nil), margin, first
-		}
-		pages[len(pages)-1] = append(pages[len(pages)-1], placed{s, left, top})
-		left, height = left+s.width, s.height
-	}
-	d := document{width: sheetWidth, height: sheetHeight}
-	for i, page := range pages {
-		d.pages = append(d.pages, func(c draw.Canvas) {
-			write(c, lettering(11, ink), margin, sheetHeight-22, sheetRoom, a.Name)
-			write(c, lettering(8, muted), margin, sheetHeight-34, sheetRoom, summary)
-			write(c, lettering(small, muted), margin, 19, sheetRoom, fmt.Sprintf("Page %d of %d. %s", i+1, len(pages), a.key()[0]))
-			write(c, lettering(small, muted), margin, 10, sheetRoom, strings.Join(a.key()[1:], " "))
-			for _, s := range page {
-				s.draw(c, s.left, s.top)
-			}
-		})
-	}
-	return d.save(stem, format)
+	strips := slices.Concat(a.pickStrips(picks), a.cellStrips(), a.missStrips(picks))
+	return document{sheetWidth, sheetHeight, 30, strips, func(c draw.Canvas, page, pages int) {
+		drawTitle(c, a.Name, summary)
+		write(c, lettering(small, muted), margin, 19, sheetRoom, fmt.Sprintf("Page %d of %d. %s", page, pages, a.key()[0]))
+		write(c, lettering(small, muted), margin, 10, sheetRoom, strings.Join(a.key()[1:], " "))
+	}}.save(stem, format)
 }
 
 func (a *Album) pickStrips(picks []Pick) (strips []strip) {
 	const width = sheetRoom/10 - 0.01
 	for _, pick := range picks {
-		strips = append(strips, strip{width: width, height: a.pictureRoom() + nameHeight + 4, draw: func(c draw.Canvas, left, top vg.Length) {
+		strips = append(strips, strip{width, a.pictureRoom() + nameHeight + 4, false, func(c draw.Canvas, left, top vg.Length) {
 			y := top - a.pictureRoom()
 			picture := cmp.Or(a.Pictures[a.PictureOf(pick.Concept)], a.Pictures[pick.Concept])
 			drawPicture(c, picture, below(left+4, top, width-8, pictureHeight))
-			write(c, centred(lettering(8.5, blue)), left+width/2, y-9, width-4, pick.Concept)
-			write(c, centred(lettering(small, muted)), left+width/2, y-18, width-4, english.Count(pick.Neurons, "neuron"))
+			write(c, centred(8.5, blue), left+width/2, y-9, width-4, pick.Concept)
+			write(c, centred(small, muted), left+width/2, y-18, width-4, english.Count(pick.Neurons, "neuron"))
 		}})
 	}
 	return strips
@@ -92,7 +61,7 @@ func (r *Recording) PictureOf(concept string) string {
 // cellStrip has a rule, a title and a unit's place above what it draws.
 func (a *Album) cellStrip(u *Unit, title string, width vg.Length, newLine bool, body func(c draw.Canvas, left, top vg.Length)) strip {
 	return strip{width, cellHeadHeight + a.panelHeight(), newLine, func(c draw.Canvas, left, top vg.Length) {
-		c.StrokeLine2(draw.LineStyle{Color: muted, Width: 0.7}, left, top-1, left+width-8, top-1)
+		c.StrokeLine2(pen(muted, 0.7), left, top-1, left+width-8, top-1)
 		write(c, lettering(9, ink), left, top-12, width-8, title)
 		write(c, lettering(small, muted), left, top-21, width-8, u.place())
 		body(c, left, top-cellHeadHeight)

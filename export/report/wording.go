@@ -51,12 +51,7 @@ func shorten(text string, size int) string {
 	return strings.ToValidUTF8(text[:size/2]+"…"+text[len(text)-size/2:], "")
 }
 
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
+var when = english.If
 
 func sentences(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")

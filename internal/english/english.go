@@ -1,4 +1,4 @@
-// Package english words numbers for messages.
+// Package english words numbers and sentences for messages.
 package english
 
 import (
@@ -26,4 +26,12 @@ func plural(n int, noun string) string {
 		noun = stem + "ie"
 	}
 	return noun + "s"
+}
+
+// If returns a part of a sentence if it applies, and otherwise nothing.
+func If(applies bool, text string) string {
+	if applies {
+		return text
+	}
+	return ""
 }
