@@ -13,8 +13,8 @@ const (
 	day, month = `(?:0?[1-9]|[12]\d|3[01])`, `(?:0?[1-9]|1[0-2])`
 	dd, mm     = `(?:0[1-9]|[12]\d|3[01])`, `(?:0[1-9]|1[0-2])`
 	year, yy   = `(?:19|20)\d\d`, `\d\d`
-	named      = `(?i:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|m(?:ä|ae)rz?|apr(?:il)?|ma[iy]|jun[ei]?|jul[iy]?|aug(?:ust)?|sept?(?:ember)?|` +
-		`o[ck]t(?:ober)?|(?:nov|de[cz])(?:ember)?)`
+	named      = `(?i:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|m(?:ä|ae)rz?|apr(?:il)?|ma[iy]|jun[ei]?|jul[iy]?|aug(?:ust)?|` +
+		`sept?(?:ember)?|o[ck]t(?:ober)?|(?:nov|de[cz])(?:ember)?)`
 	nth, space = day + `(?:st|nd|rd|th)?`, `[-_./, ]{0,2}`
 )
 

@@ -39,8 +39,7 @@ func CountsByRecording(ctx context.Context, in columnar.Folder, number Numbering
 				current = RecordingCounts{row.Recording, map[int][]compare.TrialCount{}}
 			}
 			if row.BaselineCount < 0 && wanted {
-				bare = row.Recording
-				wanted = false
+				bare, wanted = row.Recording, false
 				stop()
 			}
 			if concept, ok := number(row.Recording, row.Concept); ok {
@@ -80,8 +79,8 @@ func (t *ChangeTables) Add(name string, concepts []string, keys []pool.Key, seco
 	}
 	for _, c := range changes.Families {
 		t.Families = append(t.Families, schemas.FamilyChange{
-			Pool: name, Family: c.Family, Label: strings.Join(c.Concepts.Names(concepts), " + "), Concept: concepts[c.Concept], Units: c.Neurons,
-			ShareBefore: c.ShareBefore, ShareAfter: c.ShareAfter,
+			Pool: name, Family: c.Family, Label: strings.Join(c.Concepts.Names(concepts), " + "), Concept: concepts[c.Concept],
+			Units: c.Neurons, ShareBefore: c.ShareBefore, ShareAfter: c.ShareAfter,
 			Z: c.Z, PValue: c.PValue, QValue: c.QValue, Changed: c.Kind != compare.Unchanged, Change: string(c.Kind),
 		})
 	}

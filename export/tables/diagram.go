@@ -29,18 +29,16 @@ type Diagrams struct {
 // AddAnalysis adds the diagram of a pool's neurons.
 func (d *Diagrams) AddAnalysis(p *pool.Pool, found *findings.Analysis) {
 	for i, f := range found.Families {
-		row := schemas.Family{
-			Pool: p.Name, Family: i, Low: f.Low, High: f.High, Support: f.Support,
+		d.addFamily(i, f.Concepts.Names(p.Concepts), f.Shares, schemas.Family{
+			Pool: p.Name, Size: f.Size, Low: f.Low, High: f.High, Support: f.Support,
 			Observed: f.Observed, QValue: f.QValue, Recordings: f.Recordings, Subjects: subjects(p, f.Subjects),
-		}
-		d.addFamily(row, p.Concepts, assemblies.Family{Concepts: f.Concepts, Shares: f.Shares, Size: f.Size})
+		})
 	}
 	for i, r := range found.Regions {
-		row := schemas.Region{
-			Pool: p.Name, Region: i, Size: r.Size, Low: r.Low, High: r.High, Shared: r.Shared, Support: r.Support,
+		d.addRegion(i, r.Concepts.Names(p.Concepts), r.Shared, schemas.Region{
+			Pool: p.Name, Size: r.Size, Low: r.Low, High: r.High, Support: r.Support,
 			Observed: r.Observed, QValue: r.QValue, Recordings: r.Recordings, Subjects: subjects(p, r.Subjects),
-		}
-		d.addRegion(row, r.Concepts.Names(p.Concepts))
+		})
 	}
 	for u, n := range found.NeuronOf {
 		a := found.Assignments[n]
@@ -51,8 +49,8 @@ func (d *Diagrams) AddAnalysis(p *pool.Pool, found *findings.Analysis) {
 	}
 	d.addAlternatives(p.Name, p.Concepts, found.Alternatives)
 	d.Pools = append(d.Pools, schemas.Pool{
-		Pool: p.Name, Units: len(found.Assignments), Concepts: len(p.Concepts), Order: found.Intersections.Order,
-		Method: found.Method, Residual: found.Residual, Verdict: string(found.Verdict), Message: found.Reason, Shuffles: found.Shuffled.Shuffles,
+		Pool: p.Name, Units: len(found.Assignments), Concepts: len(p.Concepts), Order: found.Intersections.Order, Method: found.Method,
+		Residual: found.Residual, Verdict: string(found.Verdict), Message: found.Reason, Shuffles: found.Shuffled.Shuffles,
 		ShuffledFamilies: found.ByChance.Families, ShuffledRegions: found.ByChance.Regions, ShuffledPairs: found.ByChance.Pairs,
 	})
 }
@@ -73,19 +71,17 @@ func subjects(p *pool.Pool, n int) int {
 
 // AddRecovered adds a diagram that was recovered from a bare table.
 func (d *Diagrams) AddRecovered(pool string, t assemblies.Table, found assemblies.Recovery) {
-	first, families := len(d.Regions), slices.Clone(found.Families)
-	d.AddExact(pool, t.Names, found.Diagram)
+	families := slices.Clone(found.Families)
 	for i, r := range found.Diagram {
-		if d.Regions[first+i].Shared = found.Shared[i]; found.Shared[i] && len(r.Concepts) > 1 && found.Verdict != assemblies.NoFit {
-			families = append(families, assemblies.Family{Concepts: r.Concepts, Shares: slices.Repeat([]float64{1}, len(r.Concepts)), Size: r.Size})
+		d.addRegion(i, r.Concepts.Names(t.Names), found.Shared[i], withoutUnits(pool, r.Size))
+		if found.Shared[i] && len(r.Concepts) > 1 && found.Verdict != assemblies.NoFit {
+			all := slices.Repeat([]float64{1}, len(r.Concepts))
+			families = append(families, assemblies.Family{Concepts: r.Concepts, Shares: all, Size: r.Size})
 		}
 	}
 	slices.SortStableFunc(families, func(a, b assemblies.Family) int { return cmp.Compare(b.Size, a.Size) })
 	for i, f := range families {
-		unknown := math.NaN() // it has no neurons behind it
-		d.addFamily(schemas.Family{
-			Pool: pool, Family: i, Low: unknown, High: unknown, Support: unknown, QValue: unknown, Observed: -1, Recordings: -1, Subjects: -1,
-		}, t.Names, f)
+		d.addFamily(i, f.Concepts.Names(t.Names), f.Shares, withoutUnits(pool, f.Size).AsFamily())
 	}
 	d.addAlternatives(pool, t.Names, found.Alternatives)
 	units := -1
@@ -102,32 +98,44 @@ func (d *Diagrams) AddRecovered(pool string, t assemblies.Table, found assemblie
 
 // AddExact adds the regions of a diagram that has no units behind it.
 func (d *Diagrams) AddExact(pool string, concepts []string, diagram assemblies.Diagram) {
-	unknown := math.NaN()
 	for i, r := range diagram {
-		d.addRegion(schemas.Region{
-			Pool: pool, Region: i, Size: r.Size, Low: unknown, High: unknown,
-			Shared: true, Support: unknown, QValue: unknown, Observed: -1, Recordings: -1, Subjects: -1,
-		}, r.Concepts.Names(concepts))
+		d.addRegion(i, r.Concepts.Names(concepts), true, withoutUnits(pool, r.Size))
 	}
 }
 
-func (d *Diagrams) addRegion(row schemas.Region, concepts []string) {
-	row.Label, row.Concepts = strings.Join(concepts, " + "), len(concepts)
+// withoutUnits is a row in which the columns that need units are null.
+func withoutUnits(pool string, size float64) schemas.Region {
+	null := math.NaN()
+	return schemas.Region{
+		Pool: pool, Size: size, Low: null, High: null, Support: null, QValue: null, Observed: -1, Recordings: -1, Subjects: -1,
+	}
+}
+
+func (d *Diagrams) addRegion(number int, concepts []string, shared bool, row schemas.Region) {
+	row.Region, row.Label, row.Concepts, row.Shared = number, strings.Join(concepts, " + "), len(concepts), shared
 	d.Regions = append(d.Regions, row)
-	for _, concept := range concepts {
-		d.RegionConcepts = append(d.RegionConcepts, schemas.RegionConcept{Pool: row.Pool, Region: row.Region, Concept: concept})
+	for _, name := range concepts {
+		d.RegionConcepts = append(d.RegionConcepts, schemas.RegionConcept{Pool: row.Pool, Region: number, Concept: name})
+	}
+}
+
+func (d *Diagrams) addFamily(number int, concepts []string, shares []float64, row schemas.Family) {
+	row.Family, row.Label, row.Concepts = number, strings.Join(concepts, " + "), len(concepts)
+	d.Families = append(d.Families, row)
+	for i, name := range concepts {
+		d.FamilyConcepts = append(d.FamilyConcepts, schemas.FamilyConcept{Pool: row.Pool, Family: number, Concept: name, Share: shares[i]})
 	}
 }
 
 func (d *Diagrams) addAlternatives(pool string, concepts []string, diagrams []assemblies.Diagram) {
 	for i, diagram := range diagrams {
 		for j, r := range diagram {
-			names := r.Concepts.Names(concepts)
-			if len(names) == 0 {
-				names = []string{""}
+			row := schemas.Alternative{Pool: pool, Diagram: i + 1, Region: j, Size: r.Size}
+			if len(r.Concepts) == 0 {
+				d.Alternatives = append(d.Alternatives, row)
 			}
-			for _, name := range names {
-				d.Alternatives = append(d.Alternatives, schemas.Alternative{Pool: pool, Diagram: i + 1, Region: j, Size: r.Size, Concept: name})
+			for _, row.Concept = range r.Concepts.Names(concepts) {
+				d.Alternatives = append(d.Alternatives, row)
 			}
 		}
 	}
@@ -143,15 +151,4 @@ func (d *Diagrams) Write(out columnar.Folder) error {
 		columnar.Write(out, schemas.Alternatives, d.Alternatives),
 		columnar.Write(out, schemas.Assignments, d.Assignments),
 		columnar.Write(out, schemas.Pools, d.Pools))
-}
-
-// addFamily adds a family of a pool with these concepts. The row gives its pool,
-// its number, and the columns that need units; the others are filled in from f.
-func (d *Diagrams) addFamily(row schemas.Family, concepts []string, f assemblies.Family) {
-	names := f.Concepts.Names(concepts)
-	row.Label, row.Concepts, row.Size = strings.Join(names, " + "), len(names), f.Size
-	d.Families = append(d.Families, row)
-	for i, name := range names {
-		d.FamilyConcepts = append(d.FamilyConcepts, schemas.FamilyConcept{Pool: row.Pool, Family: row.Family, Concept: name, Share: f.Shares[i]})
-	}
 }

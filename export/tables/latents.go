@@ -104,7 +104,8 @@ func AddTrajectories(w *columnar.RowWriter[schemas.Latent], name string, concept
 ) {
 	for i, trial := range layout.Trials {
 		row := schemas.Latent{
-			Recording: name, Model: string(m.Kind), Dims: m.Dims, Trial: trial.Index, Concept: concepts[trial.Concept].Name, Split: string(roles[i]),
+			Recording: name, Model: string(m.Kind), Dims: m.Dims,
+			Trial: trial.Index, Concept: concepts[trial.Concept].Name, Split: string(roles[i]),
 		}
 		first := layout.Spans[i].Start - trial.Onset + layout.Bin/2
 		for j, mean := range paths[i].Mean {

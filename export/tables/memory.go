@@ -28,7 +28,8 @@ func (m *Memories) Add(pool string, concepts []string, report memory.Report) {
 		m.Recall = append(m.Recall, row)
 		for _, l := range o.Links {
 			m.Pairs = append(m.Pairs, schemas.RecallPair{
-				Pool: pool, Cued: concepts[c], Other: concepts[l.Concept], Overlap: l.Overlap, Drive: l.Drive, CallsUp: l.CallsUp, Merged: l.Merged,
+				Pool: pool, Cued: concepts[c], Other: concepts[l.Concept],
+				Overlap: l.Overlap, Drive: l.Drive, CallsUp: l.CallsUp, Merged: l.Merged,
 			})
 		}
 	}

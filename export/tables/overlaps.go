@@ -54,7 +54,8 @@ func WriteOverlaps(out columnar.Folder, order int, pools []Overlaps) error {
 		}
 		for _, s := range o.Sparseness {
 			sparseness.Add(schemas.Share{
-				Pool: pool, Concept: names[s.Concept], Area: s.Area, Observed: s.Called, Tested: s.Tested, Share: s.Share, Low: s.Low, High: s.High,
+				Pool: pool, Concept: names[s.Concept], Area: s.Area, Observed: s.Called, Tested: s.Tested,
+				Share: s.Share, Low: s.Low, High: s.High,
 			})
 		}
 	}
@@ -106,5 +107,7 @@ func differenceRows(pool, area string, level groups.Level, all []groups.Differen
 
 // Write writes both tables.
 func (t *Groups) Write(out columnar.Folder) error {
-	return errors.Join(columnar.Write(out, schemas.OverlapByGroup, t.Overlaps), columnar.Write(out, schemas.GroupDifferences, t.Differences))
+	return errors.Join(
+		columnar.Write(out, schemas.OverlapByGroup, t.Overlaps),
+		columnar.Write(out, schemas.GroupDifferences, t.Differences))
 }
