@@ -95,6 +95,16 @@ func TestLatentsAreTheSameForAnyJobsAndWhenApplied(t *testing.T) {
 	l.sameTables("one", l.tables("many"))
 }
 
+func TestOtherSavedModelsAreAppliedAnew(t *testing.T) {
+	l := newGridLab(t, "")
+	for _, steps := range []string{"10", "40"} {
+		l.run(exitDone, "latents grid --out fit --steps "+steps)
+		l.run(exitDone, "latents grid --apply fit --out nightly")
+	}
+	l.run(exitDone, "latents grid --apply fit --out fresh")
+	l.sameTables("nightly", l.tables("fresh"))
+}
+
 // One unit is silent, and one is observed for only the first 10 trials, which differ in length.
 func writeAwkwardSession(l lab, name string) {
 	rec := &recording.Recording{Concepts: []recording.Concept{{Name: "<script>"}}, Units: make([]recording.Unit, 4)}

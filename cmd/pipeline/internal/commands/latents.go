@@ -27,6 +27,9 @@ type LatentsRequest struct {
 
 // Latents fits or applies models to each recording, and publishes the tables and their report.
 func Latents(ctx context.Context, e *stage.Env, r LatentsRequest) error {
+	if was, err := stage.Open(r.Apply); r.Apply != "" && err == nil { // before each recording takes its copy of the settings
+		r.Settings.Latents.Apply = was.Files[schemas.LatentModels.File()]
+	}
 	return r.With(ctx, e.Spell, func(tasks []*stage.Task) error { return r.publish(ctx, e, tasks) })
 }
 
