@@ -8,6 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"neurovenn/analysis"
 	"neurovenn/features/decode"
@@ -58,59 +63,49 @@ func Analyze(ctx context.Context, sources []Source, o Options) (*Results, error)
 	if err := ingest.MatchRows(readings); err != nil {
 		return nil, err
 	}
-	recordings := make([]analysis.Recording, len(sources))
+	study := analysis.Study{
+		Recordings: make([]*analysis.Recording, len(sources)),
+		Pool:       o.Pool, Angles: o.Angles, Testing: o.Testing, Options: o.Statistics, Pairs: o.Pairs,
+	}
 	err = parallel.For(ctx, len(sources), o.Jobs, func(_, i int) (err error) {
-		recordings[i], err = o.measure(ctx, sources[i], *readings[i], max(1, parallel.Workers(o.Jobs)/len(sources)))
+		job := analysis.Job{Reading: *readings[i], Testing: o.Testing, Threads: max(1, parallel.Workers(o.Jobs)/len(sources))}
+		study.Recordings[i], err = sources[i].measure(ctx, job)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	analysis.Rules{Pool: o.Pool, Angles: o.Angles}.Decide(recordings)
-	var skipped []error
-	for _, r := range recordings {
-		if r.Fault != nil {
-			skipped = append(skipped, &RecordingError{r.Row.Recording, r.Row.Status, r.Fault})
-		}
-	}
-	if len(skipped) == len(recordings) {
-		return nil, errors.Join(skipped...)
-	}
-	results, stages := &Results{}, []string{analysis.Ingest, analysis.Intersect, analysis.Recover}
-	study := analysis.Study{Recordings: recordings, Share: results.tables.Share, Testing: o.Testing, Options: o.Statistics, Pairs: o.Pairs}
+	stages := []string{analysis.Ingest, analysis.Intersect, analysis.Recover}
 	if o.Decoding != nil {
 		study.Decoding, stages = *o.Decoding, append(stages, analysis.Decode)
 	}
-	for _, stage := range stages {
-		if err := study.Run(ctx, stage, &results.tables); err != nil {
-			return nil, err
-		}
+	out := &output{recordings: study.Recordings}
+	if err := study.Run(ctx, out, stages...); err != nil {
+		return nil, err
 	}
-	return results, errors.Join(skipped...)
+	return &Results{&out.Memory}, errors.Join(out.skipped()...)
 }
 
-func (o Options) measure(ctx context.Context, s Source, reading ingest.Options, threads int) (r analysis.Recording, err error) {
-	tables := &columnar.Memory{}
-	job := analysis.Job{Reading: reading, Testing: o.Testing, Out: tables, Threads: threads, Progress: func(float64) {}}
-	if s.Data != nil {
-		r.Result, err = job.Source(ctx, s.Data)
-	} else if err = analysis.Readable(s.Path); err == nil {
-		r.Result, err = job.File(ctx, s.Path, "")
+// output keeps a study's tables in memory.
+type output struct {
+	columnar.Memory
+	recordings []*analysis.Recording
+}
+
+func (o *output) Stage(_ string, write func(columnar.Folder) error) error {
+	if skipped := o.skipped(); len(skipped) == len(o.recordings) {
+		return errors.Join(skipped...)
 	}
-	switch status := analysis.Status(err); status {
-	case "":
-		return r, err
-	case schemas.OK:
-		r.Row, r.Tables, r.Files = r.Result.Row, tables, map[string]string{}
-		for _, file := range tables.Files() {
-			r.Files[file] = ""
+	return write(&o.Memory)
+}
+
+func (o *output) skipped() (faults []error) {
+	for _, r := range o.recordings {
+		if r.Fault != nil {
+			faults = append(faults, &RecordingError{r.Row.Recording, r.Row.Status, r.Fault})
 		}
-	default:
-		r = analysis.Unread(s.Name, status, err.Error())
-		r.Fault = err
 	}
-	r.Row.Task = s.Task
-	return r, nil
+	return faults
 }
 
 // RecordingError tells why a recording was skipped.
@@ -122,3 +117,39 @@ type RecordingError struct {
 
 func (e *RecordingError) Error() string { return fmt.Sprintf("%s: %v", e.Recording, e.Err) }
 func (e *RecordingError) Unwrap() error { return e.Err }
+
+// Results holds the tables that `pipeline run` would publish.
+type Results struct{ tables *columnar.Memory }
+
+// Rows returns a table, such as [schemas.Regions], as Go values. A null is "", NaN or -1.
+func Rows[Row any](r *Results, t schemas.Table[Row]) ([]Row, error) {
+	return columnar.Read(context.Background(), r.tables, t)
+}
+
+// Tables returns the names of the tables, in order.
+func (r *Results) Tables() (names []string) {
+	for _, file := range r.tables.Files() {
+		name, _, _ := strings.Cut(file, ".")
+		names = append(names, name)
+	}
+	return slices.Compact(names)
+}
+
+// Records returns a table as Arrow records. Their memory is Go's, so they need no Release.
+func (r *Results) Records(table string) (array.RecordReader, error) {
+	file := schemas.Layout{Name: table}.File()
+	head, err := r.tables.Head(file)
+	if err != nil {
+		return nil, err
+	}
+	var records []arrow.Record
+	err = r.tables.Scan(context.Background(), file, func(record arrow.Record) error {
+		record.Retain()
+		records = append(records, record)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return array.NewRecordReader(head.Schema, records)
+}

@@ -2,6 +2,7 @@ package neurovenn
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +12,9 @@ import (
 	"neurovenn/analysis/inputs"
 	"neurovenn/ingest"
 	"neurovenn/ingest/longform"
+	"neurovenn/internal/columnar"
 	"neurovenn/recording"
+	"neurovenn/schemas"
 )
 
 // Source is one recording, with either Data or a Path.
@@ -68,4 +71,25 @@ func inOrder(sources []Source) ([]Source, error) {
 		}
 	}
 	return sources, nil
+}
+
+// measure gives the source's result, or why it has none. An error is no fault of the recording's.
+func (s Source) measure(ctx context.Context, job analysis.Job) (*analysis.Recording, error) {
+	tables := &columnar.Memory{}
+	job.Path, job.Data, job.Out, job.Progress = s.Path, s.Data, tables, func(float64) {}
+	result, err := job.Measure(ctx)
+	r := &analysis.Recording{Fault: err, Result: result, Tables: tables, Files: map[string]string{}}
+	switch status := analysis.Status(err); status {
+	case "":
+		return nil, err
+	case schemas.OK:
+		r.Row = result.Row
+	default:
+		r.Skip(status, err.Error())
+	}
+	r.Row.Recording, r.Row.Task = s.Name, s.Task
+	for _, file := range tables.Files() {
+		r.Files[file] = ""
+	}
+	return r, nil
 }

@@ -2,14 +2,20 @@ package analysis
 
 import (
 	"cmp"
+	"fmt"
+	"iter"
+	"maps"
 	"math"
+	"path"
 	"slices"
+	"strings"
 
 	"neurovenn/features/pool"
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/label"
 	"neurovenn/option"
+	"neurovenn/recording"
 	"neurovenn/schemas"
 )
 
@@ -31,46 +37,45 @@ type Recording struct {
 	directions []float64         // of its concepts, with Angles
 }
 
-// Unread returns a recording that could not be read.
-func Unread(name string, status schemas.Status, message string) Recording {
-	return Recording{Row: schemas.Recording{
-		Recording: name, Status: status, Message: message, FalseCallRate: math.NaN(), SmallestP: math.NaN(), OnsetLag: math.NaN(),
-	}}
-}
-
-// OK reports whether the recording goes into the tables.
-func (r *Recording) OK() bool { return r.Row.Status.Used() }
-
-// Rules are the choices that [Rules.Decide] goes by.
-type Rules struct {
-	Pool   pool.Pooling
-	Angles bool           // the labels are directions of motion
-	Spell  option.Speller // words the options that a recording's message names
-}
-
-// Decide skips copies, and gives each other recording its pool and the
-// names of its concepts there. The recordings are in order of name.
-func (s Rules) Decide(recordings []Recording) {
-	originals := Originals{}
-	pools, common := map[string][]*Recording{}, map[string]bool{CommonPool: true}
-	for _, r := range recordings {
-		common[r.Row.Task] = true
+// Skip keeps the recording out of every table but that of the recordings.
+func (r *Recording) Skip(status schemas.Status, message string) {
+	r.Row = schemas.Recording{
+		Recording: r.Row.Recording, Task: r.Row.Task, Status: status, Message: message,
+		FalseCallRate: math.NaN(), SmallestP: math.NaN(), OnsetLag: math.NaN(),
 	}
-	var distinct []*Recording
-	for i := range recordings {
-		r := &recordings[i]
-		if !r.OK() {
+}
+
+func (r *Recording) skipped() bool { return !r.Row.Status.Used() }
+
+func (s *Study) fail(r *Recording, err error) {
+	r.Skip(schemas.Failed, option.Spell(err, s.Spell))
+	r.Fault = err
+}
+
+// SkipCopies skips each recording that is a copy of an earlier one, and returns those that are still used.
+func SkipCopies(recordings []*Recording) (used []*Recording) {
+	originals := map[Identity]string{}
+	for _, r := range recordings {
+		if r.skipped() {
 			continue
 		}
-		if reason, isCopy := originals.Add(r.Result.Identity, r.Row.Recording); isCopy {
-			r.skip(schemas.Duplicate, reason)
+		if original, seen := originals[r.Result.Identity]; seen {
+			r.Skip(schemas.Duplicate, fmt.Sprintf("a copy of %s, which counts once", original))
 		} else {
-			distinct = append(distinct, r)
+			originals[r.Result.Identity], used = r.Row.Recording, append(used, r)
 		}
 	}
-	distinct = s.spelledAlike(distinct, "subject", func(r *Recording) []string { return []string{r.Row.Subject} })
-	distinct = s.spelledAlike(distinct, "area", func(r *Recording) []string { return r.Result.Areas })
-	for _, r := range distinct {
+	return used
+}
+
+// compare skips copies, and gives each other recording its pool and the names of its concepts there.
+func (s *Study) compare() {
+	pools, common := map[string][]*Recording{}, map[string]bool{CommonPool: true}
+	for _, r := range s.Recordings {
+		common[r.Row.Task] = true
+	}
+	used := s.spelledAlike(SkipCopies(s.Recordings), "subject", func(r *Recording) []string { return []string{r.Row.Subject} })
+	for _, r := range s.spelledAlike(used, "area", func(r *Recording) []string { return r.Result.Areas }) {
 		if err := s.place(r, common); err != nil {
 			s.fail(r, err)
 		} else {
@@ -78,68 +83,63 @@ func (s Rules) Decide(recordings []Recording) {
 		}
 	}
 	for _, members := range pools {
-		untranspose(members)
 		s.nameConcepts(members)
 	}
 }
 
 // spelledAlike skips each recording that has a near twin of what most call a subject or an area, which would split it in two.
-func (s Rules) spelledAlike(recordings []*Recording, kind string, names func(*Recording) []string) []*Recording {
-	counts, usual, example := map[string]int{}, map[string]string{}, map[string]string{}
+func (s *Study) spelledAlike(recordings []*Recording, kind string, names func(*Recording) []string) []*Recording {
+	var uses []*use
+	example := map[string]string{}
 	for _, r := range recordings {
 		for _, name := range names(r) {
-			counts[name], example[name] = counts[name]+1, cmp.Or(example[name], r.Row.Recording)
-			if twin := label.Twin(name); usual[twin] == "" || counts[name] > counts[usual[twin]] {
-				usual[twin] = name
+			if name != "" {
+				uses, example[name] = append(uses, &use{in: r, name: name}), cmp.Or(example[name], r.Row.Recording)
 			}
 		}
 	}
-	for _, r := range recordings {
-		for _, name := range names(r) {
-			if other := usual[label.Twin(name)]; name != "" && other != name && r.OK() {
-				s.fail(r, option.Errorf("its %s %q and the %[1]s %[3]q in %s %s; correct them, or overrule them with %s",
-					kind, name, other, example[other], label.Difference(name, other), option.Name("UnitList")))
+	for u, usual := range rareSpellings(uses) {
+		s.fail(u.in, option.Errorf("its %s %q and the %[1]s %[3]q in %s %s; correct them, or overrule them with %s",
+			kind, u.name, usual.name, example[usual.name], label.Difference(u.name, usual.name), option.Name("UnitList")))
+	}
+	return slices.DeleteFunc(recordings, (*Recording).skipped)
+}
+
+// rareSpellings yields each use whose name is a near twin of a more usual one, with a use of that, unless its recording is skipped by then.
+func rareSpellings(uses []*use) iter.Seq2[*use, *use] {
+	counts, twins, usual := map[string]int{}, map[string]string{}, map[string]*use{}
+	for _, u := range uses {
+		if counts[u.name]++; counts[u.name] == 1 {
+			twins[u.name] = label.Twin(u.name)
+		}
+		if other := usual[twins[u.name]]; other == nil || counts[u.name] > counts[other.name] {
+			usual[twins[u.name]] = u
+		}
+	}
+	return func(yield func(*use, *use) bool) {
+		for _, u := range uses {
+			if other := usual[twins[u.name]]; other.name != u.name && !u.in.skipped() && !yield(u, other) {
+				return
 			}
 		}
 	}
-	return slices.DeleteFunc(recordings, func(r *Recording) bool { return !r.OK() })
 }
 
-// untranspose gives one digest to a picture that some files store as (x, y) and others, under the same label, as (y, x).
-func untranspose(members []*Recording) {
-	type picture struct{ label, digest string }
-	first := map[picture]string{} // the digest in the orientation that the pool has first
-	for _, r := range members {
-		for _, c := range r.Result.Concepts {
-			if own, turned := (picture{label.Key(c.Name), c.Image}), (picture{label.Key(c.Name), c.Transposed}); c.Transposed != "" {
-				first[own] = cmp.Or(first[own], c.Image)
-				first[turned] = first[own]
-			}
-		}
-	}
-	for _, r := range members {
-		r.Result = new(*r.Result) // the stored one keeps its digests
-		r.Result.Concepts = slices.Clone(r.Result.Concepts)
-		for i, c := range r.Result.Concepts {
-			r.Result.Concepts[i].Image = cmp.Or(first[picture{label.Key(c.Name), c.Image}], c.Image)
-		}
-	}
-}
-
-func (s Rules) fail(r *Recording, err error) {
-	r.skip(schemas.Failed, option.Spell(err, s.Spell))
-	r.Fault = err
-}
-
-func (r *Recording) skip(status schemas.Status, message string) {
-	task := r.Row.Task
-	r.Row = Unread(r.Row.Recording, status, message).Row
-	r.Row.Task = task
-}
-
-func (s Rules) place(r *Recording, common map[string]bool) (err error) {
-	if r.Row.Pool = r.pool(s.Pool, common); r.Row.Pool == "" {
+// place names a recording's pool, given the names of those that a whole task may share.
+func (s *Study) place(r *Recording, common map[string]bool) (err error) {
+	switch row := &r.Row; {
+	case s.Pool == pool.BySubject && row.Subject == "":
 		return option.Errorf("it names no subject in /general/subject/subject_id, which %s subject needs", option.Name("Pool"))
+	case s.Pool == pool.BySubject && row.Task != "":
+		row.Pool = row.Task + "/" + row.Subject
+	case s.Pool == pool.BySubject:
+		row.Pool = row.Subject
+	case s.Pool == pool.All, s.Pool == pool.Auto && !r.Result.Numbered:
+		row.Pool = cmp.Or(row.Task, CommonPool)
+	case s.Pool == pool.Auto && common[row.Recording]:
+		row.Pool = "./" + row.Recording // no recording has this name
+	default:
+		row.Pool = row.Recording
 	}
 	if s.Angles {
 		r.directions, err = response.Directions(r.Result.Concepts)
@@ -149,18 +149,141 @@ func (s Rules) place(r *Recording, common map[string]bool) (err error) {
 	return err
 }
 
-// pool names a recording's pool, given the names of those that a whole task may share.
-func (r *Recording) pool(pooling pool.Pooling, common map[string]bool) string {
-	switch {
-	case pooling == pool.BySubject && r.Row.Task != "" && r.Row.Subject != "":
-		return r.Row.Task + "/" + r.Row.Subject
-	case pooling == pool.BySubject:
-		return r.Row.Subject
-	case pooling == pool.All, pooling == pool.Auto && !r.Result.Numbered:
-		return cmp.Or(r.Row.Task, CommonPool)
-	case pooling == pool.Auto && common[r.Row.Recording]:
-		return "./" + r.Row.Recording // no recording has this name
-	default:
-		return r.Row.Recording
+// use is a concept as one recording of a pool has it.
+type use struct {
+	recording.Concept
+	in   *Recording
+	name string // in the pool; the uses of one name are one concept
+	file string // the same for labels that differ only in their folder
+}
+
+// nameConcepts decides which labels of a pool's recordings are one concept, and gives that a name.
+// Each step goes by whole labels, and only the last shortens any.
+func (s *Study) nameConcepts(members []*Recording) {
+	var uses []*use
+	for _, r := range members {
+		r.renamed = map[string]string{}
+		for _, c := range r.Result.Concepts {
+			key := label.Key(c.Name)
+			uses = append(uses, &use{c, r, key, label.Twin(path.Base(key))})
+		}
+	}
+	untranspose(uses)
+	for u, usual := range rareSpellings(uses) { // which would split one concept in two
+		s.fail(u.in, option.Errorf("its label %q and the label %q in %s %s; correct them, or say what each means with %s",
+			u.Name, usual.Name, usual.in.Row.Recording, label.Difference(u.name, usual.name), option.Name("ConceptMap")))
+	}
+	uses = slices.DeleteFunc(uses, func(u *use) bool { return u.in.skipped() })
+	spellAlike(uses)
+	separatePictures(uses)
+	unitePictures(uses)
+	s.noteNamesakes(uses)
+	shorten(uses)
+	for _, u := range uses {
+		if u.name != u.Name {
+			u.in.renamed[u.Name] = u.name
+		}
+	}
+}
+
+// untranspose gives one digest to a picture that some files store as (x, y) and others, under the same label, as (y, x).
+func untranspose(uses []*use) {
+	type picture struct{ label, digest string }
+	first := map[picture]string{} // the digest in the orientation that the pool has first
+	for _, u := range uses {
+		if own := (picture{u.name, u.Image}); u.Transposed != "" {
+			first[own] = cmp.Or(first[own], u.Image)
+			first[picture{u.name, u.Transposed}] = first[own]
+		}
+	}
+	for _, u := range uses {
+		u.Image = cmp.Or(first[picture{u.name, u.Image}], u.Image)
+	}
+}
+
+// spellAlike gives a label that is stored in several ways its plain form, and leaves any other as it is.
+func spellAlike(uses []*use) {
+	names := map[string]string{}
+	for _, u := range uses {
+		names[u.name] = label.Plain(cmp.Or(names[u.name], u.Name), u.Name)
+	}
+	for _, u := range uses {
+		u.name = names[u.name]
+	}
+}
+
+// separatePictures gives pictures of one name whose pixels differ names of their own.
+func separatePictures(uses []*use) {
+	first, several := map[string]string{}, map[string]bool{}
+	for _, u := range uses {
+		if first[u.name] = cmp.Or(first[u.name], u.Image); u.Image != "" && u.Image != first[u.name] {
+			several[u.name] = true
+		}
+	}
+	for _, u := range uses {
+		if several[u.name] && u.Image != "" {
+			u.name = fmt.Sprintf("%s#%.8s", u.name, u.Image)
+		}
+	}
+}
+
+// unitePictures makes one concept of a picture that lies in different folders, unless a recording shows it as two.
+func unitePictures(uses []*use) {
+	concepts, first := map[string][]*use{}, map[[2]string]*use{}
+	for _, u := range uses {
+		concepts[u.name] = append(concepts[u.name], u)
+	}
+	for _, u := range uses {
+		picture := [2]string{u.file, u.Image}
+		first[picture] = cmp.Or(first[picture], u)
+		from, to := u.name, first[picture].name
+		if u.Image == "" || from == to || slices.ContainsFunc(concepts[from], func(v *use) bool { return v.in.among(concepts[to]) }) {
+			continue
+		}
+		for _, v := range concepts[from] {
+			v.name, concepts[to] = to, append(concepts[to], v)
+		}
+	}
+}
+
+func (r *Recording) among(uses []*use) bool {
+	return slices.ContainsFunc(uses, func(u *use) bool { return u.in == r })
+}
+
+// noteNamesakes tells each recording of one label that only its folder parts from another recording's.
+func (s *Study) noteNamesakes(uses []*use) {
+	first, shown, told := map[string]*use{}, map[[2]string]bool{}, map[*Recording]bool{}
+	for _, u := range uses {
+		first[u.file], shown[[2]string{u.in.Row.Recording, u.name}] = cmp.Or(first[u.file], u), true
+	}
+	for _, u := range uses {
+		other := first[u.file]
+		if told[u.in] || u.Image != "" && other.Image != "" {
+			continue
+		}
+		if label.Key(u.Name) == label.Key(other.Name) || shown[[2]string{u.in.Row.Recording, other.name}] {
+			continue
+		}
+		note := option.Textf("labels that differ only in their folder are separate concepts, unless their pixels match or %s says otherwise: "+
+			"its %q is not %q of %s", option.Name("ConceptMap"), u.Name, other.Name, other.in.Row.Recording)
+		told[u.in], u.in.Row.Message = true, strings.TrimPrefix(u.in.Row.Message+"; "+note.Spell(s.Spell), "; ")
+	}
+}
+
+// shorten takes the absolute folder that the pool's names have in common off them, if they all stay different.
+func shorten(uses []*use) {
+	short, taken := map[string]string{}, map[string]bool{}
+	for _, u := range uses {
+		short[u.name] = ""
+	}
+	folder := label.Folder(slices.Collect(maps.Keys(short)))
+	for name := range short {
+		short[name] = label.Relative(name, folder)
+		taken[label.Key(short[name])] = true
+	}
+	for _, u := range uses {
+		if len(taken) == len(short) {
+			u.name = short[u.name]
+		}
 	}
 }

@@ -18,33 +18,37 @@ import (
 	"neurovenn/schemas"
 )
 
+// ownTables are what is written of a recording besides its units. Each is joined by putting the recordings' rows one after another.
+var ownTables = []schemas.Layout{
+	schemas.Responses.Layout, schemas.StimulusResponses.Layout, schemas.Rasters.Layout, schemas.Trials.Layout,
+	schemas.Counts.Layout, schemas.PSTH.Layout, schemas.SpikeIntervals.Layout, schemas.Waveforms.Layout, schemas.SpikeWaveforms.Layout,
+}
+
 // join writes the ingest tables of the study's recordings.
-func (s *Study) join(ctx context.Context, out columnar.Folder) error {
-	var used []*Recording
-	rows := make([]schemas.Recording, len(s.Recordings))
-	for i, r := range s.Recordings {
-		if rows[i] = r.Row; r.OK() {
-			used = append(used, &s.Recordings[i])
-		}
+func (s *Study) join(ctx context.Context, folder columnar.Folder, out Output) error {
+	var rows []schemas.Recording
+	for _, r := range s.Recordings {
+		rows = append(rows, r.Row)
 	}
-	units, own := make([]tables.Units, len(used)), ownTables()
+	used := slices.DeleteFunc(slices.Clone(s.Recordings), (*Recording).skipped)
+	units := make([]tables.Units, len(used))
 	err := cmp.Or(
-		columnar.Write(out, schemas.Recordings, rows),
+		columnar.Write(folder, schemas.Recordings, rows),
 		parallel.For(ctx, len(used), s.Options.Jobs, func(_, i int) (err error) {
 			units[i], err = tables.ReadUnits(ctx, used[i].Tables)
 			return err
 		}),
-		parallel.For(ctx, len(own), s.Options.Jobs, func(_, i int) error { return s.joinTable(ctx, out, own[i], used) }))
+		parallel.For(ctx, len(ownTables), s.Options.Jobs, func(_, i int) error { return joinTable(ctx, folder, out, ownTables[i], used) }))
 	if err != nil {
 		return err
 	}
-	return cmp.Or(writeSelectivity(ctx, out, used, units), s.writeUnits(ctx, out, units))
+	return cmp.Or(writeSelectivity(ctx, folder, used, units), s.writeUnits(ctx, folder, units))
 }
 
 // joinTable joins the recordings' rows of t. A table in parts shares their files.
 // A part's name carries its checksum, so a reader who listed an earlier
 // generation can't open other data under the same name.
-func (s *Study) joinTable(ctx context.Context, out columnar.Folder, t schemas.Layout, recordings []*Recording) (err error) {
+func joinTable(ctx context.Context, folder columnar.Folder, out Output, t schemas.Layout, recordings []*Recording) (err error) {
 	var pieces []columnar.Piece
 	for _, r := range recordings {
 		for _, file := range slices.Sorted(maps.Keys(r.Files)) {
@@ -58,9 +62,9 @@ func (s *Study) joinTable(ctx context.Context, out columnar.Folder, t schemas.La
 			switch part := fmt.Sprintf("%s/%06d-%s", t.File(), len(pieces), r.Files[file]); {
 			case !t.Parts:
 			case piece.Change == nil && !r.Earlier:
-				err = s.Share(piece, part+".parquet")
+				err = out.Share(piece, part+".parquet")
 			default:
-				err = columnar.Copy(ctx, out, part+"-renamed.parquet", t.Arrow(), piece)
+				err = columnar.Copy(ctx, folder, part+"-renamed.parquet", t.Arrow(), piece)
 			}
 			if pieces = append(pieces, piece); err != nil {
 				return err
@@ -68,9 +72,9 @@ func (s *Study) joinTable(ctx context.Context, out columnar.Folder, t schemas.La
 		}
 	}
 	if !t.Parts {
-		return columnar.Copy(ctx, out, t.File(), t.Arrow(), pieces...)
+		return columnar.Copy(ctx, folder, t.File(), t.Arrow(), pieces...)
 	} else if pieces == nil {
-		return columnar.Copy(ctx, out, t.File()+"/empty.parquet", t.Arrow())
+		return columnar.Copy(ctx, folder, t.File()+"/empty.parquet", t.Arrow())
 	}
 	return nil
 }
@@ -79,28 +83,27 @@ func (s *Study) joinTable(ctx context.Context, out columnar.Folder, t schemas.La
 // It numbers the neurons across all pools, in the order of their first units.
 func (s *Study) writeUnits(ctx context.Context, out columnar.Folder, parts []tables.Units) error {
 	units := []schemas.Unit{}
+	var pValues []float64
 	for _, part := range parts {
-		units = append(units, part.Rows...)
+		for _, u := range part.Rows {
+			if units = append(units, u); !math.IsNaN(u.PValue) {
+				pValues = append(pValues, u.PValue)
+			}
+		}
 	}
-	if err := cmp.Or(s.read(ctx, out, units), s.eachPool(ctx, func(p *pooled, jobs int) { p.neurons(jobs) })); err != nil {
+	if err := cmp.Or(s.read(ctx, out, units), s.eachPool(ctx, func(*pooled, pool.Options) {})); err != nil {
 		return err
 	}
 	numbers, total := map[pool.Key]int{}, 0
 	for _, p := range s.pools {
 		own := map[int]int{}
-		for u, n := range p.distinct.Of {
+		for u, n := range p.neurons.Of {
 			if _, known := own[n]; !known {
 				own[n] = total + len(own)
 			}
 			numbers[p.Key(u)] = own[n]
 		}
-		total += len(p.distinct.All)
-	}
-	var pValues []float64
-	for _, u := range units {
-		if !math.IsNaN(u.PValue) {
-			pValues = append(pValues, u.PValue)
-		}
+		total += len(p.neurons.All)
 	}
 	qValues, seen := findings.QValues(pValues), map[int]bool{}
 	for _, part := range parts {

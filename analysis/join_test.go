@@ -14,9 +14,9 @@ import (
 )
 
 // measured returns a recording of one unit with one count of each concept, given as "label" or "label=picture".
-func measured(t *testing.T, name, subject, train string, concepts ...string) analysis.Recording {
+func measured(t *testing.T, name, subject, train string, concepts ...string) *analysis.Recording {
 	tables := &columnar.Memory{}
-	r := analysis.Recording{
+	r := &analysis.Recording{
 		Row:    schemas.Recording{Recording: name, Subject: subject, Status: schemas.OK},
 		Result: &analysis.Result{Identity: analysis.Identity{Digest: fmt.Sprint(train, concepts)}, Numbered: concepts[0] == "1"},
 		Tables: tables, Files: map[string]string{},
@@ -46,14 +46,14 @@ func TestPoolsAndStatuses(t *testing.T) {
 		pool.BySubject:   "p1 p1 duplicate p2 failed",
 		pool.ByRecording: "a all duplicate c d",
 	} {
-		recordings := []analysis.Recording{
+		recordings := []*analysis.Recording{
 			measured(t, "a", "p1", "x", "cat", "dog"), measured(t, "all", "p1", "y", "1", "2"), measured(t, "b", "p1", "x", "cat", "dog"),
 			measured(t, "c", "p2", "z", "Cat"), measured(t, "d", "", "w", "cat"),
 		}
-		analysis.Rules{Pool: pooling}.Decide(recordings)
+		joined(t, pooling, recordings)
 		var got []string
 		for _, r := range recordings {
-			if got = append(got, r.Row.Pool); !r.OK() {
+			if got = append(got, r.Row.Pool); !r.Row.Status.Used() {
 				got[len(got)-1] = string(r.Row.Status)
 			}
 		}
@@ -76,12 +76,11 @@ func column[Row, Cell any](t *testing.T, in columnar.Folder, table schemas.Table
 }
 
 func TestJoinedTablesTellPicturesApartAndMarkRepeats(t *testing.T) {
-	recordings := []analysis.Recording{
-		measured(t, "a", "", "x", "cat=p", "dog=q"), analysis.Unread("b", schemas.Busy, "held"),
+	recordings := []*analysis.Recording{
+		measured(t, "a", "", "x", "cat=p", "dog=q"), {Row: schemas.Recording{Recording: "b", Status: schemas.Busy, Message: "held"}},
 		measured(t, "c", "", "x", "cat=r", "dog=q"), measured(t, "d", "", "", "dog"), measured(t, "e", "", "", "elk"),
 	}
-	analysis.Rules{Pool: pool.Auto}.Decide(recordings)
-	out := joined(t, recordings)
+	out := joined(t, pool.Auto, recordings)
 	const concepts = "[cat#p dog cat#r dog dog elk]"
 	for _, c := range [][2]string{
 		{column(t, out, schemas.Trials, func(r schemas.Trial) string { return r.Concept }), concepts},
@@ -110,32 +109,31 @@ func TestOneLabelHasOneNameInAPool(t *testing.T) {
 		"big_dog|cat big_dog|cow bigdog|cat":                  "[big_dog cat big_dog cow]",
 		"otter.jpg=11111111|cat otter.png=22222222|x":         "[otter#11111111 cat otter#22222222 x]",
 	} {
-		var all []analysis.Recording
+		var all []*analysis.Recording
 		for i, labels := range strings.Fields(recordings) {
 			all = append(all, measured(t, fmt.Sprint(i), "", fmt.Sprint(i), strings.Split(labels, "|")...))
 		}
-		analysis.Rules{Pool: pool.All}.Decide(all)
-		if got := column(t, joined(t, all), schemas.Counts, func(c schemas.Count) string { return c.Concept }); got != want {
+		if got := column(t, joined(t, pool.All, all), schemas.Counts, func(c schemas.Count) string { return c.Concept }); got != want {
 			t.Errorf("%s: got %s, want %s", recordings, got, want)
 		}
 	}
 }
 
 func TestLabelsThatDifferOnlyInTheirFolderAreExplained(t *testing.T) {
-	all := []analysis.Recording{
+	all := []*analysis.Recording{
 		measured(t, "a", "", "x", "faces/img0.jpg", "tools/img0.jpg"), measured(t, "b", "", "y", "places/img0.jpg"), measured(t, "c", "", "z", "faces/img0.jpg"),
 	}
-	analysis.Rules{Pool: pool.All}.Decide(all)
+	joined(t, pool.All, all)
 	if !strings.Contains(all[1].Row.Message, `its "places/img0.jpg" is not "faces/img0.jpg" of a`) ||
 		all[0].Row.Message+all[2].Row.Message != "" {
 		t.Errorf("the messages are %q, %q and %q", all[0].Row.Message, all[1].Row.Message, all[2].Row.Message)
 	}
 }
 
-func joined(t *testing.T, recordings []analysis.Recording) columnar.Folder {
+func joined(t *testing.T, pooling pool.Pooling, recordings []*analysis.Recording) columnar.Folder {
 	out := &columnar.Memory{}
-	study := analysis.Study{Recordings: recordings, Share: out.Share}
-	if err := study.Run(t.Context(), analysis.Ingest, out); err != nil {
+	study := analysis.Study{Recordings: recordings, Pool: pooling}
+	if err := study.Run(t.Context(), analysis.InMemory{Memory: out}, analysis.Ingest); err != nil {
 		t.Fatal(err)
 	}
 	return out

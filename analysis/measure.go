@@ -1,172 +1,263 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"os"
+	"fmt"
+	"math"
+	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"neurovenn/analysis/inputs"
+	"neurovenn/export/tables"
 	"neurovenn/features/response"
 	"neurovenn/ingest"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/label"
-	"neurovenn/option"
+	"neurovenn/internal/parallel"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )
 
-// ownTables lists what is written of a recording besides its units. Each is joined
-// by putting the recordings' rows one after another.
-func ownTables() []schemas.Layout {
-	return []schemas.Layout{
-		schemas.Responses.Layout, schemas.StimulusResponses.Layout, schemas.Rasters.Layout, schemas.Trials.Layout,
-		schemas.Counts.Layout, schemas.PSTH.Layout, schemas.SpikeIntervals.Layout, schemas.Waveforms.Layout, schemas.SpikeWaveforms.Layout,
-	}
+// Units are taken in blocks, each of which writes its own part of the large
+// tables. A block's size depends on the recording alone, never on the threads.
+const (
+	blockRows  = 1 << 19
+	blockUnits = 128
+)
+
+// measurement is one recording on its way to tables.
+type measurement struct {
+	*Job
+	source *ingest.Checked
+	rec    *recording.Recording
+	design *response.Design // nil if the units are judged by their spike times alone
+
+	// By unit.
+	units    []schemas.Unit
+	trains   []string // digests of the spikes or the counts
+	sortings []sorting
+	shuffled []response.Tally
 }
 
-// Job says how to measure a recording, and where its tables go.
-type Job struct {
-	Reading  ingest.Options
-	Testing  response.Options
-	Out      columnar.Folder
-	Threads  int
-	Spell    option.Speller // words the options that the recording's row names
-	Progress func(float64)  // is told each proportion of the work that is done
-}
-
-// Result describes the tables that were written.
-type Result struct {
-	Row      schemas.Recording
-	Concepts []recording.Concept
-	Numbered bool
-	Areas    []string `json:",omitempty"` // of its units, once each
-	Identity
-	Linked inputs.Stamps // other files that held needed data
-}
-
-// Fault marks an error as the recording's own, so the others go on.
-type Fault struct{ Err error }
-
-func (f Fault) Error() string { return f.Err.Error() }
-func (f Fault) Unwrap() error { return f.Err }
-
-// ErrChanged is why a recording that was written to while it was read is busy.
-var ErrChanged = errors.New("it changed while it was being read; the next run will try again")
-
-// Status says what an error means for its recording. It is "" for one that is
-// no fault of the recording's, such as a full disk.
-func Status(err error) schemas.Status {
-	switch _, own := errors.AsType[Fault](err); {
-	case err == nil:
-		return schemas.OK
-	case errors.Is(err, ingest.ErrBusy), errors.Is(err, ErrChanged):
-		return schemas.Busy
-	case own:
-		return schemas.Failed
-	}
-	return ""
-}
-
-// Readable refuses a path that leads to no file or folder. Opening a pipe would wait for ever.
-func Readable(path string) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return Fault{errors.Unwrap(err)}
-	}
-	if !info.IsDir() && !info.Mode().IsRegular() {
-		return Fault{errors.New("not a regular file")}
-	}
-	return nil
-}
-
-// Source measures a recording that is no file.
-func (j *Job) Source(ctx context.Context, data recording.Source) (*Result, error) {
-	source, err := ingest.Check(data, j.reading())
-	if err != nil {
-		return nil, Fault{err}
-	}
-	if err := j.filterUnits(ctx, source); err != nil {
-		return nil, err
-	}
-	return j.measure(ctx, source)
-}
-
-// File measures a file, unless it has the known checksum.
-func (j *Job) File(ctx context.Context, path, known string) (*Result, error) {
-	return j.Visit(ctx, path, known, func(source *ingest.Checked) (*Result, error) { return j.measure(ctx, source) })
-}
-
-// Visit lets read make a result of a file, and completes it with the file's
-// checksum. It returns no result if that is the known one, and ErrChanged if the
-// file, or one that it links to, was written to meanwhile.
-func (j *Job) Visit(ctx context.Context, path, known string, read func(*ingest.Checked) (*Result, error)) (result *Result, err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	own, _ := inputs.NewStamps(path) // opening it will tell why not
-	var linked inputs.Stamps
-	defer func() {
-		if !own.Hold() || !linked.Hold() {
-			result, err = nil, ErrChanged
-		}
-	}()
-	var size int64
-	var sum string
-	var summing errgroup.Group
-	summing.Go(func() (err error) {
-		size, sum, err = inputs.SHA256(ctx, path, func() { j.Progress(0) })
-		return err
-	})
-	if known != "" && summing.Wait() == nil && sum == known {
-		return nil, nil
-	}
-	source, err := ingest.Open(path, j.reading())
-	if err != nil {
-		return nil, Fault{err}
-	}
-	defer source.Close() //nolint:errcheck // it was only read
-	if linked, err = inputs.NewStamps(source.Files()...); err != nil {
-		return nil, Fault{err}
-	}
-	if err := j.filterUnits(ctx, source); err != nil {
-		return nil, err
-	}
-	if result, err = read(source); err != nil {
-		return nil, err
-	}
-	if err := summing.Wait(); err != nil {
-		return nil, Fault{err}
-	}
-	result.Size, result.SHA256, result.Linked = size, sum, linked
-	return result, nil
-}
-
-func (j *Job) design(rec *recording.Recording) (*response.Design, error) {
-	if rec.Counted {
-		return response.NewCountsDesign(rec, j.Testing, !rec.NoBaseline)
-	}
-	return response.NewDesign(rec, j.Testing)
-}
-
-func (j *Job) measure(ctx context.Context, source *ingest.Checked) (result *Result, err error) {
+func (j *Job) newMeasurement(source *ingest.Checked, tested bool) (m *measurement, err error) {
 	rec := source.Recording()
-	result = &Result{Concepts: rec.Concepts, Numbered: rec.Numbered}
-	for _, u := range rec.Units {
-		result.Areas = append(result.Areas, u.Area)
+	n := len(rec.Units)
+	m = &measurement{Job: j, source: source, rec: rec}
+	m.units, m.trains, m.sortings, m.shuffled = make([]schemas.Unit, n), make([]string, n), make([]sorting, n), make([]response.Tally, n)
+	if rec.Counted {
+		m.design, err = response.NewCountsDesign(rec, j.Testing, !rec.NoBaseline)
+	} else if tested {
+		m.design, err = response.NewDesign(rec, j.Testing)
 	}
-	result.Areas = label.Distinct(result.Areas)
-	a := &measurement{Job: j, source: source, rec: rec, units: make([]unitSummary, len(rec.Units))}
-	if a.design, err = j.design(rec); err != nil {
-		return nil, Fault{err}
+	return m, Fault(err)
+}
+
+func (j *Job) measure(ctx context.Context, source *ingest.Checked) (*Result, error) {
+	m, err := j.newMeasurement(source, true)
+	if err != nil {
+		return nil, err
 	}
-	if err := a.streamUnits(ctx); err != nil {
+	rowsPerUnit := max(len(m.rec.Trials), len(m.rec.Concepts)*len(m.design.BinStarts()))
+	size := min(max(blockRows/rowsPerUnit, 1), blockUnits)
+	if err := m.share(ctx, (len(m.units)+size-1)/size, func(t *thread, block int) error { return t.writeBlock(block, size) }); err != nil {
 		return nil, err
 	}
 	report, err := source.Finish()
 	if err != nil {
-		return nil, Fault{err}
+		return nil, Fault(err)
 	}
-	result.Row, result.Digest = a.recordingRow(report), a.digest()
-	return result, errors.Join(a.writeUnits(), a.writeTrials())
+	result := &Result{Row: m.recordingRow(report), Concepts: m.rec.Concepts, Numbered: m.rec.Numbered}
+	for _, u := range m.units {
+		result.Areas = append(result.Areas, u.Area)
+	}
+	result.Areas, result.Digest = label.Distinct(result.Areas), DataDigest(m.rec, m.trains)
+	own := m.rateUnits()
+	return result, errors.Join(tables.WriteUnits(j.Out, m.units, own), m.writeTrials())
+}
+
+// thread is what one goroutine reuses from task to task.
+type thread struct {
+	*measurement
+	analyzer *response.Analyzer
+	spikes   []recording.Time // of the latest unit
+	bulk     tables.Bulk
+}
+
+// share spreads tasks over the job's threads.
+func (m *measurement) share(ctx context.Context, tasks int, do func(t *thread, task int) error) error {
+	threads := make([]thread, parallel.Workers(m.Threads))
+	return parallel.For(ctx, tasks, m.Threads, func(worker, task int) error {
+		t := &threads[worker]
+		if t.measurement = m; t.analyzer == nil && m.design != nil {
+			t.analyzer, t.bulk = m.design.NewAnalyzer(), tables.Bulk{Name: m.Reading.Name, Recording: m.rec, BinStarts: m.design.BinStarts()}
+		}
+		return do(t, task)
+	})
+}
+
+// analyze reads and tests a unit, and fills in what the measurement keeps of it.
+func (t *thread) analyze(u int) (result *response.UnitResult, err error) {
+	unit, row := &t.rec.Units[u], &t.units[u]
+	*row = schemas.Unit{
+		Recording: t.Reading.Name, Unit: unit.Index, SourceID: unit.SourceID, Area: unit.Area, Electrode: unit.Electrode,
+		ListedNeuron: unit.Neuron, Spikes: -1, QValue: math.NaN(),
+	}
+	if t.rec.Counted {
+		trials, counts, baselines, err := t.source.Counts(u)
+		if err != nil {
+			return nil, Fault(err)
+		}
+		result, t.trains[u] = t.analyzer.AnalyzeCounts(u, trials, counts, baselines), TrainDigest(slices.Concat(trials, counts, baselines))
+	} else {
+		if t.spikes, err = t.source.Spikes(u, t.spikes[:0]); err != nil {
+			return nil, Fault(err)
+		}
+		if result = (&response.UnitResult{}); t.analyzer != nil {
+			result = t.analyzer.Analyze(u, t.spikes)
+		}
+		if row.Spikes = len(t.spikes); row.Spikes > 0 {
+			row.Train, t.sortings[u] = TrainDigest(t.spikes), newSorting(t.rec, unit, t.spikes)
+		}
+		t.trains[u] = row.Train
+	}
+	row.Nonselective, row.PValue, row.Selectivity = result.Nonselective, result.PValue, result.Selectivity()
+	t.shuffled[u] = response.Tally{ShuffledCalls: result.ShuffledCalls, ShuffledTests: result.ShuffledTests}
+	for _, r := range result.Responses {
+		if r.Responsive {
+			row.Concepts++
+		} else {
+			row.SingleStimuli += r.StimuliResponding
+		}
+	}
+	if len(result.Stimuli) == 0 {
+		row.SingleStimuli = -1
+	}
+	return result, nil
+}
+
+// block is the rows of some units.
+type block struct {
+	*thread
+	responses []schemas.Response
+	stimuli   []schemas.StimulusResponse
+	intervals []schemas.SpikeInterval
+	waveforms []schemas.WaveformSample
+	examples  []schemas.SpikeSample
+}
+
+func (t *thread) writeBlock(number, size int) error {
+	first, units := number*size, min(size, len(t.units)-number*size)
+	b := &block{thread: t, responses: make([]schemas.Response, 0, units*len(t.rec.Concepts))}
+	rasters := &rasterChoice{block: b, room: rasterSpikes * units / len(t.units), dropped: math.Inf(-1), closest: map[int]rasterCell{}}
+	t.bulk.Reserve(units)
+	for u := first; u < first+units; u++ {
+		result, err := t.analyze(u)
+		if err != nil {
+			return err
+		}
+		if row := &t.units[u]; !t.rec.Counted {
+			responds := row.Concepts > 0 || row.SingleStimuli > 0
+			if rasters.offer(result, responds); responds {
+				b.addShapes(&t.rec.Units[u])
+			}
+		}
+		b.addResponses(t.units[u].Unit, result)
+		t.Progress(1 / float64(len(t.units)))
+	}
+	part := "" // a small recording needs no folders
+	if size < len(t.units) {
+		part = fmt.Sprintf("%06d", number)
+	}
+	return errors.Join(t.bulk.Flush(t.Out, part),
+		writeAny(t.Out, schemas.StimulusResponses.Part(part), b.stimuli),
+		writeAny(t.Out, schemas.Waveforms.Part(part), b.waveforms),
+		writeAny(t.Out, schemas.SpikeWaveforms.Part(part), b.examples),
+		writeAny(t.Out, schemas.SpikeIntervals.Part(part), b.intervals),
+		writeAny(t.Out, schemas.Rasters.Part(part), rasters.finish()),
+		columnar.Write(t.Out, schemas.Responses.Part(part), b.responses))
+}
+
+// writeAny writes no file for no rows, which the join takes to mean the same.
+func writeAny[Row any](out columnar.Folder, t schemas.Table[Row], rows []Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return columnar.Write(out, t, rows)
+}
+
+func (b *block) addResponses(unit int, result *response.UnitResult) {
+	for _, r := range result.Responses {
+		b.responses = append(b.responses, schemas.Response{
+			Recording: b.Reading.Name, Unit: unit, Concept: b.rec.Concepts[r.Concept].Name, Trials: r.Trials,
+			Rate: r.Rate, RateSE: r.RateSE, BaselineRate: r.BaselineRate, Latency: r.Latency, PValue: r.PValue, Z: r.Z,
+			Responsive: r.Responsive, Suppressed: r.Suppressed, WindowStart: r.Window.Start.Seconds(), WindowEnd: r.Window.End.Seconds(),
+			Stimuli: r.Stimuli, StimuliResponding: r.StimuliResponding,
+		})
+	}
+	for _, r := range result.Stimuli {
+		stimulus := b.rec.Stimuli[r.Stimulus]
+		b.stimuli = append(b.stimuli, schemas.StimulusResponse{
+			Recording: b.Reading.Name, Unit: unit, Concept: b.rec.Concepts[stimulus.Concept].Name, Stimulus: stimulus.Name,
+			Trials: r.Trials, Rate: r.Rate, RateSE: r.RateSE, PValue: r.PValue, Responsive: r.Responsive,
+		})
+	}
+	b.bulk.Add(unit, result)
+}
+
+// addShapes keeps the interval histogram and the waveforms of the latest unit.
+func (b *block) addShapes(unit *recording.Unit) {
+	const bins = 100
+	var histogram [bins + 1]int // the last takes the longer intervals
+	for i := 1; i < len(b.spikes); i++ {
+		histogram[min((b.spikes[i]-b.spikes[i-1])/recording.Millisecond, bins)]++
+	}
+	name := b.Reading.Name
+	for bin, count := range histogram[:bins] {
+		b.intervals = append(b.intervals, schemas.SpikeInterval{Recording: name, Unit: unit.Index, BinStart: float64(bin) / 1000, Count: count})
+	}
+	for spike, example := range unit.Examples {
+		for sample, value := range example {
+			b.examples = append(b.examples, schemas.SpikeSample{Recording: name, Unit: unit.Index, Spike: spike, Sample: sample, Value: value})
+		}
+	}
+	for sample, value := range unit.Waveform {
+		b.waveforms = append(b.waveforms, schemas.WaveformSample{Recording: name, Unit: unit.Index, Sample: sample, Value: value})
+	}
+}
+
+func (m *measurement) recordingRow(report ingest.Report) schemas.Recording {
+	row := schemas.Recording{
+		Recording: m.Reading.Name, Subject: m.rec.Subject, Status: schemas.OK,
+		Source: report.Choice(), Message: report.Remarks().Spell(m.Spell),
+		Units: len(m.rec.Units), Trials: len(m.rec.Trials), Concepts: len(m.rec.Concepts),
+		Blocked: m.design.Blocked(), SmallestP: m.design.SmallestP(), OnsetLag: report.OnsetLag,
+		UnsortedUnits: report.UnitsSorted, NaNSpikes: report.NaNSpikes, FilteredUnits: report.UnitsFiltered,
+		NoiseUnits: report.UnitsNoise, FillerSpikes: report.FillerSpikes,
+		NaNOnsets: report.TrialsWithoutOnset, EmptyLabels: report.TrialsWithoutLabel, ExcludedTrials: report.TrialsExcluded,
+		FilteredTrials: report.TrialsFiltered, RepeatedTrials: report.TrialsRepeated, UnobservedTrials: report.TrialsUnobserved,
+	}
+	for u, unit := range m.units {
+		row.ConceptCells += min(unit.Concepts, 1)
+		row.ShuffledCalls += m.shuffled[u].ShuffledCalls
+		row.ShuffledTests += m.shuffled[u].ShuffledTests
+	}
+	return row
+}
+
+func (m *measurement) writeTrials() error {
+	rows := make([]schemas.Trial, len(m.rec.Trials))
+	for i, t := range m.rec.Trials {
+		rows[i] = schemas.Trial{
+			Recording: m.Reading.Name, Trial: t.Index, SourceRow: t.SourceRow, Position: t.Position,
+			Concept: m.rec.Concepts[t.Concept].Name, Stimulus: m.rec.StimulusOf(&t), Onset: t.Onset.Seconds(), Duration: math.NaN(),
+		}
+		if next := i + 1; t.Stop > t.Onset && (next == len(rows) || m.rec.Trials[next].SourceRow != t.SourceRow) {
+			rows[i].Duration = (t.Stop - t.Onset).Seconds()
+		}
+		if m.rec.Counted {
+			rows[i].Onset = math.NaN()
+		}
+	}
+	slices.SortFunc(rows, func(a, b schemas.Trial) int { return cmp.Compare(a.Trial, b.Trial) })
+	return columnar.Write(m.Out, schemas.Trials, rows)
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,7 +9,6 @@ import (
 
 	"neurovenn/features/counts"
 	"neurovenn/ingest"
-	"neurovenn/internal/parallel"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )
@@ -19,35 +19,38 @@ const (
 	presenceBin = 60 * recording.Second
 )
 
-// measuredColumn is a column of the units table that filters can ask for, although no file need have it.
-type measuredColumn struct {
+const selectivity = "selectivity"
+
+// measuredColumns are those of the units table that filters can ask for, although no file need have them.
+var measuredColumns = []struct {
 	name  string
 	own   []string // the names of a sorter's own figure, in any letter case
 	field func(*schemas.Unit) *float64
-}
-
-const selectivity = "selectivity"
-
-func measuredColumns() []measuredColumn {
-	return []measuredColumn{
-		{"isi_violations", []string{"isi_violations", "isi_violations_ratio"}, func(u *schemas.Unit) *float64 { return &u.ISIViolations }},
-		{"presence_ratio", []string{"presence_ratio"}, func(u *schemas.Unit) *float64 { return &u.PresenceRatio }},
-		{"snr", []string{"snr"}, func(u *schemas.Unit) *float64 { return &u.SNR }},
-		{"rate", nil, func(u *schemas.Unit) *float64 { return &u.Rate }},
-		{selectivity, nil, func(u *schemas.Unit) *float64 { return &u.Selectivity }},
-	}
+}{
+	{"isi_violations", []string{"isi_violations", "isi_violations_ratio"}, func(u *schemas.Unit) *float64 { return &u.ISIViolations }},
+	{"presence_ratio", []string{"presence_ratio"}, func(u *schemas.Unit) *float64 { return &u.PresenceRatio }},
+	{"snr", []string{"snr"}, func(u *schemas.Unit) *float64 { return &u.SNR }},
+	{"rate", nil, func(u *schemas.Unit) *float64 { return &u.Rate }},
+	{selectivity, nil, func(u *schemas.Unit) *float64 { return &u.Selectivity }},
 }
 
 // sorting is what a unit's spike times say of its isolation.
 type sorting struct {
-	violations int     // intervals shorter than the refractory period
-	present    []int64 // the bins in which it fires
+	span       recording.Span // first spike to last
+	observed   int            // spikes while the unit was observed
+	violations int            // intervals shorter than the refractory period
+	present    []int64        // the bins in which it fires
 }
 
-func newSorting(spikes []recording.Time) (s sorting) {
-	last := spikes[0]
-	for _, t := range spikes[1:] {
-		s.violations, last = s.violations-int((t-last-refractory)>>63), t
+func newSorting(rec *recording.Recording, unit *recording.Unit, spikes []recording.Time) sorting {
+	s := sorting{span: recording.Span{Start: spikes[0], End: spikes[len(spikes)-1]}}
+	for _, span := range rec.ObservedWithin(unit, recording.Span{Start: s.span.Start, End: s.span.End + 1}) {
+		s.observed += len(counts.Within(spikes, span))
+	}
+	for i := 1; i < len(spikes); i++ {
+		if spikes[i]-spikes[i-1] < refractory {
+			s.violations++
+		}
 	}
 	for len(spikes) > 0 {
 		bin := int64(math.Floor(float64(spikes[0]) / float64(presenceBin)))
@@ -56,11 +59,12 @@ func newSorting(spikes []recording.Time) (s sorting) {
 	return s
 }
 
-// presence returns the proportion of the whole bins of some spans in which the unit fires.
-// The first and last spike of a recording fall a little short of its ends, so a bin may lack a twentieth.
-func (s sorting) presence(observed []recording.Span) float64 {
-	var bins, present int
+// rate fills in a unit's rate and sorting quality, over the spans in which it was observed.
+func (s sorting) rate(row *schemas.Unit, observed []recording.Span) {
+	seconds, bins, present := 0.0, 0, 0
 	for _, span := range observed {
+		seconds += span.Length().Seconds()
+		// The first and last spike of a recording fall a little short of its ends, so a bin may lack a twentieth.
 		first := int64(math.Ceil(float64(span.Start)/float64(presenceBin) - 0.05))
 		end := int64(math.Floor(float64(span.End)/float64(presenceBin) + 0.05))
 		if end > first {
@@ -69,38 +73,35 @@ func (s sorting) presence(observed []recording.Span) float64 {
 			bins, present = bins+int(end-first), present+to-from
 		}
 	}
-	return float64(present) / float64(bins)
+	row.Rate, row.PresenceRatio, row.SNR = float64(s.observed)/cmp.Or(seconds, math.NaN()), float64(present)/float64(bins), math.NaN()
+	// Each spike opens two refractory periods, into which others fall at the contaminating rate.
+	if row.ISIViolations = math.NaN(); row.Rate > 0 {
+		row.ISIViolations = float64(s.violations) / (2 * refractory.Seconds() * float64(row.Spikes)) / row.Rate
+	}
 }
 
 // rateUnits fills in each unit's rate and sorting quality, and returns those of the file's own columns that do not go into them.
-func (a *measurement) rateUnits() []recording.Column {
-	all := a.span()
-	for i := range a.units {
-		unit, observed, seconds := &a.units[i], a.rec.ObservedWithin(&a.rec.Units[i], all), 0.0
-		for _, span := range observed {
-			seconds += span.Length().Seconds()
-		}
-		if seconds == 0 {
-			seconds = math.NaN()
-		}
-		row := &unit.row
-		row.Rate, row.PresenceRatio, row.SNR = float64(unit.observedSpikes)/seconds, unit.presence(observed), math.NaN()
-		// Each spike opens two refractory periods, into which others fall at the contaminating rate.
-		if row.ISIViolations = math.NaN(); row.Rate > 0 {
-			row.ISIViolations = float64(unit.violations) / (2 * refractory.Seconds() * float64(row.Spikes)) / row.Rate
+func (m *measurement) rateUnits() []recording.Column {
+	all := recording.Span{Start: math.MaxInt64, End: math.MinInt64} // from the recording's first spike to its last
+	for u, s := range m.sortings {
+		if m.units[u].Spikes > 0 {
+			all = all.Hull(s.span)
 		}
 	}
-	own := slices.Clone(a.rec.Columns)
-	for _, m := range measuredColumns() {
-		for _, name := range m.own {
+	for u, s := range m.sortings {
+		s.rate(&m.units[u], m.rec.ObservedWithin(&m.rec.Units[u], all))
+	}
+	own := slices.Clone(m.rec.Columns)
+	for _, measured := range measuredColumns {
+		for _, name := range measured.own {
 			at := slices.IndexFunc(own, func(c recording.Column) bool { return c.Numbers != nil && strings.EqualFold(c.Name, name) })
 			if at < 0 {
 				continue
 			}
-			for i, x := range own[at].Numbers {
-				*m.field(&a.units[i].row) = x
+			for u, x := range own[at].Numbers {
+				*measured.field(&m.units[u]) = x
 			}
-			if own[at].Name == m.name {
+			if own[at].Name == measured.name {
 				own = slices.Delete(own, at, at+1)
 			}
 			break
@@ -111,49 +112,39 @@ func (a *measurement) rateUnits() []recording.Column {
 
 func (j *Job) reading() ingest.Options {
 	o := j.Reading
-	for _, m := range measuredColumns() {
-		o.Measured = append(slices.Clip(o.Measured), m.name)
+	for _, measured := range measuredColumns {
+		o.Measured = append(slices.Clip(o.Measured), measured.name)
 	}
 	return o
 }
 
 // filterUnits applies the filters on measured columns, which takes a pass of its own over the units.
-func (j *Job) filterUnits(ctx context.Context, source *ingest.Checked) (err error) {
-	wanted := source.Waiting()
-	if len(wanted) == 0 {
+func (j *Job) filterUnits(ctx context.Context, source *ingest.Checked) error {
+	if len(source.Waiting()) == 0 {
 		return nil
 	}
-	rec := source.Recording()
-	a := &measurement{Job: j, source: source, rec: rec, units: make([]unitSummary, len(rec.Units))}
-	if slices.Contains(wanted, selectivity) || rec.Counted {
-		if a.design, err = j.design(rec); err != nil {
-			return Fault{err}
-		}
+	bySelectivity := slices.Contains(source.Waiting(), selectivity)
+	m, err := j.newMeasurement(source, bySelectivity)
+	if err == nil {
+		err = m.share(ctx, len(m.units), func(t *thread, u int) error {
+			j.Progress(0)
+			_, err := t.analyze(u)
+			return err
+		})
 	}
-	threads := a.threads()
-	if err := parallel.For(ctx, len(a.units), j.Threads, func(worker, u int) error {
-		j.Progress(0)
-		if _, err := threads(worker).analyze(u); err != nil {
-			return Fault{err}
-		}
-		return nil
-	}); err != nil {
+	if err != nil {
 		return err
 	}
-	a.rateUnits()
-	var columns []recording.Column
-	for _, m := range measuredColumns() {
-		c := recording.Column{Name: m.name}
-		for i := range a.units {
-			c.Numbers = append(c.Numbers, *m.field(&a.units[i].row))
+	m.rateUnits()
+	columns := make([]recording.Column, len(measuredColumns))
+	for i, measured := range measuredColumns {
+		columns[i].Name = measured.name
+		for u := range m.units {
+			columns[i].Numbers = append(columns[i].Numbers, *measured.field(&m.units[u]))
 		}
-		columns = append(columns, c)
 	}
-	if slices.Contains(wanted, selectivity) {
+	if bySelectivity {
 		source.Note("the units were chosen by their selectivity, so their p-values and the proportion of concept cells are biased")
 	}
-	if err := source.Filter(columns); err != nil {
-		return Fault{err}
-	}
-	return nil
+	return Fault(source.Filter(columns))
 }

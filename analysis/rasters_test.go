@@ -26,8 +26,8 @@ func measured(t *testing.T, bursts ...int) columnar.Folder {
 			}
 		}
 	}
-	job := Job{Reading: ingest.Options{Name: "r"}, Testing: response.DefaultOptions(), Out: columnar.Dir{Path: t.TempDir()}, Progress: func(float64) {}}
-	if _, err := job.Source(t.Context(), data); err != nil {
+	job := Job{Data: data, Reading: ingest.Options{Name: "r"}, Testing: response.DefaultOptions(), Out: columnar.Dir{Path: t.TempDir()}, Progress: func(float64) {}}
+	if _, err := job.Measure(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	return job.Out

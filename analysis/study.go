@@ -1,8 +1,8 @@
 // Package analysis holds the steps that Analyze and the program both run.
 //
 // A [Job] does all the work that needs only one recording. Whatever compares recordings
-// (copies, pools, pictures, repeated neurons) is decided afterwards, by [Rules], so it does
-// not matter where or when each was read. A [Study] then takes them through the stages.
+// (copies, pools, pictures, repeated neurons) is decided afterwards, so it does not matter
+// where or when each was read. [Study.Run] does that, and takes them through the stages.
 package analysis
 
 import (
@@ -20,6 +20,8 @@ import (
 	"neurovenn/features/population"
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/parallel"
+	"neurovenn/option"
 	"neurovenn/schemas"
 )
 
@@ -34,39 +36,62 @@ const (
 // FailedPool is the verdict on a pool that could not be analysed, while others could.
 const FailedPool = "failed"
 
+// Output is where a study's tables go.
+type Output interface {
+	// Stage calls write with the folder that has the earlier stages' tables, unless it has those of this stage too.
+	Stage(name string, write func(columnar.Folder) error) error
+	// Share gives that folder a recording's own file.
+	Share(from columnar.Piece, as string) error
+}
+
 // Study runs the stages. Each reads only the tables of those before it, so running them
 // one by one gives the same tables as running them together, which fits each model once.
 type Study struct {
-	Recordings []Recording                                // for Ingest, once they are decided
-	Share      func(from columnar.Piece, as string) error // gives the folder a recording's own file, for Ingest
-	Testing    response.Options                           // by which responses were called
+	Recordings []*Recording     // for Ingest, in order of name
+	Pool       pool.Pooling     // likewise
+	Angles     bool             // the labels are directions of motion
+	Testing    response.Options // by which responses were called
 	Options    pool.Options
 	Pairs      *groups.Pairs // to compare in Intersect; may be nil
 	Decoding   decode.Options
+	Spell      option.Speller // words the options that a recording's message names
 
+	// What has been read from the tables.
+	rows      []schemas.Recording
 	pools     []*pooled
 	latencies map[pool.Key][]float64
 	decided   bool
 }
 
-// Run adds the tables of one stage to a folder that has those of the earlier ones.
-func (s *Study) Run(ctx context.Context, stage string, folder columnar.Folder) error {
-	if stage == Ingest {
-		return s.join(ctx, folder)
+// pooled is a pool, with what the stages have learnt of it so far.
+type pooled struct {
+	*pool.Pool
+	neurons *pool.Neurons // behind its units
+	model   *population.Model
+	found   *findings.Analysis
+	fault   error // why it could not be analysed
+}
+
+// Run gives out the tables of the stages. By the time that it asks for those of Ingest, each recording has its final status.
+func (s *Study) Run(ctx context.Context, out Output, stages ...string) error {
+	s.compare()
+	for _, stage := range stages {
+		err := out.Stage(stage, func(folder columnar.Folder) error {
+			switch stage {
+			case Ingest:
+				return s.join(ctx, folder, out)
+			case Intersect:
+				return s.intersect(ctx, folder)
+			case Recover:
+				return s.recover(ctx, folder)
+			}
+			return s.decode(ctx, folder)
+		})
+		if err != nil {
+			return err
+		}
 	}
-	if err := s.read(ctx, folder, nil); err != nil {
-		return err
-	}
-	if stage == Decode {
-		return s.decode(ctx, folder)
-	}
-	if err := s.fit(ctx, folder); err != nil {
-		return err
-	}
-	if stage == Intersect {
-		return s.intersect(ctx, folder)
-	}
-	return s.recover(ctx, folder)
+	return nil
 }
 
 // Faults yields each pool that could not be analysed, with the reason.
@@ -78,21 +103,82 @@ func (s *Study) Faults(yield func(pool string, fault error) bool) {
 	}
 }
 
+// ReadPools gathers each pool's units from the ingest tables, in order of name.
+func ReadPools(ctx context.Context, in columnar.Folder) (pools []*pool.Pool, err error) {
+	var s Study
+	err = s.read(ctx, in, nil)
+	for _, p := range s.pools {
+		pools = append(pools, p.Pool)
+	}
+	return pools, err
+}
+
+// read takes the pools from a folder's ingest tables, unless the study has them. While those are written, the units are given.
+func (s *Study) read(ctx context.Context, in columnar.Folder, units []schemas.Unit) (err error) {
+	if s.pools != nil {
+		return nil
+	}
+	if s.rows, err = columnar.Read(ctx, in, schemas.Recordings); err == nil && units == nil {
+		units, err = columnar.Read(ctx, in, schemas.Units)
+	}
+	var b pool.Builder
+	for _, r := range s.rows {
+		if r.Status.Used() {
+			misaligned := !math.IsNaN(r.OnsetLag)
+			b.AddRecording(r.Pool, pool.Recording{Name: r.Recording, Subject: r.Subject, SmallestP: r.SmallestP, Misaligned: misaligned})
+		}
+	}
+	trials := schemas.Trials.Only("recording", "concept")
+	err = cmp.Or(err, columnar.Each(ctx, in, trials, func(t *schemas.Trial) { b.AddTrial(t.Recording, t.Concept) }))
+	for _, u := range units {
+		b.AddUnit(u.Recording, pool.Unit{Index: u.Unit, Area: u.Area, Electrode: u.Electrode, Train: u.Train, Listed: u.ListedNeuron})
+	}
+	s.latencies = map[pool.Key][]float64{}
+	responses := schemas.Responses.Only("recording", "unit", "concept", "z", "rate", "baseline_rate", "responsive", "latency")
+	err = cmp.Or(err, columnar.Each(ctx, in, responses, func(r *schemas.Response) {
+		key := pool.Key{Recording: r.Recording, Unit: r.Unit}
+		if b.AddResponse(key, r.Concept, r.Z, r.Rate, r.BaselineRate, r.Responsive); !math.IsNaN(r.Latency) {
+			s.latencies[key] = append(s.latencies[key], r.Latency)
+		}
+	}))
+	if err != nil {
+		return err
+	}
+	pools, err := b.Pools()
+	for _, p := range pools {
+		s.pools = append(s.pools, &pooled{Pool: p})
+	}
+	return err
+}
+
+// eachPool visits the pools side by side, each with its neurons, and with cores in proportion to its units.
+func (s *Study) eachPool(ctx context.Context, visit func(p *pooled, options pool.Options)) error {
+	units := 1
+	for _, p := range s.pools {
+		units += len(p.Units)
+	}
+	return parallel.Each(ctx, len(s.pools), s.Options.Jobs, func(_, i int) {
+		p, options := s.pools[i], s.Options
+		if options.Jobs = 1 + parallel.Workers(options.Jobs)*len(p.Units)/units; p.neurons == nil {
+			p.neurons = p.Neurons(pool.Defaults(), options.Jobs)
+		}
+		visit(p, options)
+	})
+}
+
 // fit analyses every pool once, whatever becomes of the others. It fails only if all of them do.
 func (s *Study) fit(ctx context.Context, in columnar.Folder) error {
+	if err := s.read(ctx, in, nil); err != nil || s.analysed() != nil {
+		return err
+	}
 	if len(s.pools) == 0 {
 		return errors.New("the tables hold no usable recording")
-	}
-	if s.analysed() != nil {
-		return nil
 	}
 	if err := s.shuffle(ctx, in); err != nil {
 		return err
 	}
-	err := s.eachPool(ctx, func(p *pooled, jobs int) {
-		options := s.Options
-		options.Jobs = jobs
-		if p.model, p.fault = population.FitNeurons(ctx, p.Pool, p.neurons(jobs), options); p.fault == nil {
+	err := s.eachPool(ctx, func(p *pooled, options pool.Options) {
+		if p.model, p.fault = population.FitNeurons(ctx, p.Pool, p.neurons, options); p.fault == nil {
 			p.found, p.fault = findings.Analyse(ctx, p.model, options)
 		}
 	})
@@ -112,20 +198,11 @@ func (s *Study) analysed() (pools []*pooled) {
 	return pools
 }
 
-// intersect writes the intersections, associations, sparseness and similarities of each pool, and the areas and groups.
-func (s *Study) intersect(ctx context.Context, folder columnar.Folder) error {
-	if err := cmp.Or(s.writeGroups(ctx, folder), s.writeSimilarities(folder), s.decide(ctx, folder)); err != nil {
-		return err
-	}
-	var all []tables.Overlaps
-	for _, p := range s.analysed() {
-		all = append(all, tables.Overlaps{Pool: p.Pool, Analysis: p.found})
-	}
-	return tables.WriteOverlaps(folder, s.Options.MaxOrder(), all)
-}
-
 // recover writes the diagram of each pool.
 func (s *Study) recover(ctx context.Context, folder columnar.Folder) error {
+	if err := s.fit(ctx, folder); err != nil {
+		return err
+	}
 	if err := s.decide(ctx, folder); err != nil {
 		return err
 	}

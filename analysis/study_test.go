@@ -44,6 +44,11 @@ func ingested(t *testing.T) *columnar.Memory {
 	return folder
 }
 
+// InMemory is an Output that makes every stage.
+type InMemory struct{ *columnar.Memory }
+
+func (m InMemory) Stage(_ string, write func(columnar.Folder) error) error { return write(m.Memory) }
+
 func must(t *testing.T, errs ...error) {
 	t.Helper()
 	if err := errors.Join(errs...); err != nil {
@@ -65,14 +70,13 @@ func TestOnePoolsTroubleDoesNotStopAnother(t *testing.T) {
 		return r.Recording+r.Concept == "a1c6" || r.Recording+r.Concept == "a2c7"
 	}
 	must(t, columnar.Write(folder, schemas.Responses, slices.DeleteFunc(rows(t, folder, schemas.Responses), unseen)))
-	must(t, s.Run(t.Context(), Intersect, folder))
-	must(t, s.Run(t.Context(), Recover, folder))
+	must(t, s.Run(t.Context(), InMemory{folder}, Intersect, Recover))
 	pools, regions := rows(t, folder, schemas.Pools), rows(t, folder, schemas.Regions)
 	if pools[0].Verdict != FailedPool || pools[0].Message == "" || len(maps.Collect(s.Faults)) != 1 ||
 		regions[0].Pool != "b" || regions[0].Label != "c0 + c1" {
 		t.Errorf("got %+v and %+v", pools, regions)
 	}
-	if s = (Study{Options: pool.Options{Method: "none"}}); s.Run(t.Context(), Recover, folder) == nil {
+	if s = (Study{Options: pool.Options{Method: "none"}}); s.Run(t.Context(), InMemory{folder}, Recover) == nil {
 		t.Error("no pool could be analysed, yet that is no error")
 	}
 }

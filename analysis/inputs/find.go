@@ -146,15 +146,15 @@ func seemsUnmounted(link string) bool {
 func commonFolder(folders []string) string {
 	common := folders[0]
 	for _, folder := range folders[1:] {
-		for below(common, folder) == "" {
+		for Below(common, folder) == "" {
 			common = filepath.Dir(common)
 		}
 	}
 	return common
 }
 
-// below returns path relative to root, or "" if it lies elsewhere.
-func below(root, path string) string {
+// Below returns path relative to root, or "" if it lies elsewhere.
+func Below(root, path string) string {
 	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
 		return rel
 	}
@@ -164,7 +164,7 @@ func below(root, path string) string {
 func name(paths []string, root string) ([]File, error) {
 	files := make([]File, len(paths))
 	for i, path := range paths {
-		rel := below(root, path)
+		rel := Below(root, path)
 		if rel == "" || rel == "." {
 			return nil, option.Errorf("%s is not below %s %s", path, option.Name("Root"), root)
 		}

@@ -50,7 +50,7 @@ func (s *search) unreadSessions(root string, trialLists []string) (unread []stri
 		}
 		sorted := slices.ContainsFunc(files, sortedSpikes.MatchString)
 		switch {
-		case outermost == "" || isRecording[folder] || below(root, folder) == "":
+		case outermost == "" || isRecording[folder] || Below(root, folder) == "":
 		case session != "":
 			unread = append(unread, session)
 		case alike[unnumbered(outermost)] && (sorted || slices.ContainsFunc(files, anySpikes.MatchString)),

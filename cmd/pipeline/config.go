@@ -4,14 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"neurovenn/cmd/pipeline/internal/settings"
 )
@@ -19,7 +23,7 @@ import (
 // applyFile sets from a TOML file each flag that the command line left alone, and
 // returns its sections. One file serves all commands, so a key is skipped if it is among others.
 func applyFile(path string, flags *pflag.FlagSet, others []string) (sections []settings.Section, err error) {
-	top, tables, err := settings.ReadFile(path)
+	top, tables, err := readSettings(path)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +49,7 @@ func applyFile(path string, flags *pflag.FlagSet, others []string) (sections []s
 }
 
 // newSection leaves out the choices that the command line makes, since that wins.
-func newSection(values settings.Values, commandLine *pflag.FlagSet, folder string) (s settings.Section, err error) {
+func newSection(values typedValues, commandLine *pflag.FlagSet, folder string) (s settings.Section, err error) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	layoutFlags(flags, &s.Layout)
 	taskFlag(flags, &s.Layout)
@@ -100,4 +104,71 @@ func flagNames(cmd *cobra.Command) (names []string) {
 		names = append(names, flagNames(sub)...)
 	}
 	return names
+}
+
+const maxSettingsBytes = 1 << 20
+
+// typedValues holds each setting's values, as they would be typed after its flag.
+type typedValues map[string][]string
+
+// readSettings returns the settings at the top of a TOML file, and those of each [[input]] section.
+func readSettings(path string) (top typedValues, sections []typedValues, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, errors.Unwrap(err)
+	}
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSettingsBytes+1))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, nil, err
+	}
+	if len(text) > maxSettingsBytes {
+		return nil, nil, errors.New("larger than 1 MiB, so not a settings file")
+	}
+	var document map[string]any // TOML's values have no common type
+	if err := toml.Unmarshal(text, &document); err != nil {
+		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := at.Position()
+			return nil, nil, fmt.Errorf("line %d: %w (text needs quotes, as in window = \"0.2:1\")", line, err)
+		}
+		return nil, nil, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(document)) {
+		items, _ := document[key].([]any)
+		for _, item := range items {
+			if table, ok := item.(map[string]any); ok && strings.EqualFold(key, "input") {
+				section, err := typed(table)
+				if err != nil {
+					return nil, nil, err
+				}
+				sections = append(sections, section)
+				delete(document, key)
+			}
+		}
+	}
+	top, err = typed(document)
+	return top, sections, err
+}
+
+func typed(table map[string]any) (typedValues, error) {
+	values := typedValues{}
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		name := strings.ReplaceAll(strings.ToLower(strings.TrimLeft(key, "-")), "_", "-")
+		if _, twice := values[name]; twice {
+			return nil, fmt.Errorf("%s is set twice", name)
+		}
+		items, isList := table[key].([]any)
+		if !isList {
+			items = []any{table[key]}
+		}
+		values[name] = nil
+		for _, item := range items {
+			switch item.(type) {
+			case string, bool, int64, float64, toml.LocalDate:
+				values[name] = append(values[name], fmt.Sprint(item))
+			default:
+				return nil, fmt.Errorf("%s must be text, a number or a list of them; the file has no [sections] but [[input]]", key)
+			}
+		}
+	}
+	return values, nil
 }

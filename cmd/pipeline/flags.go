@@ -33,7 +33,7 @@ func outFlag(cmd *cobra.Command, out *string, usage string) {
 // readingFlags are those of every command that starts from recordings.
 func readingFlags(flags *pflag.FlagSet, r *stage.Request) {
 	flags.Var((*pathValue)(&r.Root), "root", "folder that recordings are named from (default: the one common to all inputs)")
-	layoutFlags(flags, &r.Settings.Common().Layout)
+	layoutFlags(flags, &r.Settings.Reading().Layout)
 	flags.DurationVar(&r.Timeout, "timeout", worker.DefaultStall, "give up on a recording after this long without progress")
 	forgetFlag(flags, &r.ForgetStale)
 }

@@ -24,7 +24,7 @@ import (
 func inspectLibrary(t *testing.T, visit func(at token.Position, node ast.Node)) {
 	files := token.NewFileSet()
 	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && (entry.Name() == "testdata" || entry.Name() == ".tools") {
+		if err == nil && entry.IsDir() && (entry.Name() == "testdata" || entry.Name() == ".tools") {
 			return filepath.SkipDir
 		}
 		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") || filepath.Base(filepath.Dir(path)) == "pipeline" {

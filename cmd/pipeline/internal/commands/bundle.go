@@ -3,20 +3,26 @@ package commands
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow/go/v17/arrow"
+
 	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/store"
+	"neurovenn/export/private"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/parallel"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )
@@ -24,10 +30,8 @@ import (
 const manifestFile = "bundle.json"
 
 // bundleTables are all that a bundle may hold besides its recordings. Each has a part for each recording.
-func bundleTables() []schemas.Layout {
-	return []schemas.Layout{
-		schemas.Units.Layout, schemas.Trials.Layout, schemas.Counts.Layout, schemas.Responses.Layout, schemas.StimulusResponses.Layout,
-	}
+var bundleTables = []schemas.Layout{
+	schemas.Units.Layout, schemas.Trials.Layout, schemas.Counts.Layout, schemas.Responses.Layout, schemas.StimulusResponses.Layout,
 }
 
 func part(t schemas.Layout, code string) string { return t.File() + "/" + code + ".parquet" }
@@ -66,12 +70,6 @@ func checksum(manifest []byte) string {
 	return stage.Digest(string(compact))
 }
 
-// isBundle reports whether a folder holds a bundle.
-func isBundle(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, manifestFile))
-	return err == nil
-}
-
 var validCode = regexp.MustCompile(`^[\w-]+$`)
 
 // openBundle reads a bundle's manifest, and checks that its files are whole.
@@ -102,14 +100,14 @@ func openBundle(ctx context.Context, dir string) (b *bundle, err error) {
 	return b, nil
 }
 
-// Import makes one of the bundle's recordings an entry of an output folder's cache, under a name.
-func (b *bundle) Import(ctx context.Context, i int, name string, d *stage.Draft) (*store.Entry, error) {
+// entry makes one of the bundle's recordings an entry of an output folder's cache, under a name.
+func (b *bundle) entry(ctx context.Context, d *stage.Draft, i int, name string) (*store.Entry, error) {
 	draft, err := d.Dir.Draft()
 	if err != nil {
 		return nil, err
 	}
 	r, out := b.Recordings[i], d.Tables(draft, b.Settings.JSON())
-	for _, t := range bundleTables() {
+	for _, t := range bundleTables {
 		if _, added := schemas.Added(t.File()); added && b.Files[part(t, r.Code)] == "" {
 			continue
 		}
@@ -126,5 +124,74 @@ func (b *bundle) Import(ctx context.Context, i int, name string, d *stage.Draft)
 		result.Concepts = append(result.Concepts, recording.Concept{Name: c.Name, Image: c.Image, Transposed: c.Transposed})
 	}
 	result.Row.Recording, result.Row.Source = name, "an anonymous bundle"
-	return store.AddEntry(d.Dir, draft, store.Recipe{}, result)
+	return d.Dir.AddEntry(draft, store.Recipe{}, result)
+}
+
+func (b *bundle) add(k *key, input stage.Input) {
+	result, row := input.Result, input.Result.Row
+	row.Recording, row.Subject = k.recording(input), k.code(k.Subjects, "s", row.Subject)
+	row.Task, row.Message, row.Source = input.Task, "", ""
+	r := bundledRecording{Code: row.Recording, Task: row.Task, Numbered: result.Numbered, Areas: result.Areas}
+	r.Digest = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, result.Identity)))
+	for _, c := range result.Concepts {
+		r.Concepts = append(r.Concepts, concept{c.Name, c.Image, c.Transposed})
+	}
+	b.rows, b.Recordings = append(b.rows, row), append(b.Recordings, r)
+}
+
+func (b *bundle) write(ctx context.Context, k *key, inputs []stage.Input, out columnar.Dir, jobs int) error {
+	err := parallel.For(ctx, len(inputs), jobs, func(_, i int) error {
+		return writeRecording(ctx, k, inputs[i].Result.Tables(), b.Recordings[i].Code, out)
+	})
+	if err != nil {
+		return err
+	}
+	if err := columnar.Write(out, schemas.Recordings, b.rows); err != nil {
+		return err
+	}
+	listed, err := store.List(out.Path, schemas.FormatVersion)
+	if err != nil {
+		return err
+	}
+	manifest, err := json.Marshal(b)
+	b.Format, b.Files, b.Checksum = listed.Format, listed.Files, checksum(manifest)
+	return cmp.Or(err, store.WriteJSON(filepath.Join(out.Path, manifestFile), b))
+}
+
+// guessable is the most spikes whose times could be found by trying which give a train's digest.
+const guessable = 10
+
+// writeRecording turns all text into codes but what is named here, so a column that is added later leaks nothing.
+func writeRecording(ctx context.Context, k *key, in columnar.Dir, code string, out columnar.Folder) error {
+	first, plain := math.Inf(1), map[string]bool{}
+	err := columnar.Each(ctx, in, schemas.Trials.Only("onset"), func(t *schemas.Trial) { first = min(first, t.Onset) })
+	if err == nil {
+		err = columnar.Each(ctx, in, schemas.Units, func(u *schemas.Unit) { plain[u.Train] = u.Spikes > guessable })
+	}
+	change := func(column string, values arrow.Array) arrow.Array {
+		switch column {
+		case "concept", "area": // which plainNames has passed
+			return values
+		case "recording":
+			return columnar.MapText(values, func(string) string { return code })
+		case "source_id":
+			return columnar.MapText(values, func(string) string { return "" })
+		case "onset":
+			return columnar.MapNumbers(values, func(_ int, onset float64) float64 { return private.Onset(onset, first) })
+		case "raster_trials":
+			return columnar.Int32s(make([]int32, values.Len()))
+		}
+		return columnar.MapText(values, func(text string) string {
+			if column == "train" && plain[text] {
+				return text
+			}
+			return k.hide(text)
+		})
+	}
+	for _, t := range bundleTables {
+		if err == nil {
+			err = columnar.Copy(ctx, out, part(t, code), t.Arrow(), columnar.Piece{In: in, File: t.File(), Change: change})
+		}
+	}
+	return err
 }

@@ -10,13 +10,13 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/export/tables"
 	"neurovenn/features/compare"
 	"neurovenn/features/pool"
 	"neurovenn/internal/columnar"
-	"neurovenn/internal/english"
 	"neurovenn/option"
 	"neurovenn/recording"
 	"neurovenn/schemas"
@@ -36,31 +36,17 @@ func Compare(ctx context.Context, e *stage.Env, first, second, out string, s set
 	s.Before, s.After = before.Settings.Ingest, after.Settings.Ingest
 	return e.Publish(ctx, out, stage.CompareKind, []string{stage.Compare, stage.Report}, func(d *stage.Draft) error {
 		d.Now.Settings.Compare = &s
-		for _, c := range []*condition{before, after} {
-			input, err := stage.FileInput(ctx, c.Join(stage.ProvenanceFile))
-			if err != nil {
-				return err
-			}
-			d.Now.Inputs = append(d.Now.Inputs, input)
-		}
+		sums := d.AddFile(ctx, before.Join(stage.ProvenanceFile)) + d.AddFile(ctx, after.Join(stage.ProvenanceFile))
 		sayPaired(d, before, after, pools)
 		found, err := comparePools(ctx, d, before, after, pools)
 		if err != nil {
 			return err
 		}
 		sayChanges(d, found, len(pools) > 1)
-		var concepts, subjects []string
-		for _, p := range pools {
-			concepts = append(concepts, p.concepts...)
-			for _, r := range p.recordings {
-				subjects = append(subjects, r.Subject)
-			}
-		}
-		sayGroupChanges(d, found.Groups, found.Differences)
-		sayUnknownNames(d, s.Related, concepts, subjects)
-		if err := d.Do(stage.Compare, fmt.Sprint(d.Now.Inputs), func(out columnar.Dir) error { return found.Write(out) }); err != nil {
+		if err := d.Do(stage.Compare, sums, found.Write); err != nil {
 			return err
 		}
+		sayGroupChanges(d, found, pools)
 		return writeReport(ctx, d)
 	})
 }
@@ -80,14 +66,15 @@ func comparePools(ctx context.Context, d *stage.Draft, before, after *condition,
 		}
 		return 0, false
 	}
-	first, second := newCountsReader(ctx, before, number), newCountsReader(ctx, after, number)
-	defer first.stop()
-	defer second.stop()
+	first, stopFirst := before.counts(ctx, number)
+	second, stopSecond := after.counts(ctx, number)
+	defer stopFirst()
+	defer stopSecond()
 	bar := d.StartBar("Comparing")
 	defer bar.Stop()
 	for _, name := range slices.Sorted(maps.Keys(poolOf)) {
-		a, firstErr := first.of(name)
-		b, secondErr := second.of(name)
+		a, firstErr := first(name)
+		b, secondErr := second(name)
 		if err := errors.Join(firstErr, secondErr); err != nil {
 			return nil, err
 		}
@@ -119,75 +106,143 @@ func comparePools(ctx context.Context, d *stage.Draft, before, after *condition,
 	return found, nil
 }
 
-// countsReader hands out one condition's counts to a caller that asks in order of name.
-type countsReader struct {
-	next func() (tables.RecordingCounts, error, bool)
-	stop func()
-	held tables.RecordingCounts
-}
+type unitCounts = map[int][]compare.TrialCount
 
-func newCountsReader(ctx context.Context, c *condition, number tables.Numbering) *countsReader {
-	r := &countsReader{}
-	r.next, r.stop = iter.Pull2(tables.CountsByRecording(ctx, c.Tables(), number))
-	return r
-}
-
-// of returns nothing for a recording on which no unit was observed.
-func (r *countsReader) of(name string) (units map[int][]compare.TrialCount, err error) {
-	for more := true; more && err == nil && r.held.Recording < name; {
-		r.held, err, more = r.next()
-	}
-	if r.held.Recording == name {
-		units = r.held.Units
-	}
-	return units, err
-}
-
-func sayPaired(d *stage.Draft, before, after *condition, pools []*pairedPool) {
-	paired, all := 0, 0
-	for _, p := range pools {
-		paired += len(p.units)
-	}
-	for _, p := range slices.Concat(before.pools, after.pools) {
-		all += len(p.Units)
-	}
-	text := english.Grouped(paired) + " in both conditions"
-	if all > 2*paired {
-		text += fmt.Sprintf("; %s in only one, left out", english.Grouped(all-2*paired))
-	}
-	d.Say("Units", "%s", text)
-}
-
-func sayChanges(d *stage.Draft, found *tables.ChangeTables, namePools bool) {
-	kinds := map[compare.ChangeKind]int{}
-	for _, c := range found.Units {
-		kinds[compare.ChangeKind(c.Change)]++
-	}
-	d.Say("Responses", "%s tested: %d joined an assembly, %d left one, %d strengthened, %d weakened", english.Grouped(len(found.Units)),
-		kinds[compare.Joined], kinds[compare.Left], kinds[compare.Strengthened], kinds[compare.Weakened])
-	in := func(pool string) string {
-		if namePools {
-			return " in " + pool
+// counts hands out each recording's counts to a caller that asks in order of name. One on which no unit was observed has none.
+func (c *condition) counts(ctx context.Context, number tables.Numbering) (of func(string) (unitCounts, error), stop func()) {
+	var held tables.RecordingCounts
+	next, stop := iter.Pull2(tables.CountsByRecording(ctx, c.Tables(), number))
+	return func(name string) (units unitCounts, err error) {
+		for more := true; more && err == nil && held.Recording < name; {
+			held, err, more = next()
 		}
-		return ""
+		if held.Recording == name {
+			units = held.Units
+		}
+		return units, err
+	}, stop
+}
+
+// condition is one side of a comparison: the ingest results in a folder.
+type condition struct {
+	stage.Results
+	pools []*pool.Pool
+}
+
+func openCondition(ctx context.Context, dir string) (c *condition, err error) {
+	c = &condition{}
+	if c.Results, err = stage.Open(dir, stage.StudyKind); err == nil {
+		err = c.Verify(stage.FilesOf(stage.Ingest)...)
 	}
-	if len(found.Families) > 0 {
-		shares := slices.DeleteFunc(slices.Clone(found.Families), func(c schemas.FamilyChange) bool { return !c.Changed })
-		slices.SortStableFunc(shares, func(a, b schemas.FamilyChange) int { return cmp.Compare(a.PValue, b.PValue) })
-		d.Say("Families", "%s tested: %d changed", english.Count(len(found.Families), "share"), len(shares))
-		for _, c := range shares[:min(len(shares), classesShown)] {
-			d.Say("", "%s in family %d %s from %.0f%% to %.0f%% (q = %.1g)%s",
-				c.Concept, c.Family, c.Change, 100*c.ShareBefore, 100*c.ShareAfter, c.QValue, in(c.Pool))
+	if err == nil {
+		c.pools, err = analysis.ReadPools(ctx, c.Tables())
+	}
+	return c, err
+}
+
+// pairedPool is the units that two conditions have in common, in one pool.
+type pairedPool struct {
+	name       string
+	concepts   []string         // of either condition
+	recordings []pool.Recording // of the first
+	keys       []pool.Key
+	units      []compare.Unit // parallel to keys, without their trials
+	comparison *compare.Comparison
+}
+
+// pair matches the units of two conditions, and refuses conditions whose
+// difference would be no change in the neurons.
+func pair(ctx context.Context, before, after *condition, s settings.Compare) ([]*pairedPool, error) {
+	if err := before.Settings.Test().Differences(after.Settings.Test()); err != nil {
+		return nil, fmt.Errorf("%s and %s were tested differently: %w", before.Folder, after.Folder, err)
+	}
+	folders := map[string]string{}
+	for _, input := range slices.Concat(before.Inputs, after.Inputs) {
+		if other := folders[input.Recording]; other != "" && input.LabelFolder != "" && other != input.LabelFolder {
+			return nil, option.Errorf("the labels of %s lie in %s in one condition and in %s in the other, "+
+				"so one name need not be one picture: say what each is with %s", input.Recording, other, input.LabelFolder, option.Name("ConceptMap"))
+		}
+		folders[input.Recording] = input.LabelFolder
+	}
+	var pools []*pairedPool
+	sameSpikes := map[string]bool{}
+	for _, a := range before.pools {
+		at, both := slices.BinarySearchFunc(after.pools, a.Name, func(p *pool.Pool, name string) int { return cmp.Compare(p.Name, name) })
+		if !both {
+			continue
+		}
+		p := pairPool(a, after.pools[at])
+		for i, u := range p.units {
+			if u.Before.Train != u.After.Train && !s.SameUnits {
+				return nil, option.Errorf("unit %d of %s has other spikes in %s than in %s, so it may be another neuron: "+
+					"choose both conditions from one file with %s, or say %s if the files list the same neurons in the same order",
+					p.keys[i].Unit, p.keys[i].Recording, after.Folder, before.Folder, option.Name("Trials"), option.Name("SameUnits"))
+			}
+			if u.Before.Train == u.After.Train && u.Before.Train != "" {
+				sameSpikes[p.keys[i].Recording] = true
+			}
+		}
+		if len(p.units) > 0 {
+			pools = append(pools, p)
 		}
 	}
-	changed := slices.DeleteFunc(slices.Clone(found.Overlaps), func(c schemas.OverlapChange) bool { return !c.Changed })
-	slices.SortStableFunc(changed, func(a, b schemas.OverlapChange) int { return cmp.Compare(a.PValue, b.PValue) })
-	d.Say("Overlaps", "%s tested: %d changed", english.Grouped(len(found.Overlaps)), len(changed))
-	for _, c := range changed[:min(len(changed), classesShown)] {
-		sizes := fmt.Sprintf("%.0f%% to %.0f%%", 100*c.OverlapBefore, 100*c.OverlapAfter)
-		if math.IsNaN(c.OverlapBefore + c.OverlapAfter) {
-			sizes = fmt.Sprintf("%.1f to %.1f neurons", c.SizeBefore, c.SizeAfter)
-		}
-		d.Say("", "%s + %s %s from %s (q = %.1g)%s", c.Concept1, c.Concept2, c.Change, sizes, c.QValue, in(c.Pool))
+	if len(pools) == 0 {
+		return nil, fmt.Errorf("%s and %s have no unit in common: their recordings must have the same names", before.Folder, after.Folder)
 	}
+	if !slices.ContainsFunc(pools, (*pairedPool).sharesConcept) {
+		return nil, option.Errorf("no unit saw one concept in both %s and %s, so there is nothing to compare: "+
+			"if the conditions label their trials differently, give both the same names with %s",
+			before.Folder, after.Folder, option.Name("ConceptMap"))
+	}
+	return pools, checkNoSharedTrials(ctx, before, after, sameSpikes)
+}
+
+// sharesConcept reports whether some unit saw a concept in both conditions.
+func (p *pairedPool) sharesConcept() bool {
+	return slices.ContainsFunc(p.units, func(u compare.Unit) bool {
+		return slices.ContainsFunc(u.Before.Seen, func(concept int) bool { return slices.Contains(u.After.Seen, concept) })
+	})
+}
+
+func pairPool(a, b *pool.Pool) *pairedPool {
+	p := &pairedPool{name: a.Name, recordings: a.Recordings, concepts: slices.Concat(a.Concepts, b.Concepts)}
+	slices.Sort(p.concepts)
+	p.concepts = slices.Compact(p.concepts)
+	a, b = a.Over(p.concepts), b.Over(p.concepts)
+	inB := map[pool.Key]int{}
+	for j := range b.Units {
+		inB[b.Key(j)] = j
+	}
+	for i, before := range a.Units {
+		if j, both := inB[a.Key(i)]; both {
+			p.keys = append(p.keys, a.Key(i))
+			p.units = append(p.units, compare.Unit{Before: compare.Condition{Unit: before}, After: compare.Condition{Unit: b.Units[j]}})
+		}
+	}
+	return p
+}
+
+func checkNoSharedTrials(ctx context.Context, before, after *condition, recordings map[string]bool) error {
+	first, firstErr := columnar.Read(ctx, before.Tables(), schemas.Trials)
+	second, secondErr := columnar.Read(ctx, after.Tables(), schemas.Trials)
+	if err := errors.Join(firstErr, secondErr); err != nil {
+		return err
+	}
+	name := func(t schemas.Trial) [2]string {
+		if math.IsNaN(t.Onset) { // of a count table
+			return [2]string{t.Recording, fmt.Sprint("numbered ", t.Trial)}
+		}
+		return [2]string{t.Recording, fmt.Sprintf("at %g s", t.Onset)}
+	}
+	used := map[[2]string]bool{}
+	for _, t := range first {
+		used[name(t)] = recordings[t.Recording]
+	}
+	for _, t := range second {
+		if used[name(t)] {
+			return option.Errorf("%s and %s both hold the trial of %s %s: give each condition trials of its own, with %s",
+				before.Folder, after.Folder, t.Recording, name(t)[1], option.Name("Trials"))
+		}
+	}
+	return nil
 }

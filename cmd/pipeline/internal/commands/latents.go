@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"text/tabwriter"
 
 	"neurovenn/analysis"
+	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
-	"neurovenn/cmd/pipeline/internal/worker"
 	"neurovenn/features/latent"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
@@ -19,65 +18,36 @@ import (
 	"neurovenn/schemas"
 )
 
-// LatentsRequest asks for the latent dynamics of recordings. Its Settings.Latents say how.
-type LatentsRequest struct {
-	stage.Request
-	Apply string // an output folder whose models are used in place of new ones
-}
-
-// Latents fits or applies models to each recording, and publishes the tables and their report.
-func Latents(ctx context.Context, e *stage.Env, r LatentsRequest) error {
-	if was, err := stage.Open(r.Apply); r.Apply != "" && err == nil { // before each recording takes its copy of the settings
-		r.Settings.Latents.Apply = was.Files[schemas.LatentModels.File()]
-	}
-	return r.With(ctx, e.Spell, func(tasks []*stage.Task) error { return r.publish(ctx, e, tasks) })
-}
-
-func (r LatentsRequest) publish(ctx context.Context, e *stage.Env, tasks []*stage.Task) error {
-	s := r.Settings.Latents
-	for _, t := range tasks {
-		t.Job.Latents = &worker.LatentJob{
-			Binning: s.Binning(), Seed: s.Seed, HeldOut: s.HeldOut, Kinds: distinct(s.Models), Dims: distinct(s.Dims), Steps: s.MaxSteps,
-		}
-	}
-	if r.Apply != "" {
-		if err := r.giveModels(ctx, tasks, e.Spell); err != nil {
+// Latents fits models to each recording, or applies those of the output folder apply, and publishes the tables and their report.
+func Latents(ctx context.Context, e *stage.Env, r stage.Request, apply string) (err error) {
+	var saved []schemas.LatentModel
+	if apply != "" {
+		if saved, err = savedModels(ctx, apply, r.Out, r.Settings.Latents); err != nil {
 			return err
 		}
 	}
-	return e.Publish(ctx, r.Out, stage.LatentsKind, []string{stage.Latents, stage.Report}, func(d *stage.Draft) error {
-		d.Now.Settings.Latents = s
-		if err := r.Read(ctx, d, tasks); err != nil {
-			return err
+	return r.With(ctx, e, func(tasks []*stage.Task) error {
+		if apply != "" {
+			giveModels(tasks, saved, e.Spell)
 		}
-		skipCopies(d.Now.Inputs)
-		if err := d.Judge(false); err != nil {
-			return err
-		}
-		err := d.Do(stage.Latents, d.Now.InputsKey(), func(out columnar.Dir) error { return joinLatents(ctx, out, d.Now.Inputs) })
-		if err != nil {
-			return err
-		}
-		sayLatents(d)
-		return writeReport(ctx, d)
+		return e.Publish(ctx, r.Out, stage.LatentsKind, []string{stage.Latents, stage.Report}, func(d *stage.Draft) error {
+			d.Now.Settings = r.Settings
+			if err := r.Read(ctx, d, tasks); err != nil {
+				return err
+			}
+			recordings := d.Recordings()
+			analysis.SkipCopies(recordings)
+			if err := d.Judge(recordings, false); err != nil {
+				return err
+			}
+			err := d.Do(stage.Latents, d.Now.InputsKey(), func(out columnar.Folder) error { return joinLatents(ctx, out, d.Now.Inputs) })
+			if err != nil {
+				return err
+			}
+			sayLatents(d)
+			return writeReport(ctx, d)
+		})
 	})
-}
-
-// distinct returns each value once, in order.
-func distinct[T cmp.Ordered](values []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
-}
-
-func skipCopies(inputs []stage.Input) {
-	originals := analysis.Originals{}
-	for i, input := range inputs {
-		if input.Result == nil {
-			continue
-		}
-		if reason, isCopy := originals.Add(input.Result.Identity, input.Recording); isCopy {
-			inputs[i].Status, inputs[i].Message = schemas.Duplicate, reason
-		}
-	}
 }
 
 // joinLatents puts the recordings' rows one after another.
@@ -101,38 +71,35 @@ func joinLatents(ctx context.Context, out columnar.Folder, inputs []stage.Input)
 	return cmp.Or(err, columnar.Write(out, schemas.LatentRecordings, rows))
 }
 
-// giveModels hands each task the saved models of the recording of its name. One
-// input may have any name, if the models are of one recording. Models and Dims,
-// if set, choose among the saved ones.
-func (r LatentsRequest) giveModels(ctx context.Context, tasks []*stage.Task, spell option.Speller) error {
-	s := r.Settings.Latents
-	was, err := stage.Open(r.Apply, stage.LatentsKind)
+// savedModels returns the models in dir, among which Models and Dims choose if they are set, and notes them in the settings.
+func savedModels(ctx context.Context, dir, out string, s *settings.Latents) ([]schemas.LatentModel, error) {
+	was, err := stage.Open(dir, stage.LatentsKind)
 	if err == nil {
 		err = was.Verify(schemas.LatentModels.File())
 	}
-	if err != nil {
-		return option.Errorf("%s: %w", option.Name("Apply"), err)
+	from, _ := os.Stat(dir)
+	switch to, _ := os.Stat(out); {
+	case err != nil:
+		return nil, option.Errorf("%s: %w", option.Name("Apply"), err)
+	case os.SameFile(from, to):
+		return nil, option.Errorf("%s %s would replace the fit that %s reads: choose another folder",
+			option.Name("Out"), out, option.Name("Apply"))
+	case was.Settings.Latents.Binning().Bin != s.Binning().Bin:
+		return nil, option.Errorf("%s is %g, but the models in %s have bins of %g s", option.Name("Bin"), s.Bin, dir, was.Settings.Latents.Bin)
 	}
-	from, _ := os.Stat(r.Apply)
-	if to, err := os.Stat(r.Out); err == nil && os.SameFile(from, to) {
-		return option.Errorf("%s %s would replace the fit that %s reads: choose another folder",
-			option.Name("Out"), r.Out, option.Name("Apply"))
-	}
-	if fitted := was.Settings.Latents; fitted.Binning().Bin != s.Binning().Bin {
-		return option.Errorf("%s is %g, but the models in %s have bins of %g s", option.Name("Bin"), s.Bin, r.Apply, fitted.Bin)
-	}
-	s.Apply = was.Files[schemas.LatentModels.File()]
+	s.Apply, s.HeldOut, s.MaxSteps = was.Files[schemas.LatentModels.File()], 0, 0 // the last two play no part
 	rows, err := columnar.Read(ctx, was.Tables(), schemas.LatentModels)
-	if err != nil {
-		return err
-	}
 	rows = slices.DeleteFunc(rows, func(m schemas.LatentModel) bool {
 		return s.Models != nil && !slices.Contains(s.Models, latent.Kind(m.Model)) || s.Dims != nil && !slices.Contains(s.Dims, m.Dims)
 	})
-	if len(rows) == 0 {
-		return option.Errorf("%s holds no model with this %s and %s: leave them out to apply all",
-			r.Apply, option.Name("Models"), option.Name("Dims"))
+	if err == nil && len(rows) == 0 {
+		err = option.Errorf("%s holds no model with this %s and %s: leave them out to apply all", dir, option.Name("Models"), option.Name("Dims"))
 	}
+	return rows, err
+}
+
+// giveModels hands each task the models of the recording of its name. One input may have any name, if the models are of one recording.
+func giveModels(tasks []*stage.Task, rows []schemas.LatentModel, spell option.Speller) {
 	saved := map[string][]schemas.LatentModel{}
 	for _, m := range rows {
 		saved[m.Recording] = append(saved[m.Recording], m)
@@ -141,13 +108,11 @@ func (r LatentsRequest) giveModels(ctx context.Context, tasks []*stage.Task, spe
 		saved[tasks[0].Recording] = rows
 	}
 	for _, t := range tasks {
-		if t.Job.Latents.Saved = saved[t.Recording]; t.Job.Latents.Saved == nil {
+		if t.Job.Saved = saved[t.Recording]; t.Job.Saved == nil {
 			t.Status = schemas.Failed
 			t.Message = fmt.Sprintf("no saved model has its name, as %q does; names are paths below %s", rows[0].Recording, spell("Root"))
 		}
 	}
-	s.HeldOut, s.MaxSteps = 0, 0 // they played no part
-	return nil
 }
 
 // sayLatents sums up the recordings, with each model's scores averaged over them.
@@ -169,13 +134,10 @@ func sayLatents(d *stage.Draft) {
 	if len(scored) > 1 {
 		d.Say("Scores", "the mean over %s", english.Count(len(scored), "recording"))
 	}
-	if len(scored) > 0 {
-		writeMeanScores(d, scores)
+	if len(scored) == 0 {
+		return
 	}
-}
-
-func writeMeanScores(text io.Writer, scores []schemas.LatentScore) {
-	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', tabwriter.AlignRight)
+	table := tabwriter.NewWriter(d, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "%-20s\tDims\tBits/spike\tOne step ahead\t\n", "Held out")
 	for len(scores) > 0 {
 		first, n, bits, ahead := scores[0], 0.0, 0.0, 0.0

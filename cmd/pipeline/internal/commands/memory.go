@@ -24,9 +24,9 @@ import (
 func Memory(ctx context.Context, e *stage.Env, dir string, s settings.Memory) error {
 	s.Jobs = e.Jobs
 	var loads []schemas.Load
-	err := e.Extend(ctx, dir, stage.Memory, withRegions(), func(d *stage.Draft) error {
+	err := e.Extend(ctx, dir, stage.Memory, withRegions, func(d *stage.Draft) error {
 		d.Now.Settings.Memory = &s
-		if err := d.Do(stage.Memory, "", func(out columnar.Dir) error { return remember(ctx, d, s, out) }); err != nil {
+		if err := d.Do(stage.Memory, "", func(out columnar.Folder) error { return remember(ctx, d, s, out) }); err != nil {
 			return err
 		}
 		loads = stage.Rows(d, schemas.Capacity)
@@ -44,34 +44,26 @@ func remember(ctx context.Context, d *stage.Draft, s settings.Memory, out column
 	if err != nil {
 		return err
 	}
-	memories, err := probe(ctx, d, pools, s)
-	if err == nil && s.Capacity {
-		memories.Capacity, err = measureCapacity(ctx, d.Env, s.Seed)
-	}
-	if err != nil {
-		return err
-	}
-	return memories.Write(out)
-}
-
-func probe(ctx context.Context, d *stage.Draft, pools []tables.PoolDiagram, s settings.Memory) (m tables.Memories, err error) {
+	var m tables.Memories
 	bar := d.StartBar("Recalling")
-	defer bar.Stop()
 	for _, pool := range pools {
 		concepts, report, err := probePool(ctx, pool, s)
 		if err != nil && !errors.Is(err, memory.ErrNoAssembly) {
-			return m, fmt.Errorf("pool %s: %w", pool.Pool, err)
+			bar.Stop()
+			return fmt.Errorf("pool %s: %w", pool.Pool, err)
 		}
 		m.Add(pool.Pool, concepts, report)
 		bar.Advance(1 / float64(len(pools)))
 	}
-	switch {
-	case len(m.Recall) > 0:
-		return m, nil
-	case s.Shared:
-		return m, option.Errorf("%s has no shared region and no family: leave out %s", d.Dir.Path, option.Name("Shared"))
+	switch bar.Stop(); {
+	case len(m.Recall) == 0 && s.Shared:
+		return option.Errorf("%s has no shared region and no family: leave out %s", d.Dir.Path, option.Name("Shared"))
+	case len(m.Recall) == 0:
+		return fmt.Errorf("%s: %w", d.Dir.Path, memory.ErrNoAssembly)
+	case s.Capacity:
+		m.Capacity, err = measureCapacity(ctx, d.Env, s.Seed)
 	}
-	return m, fmt.Errorf("%s: %w", d.Dir.Path, memory.ErrNoAssembly)
+	return cmp.Or(err, m.Write(out))
 }
 
 // probePool stores a pool's regions, or with Shared only those that are, and neurons drawn from its families.
@@ -141,10 +133,8 @@ func caveats(pools []schemas.Pool) (lines []string) {
 	return lines
 }
 
-// withRegions lists the kinds of results that may have a diagram.
-func withRegions() []stage.Kind {
-	return []stage.Kind{stage.StudyKind, stage.TableKind, stage.GraphKind}
-}
+// withRegions are the kinds of results that may have a diagram.
+var withRegions = []stage.Kind{stage.StudyKind, stage.TableKind, stage.GraphKind}
 
 // sayRecall sums up the tables of the memory stage.
 func sayRecall(d *stage.Draft) {
@@ -153,7 +143,17 @@ func sayRecall(d *stage.Draft) {
 		return
 	}
 	in := naming(pools[0].Pool, pools[len(pools)-1].Pool)
-	sayNetworks(d, concepts, pools)
+	network := english.Count(concepts[0].Network, "neuron")
+	if len(pools) > 1 {
+		network = "one for each pool with a concept cell"
+	}
+	if slices.ContainsFunc(concepts, func(c schemas.Recollection) bool { return c.Padded }) {
+		network += fmt.Sprintf("; silent neurons were added, so that the mean assembly is %g%%", 100*memory.PaddedSparseness)
+	}
+	d.Say("Network", "%s", network)
+	for _, caveat := range caveats(pools) {
+		d.Say("Note", "%s", caveat)
+	}
 
 	var lost, calls, merges []string
 	tested := 0
@@ -194,18 +194,4 @@ func sayRecall(d *stage.Draft) {
 	list("Not recalled", "concept", lost, schemas.Recall.Name)
 	list("Call up", "ordered pair", calls, schemas.RecallPairs.Name)
 	list("Merge", "pair", merges, schemas.RecallPairs.Name)
-}
-
-func sayNetworks(d *stage.Draft, concepts []schemas.Recollection, pools []schemas.Pool) {
-	text := english.Count(concepts[0].Network, "neuron")
-	if len(pools) > 1 {
-		text = "one for each pool with a concept cell"
-	}
-	if slices.ContainsFunc(concepts, func(c schemas.Recollection) bool { return c.Padded }) {
-		text += fmt.Sprintf("; silent neurons were added, so that the mean assembly is %g%%", 100*memory.PaddedSparseness)
-	}
-	d.Say("Network", "%s", text)
-	for _, caveat := range caveats(pools) {
-		d.Say("Note", "%s", caveat)
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -25,7 +26,8 @@ func Merge(ctx context.Context, e *stage.Env, parts []string, out string, s sett
 	if err != nil {
 		return err
 	}
-	return analyse(ctx, e, out, s, func(d *studyDraft) error { return d.merge(ctx, common, all, forgetStale) })
+	s.Ingest, s.Pool = common.Ingest, common.Pool
+	return ingestInto(ctx, e, out, s, false, func(d *stage.Draft) error { return adopt(ctx, d, all, forgetStale) })
 }
 
 // partInput is a recording of one part.
@@ -38,7 +40,7 @@ type partInput struct {
 
 // openPart returns the settings and the recordings of an output folder or a bundle.
 func openPart(ctx context.Context, part string) (s settings.Settings, inputs []partInput, err error) {
-	if !isBundle(part) {
+	if _, err := os.Stat(filepath.Join(part, manifestFile)); err != nil {
 		p, err := stage.Open(part, stage.StudyKind)
 		for _, input := range p.Inputs {
 			inputs = append(inputs, partInput{Input: input, part: part})
@@ -55,18 +57,6 @@ func openPart(ctx context.Context, part string) (s settings.Settings, inputs []p
 		inputs = append(inputs, partInput{input, part, b, i})
 	}
 	return b.Settings, inputs, err
-}
-
-// result puts the recording's result into the draft's cache.
-func (i partInput) result(ctx context.Context, d *studyDraft) (*store.Entry, error) {
-	if i.bundle != nil {
-		return i.bundle.Import(ctx, i.place, i.Recording, d.Draft)
-	}
-	entry, err := store.OpenWhole(i.part, i.Entry)
-	if err != nil {
-		return nil, fmt.Errorf("%s is not whole (%w): copy all of the folder, or ingest %s again", i.part, err, i.Recording)
-	}
-	return store.Adopt(d.Dir, entry)
 }
 
 // openParts returns the parts' common settings, and their recordings in order of name.
@@ -106,30 +96,31 @@ func openParts(ctx context.Context, parts []string, pooling pool.Pooling) (commo
 	return common, all, nil
 }
 
-// merge makes the parts' recordings those of the draft, and joins them.
-func (d *studyDraft) merge(ctx context.Context, common settings.Settings, all []partInput, forgetStale bool) error {
-	d.Now.Settings.Ingest = common.Ingest
+// adopt makes the parts' recordings those of a draft, and puts their results into its cache.
+func adopt(ctx context.Context, d *stage.Draft, all []partInput, forgetStale bool) error {
 	published := d.Was.Entries()
 	d.Now.Inputs = make([]stage.Input, len(all))
-	err := parallel.For(ctx, len(all), d.Jobs, func(_, i int) error {
-		input := &d.Now.Inputs[i]
-		*input = all[i].Input
-		if input.Read = !published[input.Entry]; input.Entry == "" && all[i].bundle == nil {
-			return nil
+	err := parallel.For(ctx, len(all), d.Jobs, func(_, i int) (err error) {
+		var entry *store.Entry
+		input := all[i]
+		if input.Read = !published[input.Entry]; input.bundle != nil {
+			entry, err = input.bundle.entry(ctx, d, input.place, input.Recording)
+		} else if input.Entry != "" {
+			if entry, err = store.OpenWhole(input.part, input.Entry); err != nil {
+				return fmt.Errorf("%s is not whole (%w): copy all of the folder, or ingest %s again", input.part, err, input.Recording)
+			}
+			entry, err = d.Dir.Adopt(entry)
 		}
-		entry, err := all[i].result(ctx, d)
-		if err == nil {
+		if entry != nil {
 			input.Use(entry)
 		}
+		d.Now.Inputs[i] = input.Input
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := d.KeepLastGood(ctx, forgetStale); err != nil {
-		return err
-	}
-	return d.join(ctx, common.Pool, false)
+	return d.KeepLastGood(ctx, forgetStale)
 }
 
 // partKind is the parts that were made with the same settings.
@@ -169,7 +160,7 @@ func unite(kinds []*partKind) (settings.Settings, error) {
 
 func (k *partKind) withoutLayouts() settings.Settings {
 	test := *k.settings.Ingest
-	test.Layout, test.Sections = settings.Layout{}, nil
+	test.Reading = settings.Reading{}
 	return settings.Settings{Ingest: &test, Pool: k.settings.Pool}
 }
 

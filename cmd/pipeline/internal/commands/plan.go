@@ -86,6 +86,6 @@ func Perturb(ctx context.Context, e *stage.Env, experiment echelon.Experiment, d
 		return nil
 	}
 	return store.Deliver(dir, "perturbation", func(draft string) error {
-		return columnar.Write(e.OwnTables(draft, "perturb", experiment), schemas.Perturbation, rows)
+		return columnar.Write(ownTables(e, draft, "perturb", experiment), schemas.Perturbation, rows)
 	})
 }

@@ -108,7 +108,7 @@ func readTruth(path string) (map[string]float64, error) {
 
 // onlyPool returns the one pool in dir.
 func onlyPool(ctx context.Context, dir string) (pool tables.PoolDiagram, in columnar.Folder, err error) {
-	was, err := stage.Open(dir, withRegions()...)
+	was, err := stage.Open(dir, withRegions...)
 	if err != nil {
 		return pool, nil, err
 	}

@@ -19,19 +19,8 @@ import (
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
-	"neurovenn/option"
 	"neurovenn/schemas"
 )
-
-// ScreenOptions are the choices of a screening.
-type ScreenOptions struct {
-	Pick     int // concepts for each recording
-	Format   figures.Format
-	Pictures string // a folder, or none
-}
-
-// Validate checks the options.
-func (o *ScreenOptions) Validate() error { return option.Within("Pick", o.Pick, 1, 1000) }
 
 // screening is one recording, and what was picked from it.
 type screening struct {
@@ -40,17 +29,14 @@ type screening struct {
 	picks []figures.Pick
 }
 
-// Screen screens the recordings of dir into out.
-func Screen(ctx context.Context, e *stage.Env, dir, out string, o ScreenOptions) error {
+// Screen picks concepts for each recording of dir, and draws its cells into out, with the pictures in a folder if one is named.
+func Screen(ctx context.Context, e *stage.Env, dir, out, folder string, pick int, format figures.Format) error {
 	was, err := stage.Open(dir, stage.StudyKind)
 	if err != nil {
 		return err
 	}
-	if err := was.Verify(was.Names()...); err != nil {
-		return err
-	}
-	gallery, err := openGallery(e, was.Inputs, o.Pictures)
-	if err != nil {
+	picturesOf, err := openGallery(ctx, e, was.Inputs, folder)
+	if err := cmp.Or(was.Verify(was.Names()...), err); err != nil {
 		return err
 	}
 	testing := was.Settings.Ingest.Testing()
@@ -75,30 +61,25 @@ func Screen(ctx context.Context, e *stage.Env, dir, out string, o ScreenOptions)
 	timing := figures.Timing{Baseline: testing.Baseline, Window: testing.Window, Bin: testing.Bin}
 	if err := parallel.Each(ctx, len(sheets), e.Jobs, func(_, i int) {
 		r := study.Recordings[i]
-		sheets[i] = choose(figures.Album{Recording: r, Timing: timing}, tests[r.Name], o.Pick)
+		sheets[i] = choose(figures.Album{Recording: r, Timing: timing}, tests[r.Name], pick)
 	}); err != nil {
 		return err
 	}
 	var found int
-	for i := range sheets {
-		s := &sheets[i]
-		if s.Pictures, err = gallery.of(ctx, s.Name, s.drawnPictures()); err != nil {
-			return err
-		}
-		found += len(s.Pictures)
-	}
-	if err := store.Deliver(out, "screen", func(draft string) error { return writeScreening(ctx, e, draft, sheets, o.Format) }); err != nil {
-		return err
-	}
 	var summary strings.Builder
-	for _, s := range sheets {
-		names := make([]string, len(s.picks))
-		for i, pick := range s.picks {
-			names[i] = pick.Concept
+	for i, s := range sheets {
+		sheets[i].Pictures = picturesOf(s.Name, s.drawnPictures())
+		found += len(sheets[i].Pictures)
+		var names []string
+		for _, pick := range s.picks {
+			names = append(names, pick.Concept)
 		}
 		fmt.Fprintf(&summary, "%s: %s\n  %s\n", label.Printable(s.Name), s.summary(), label.List(names, 20))
 	}
-	if found > 0 || o.Pictures != "" {
+	if err := store.Deliver(out, "screen", func(draft string) error { return writeScreening(ctx, e, draft, sheets, format) }); err != nil {
+		return err
+	}
+	if found > 0 || folder != "" {
 		fmt.Fprintf(&summary, "Found %s of the stimuli and concepts drawn.\n", english.Count(found, "picture"))
 	}
 	e.Info(fmt.Sprintf("%sWrote %s, and figures in a folder for each recording", &summary, filepath.Join(out, tableFile)),
@@ -179,13 +160,6 @@ func writeScreening(ctx context.Context, e *stage.Env, dir string, sheets []scre
 			})
 		}
 	}
-	if err := columnar.WriteSheet(filepath.Join(dir, tableFile), rows); err != nil {
-		return err
-	}
-	bar := e.StartBar("Drawing")
-	defer bar.Stop()
-	return parallel.For(ctx, len(tasks), e.Jobs, func(_, i int) error {
-		defer bar.Advance(1 / float64(len(tasks)))
-		return tasks[i]()
-	})
+	return cmp.Or(columnar.WriteSheet(filepath.Join(dir, tableFile), rows),
+		e.For(ctx, "Drawing", len(tasks), func(i int) error { return tasks[i]() }))
 }

@@ -1,7 +1,9 @@
 package commands
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,7 +18,6 @@ import (
 	"neurovenn/export/tables"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
-	"neurovenn/internal/parallel"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 	"neurovenn/simulate"
@@ -29,6 +30,12 @@ const (
 	studyRegions    = "regions.csv"
 	studyFamilies   = "families.csv"
 )
+
+// ownTables returns a folder for tables that no stage makes, with a command's valid options as their settings.
+func ownTables[Options any](e *stage.Env, dir, command string, options Options) columnar.Dir {
+	settings, _ := json.Marshal(map[string]Options{command: options}) // only NaN could fail
+	return e.Tables(dir, string(settings))
+}
 
 // The kinds of simulation, as their deliveries are named.
 const (
@@ -55,7 +62,12 @@ func SimulateStudy(ctx context.Context, e *stage.Env, study simulate.Study, out 
 		return err
 	}
 	err = deliverSimulation(out, studySimulation, func(draft string) error {
-		names, err := record(ctx, e, cohort, filepath.Join(draft, studyRecordings))
+		names := make([]string, len(cohort.Members))
+		err := cmp.Or(os.Mkdir(filepath.Join(draft, studyRecordings), 0o777), e.For(ctx, "Simulating", len(names), func(r int) error {
+			recorded := cohort.Record(r)
+			names[r] = recorded.Name
+			return recorded.WriteNWB(filepath.Join(draft, studyRecordings, recorded.Name+".nwb"))
+		}))
 		if err != nil {
 			return err
 		}
@@ -75,22 +87,6 @@ func SimulateStudy(ctx context.Context, e *stage.Env, study simulate.Study, out 
 		english.Count(len(cohort.Members), "recording"), english.Count(study.Units, "unit"),
 		filepath.Join(out, studyRecordings), truth, file), "out", out)
 	return nil
-}
-
-// record writes each recording as NWB, and returns their names.
-func record(ctx context.Context, e *stage.Env, cohort *simulate.Cohort, folder string) ([]string, error) {
-	if err := os.Mkdir(folder, 0o777); err != nil {
-		return nil, err
-	}
-	bar := e.StartBar("Simulating")
-	defer bar.Stop()
-	names := make([]string, len(cohort.Members))
-	return names, parallel.For(ctx, len(names), e.Jobs, func(_, r int) error {
-		defer bar.Advance(1 / float64(len(names)))
-		recorded := cohort.Record(r)
-		names[r] = recorded.Name
-		return recorded.WriteNWB(filepath.Join(folder, recorded.Name+".nwb"))
-	})
 }
 
 func regionKey(concepts []string) string {
@@ -175,7 +171,7 @@ func SimpleCell(ctx context.Context, e *stage.Env, opt simplecell.Options, trial
 		}
 		rec, spikes := cell.Record(trials)
 		return errors.Join(
-			columnar.Write(e.OwnTables(draft, cellName, opt), schemas.Selectivity, []schemas.Tuning{tables.TuningRow(cellName, 0, cell.Tuning())}),
+			columnar.Write(ownTables(e, draft, cellName, opt), schemas.Selectivity, []schemas.Tuning{tables.TuningRow(cellName, 0, cell.Tuning())}),
 			os.WriteFile(filepath.Join(draft, cellPicture), cell.SVG(), 0o666),
 			os.Mkdir(filepath.Join(draft, studyRecordings), 0o777),
 			simulate.WriteNWB(filepath.Join(draft, studyRecordings, cellName+".nwb"), rec, [][]recording.Time{spikes}))

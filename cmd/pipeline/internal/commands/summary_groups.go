@@ -8,6 +8,8 @@ import (
 
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/export/report"
+	"neurovenn/export/tables"
+	"neurovenn/features/compare"
 	"neurovenn/features/decode"
 	"neurovenn/features/groups"
 	"neurovenn/internal/english"
@@ -93,12 +95,62 @@ func tested(p float64, replicates string) string {
 	return fmt.Sprintf(", %s over %s", groups.PValueText(p), replicates)
 }
 
+func sayPaired(d *stage.Draft, before, after *condition, pools []*pairedPool) {
+	paired, all := 0, 0
+	for _, p := range pools {
+		paired += len(p.units)
+	}
+	for _, p := range slices.Concat(before.pools, after.pools) {
+		all += len(p.Units)
+	}
+	text := english.Grouped(paired) + " in both conditions"
+	if all > 2*paired {
+		text += fmt.Sprintf("; %s in only one, left out", english.Grouped(all-2*paired))
+	}
+	d.Say("Units", "%s", text)
+}
+
+func sayChanges(d *stage.Draft, found *tables.ChangeTables, namePools bool) {
+	kinds := map[compare.ChangeKind]int{}
+	for _, c := range found.Units {
+		kinds[compare.ChangeKind(c.Change)]++
+	}
+	d.Say("Responses", "%s tested: %d joined an assembly, %d left one, %d strengthened, %d weakened", english.Grouped(len(found.Units)),
+		kinds[compare.Joined], kinds[compare.Left], kinds[compare.Strengthened], kinds[compare.Weakened])
+	in := func(pool string) string {
+		if namePools {
+			return " in " + pool
+		}
+		return ""
+	}
+	if len(found.Families) > 0 {
+		shares := slices.DeleteFunc(slices.Clone(found.Families), func(c schemas.FamilyChange) bool { return !c.Changed })
+		slices.SortStableFunc(shares, func(a, b schemas.FamilyChange) int { return cmp.Compare(a.PValue, b.PValue) })
+		d.Say("Families", "%s tested: %d changed", english.Count(len(found.Families), "share"), len(shares))
+		for _, c := range shares[:min(len(shares), classesShown)] {
+			d.Say("", "%s in family %d %s from %.0f%% to %.0f%% (q = %.1g)%s",
+				c.Concept, c.Family, c.Change, 100*c.ShareBefore, 100*c.ShareAfter, c.QValue, in(c.Pool))
+		}
+	}
+	changed := slices.DeleteFunc(slices.Clone(found.Overlaps), func(c schemas.OverlapChange) bool { return !c.Changed })
+	slices.SortStableFunc(changed, func(a, b schemas.OverlapChange) int { return cmp.Compare(a.PValue, b.PValue) })
+	d.Say("Overlaps", "%s tested: %d changed", english.Grouped(len(found.Overlaps)), len(changed))
+	for _, c := range changed[:min(len(changed), classesShown)] {
+		sizes := fmt.Sprintf("%.0f%% to %.0f%%", 100*c.OverlapBefore, 100*c.OverlapAfter)
+		if math.IsNaN(c.OverlapBefore + c.OverlapAfter) {
+			sizes = fmt.Sprintf("%.1f to %.1f neurons", c.SizeBefore, c.SizeAfter)
+		}
+		d.Say("", "%s + %s %s from %s (q = %.1g)%s", c.Concept1, c.Concept2, c.Change, sizes, c.QValue, in(c.Pool))
+	}
+}
+
 // sayGroupChanges gives the change in each group's overlap, and the differences between those, over all areas.
-func sayGroupChanges(d *stage.Draft, changes []schemas.GroupChange, differences []schemas.GroupDifference) {
+func sayGroupChanges(d *stage.Draft, found *tables.ChangeTables, pools []*pairedPool) {
+	changes := found.Groups
 	if len(changes) == 0 {
 		return
 	}
-	var lines []string
+	var lines, concepts, subjects []string
 	in := naming(changes[0].Pool, changes[len(changes)-1].Pool)
 	for _, c := range changes {
 		text := percentWithin(c.Change, c.Low, c.High)
@@ -111,7 +163,14 @@ func sayGroupChanges(d *stage.Draft, changes []schemas.GroupChange, differences 
 		}
 	}
 	d.SaySome("Group", lines, rowsShown, schemas.GroupChanges.Name)
-	sayDifferences(d, differences, in, schemas.ChangeDifferences.Name)
+	sayDifferences(d, found.Differences, in, schemas.ChangeDifferences.Name)
+	for _, p := range pools {
+		concepts = append(concepts, p.concepts...)
+		for _, r := range p.recordings {
+			subjects = append(subjects, r.Subject)
+		}
+	}
+	sayUnknownNames(d, d.Now.Settings.Compare.Related, concepts, subjects)
 }
 
 // sayDecoding gives the accuracy in each area, and what took no part.

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"reflect"
@@ -10,9 +11,36 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"neurovenn/analysis"
+	"neurovenn/analysis/inputs"
 	"neurovenn/ingest"
 	"neurovenn/option"
+	"neurovenn/recording"
 )
+
+// Reading says how recordings are read.
+type Reading struct {
+	Layout
+	Sections []Section `json:"input,omitempty"`
+}
+
+// Layouts returns the common layout, and that of each section.
+func (r *Reading) Layouts() []*Layout {
+	layouts := []*Layout{&r.Layout}
+	for i := range r.Sections {
+		layouts = append(layouts, &r.Sections[i].Layout)
+	}
+	return layouts
+}
+
+// Matching returns the sections that match a recording.
+func (r *Reading) Matching(name, file string) (sections []Section) {
+	for _, section := range r.Sections {
+		if section.Matches(name, file) {
+			sections = append(sections, section)
+		}
+	}
+	return sections
+}
 
 // Layout are the choices that may differ between the recordings of a run: where
 // things are in a file, which of them to keep, and for which task.
@@ -38,6 +66,34 @@ type Layout struct {
 // Files returns the typed tables that l may name.
 func (l *Layout) Files() []*File { return []*File{&l.TrialList, &l.UnitList, &l.ConceptMap} }
 
+// File names a typed table. Only its contents shape the results,
+// so only their checksum is stored.
+type File struct {
+	Path   string `json:"-"`
+	SHA256 string `json:"sha256"`
+
+	stamp inputs.Stamp // from before the checksum was taken
+}
+
+// Digest fills in the checksum of the file, if one is named.
+func (f *File) Digest(ctx context.Context) (err error) {
+	if f.Path == "" {
+		return nil
+	}
+	f.stamp, _ = inputs.NewStamp(f.Path) // reading it will tell why not
+	_, f.SHA256, err = inputs.SHA256(ctx, f.Path, func() {})
+	return err
+}
+
+// Unchanged fails if the file was written to since Digest: what was read of it
+// meanwhile would be cached under the checksum of other contents.
+func (f *File) Unchanged() error {
+	if f.Path != "" && !f.stamp.Holds() {
+		return fmt.Errorf("%s changed during the run, so nothing was published: run again", f.Path)
+	}
+	return nil
+}
+
 // Section gives some recordings choices of their own: those that are not zero,
 // and those that Unset lists by their stored names.
 type Section struct {
@@ -54,94 +110,79 @@ func (s Section) Matches(name, file string) bool {
 		doublestar.MatchUnvalidated(glob+"/**", name)
 }
 
-// apply sets the section's choices in l. Setters holds the section that made each one so far.
-func (s Section) apply(l *Layout, setters map[string]string) error {
-	for field, own := range reflect.ValueOf(s.Layout).Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if own.IsZero() && !slices.Contains(s.Unset, key) {
-			continue
-		}
-		value := reflect.ValueOf(l).Elem().FieldByIndex(field.Index)
-		if other, taken := setters[key]; taken && stored(value) != stored(own) {
-			return fmt.Errorf("the [[input]] sections %q and %q both match it, and differ in %s: narrow one, "+
-				"or set the default at the top of the file", other, s.Match, key)
-		}
-		value.Set(own)
-		setters[key] = s.Match
-	}
-	return nil
-}
-
-// Common returns the choices by which recordings are read, before any section.
-func (s Settings) Common() *Ingest {
+// Reading returns that of the stage which starts from recordings.
+func (s Settings) Reading() *Reading {
 	if s.Latents != nil {
-		return &s.Latents.Ingest
+		return &s.Latents.Reading
 	}
-	return s.Ingest
+	return &s.Ingest.Reading
 }
 
-// Reading returns how to read the recording of the given name below root.
-func (s Settings) Reading(name, root string) ingest.Options {
-	if s.Latents != nil {
-		return s.Latents.Reading(name, root)
+// Options returns how to read the recording of the given name below root, by the common layout.
+func (s Settings) Options(name, root string) ingest.Options {
+	l := s.Reading()
+	o := ingest.Options{
+		Table: l.Table, Concepts: l.Concepts, Stimuli: l.Stimuli, Onsets: l.Onsets, Spikes: l.Spikes, Clusters: l.Clusters,
+		TimeUnit: l.TimeUnit, OnsetUnit: l.OnsetUnit, OnsetShift: l.OnsetShift, Units: l.Units, Trials: l.Trials, Exclude: l.Exclude,
+		TrialList: l.TrialList.Path, UnitList: l.UnitList.Path, ConceptMap: l.ConceptMap.Path, Name: name, Root: root,
 	}
-	return s.Ingest.Reading(name, root)
+	if s.Latents == nil {
+		o.Reach = s.Ingest.Testing().Reach()
+		return o
+	}
+	o.Reach, o.ToStop, o.ConceptsOptional = recording.Span(s.Latents.Window), s.Latents.Window == Span{}, true
+	if o.ToStop {
+		o.Reach.End = s.Latents.Binning().Bin
+	}
+	return o
 }
 
-// Layouts returns the common layout, and that of each section.
-func (s *Ingest) Layouts() []*Layout {
-	layouts := []*Layout{&s.Layout}
-	for i := range s.Sections {
-		layouts = append(layouts, &s.Sections[i].Layout)
-	}
-	return layouts
-}
-
-// bare returns a copy of the choices that shape a recording's own result, without sections.
-func (s Settings) bare() Settings {
-	var own Settings
+// with returns a copy of the choices that shape a recording's own result, with those of some sections in its layout.
+func (s Settings) with(sections ...Section) (own Settings, err error) {
 	if s.Latents != nil {
 		own.Latents = new(*s.Latents)
 	} else {
 		own.Ingest = new(*s.Ingest)
 	}
-	own.Common().Sections = nil
-	return own
-}
-
-// Matching returns the sections that match a recording.
-func (s Settings) Matching(name, file string) (sections []Section) {
-	for _, section := range s.Common().Sections {
-		if section.Matches(name, file) {
-			sections = append(sections, section)
+	own.Reading().Sections = nil
+	setters := map[string]string{} // the section that made each choice so far
+	for _, section := range sections {
+		for field, choice := range reflect.ValueOf(section.Layout).Fields() {
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if choice.IsZero() && !slices.Contains(section.Unset, key) {
+				continue
+			}
+			value := reflect.ValueOf(&own.Reading().Layout).Elem().FieldByIndex(field.Index)
+			if other, taken := setters[key]; taken && stored(value) != stored(choice) {
+				return own, fmt.Errorf("the [[input]] sections %q and %q both match it, and differ in %s: narrow one, "+
+					"or set the default at the top of the file", other, section.Match, key)
+			}
+			value.Set(choice)
+			setters[key] = section.Match
 		}
 	}
-	return sections
+	return own, nil
 }
 
 // For returns the choices that shape one recording's result, and its task.
 func (s Settings) For(name, file string) (own Settings, task string, err error) {
-	own = s.bare()
-	layout, setters := &own.Common().Layout, map[string]string{}
-	for _, section := range s.Matching(name, file) {
-		if err := section.apply(layout, setters); err != nil {
-			return own, "", fmt.Errorf("%s: %w", name, err)
-		}
+	if own, err = s.with(s.Reading().Matching(name, file)...); err != nil {
+		return own, "", fmt.Errorf("%s: %w", name, err)
 	}
-	task, layout.Task = layout.Task, ""
+	task, own.Reading().Task = own.Reading().Task, ""
 	return own, task, nil
 }
 
 func (s Settings) validateLayouts() error {
-	if err := s.validateLayout(); err != nil {
+	if task := s.Reading().Task; task == analysis.CommonPool || strings.Contains(task, "/") {
+		return option.Errorf("%s is %q, but it names a pool, so it cannot be %q or hold a slash", option.Name("Task"), task, analysis.CommonPool)
+	}
+	if err := s.Options("", "").Validate(); err != nil {
 		return err
 	}
-	for _, section := range s.Common().Sections {
-		own := s.bare()
-		err := section.apply(&own.Common().Layout, map[string]string{})
-		if err == nil {
-			err = own.validateLayout()
-		}
+	for _, section := range s.Reading().Sections {
+		own, _ := s.with(section) // one section has no rival
+		err := own.validateLayouts()
 		if section.Match == "" || path.IsAbs(section.Match) || !doublestar.ValidatePattern(section.Match) {
 			err = fmt.Errorf("match must be a glob on the path below the root, such as %q", "p01/*")
 		}
@@ -150,11 +191,4 @@ func (s Settings) validateLayouts() error {
 		}
 	}
 	return nil
-}
-
-func (s Settings) validateLayout() error {
-	if task := s.Common().Task; task == analysis.CommonPool || strings.Contains(task, "/") {
-		return option.Errorf("%s is %q, but it names a pool, so it cannot be %q or hold a slash", option.Name("Task"), task, analysis.CommonPool)
-	}
-	return s.Reading("", "").Validate()
 }

@@ -1,22 +1,26 @@
-// Package settings holds the choices that shape the tables, and reads them
-// from a TOML file.
+// Package settings holds the choices that shape the tables.
 package settings
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 
 	"neurovenn/assemblies"
 	"neurovenn/assemblies/graph"
 	"neurovenn/assemblies/memory"
 	"neurovenn/features/decode"
 	"neurovenn/features/groups"
+	"neurovenn/features/latent"
 	"neurovenn/features/pool"
 	"neurovenn/features/response"
-	"neurovenn/ingest"
 	"neurovenn/ingest/lists"
 	"neurovenn/option"
 	"neurovenn/recording"
@@ -38,9 +42,7 @@ type Settings struct {
 
 // Ingest are the choices that shape one recording's result.
 type Ingest struct {
-	Layout
-	Sections []Section `json:"input,omitempty"`
-
+	Reading
 	Window    Span               `json:"window"`
 	Baseline  Span               `json:"baseline"`
 	Bin       float64            `json:"bin"`
@@ -48,6 +50,14 @@ type Ingest struct {
 	Criterion response.Criterion `json:"criterion"`
 	Angles    bool               `json:"angles,omitempty"`
 	Seed      uint64             `json:"seed"`
+}
+
+// Testing returns how to count and test each unit.
+func (s *Ingest) Testing() response.Options {
+	return response.Options{
+		Window: recording.Span(s.Window), Baseline: recording.Span(s.Baseline), Bin: recording.Seconds(s.Bin),
+		Alpha: s.Alpha, Criterion: s.Criterion, Seed: s.Seed,
+	}
 }
 
 // Intersect are the choices of the stage that estimates intersections.
@@ -94,6 +104,31 @@ type Compare struct {
 	After  *Ingest `json:"after"`
 }
 
+// Memory are the choices of `pipeline memory`.
+type Memory struct {
+	memory.ProbeOptions
+	Shared   bool `json:"shared"`
+	Capacity bool `json:"capacity"`
+}
+
+// Latents are the choices of `pipeline latents`.
+type Latents struct {
+	Reading
+	Bin      float64       `json:"bin"`
+	Seed     uint64        `json:"seed"`
+	Window   Span          `json:"window,omitzero"` // zero for trials that run from start to stop
+	Models   []latent.Kind `json:"model,omitempty"`
+	Dims     []int         `json:"dims,omitempty"`
+	HeldOut  float64       `json:"held-out,omitempty"`
+	MaxSteps int           `json:"steps,omitempty"`
+	Apply    string        `json:"apply,omitempty"` // checksum of the saved models
+}
+
+// Binning returns how to cut trials into bins.
+func (s *Latents) Binning() latent.Binning {
+	return latent.Binning{Bin: recording.Seconds(s.Bin), Window: recording.Span(s.Window)}
+}
+
 // DefaultFDR is the false discovery rate of findings and changes.
 const DefaultFDR = 0.05
 
@@ -111,39 +146,23 @@ func Default() Settings {
 	}
 }
 
-// Reading returns how to read the recording of the given name below root.
-func (s *Ingest) Reading(name, root string) ingest.Options {
-	return ingest.Options{
-		Table: s.Table, Concepts: s.Concepts, Stimuli: s.Stimuli, Onsets: s.Onsets, Spikes: s.Spikes, Clusters: s.Clusters,
-		TimeUnit: s.TimeUnit, OnsetUnit: s.OnsetUnit, OnsetShift: s.OnsetShift, Units: s.Units, Trials: s.Trials, Exclude: s.Exclude,
-		TrialList: s.TrialList.Path, UnitList: s.UnitList.Path, ConceptMap: s.ConceptMap.Path,
-		Name: name, Root: root, Reach: s.Testing().Reach(),
-	}
-}
-
-// Testing returns how to count and test each unit.
-func (s *Ingest) Testing() response.Options {
-	return response.Options{
-		Window: recording.Span(s.Window), Baseline: recording.Span(s.Baseline), Bin: recording.Seconds(s.Bin),
-		Alpha: s.Alpha, Criterion: s.Criterion, Seed: s.Seed,
-	}
-}
-
 // Test returns only the choices that say what a response is, and where it is pooled.
 func (s Settings) Test() Settings {
 	in := s.Ingest
 	return Settings{Ingest: &Ingest{Window: in.Window, Baseline: in.Baseline, Alpha: in.Alpha, Criterion: in.Criterion}, Pool: s.Pool}
 }
 
+// maxSeconds keeps a typed time within what a recording.Time can hold.
+const minBin, maxSeconds = 1e-4, 1e6
+
 // Validate finds the faults that show without opening a recording.
 func (s Settings) Validate() (err error) {
-	if s.Latents != nil {
-		return s.Latents.validate()
-	}
-	if s.Compare != nil {
+	switch {
+	case s.Latents != nil:
+		return cmp.Or(s.Latents.validate(), s.validateLayouts())
+	case s.Compare != nil:
 		return checkFDR(s.Compare.FDR)
-	}
-	if s.Intersect != nil {
+	case s.Intersect != nil:
 		err = cmp.Or(option.Within("Order", s.Intersect.Order, assemblies.MinOrder, assemblies.MaxOrder), checkFDR(s.Intersect.FDR),
 			option.Within("Shuffles", s.Intersect.Shuffles, 1, pool.MaxShuffles))
 	}
@@ -159,6 +178,30 @@ func (s Settings) Validate() (err error) {
 func checkFDR(fdr float64) error {
 	if !(fdr > 0 && fdr < 1) {
 		return option.Errorf("%s is %g, but must lie between 0 and 1", option.Name("FDR"), fdr)
+	}
+	return nil
+}
+
+func (s *Latents) validate() error {
+	switch {
+	case !(s.Bin >= minBin && s.Bin <= maxSeconds):
+		return option.Errorf("%s is %g, but must be at least %g seconds", option.Name("Bin"), s.Bin, minBin)
+	case s.Window != Span{} && recording.Span(s.Window).Length() < 2*s.Binning().Bin:
+		return option.Errorf("%s %s must hold at least two bins of %g s", option.Name("Window"), s.Window, s.Bin)
+	case !(s.HeldOut > 0 && s.HeldOut <= 0.5):
+		return option.Errorf("%s is %g, but must be above 0 and at most 0.5", option.Name("HeldOut"), s.HeldOut)
+	case s.MaxSteps < 0:
+		return option.Errorf("%s is %d, but must be positive", option.Name("MaxSteps"), s.MaxSteps)
+	}
+	for _, kind := range s.Models {
+		if (latent.Options{Kind: kind, Dims: 1}).Validate() != nil || kind == "" {
+			return option.Errorf("%s is %q, but must be plds, pflds or svae", option.Name("Models"), kind)
+		}
+	}
+	for _, dims := range s.Dims {
+		if dims < 1 || dims > latent.MaxDims {
+			return option.Errorf("%s is %d, but must be 1 to %d", option.Name("Dims"), dims, latent.MaxDims)
+		}
 	}
 	return nil
 }
@@ -179,22 +222,17 @@ func (s Settings) Differences(other Settings) (found error) {
 			found = option.Errorf("%w; %s is %s and %s", found, name, a, b)
 		}
 	}
+	a, b := reflect.ValueOf(s.Ingest).Elem(), reflect.ValueOf(other.Ingest).Elem()
 	if s.Latents != nil {
-		compareFields(*s.Latents, *other.Latents, add)
-	} else {
-		compareFields(*s.Ingest, *other.Ingest, add)
+		a, b = reflect.ValueOf(*s.Latents), reflect.ValueOf(*other.Latents)
+	}
+	for _, field := range reflect.VisibleFields(a.Type()) {
+		if !field.Anonymous {
+			add(option.Name(field.Name), stored(a.FieldByIndex(field.Index)), stored(b.FieldByIndex(field.Index)))
+		}
 	}
 	add("Pool", string(s.Pool), string(other.Pool))
 	return found
-}
-
-func compareFields[T Ingest | Latents](a, b T, visit func(name option.Name, a, b string)) {
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		if !field.Anonymous {
-			visit(option.Name(field.Name), stored(reflect.ValueOf(a).FieldByIndex(field.Index)),
-				stored(reflect.ValueOf(b).FieldByIndex(field.Index)))
-		}
-	}
 }
 
 // stored returns a choice as JSON.
@@ -206,9 +244,28 @@ func stored(value reflect.Value) string {
 	return string(text)
 }
 
-// Memory are the choices of `pipeline memory`.
-type Memory struct {
-	memory.ProbeOptions
-	Shared   bool `json:"shared"`
-	Capacity bool `json:"capacity"`
+// Span is a flag of the form START:END, in seconds.
+type Span recording.Span
+
+// Set parses the flag.
+func (s *Span) Set(text string) error {
+	first, second, _ := strings.Cut(text, ":")
+	start, startErr := strconv.ParseFloat(strings.TrimSpace(first), 64)
+	end, endErr := strconv.ParseFloat(strings.TrimSpace(second), 64)
+	if startErr != nil || endErr != nil || !(math.Abs(start) <= maxSeconds && math.Abs(end) <= maxSeconds) {
+		return errors.New("want START:END in seconds from onset, such as 0.2:1")
+	}
+	*s = Span{recording.Seconds(start), recording.Seconds(end)}
+	return nil
 }
+
+func (s Span) String() string { return fmt.Sprintf("%g:%g", s.Start.Seconds(), s.End.Seconds()) }
+
+// Type names the value in help.
+func (Span) Type() string { return "START:END" }
+
+// MarshalText returns the span as it is typed.
+func (s Span) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (s *Span) UnmarshalText(text []byte) error { return s.Set(string(text)) }

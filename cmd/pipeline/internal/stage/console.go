@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -9,11 +10,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"neurovenn/internal/label"
-
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
+
+	"neurovenn/internal/label"
 )
 
 // Console is a logger that can draw a bar below its lines.
@@ -30,23 +31,18 @@ type Console struct {
 // NewConsole returns a console that writes to out. A record's message is a whole
 // sentence; its attributes repeat the facts for programs, and only JSON has them.
 func NewConsole(out io.Writer, json bool) *Console {
-	c := &Console{out: out, JSON: json}
-	if json {
+	file, isFile := out.(*os.File)
+	c := &Console{out: out, JSON: json, terminal: !json && isFile && term.IsTerminal(int(file.Fd()))}
+	if c.Logger = slog.New(textHandler{c}); json {
 		c.Logger = slog.New(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		return c
 	}
-	file, ok := out.(*os.File)
-	c.terminal = ok && term.IsTerminal(int(file.Fd()))
-	c.Logger = slog.New(textHandler{c})
 	return c
 }
 
-// Bar shows the progress of one step. The zero Bar shows nothing.
+// Bar shows the progress of one step until it is stopped: on a terminal as a picture, and in JSON as records.
 type Bar struct {
-	console *Console
-	title   string
-	bar     *mpb.Bar      // on a terminal
-	done    *atomic.Int64 // in JSON
+	Advance func(part float64) // by a proportion of the whole
+	Stop    func()
 }
 
 const (
@@ -54,7 +50,7 @@ const (
 	jsonSteps = 20 // records for each bar, at most
 )
 
-// StartBar shows a bar until its Stop, if the console is a terminal. In JSON, it logs the progress.
+// StartBar shows a bar.
 func (c *Console) StartBar(title string) Bar {
 	return c.start(title, mpb.BarStyle(), mpb.BarWidth(40), mpb.PrependDecorators(decor.Name(title+" ")),
 		mpb.AppendDecorators(decor.Percentage(), decor.Name("  "), decor.Elapsed(decor.ET_STYLE_GO)))
@@ -67,45 +63,28 @@ func (c *Console) StartSpinner(title string) Bar {
 }
 
 func (c *Console) start(title string, style mpb.BarFillerBuilder, options ...mpb.BarOption) Bar {
-	if c.JSON {
-		c.Debug(title, "progress", 0)
-		return Bar{console: c, title: title, done: new(atomic.Int64)}
-	}
 	if !c.terminal {
-		return Bar{}
+		var done atomic.Int64
+		c.Debug(title, "progress", 0)
+		return Bar{Stop: func() { c.Debug(title, "progress", 1) }, Advance: func(part float64) {
+			steps := int64(part * barSteps)
+			now := done.Add(steps)
+			if mark := now * jsonSteps / barSteps; mark > (now-steps)*jsonSteps/barSteps && mark < jsonSteps {
+				c.Debug(title, "progress", float64(mark)/jsonSteps)
+			}
+		}}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.bars = mpb.New(mpb.WithOutput(c.out))
-	return Bar{console: c, bar: c.bars.New(barSteps+1, style, append(options, mpb.BarRemoveOnComplete())...)}
-}
-
-// Advance moves the bar on by a proportion of the whole.
-func (b Bar) Advance(part float64) {
-	switch steps := int64(part * barSteps); {
-	case b.bar != nil:
-		b.bar.IncrInt64(steps)
-	case b.done != nil:
-		done := b.done.Add(steps)
-		if mark := done * jsonSteps / barSteps; mark > (done-steps)*jsonSteps/barSteps && mark < jsonSteps {
-			b.console.Debug(b.title, "progress", float64(mark)/jsonSteps)
-		}
-	}
-}
-
-// Stop takes the bar away.
-func (b Bar) Stop() {
-	if b.done != nil {
-		b.console.Debug(b.title, "progress", 1)
-	}
-	if b.bar == nil {
-		return
-	}
-	b.console.mu.Lock()
-	defer b.console.mu.Unlock()
-	b.bar.SetCurrent(barSteps + 1)
-	b.console.bars.Wait()
-	b.console.bars = nil
+	bar := c.bars.New(barSteps+1, style, append(options, mpb.BarRemoveOnComplete())...)
+	return Bar{Advance: func(part float64) { bar.IncrInt64(int64(part * barSteps)) }, Stop: func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		bar.SetCurrent(barSteps + 1)
+		c.bars.Wait()
+		c.bars = nil
+	}}
 }
 
 // Printable is [label.Printable] for a text of several lines.
@@ -117,26 +96,20 @@ func Printable(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-type textHandler struct{ console *Console }
+type textHandler struct{ *Console }
 
 func (textHandler) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
 func (h textHandler) WithAttrs([]slog.Attr) slog.Handler             { return h }
 func (h textHandler) WithGroup(string) slog.Handler                  { return h }
 
 func (h textHandler) Handle(_ context.Context, record slog.Record) error {
-	line := Printable(record.Message) + "\n"
-	switch record.Level {
-	case slog.LevelWarn:
-		line = "warning: " + line
-	case slog.LevelError:
-		line = "error: " + line
+	prefix := map[slog.Level]string{slog.LevelWarn: "warning: ", slog.LevelError: "error: "}[record.Level]
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	out := h.out
+	if h.bars != nil {
+		out = h.bars
 	}
-	h.console.mu.Lock()
-	defer h.console.mu.Unlock()
-	out := h.console.out
-	if h.console.bars != nil {
-		out = h.console.bars
-	}
-	_, err := io.WriteString(out, line)
+	_, err := fmt.Fprintln(out, prefix+Printable(record.Message))
 	return err
 }

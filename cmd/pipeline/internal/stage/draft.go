@@ -15,12 +15,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/parallel"
 	"neurovenn/option"
 	"neurovenn/schemas"
 )
@@ -41,6 +43,21 @@ type Env struct {
 	Spell   option.Speller // words the options that a stored message names
 }
 
+// For calls do for each of some tasks on all cores, below a bar.
+func (e *Env) For(ctx context.Context, title string, tasks int, do func(task int) error) error {
+	bar := e.StartBar(title)
+	defer bar.Stop()
+	return parallel.For(ctx, tasks, e.Jobs, func(_, task int) error {
+		defer bar.Advance(1 / float64(tasks))
+		return do(task)
+	})
+}
+
+// Tables returns a folder whose tables carry this version and these settings.
+func (e *Env) Tables(dir, settings string) columnar.Dir {
+	return columnar.Dir{Path: dir, Meta: columnar.NewMetadata(e.Version, settings)}
+}
+
 // Draft is the next generation of an output folder, while it is being filled.
 type Draft struct {
 	*Env
@@ -56,7 +73,7 @@ type Draft struct {
 	forget    bool  // it gives up a result, of which no copy may stay
 	summary   strings.Builder
 	facts     []slog.Attr
-	readFault error // of Rows
+	readFault error // of Rows or AddFile
 }
 
 // Publish lets fill write a new generation of out, and makes it the current one.
@@ -96,7 +113,7 @@ func (e *Env) Publish(ctx context.Context, out string, k Kind, stages []string, 
 	if err := d.Dir.Publish(d.Path, e.Logger); err != nil {
 		return err
 	}
-	if d.Prune(d.Now.Entries()); d.forget {
+	if d.prune(d.Now.Entries()); d.forget {
 		if err := d.Dir.Forget(); err != nil {
 			d.Warn("a copy of the stale results could not be removed: " + err.Error())
 		}
@@ -114,12 +131,12 @@ func (e *Env) Extend(ctx context.Context, dir, stage string, kinds []Kind, fill 
 	return e.Publish(ctx, dir, was.Kind, []string{stage}, func(d *Draft) error {
 		d.Now.Settings = d.Was.Settings
 		for _, step := range d.Was.Stages {
-			if step.Stage == stage {
-				continue
+			if step.Stage != stage && err == nil {
+				err = d.Carry(step.Stage)
 			}
-			if err := d.Carry(step.Stage); err != nil {
-				return err
-			}
+		}
+		if err != nil {
+			return err
 		}
 		return fill(d)
 	})
@@ -155,62 +172,60 @@ func (d *Draft) Note(facts ...slog.Attr) { d.facts = append(d.facts, facts...) }
 
 // Do gives the draft one stage's tables: the published ones if the program,
 // the settings so far, the earlier stages and extra are unchanged, else new ones.
-func (d *Draft) Do(stage, extra string, write func(columnar.Dir) error) error {
-	settings := d.Now.Settings.JSON()
+func (d *Draft) Do(stage, extra string, write func(columnar.Folder) error) error {
+	settings := d.Now.Settings
+	switch stage {
+	case Ingest:
+		settings.Intersect, settings.Recover = nil, nil
+	case Intersect:
+		settings.Recover = nil
+	}
 	if n := len(d.Now.Stages); n > 0 {
 		extra += d.Now.Stages[n-1].Key
 	}
-	key := Digest(d.Build, settings, extra)
-	if step, _ := d.Was.Step(stage); step.Key == key && d.Was.Verify(FilesOf(stage)...) == nil {
-		d.Now.Stages = append(d.Now.Stages, step)
-		return d.Was.ShareInto(d.Path, FilesOf(stage)...)
+	key := Digest(d.Build, settings.JSON(), extra)
+	if d.Was.Step(stage).Key == key && d.Was.Verify(FilesOf(stage)...) == nil {
+		return d.share(stage)
 	}
-	if err := write(d.Tables(d.Path, settings)); err != nil {
-		return err
-	}
+	err := write(d.Tables(d.Path, settings.JSON()))
 	d.Now.Stages = append(d.Now.Stages, Step{Stage: stage, Version: d.Version, Finished: time.Now().UTC(), Key: key})
-	return nil
+	return err
 }
 
-// Carry gives the draft the published tables of the stages that it builds on.
-func (d *Draft) Carry(stages ...string) error {
-	if d.wasFault != nil {
-		return d.wasFault
+// Carry gives the draft the published tables of a stage that it builds on.
+func (d *Draft) Carry(stage string) error {
+	if d.wasFault != nil || !d.Was.Has(stage) {
+		return cmp.Or(d.wasFault, fmt.Errorf("%s lacks the tables of an earlier stage: run `pipeline %s` first", d.Dir.Path, stage))
+	}
+	if err := d.Was.Verify(FilesOf(stage)...); err != nil {
+		return fmt.Errorf("%w: run `pipeline %s` again", err, stage)
 	}
 	d.Now.Inputs, d.Now.Dropped = d.Was.Inputs, d.Was.Dropped
-	for _, stage := range stages {
-		step, done := d.Was.Step(stage)
-		if !done {
-			return fmt.Errorf("%s lacks the tables of an earlier stage: run `pipeline %s` first", d.Dir.Path, stage)
-		}
-		if err := d.Was.Verify(FilesOf(stage)...); err != nil {
-			return fmt.Errorf("%w: run `pipeline %s` again", err, stage)
-		}
-		d.Now.Stages = append(d.Now.Stages, step)
-		if err := d.Was.ShareInto(d.Path, FilesOf(stage)...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return d.share(stage)
+}
+
+func (d *Draft) share(stage string) error {
+	d.Now.Stages = append(d.Now.Stages, d.Was.Step(stage))
+	return d.Was.ShareInto(d.Path, FilesOf(stage)...)
 }
 
 // buildDigest tells builds apart, as a version number does not during development.
-func buildDigest() (string, error) {
+var buildDigest = sync.OnceValues(func() (string, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
 	return store.Checksum(program)
-}
+})
 
 // Digest identifies a list of texts.
 func Digest(parts ...string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
 
-// Prune keeps the cache from growing. A failure costs only disk space.
-func (d *Draft) Prune(keep map[string]bool) {
-	if err := store.Prune(d.Dir, keep); err != nil {
+// prune keeps the cache from growing. A failure costs only disk space.
+func (d *Draft) prune(keep map[string]bool) {
+	if err := d.Dir.Prune(keep); err != nil {
 		d.Warn("could not clear the cache: " + err.Error())
 	}
 }

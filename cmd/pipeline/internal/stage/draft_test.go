@@ -28,7 +28,7 @@ func newFolder(t *testing.T) *folder {
 }
 
 func (f *folder) do(d *Draft, stage, extra string) error {
-	return d.Do(stage, extra, func(columnar.Dir) error {
+	return d.Do(stage, extra, func(columnar.Folder) error {
 		f.made = append(f.made, stage)
 		return os.WriteFile(filepath.Join(d.Path, FilesOf(stage)[0]), []byte(stage+extra), 0o666)
 	})
@@ -130,7 +130,7 @@ func TestTheInputsDecideTheOutcome(t *testing.T) {
 			for status := range strings.FieldsSeq(statuses) {
 				d.Now.Inputs = append(d.Now.Inputs, Input{Status: schemas.Status(status)})
 			}
-			return errors.Join(d.Judge(false), f.do(d, Ingest, ""))
+			return errors.Join(d.Judge(d.Recordings(), false), f.do(d, Ingest, ""))
 		})
 		got := "published"
 		if f.read(Ingest) == "" {

@@ -13,102 +13,8 @@ import (
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/ingest/hdf5"
-	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
 )
-
-// Results is what an output folder publishes now.
-type Results struct {
-	*store.Sealed
-	Provenance
-	Folder string // as the user named it
-}
-
-// Open returns the results in an output folder, which must be of one of the kinds, if any are given.
-func Open(dir string, kinds ...Kind) (r Results, err error) {
-	r.Folder = dir
-	if r.Sealed, err = store.Open(dir); err != nil {
-		return r, err
-	}
-	if err := r.Verify(ProvenanceFile); err != nil {
-		return r, err
-	}
-	if err := store.ReadJSON(r.Join(ProvenanceFile), &r.Provenance); err != nil || kinds == nil || slices.Contains(kinds, r.Kind) {
-		return r, err
-	}
-	var commands []string
-	for _, kind := range kinds {
-		commands = append(commands, writers[kind])
-	}
-	list := strings.Join(commands, " or ")
-	return r, fmt.Errorf("%s holds %s, not the output of %s", dir, r.Kind, strings.Replace(list, " or ", ", ", len(commands)-1))
-}
-
-// Provenance says how a generation of results was made.
-type Provenance struct {
-	Kind     Kind              `json:"kind"`
-	Command  []string          `json:"command"`
-	Started  time.Time         `json:"started"`
-	Finished time.Time         `json:"finished"`
-	Versions map[string]string `json:"versions"`
-	Settings settings.Settings `json:"settings"`
-	Stages   []Step            `json:"stages"`
-	Inputs   []Input           `json:"inputs"`
-	Dropped  []string          `json:"dropped,omitempty"` // recordings that had left the inputs by the latest ingest
-
-	Summary map[string]json.RawMessage `json:"summary"` // the latest command's, as text and as facts
-}
-
-// Step says when one stage's tables were made, which may be before this run.
-type Step struct {
-	Stage    string    `json:"stage"`
-	Version  string    `json:"version"`
-	Finished time.Time `json:"finished"`
-	Key      string    `json:"key"` // digest of all that its tables depend on
-}
-
-// Step returns how a stage was made, if it was.
-func (p *Provenance) Step(stage string) (Step, bool) {
-	if i := slices.IndexFunc(p.Stages, func(s Step) bool { return s.Stage == stage }); i >= 0 {
-		return p.Stages[i], true
-	}
-	return Step{}, false
-}
-
-// Entries returns the ids of the cache entries that the results were made from.
-func (p *Provenance) Entries() map[string]bool {
-	ids := map[string]bool{}
-	for _, input := range p.Inputs {
-		ids[input.Entry] = true
-	}
-	return ids
-}
-
-func (e *Env) versions() map[string]string {
-	versions := map[string]string{
-		"neurovenn": e.Version, "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH, "hdf5": hdf5.Version(),
-	}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		short := map[string]string{"github.com/apache/arrow/go/v17": "arrow", "gonum.org/v1/gonum": "gonum"}
-		for _, dep := range info.Deps {
-			if name := short[dep.Path]; name != "" {
-				versions[name] = dep.Version
-			}
-		}
-	}
-	return versions
-}
-
-// OwnTables returns a folder for tables that no stage makes, with a command's valid options as their settings.
-func (e *Env) OwnTables(dir, command string, options any) columnar.Dir {
-	settings, _ := json.Marshal(map[string]any{command: options}) // only NaN could fail
-	return e.Tables(dir, string(settings))
-}
-
-// Tables returns a folder whose tables carry this version and these settings.
-func (e *Env) Tables(dir, settings string) columnar.Dir {
-	return columnar.Dir{Path: dir, Meta: columnar.NewMetadata(e.Version, settings)}
-}
 
 // The files of a generation that are no tables.
 const (
@@ -161,8 +67,87 @@ func FilesOf(stages ...string) []string {
 	return files
 }
 
+// Results is what an output folder publishes now.
+type Results struct {
+	*store.Sealed
+	Provenance
+	Folder string // as the user named it
+}
+
+// Open returns the results in an output folder, which must be of one of the kinds, if any are given.
+func Open(dir string, kinds ...Kind) (r Results, err error) {
+	r.Folder = dir
+	if r.Sealed, err = store.Open(dir); err != nil {
+		return r, err
+	}
+	if err := r.Verify(ProvenanceFile); err != nil {
+		return r, err
+	}
+	if err := store.ReadJSON(r.Join(ProvenanceFile), &r.Provenance); err != nil || kinds == nil || slices.Contains(kinds, r.Kind) {
+		return r, err
+	}
+	var commands []string
+	for _, kind := range kinds {
+		commands = append(commands, writers[kind])
+	}
+	list := strings.Join(commands, " or ")
+	return r, fmt.Errorf("%s holds %s, not the output of %s", dir, r.Kind, strings.Replace(list, " or ", ", ", len(commands)-1))
+}
+
+// Provenance says how a generation of results was made.
+type Provenance struct {
+	Kind     Kind              `json:"kind"`
+	Command  []string          `json:"command"`
+	Started  time.Time         `json:"started"`
+	Finished time.Time         `json:"finished"`
+	Versions map[string]string `json:"versions"`
+	Settings settings.Settings `json:"settings"`
+	Stages   []Step            `json:"stages"`
+	Inputs   []Input           `json:"inputs"`
+	Dropped  []string          `json:"dropped,omitempty"` // recordings that had left the inputs by the latest ingest
+
+	Summary map[string]json.RawMessage `json:"summary"` // the latest command's, as text and as facts
+}
+
+// Step says when one stage's tables were made, which may be before this run.
+type Step struct {
+	Stage    string    `json:"stage"`
+	Version  string    `json:"version"`
+	Finished time.Time `json:"finished"`
+	Key      string    `json:"key"` // digest of all that its tables depend on
+}
+
+// Step returns how a stage was made, or the zero Step.
+func (p *Provenance) Step(stage string) Step {
+	if i := slices.IndexFunc(p.Stages, func(s Step) bool { return s.Stage == stage }); i >= 0 {
+		return p.Stages[i]
+	}
+	return Step{}
+}
+
 // Has reports whether a stage was made.
-func (p *Provenance) Has(stage string) bool {
-	_, made := p.Step(stage)
-	return made
+func (p *Provenance) Has(stage string) bool { return p.Step(stage).Stage != "" }
+
+// Entries returns the ids of the cache entries that the results were made from.
+func (p *Provenance) Entries() map[string]bool {
+	ids := map[string]bool{}
+	for _, input := range p.Inputs {
+		ids[input.Entry] = true
+	}
+	return ids
+}
+
+func (e *Env) versions() map[string]string {
+	versions := map[string]string{
+		"neurovenn": e.Version, "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH, "hdf5": hdf5.Version(),
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		short := map[string]string{"github.com/apache/arrow/go/v17": "arrow", "gonum.org/v1/gonum": "gonum"}
+		for _, dep := range info.Deps {
+			if name := short[dep.Path]; name != "" {
+				versions[name] = dep.Version
+			}
+		}
+	}
+	return versions
 }

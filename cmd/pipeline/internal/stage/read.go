@@ -3,6 +3,8 @@ package stage
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,16 +13,31 @@ import (
 
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
+	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/cmd/pipeline/internal/worker"
 	"neurovenn/internal/english"
+	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
 	"neurovenn/schemas"
 )
 
+// lookUp finds what the cache has for each task.
+func (r Request) lookUp(ctx context.Context, e *Env, tasks []*Task) error {
+	build, err := buildDigest()
+	index, indexErr := store.LoadIndex(r.Out)
+	return cmp.Or(err, indexErr, parallel.Each(ctx, len(tasks), e.Jobs, func(_, i int) {
+		t := tasks[i]
+		if t.choices = Digest(t.Recording, t.own.JSON()+strings.Join(t.Job.Reading.Aliases, "\n")); t.Status == "" {
+			t.stamp, _ = inputs.NewStamp(t.Job.Path) // its worker will tell why not
+			t.cached, t.current = index.Find(store.Recipe{Build: build, Choices: t.choices}, t.stamp)
+		}
+	}))
+}
+
 // Read makes the tasks the draft's inputs, each with its result or the reason why it has none.
 func (r Request) Read(ctx context.Context, d *Draft, tasks []*Task) error {
-	if err := r.lookUp(ctx, d.Env, d.Build, tasks); err != nil {
+	if err := r.lookUp(ctx, d.Env, tasks); err != nil {
 		return err
 	}
 	keep := d.Was.Entries()
@@ -35,17 +52,16 @@ func (r Request) Read(ctx context.Context, d *Draft, tasks []*Task) error {
 			todo = append(todo, t)
 		}
 	}
-	d.Prune(keep)
+	d.prune(keep)
 	if err := r.work(ctx, d, todo); err != nil {
 		return err
 	}
-	d.Dir.StartFlush()
 	for _, t := range tasks {
-		if t.Choices = t.recipe.Choices; t.Result != nil {
+		if t.Result != nil {
 			t.LastGood = d.Now.Started
 		}
-		if t.member != nil {
-			t.Size, t.SHA256 = t.member.outcome.Size, t.member.outcome.SHA256
+		if t.whole != nil {
+			t.Size, t.SHA256 = t.whole.Size, t.whole.SHA256
 		}
 		d.Now.Inputs = append(d.Now.Inputs, t.Input)
 	}
@@ -61,47 +77,47 @@ func (r Request) work(ctx context.Context, d *Draft, todo []*Task) error {
 	}
 	bar := d.StartBar("Analysing " + english.Count(len(todo), "recording"))
 	defer bar.Stop()
-	children := &worker.Children{Stall: r.Timeout, Spell: d.Spell}
-	defer children.Close()
-	// A worker goes on to the next file while its last result is filed.
-	working := make(chan struct{}, d.Jobs)
-	return parallel.For(ctx, len(todo), 2*d.Jobs, func(_, i int) error {
-		part := float64(todo[i].stamp.Size+1) / total
-		todo[i].Job.Threads, todo[i].Job.Cores = max(1, int(part*float64(d.Jobs)+0.5)), d.Jobs
-		return todo[i].read(d, func() (worker.Outcome, error) {
-			return children.Run(ctx, todo[i].Job, func(p float64) { bar.Advance(p * part) })
-		}, working)
+	children := slices.Repeat([]worker.Child{{Stall: r.Timeout, Spell: d.Spell}}, d.Jobs)
+	for i := range children {
+		defer children[i].Stop()
+	}
+	return parallel.For(ctx, len(todo), d.Jobs, func(child, i int) error {
+		t, part := todo[i], float64(todo[i].stamp.Size+1)/total
+		t.Job.Threads, t.Job.Cores = max(1, int(part*float64(d.Jobs)+0.5)), d.Jobs
+		return t.read(ctx, d, &children[child], func(done float64) { bar.Advance(done * part) })
 	})
 }
 
-func (t *Task) read(d *Draft, run func() (worker.Outcome, error), working chan struct{}) (err error) {
-	entry := t.cached
-	if entry != nil {
-		t.Job.Known = entry.SHA256
+func (t *Task) read(ctx context.Context, d *Draft, child *worker.Child, progress func(float64)) (err error) {
+	if t.cached != nil {
+		t.Job.Known = t.cached.SHA256
 	}
-	if t.Job.Out, err = d.Dir.Draft(); err != nil {
+	if t.Job.Latents = t.own.Latents; t.own.Ingest != nil {
+		t.Job.Testing = t.own.Ingest.Testing()
+	}
+	if t.Job.Dir.Path, err = d.Dir.Draft(); err != nil {
 		return err
 	}
-	working <- struct{}{}
 	stamped := time.Now()
 	t.stamp, _ = inputs.NewStamp(t.Job.Path) // hours may have passed since it was listed
-	outcome, err := run()
-	<-working
-	for _, file := range t.own.Common().Files() {
+	outcome, err := child.Run(ctx, t.Job, progress)
+	for _, file := range t.own.Reading().Files() {
 		err = cmp.Or(err, file.Unchanged())
 	}
 	if err != nil {
 		return err
 	}
-	if t.Read = outcome.Status != schemas.OK || outcome.Result != nil; outcome.Status != schemas.OK {
-		t.Status, t.Message, t.Rejected = outcome.Status, withoutRoot(t.Job.Reading.Root, outcome.Message), outcome.Rejected
+	if outcome.Status != schemas.OK {
 		if t.stamp.Path != "" && !t.stamp.Holds() { // which may be what crashed the worker
-			t.Status, t.Message, t.Rejected = schemas.Busy, analysis.ErrChanged.Error(), false
+			outcome = worker.Outcome{Status: schemas.Busy, Message: analysis.ErrChanged.Error()}
 		}
-		return os.RemoveAll(t.Job.Out)
+		t.fail(outcome)
+		t.Rejected = outcome.Rejected
+		return os.RemoveAll(t.Job.Dir.Path)
 	}
-	if outcome.Result != nil {
-		if entry, err = store.AddEntry(d.Dir, t.Job.Out, t.recipe, *outcome.Result); err != nil {
+	entry := t.cached
+	if t.Read = outcome.Result != nil; t.Read {
+		if entry, err = d.Dir.AddEntry(t.Job.Dir.Path, store.Recipe{Build: d.Build, Choices: t.choices}, *outcome.Result); err != nil {
 			return err
 		}
 		d.Debug("read "+t.Recording, "recording", t.Recording, "units", entry.Row.Units, "trials", entry.Row.Trials, "seconds",
@@ -113,10 +129,48 @@ func (t *Task) read(d *Draft, run func() (worker.Outcome, error), working chan s
 	return entry.Stamp(t.stamp)
 }
 
-// withoutRoot keeps this machine's folders out of a message that will be exported.
-func withoutRoot(root, message string) string {
-	if len(root) <= 1 {
-		return message
+// fail keeps this machine's folders out of the message, which will be exported.
+func (t *Task) fail(outcome worker.Outcome) {
+	if t.Status, t.Message, t.Read = outcome.Status, outcome.Message, true; len(t.root) > 1 {
+		t.Message = strings.ReplaceAll(t.Message, t.root+string(filepath.Separator), "")
 	}
-	return strings.ReplaceAll(message, root+string(filepath.Separator), "")
+}
+
+// DryRun lists what Read would do with each recording, and writes no file.
+func (r Request) DryRun(ctx context.Context, e *Env, tasks []*Task) error {
+	if err := r.lookUp(ctx, e, tasks); err != nil {
+		return err
+	}
+	list := func(action, name, path, root string) {
+		if e.JSON {
+			_ = json.NewEncoder(e.Stdout).Encode(map[string]string{"action": action, "recording": name, "path": path, "root": root})
+		} else {
+			fmt.Fprintf(e.Stdout, "%-5s %s\n", action, label.Printable(name))
+		}
+	}
+	was, _ := Open(r.Out)
+	wanted, published := map[string]bool{}, map[string]bool{}
+	for _, input := range was.Inputs {
+		published[input.Entry] = input.Stale == ""
+	}
+	same := was.Settings.Ingest != nil && r.Settings.Differences(settings.Settings{Ingest: was.Settings.Ingest, Pool: r.Settings.Pool}) == nil
+	for _, t := range tasks {
+		action := "read"
+		switch {
+		case t.current && published[t.cached.ID()] && same:
+			action = "keep"
+		case t.Message == unmounted:
+			action = "stale"
+		case t.cached != nil:
+			action = "check"
+		}
+		wanted[t.Recording] = true
+		list(action, t.Recording, t.Path, t.root)
+	}
+	for _, input := range was.Inputs {
+		if !wanted[input.Recording] {
+			list("drop", input.Recording, input.Path, "")
+		}
+	}
+	return nil
 }

@@ -4,23 +4,24 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/cmd/pipeline/internal/worker"
 	"neurovenn/ingest"
+	"neurovenn/ingest/longform"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
@@ -36,9 +37,6 @@ type Request struct {
 	Timeout     time.Duration // for a worker that shows no progress
 	AllowEmpty  bool          // publish even if every recording was skipped
 	ForgetStale bool          // drop the last good results of recordings that cannot be read
-
-	members map[string]*member // the recordings of tables, by name
-	scratch string             // the folder for their rows
 }
 
 // Validate finds the faults that show without opening a recording.
@@ -54,69 +52,178 @@ type Task struct {
 	Input
 	Job worker.Job
 
-	own      settings.Settings
-	sections []settings.Section // that match it
-	member   *member            // nil unless it is one of a table's recordings
-	ownRows  map[string]string  // what each list says of it, by the checksum of the list
-	recipe   store.Recipe
-	stamp    inputs.Stamp
-	cached   *store.Entry // nil if it must be read
-	current  bool         // cached holds without a look at the file's checksum
+	root    string
+	table   string             // if it is one of a table's recordings: the name that the file would have as one
+	whole   *analysis.Result   // the size and checksum of that table
+	own     settings.Settings  // with each list known by the digest of its own rows
+	matched []settings.Section // that apply to it
+	stamp   inputs.Stamp
+	cached  *store.Entry // nil if it must be read
+	current bool         // cached holds without a look at the file's checksum
 }
+
+func newTask(file inputs.File) *Task {
+	t := &Task{Input: Input{Recording: file.Name, Path: file.Path}, root: file.Root}
+	t.Job.Path = file.Path
+	return t
+}
+
+// unmounted is why a recording that went with its whole folder is stale.
+const unmounted = "its folder is missing or empty"
 
 // With calls do with the recordings, those of the last run that are unmounted too, once
 // it has checked the typed tables that they share.
-func (r Request) With(ctx context.Context, spell option.Speller, do func([]*Task) error) error {
-	r.members, r.scratch = map[string]*member{}, filepath.Join(os.TempDir(), "neurovenn-"+rand.Text())
-	defer os.RemoveAll(r.scratch) //nolint:errcheck // it is temporary
-	tasks, err := r.list(ctx, spell)
+func (r Request) With(ctx context.Context, e *Env, do func([]*Task) error) error {
+	scratch := filepath.Join(os.TempDir(), "neurovenn-"+rand.Text())
+	defer os.RemoveAll(scratch) //nolint:errcheck // it is temporary
+	tasks, err := r.find(ctx, e, scratch)
 	if err != nil {
+		return err
+	}
+	for _, layout := range r.Settings.Reading().Layouts() {
+		for _, file := range layout.Files() {
+			if err := file.Digest(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	var readings []*ingest.Options
+	for _, t := range tasks {
+		name := t.Recording
+		if t.matched = r.Settings.Reading().Matching(name, t.Path); t.table != "" && t.matched == nil {
+			name, t.matched = t.table, r.Settings.Reading().Matching(t.table, t.Path)
+		}
+		if t.own, t.Task, err = r.Settings.For(name, t.Path); err != nil {
+			return err
+		}
+		t.Job.Reading, t.Job.Dir = t.own.Options(t.Recording, t.root), e.Tables("", t.own.JSON())
+		readings = append(readings, &t.Job.Reading)
+	}
+	if err := cmp.Or(r.checkSections(tasks), ingest.MatchRows(readings)); err != nil {
+		return err
+	}
+	if err := cmp.Or(
+		digestRows(tasks, func(s *settings.Reading) *settings.File { return &s.TrialList }, ingest.TrialListDigests),
+		digestRows(tasks, func(s *settings.Reading) *settings.File { return &s.UnitList }, ingest.UnitListDigests)); err != nil {
 		return err
 	}
 	return do(tasks)
 }
 
-func (r Request) list(ctx context.Context, spell option.Speller) (tasks []*Task, err error) {
-	files, unmounted, err := r.find(ctx, spell)
-	if err != nil {
-		return nil, err
+// find returns, in order of name, the recordings that are there and those of the last run that went
+// with their whole folder. A gap among the inputs is an error unless it explains some of those.
+func (r Request) find(ctx context.Context, e *Env, scratch string) (tasks []*Task, err error) {
+	var trialLists []string
+	for _, layout := range r.Settings.Reading().Layouts() {
+		trialLists = append(trialLists, layout.TrialList.Path)
 	}
-	for _, layout := range r.Settings.Common().Layouts() {
-		for _, file := range layout.Files() {
-			if err := file.Digest(ctx); err != nil {
+	files, gaps, err := inputs.Search(r.Inputs, r.Root, trialLists...)
+	was, _ := Open(r.Out)
+	if err == nil {
+		tasks, err = split(ctx, &worker.Child{Stall: r.Timeout, Spell: e.Spell}, files, was.Inputs, scratch)
+	}
+	var gone []*Task
+	if err == nil && (len(tasks) > 0 || r.AllowEmpty) {
+		gone = r.vanished(was.Inputs, tasks)
+	}
+	for _, gap := range gaps {
+		if !slices.ContainsFunc(gone, func(t *Task) bool { return inputs.Below(gap.Path, t.Path) != "" }) {
+			return nil, gap.Err
+		}
+	}
+	if !r.ForgetStale || len(tasks) == 0 {
+		tasks = append(tasks, gone...)
+	}
+	slices.SortFunc(tasks, func(a, b *Task) int { return cmp.Compare(a.Recording, b.Recording) })
+	return tasks, err
+}
+
+// split gives a task for each file, but for each recording of a table that names them. A worker reads the table
+// once and writes each recording's rows apart, so that only those that changed are analysed again.
+// One that cannot be read stands for the recordings that it had before.
+func split(ctx context.Context, child *worker.Child, files []inputs.File, earlier []Input, scratch string) (tasks []*Task, err error) {
+	defer child.Stop()
+	var named []inputs.File
+	for i, file := range files {
+		outcome, folder := worker.Outcome{Status: schemas.OK}, filepath.Join(scratch, strconv.Itoa(i))
+		if longform.Is(file.Path) {
+			job := worker.Job{Job: analysis.Job{Path: file.Path, Threads: parallel.Workers(0)}, Split: true, Dir: columnar.Dir{Path: folder}}
+			if err = os.MkdirAll(folder, 0o700); err == nil {
+				outcome, err = child.Run(ctx, job, func(float64) {})
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
-	}
-	for i, file := range slices.Concat(files, unmounted) {
-		t := &Task{Input: Input{Recording: file.Name, Path: file.Path}, member: r.members[file.Name], ownRows: map[string]string{}}
-		matched := file.Name
-		if t.sections = r.Settings.Matching(matched, file.Path); t.member != nil && t.sections == nil {
-			matched, t.sections = t.member.table, r.Settings.Matching(t.member.table, file.Path)
+		names := outcome.Recordings
+		if outcome.Status == schemas.OK && names == nil {
+			tasks, named = append(tasks, newTask(file)), append(named, file)
+			continue
 		}
-		if t.own, t.Task, err = r.Settings.For(matched, file.Path); err != nil {
-			return nil, err
-		}
-		t.Job = worker.Job{Path: file.Path, Reading: t.own.Reading(file.Name, file.Root), Testing: t.own.Common().Testing()}
-		if tasks = append(tasks, t); i >= len(files) {
-			t.Status, t.Message = schemas.Failed, Unmounted
-		} else if m := t.member; m != nil {
-			if t.Job.Path = m.part; m.part == "" {
-				t.Status, t.Message, t.Read = m.outcome.Status, withoutRoot(file.Root, m.outcome.Message), true
+		for _, input := range earlier {
+			if outcome.Status != schemas.OK && input.Path == file.Path {
+				names = append(names, input.Recording)
 			}
 		}
+		if names == nil {
+			names = []string{file.Name}
+		}
+		for i, name := range names {
+			member := inputs.File{Name: cmp.Or(name, file.Name), Path: file.Path, Root: file.Root}
+			t := newTask(member)
+			if t.table, t.whole, t.Job.Path = file.Name, outcome.Result, worker.Part(folder, i); outcome.Status != schemas.OK {
+				t.fail(outcome)
+			}
+			tasks, named = append(tasks, t), append(named, member)
+		}
 	}
-	slices.SortFunc(tasks, func(a, b *Task) int { return cmp.Compare(a.Recording, b.Recording) })
-	var readings []*ingest.Options
-	for _, t := range tasks {
-		readings = append(readings, &t.Job.Reading)
+	return tasks, inputs.Distinct(named)
+}
+
+// vanished returns the earlier inputs that had a result and are still asked for, whose file is
+// gone, and whose folder holds no recording now. Nothing tells such a folder from one that
+// is not mounted. Any other file that is missing was removed on purpose.
+func (r Request) vanished(earlier []Input, tasks []*Task) (gone []*Task) {
+	present, found, inUse := make([]Input, len(tasks)), map[string]bool{}, map[string]bool{}
+	for i, t := range tasks {
+		present[i], found[t.Recording], found[t.Path] = t.Input, true, true
+		for folder := filepath.Dir(t.Path); !inUse[folder]; folder = filepath.Dir(folder) {
+			inUse[folder] = true
+		}
 	}
-	if err := cmp.Or(r.checkSections(tasks), ingest.MatchRows(readings)); err != nil {
-		return nil, err
+	same, missing := pair(earlier, present)
+	moved := map[string]string{} // where a root is now, if the whole study has moved
+	for i, input := range same {
+		if input.Recording != "" && !input.exists() {
+			moved[rootOf(input)] = tasks[i].root
+		}
 	}
-	return tasks, cmp.Or(
-		digestRows(tasks, func(s *settings.Ingest) settings.File { return s.TrialList }, ingest.TrialListDigests),
-		digestRows(tasks, func(s *settings.Ingest) settings.File { return s.UnitList }, ingest.UnitListDigests))
+	asked := func(path string) bool {
+		return slices.ContainsFunc(r.Inputs, func(arg string) bool {
+			arg, err := filepath.Abs(arg)
+			return err == nil && inputs.Below(arg, path) != ""
+		})
+	}
+	for _, input := range missing {
+		if root := rootOf(input); moved[root] != "" && !asked(input.Path) {
+			input.Path = filepath.Join(moved[root], strings.TrimPrefix(input.Path, root))
+		}
+		emptied := input.exists() || !inUse[filepath.Dir(input.Path)] // a sorter's folder may be the mount point itself
+		if emptied && input.Entry != "" && !found[input.Recording] && !found[input.Path] && asked(input.Path) {
+			failed := Input{Recording: input.Recording, Path: input.Path, Status: schemas.Failed, Message: unmounted}
+			gone = append(gone, &Task{Input: failed, root: rootOf(input)})
+		}
+	}
+	return gone
+}
+
+// rootOf returns the folder that an input was named from.
+func rootOf(input Input) string {
+	root := input.Path
+	for range strings.SplitSeq(input.Recording, "/") {
+		root = filepath.Dir(root)
+	}
+	return root
 }
 
 // checkSections refuses a section that matches nothing, in the run or on disk, while some recording
@@ -125,15 +232,15 @@ func (r Request) checkSections(tasks []*Task) error {
 	if r.AllowEmpty || r.ForgetStale { // a cluster's part can't tell what is unmounted, and what is forgotten has matched before
 		return nil
 	}
-	for _, s := range r.Settings.Common().Sections {
+	for _, s := range r.Settings.Reading().Sections {
 		used := slices.ContainsFunc(tasks, func(t *Task) bool {
-			return slices.ContainsFunc(t.sections, func(own settings.Section) bool { return own.Match == s.Match })
+			return slices.ContainsFunc(t.matched, func(own settings.Section) bool { return own.Match == s.Match })
 		})
-		i := slices.IndexFunc(tasks, func(t *Task) bool { return len(t.sections) == 0 || s.Task != "" && t.Task == "" })
+		i := slices.IndexFunc(tasks, func(t *Task) bool { return len(t.matched) == 0 || s.Task != "" && t.Task == "" })
 		if used || i < 0 {
 			continue
 		}
-		if found, _ := doublestar.Glob(os.DirFS(tasks[i].Job.Reading.Root), path.Clean(s.Match)+"{,.*}"); found == nil {
+		if found, _ := doublestar.Glob(os.DirFS(tasks[i].root), path.Clean(s.Match)+"{,.*}"); found == nil {
 			return option.Errorf("[[input]] %q matches no recording; their names are paths below %s, such as %s. Correct the section, or remove it",
 				s.Match, option.Name("Root"), label.Printable(tasks[i].Recording))
 		}
@@ -141,93 +248,21 @@ func (r Request) checkSections(tasks []*Task) error {
 	return nil
 }
 
-// digestRows notes what each recording's list of trials or of units says of it.
-func digestRows(tasks []*Task, listOf func(*settings.Ingest) settings.File, digest func([]ingest.Options) ([]string, error)) error {
-	served := map[string][]*Task{}
+// digestRows lets each recording know its list of trials or of units by what that says of it, since no other row counts.
+func digestRows(tasks []*Task, listOf func(*settings.Reading) *settings.File, digest func([]ingest.Options) ([]string, error)) error {
+	lists, readings := map[string][]*settings.File{}, map[string][]ingest.Options{}
 	for _, t := range tasks {
-		if list := listOf(t.own.Common()).Path; list != "" {
-			served[list] = append(served[list], t)
+		if list := listOf(t.own.Reading()); list.Path != "" {
+			lists[list.Path], readings[list.Path] = append(lists[list.Path], list), append(readings[list.Path], t.Job.Reading)
 		}
 	}
-	for _, list := range slices.Sorted(maps.Keys(served)) {
-		var readings []ingest.Options
-		for _, t := range served[list] {
-			readings = append(readings, t.Job.Reading)
-		}
-		digests, err := digest(readings)
+	for _, path := range slices.Sorted(maps.Keys(lists)) {
+		digests, err := digest(readings[path])
 		if err != nil {
 			return err
 		}
-		for i, t := range served[list] {
-			t.ownRows[listOf(t.own.Common()).SHA256] += digests[i]
-		}
-	}
-	return nil
-}
-
-// lookUp finds what the cache has for each task.
-func (r Request) lookUp(ctx context.Context, e *Env, build string, tasks []*Task) error {
-	index, err := store.LoadIndex(r.Out)
-	if err != nil {
-		return err
-	}
-	return parallel.Each(ctx, len(tasks), e.Jobs, func(_, i int) {
-		t := tasks[i]
-		own := t.own.JSON()
-		t.Job.Metadata = columnar.NewMetadata(e.Version, own)
-		for list, rows := range t.ownRows { // only its own rows count
-			own = strings.ReplaceAll(own, list, rows)
-		}
-		t.recipe = store.Recipe{Build: build, Choices: Digest(t.Recording, own+strings.Join(t.Job.Reading.Aliases, "\n"))}
-		if t.Status == "" {
-			t.stamp, _ = inputs.NewStamp(t.Job.Path) // its worker will tell why not
-			t.cached, t.current = index.Find(t.recipe, t.stamp)
-		}
-	})
-}
-
-// DryRun lists what Read would do with each recording, and writes no file.
-func (r Request) DryRun(ctx context.Context, e *Env) error {
-	return r.With(ctx, e.Spell, func(tasks []*Task) error { return r.foretell(ctx, e, tasks) })
-}
-
-func (r Request) foretell(ctx context.Context, e *Env, tasks []*Task) error {
-	build, err := buildDigest()
-	if err != nil {
-		return err
-	}
-	if err := r.lookUp(ctx, e, build, tasks); err != nil {
-		return err
-	}
-	list := func(action, name, path, root string) {
-		if e.JSON {
-			_ = json.NewEncoder(e.Stdout).Encode(map[string]string{"action": action, "recording": name, "path": path, "root": root})
-		} else {
-			fmt.Fprintf(e.Stdout, "%-5s %s\n", action, label.Printable(name))
-		}
-	}
-	was, _ := Open(r.Out)
-	wanted, published := map[string]bool{}, map[string]bool{}
-	for _, input := range was.Inputs {
-		published[input.Entry] = input.Stale == ""
-	}
-	same := was.Settings.Ingest != nil && r.Settings.Differences(settings.Settings{Ingest: was.Settings.Ingest, Pool: r.Settings.Pool}) == nil
-	for _, t := range tasks {
-		action := "read"
-		switch {
-		case t.current && published[t.cached.ID()] && same:
-			action = "keep"
-		case t.Message == Unmounted:
-			action = "stale"
-		case t.cached != nil:
-			action = "check"
-		}
-		wanted[t.Recording] = true
-		list(action, t.Recording, t.Path, t.Job.Reading.Root)
-	}
-	for _, input := range was.Inputs {
-		if !wanted[input.Recording] {
-			list("drop", input.Recording, input.Path, "")
+		for i, list := range lists[path] {
+			list.SHA256 = digests[i]
 		}
 	}
 	return nil

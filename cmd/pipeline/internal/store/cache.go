@@ -36,8 +36,8 @@ type Entry struct {
 	analysis.Result
 }
 
-// ID names the entry within its cache.
-func (e *Entry) ID() string { return filepath.Base(e.Path) }
+// cachePath returns the folder in dir that holds one result per recording.
+func cachePath(dir string) string { return filepath.Join(dir, privateDir, cacheDir) }
 
 // openEntry returns an entry of the output folder dir.
 func openEntry(dir, id string) (*Entry, error) {
@@ -98,43 +98,45 @@ func (x Index) Find(recipe Recipe, stamp inputs.Stamp) (found *Entry, current bo
 }
 
 // AddEntry moves the draft that a worker filled into the cache.
-func AddEntry(dir *Dir, draft string, recipe Recipe, result analysis.Result) (*Entry, error) {
-	e := &Entry{Recipe: recipe, Result: result}
-	return e, e.add(dir, draft, schemas.FormatVersion)
+func (d *Dir) AddEntry(draft string, recipe Recipe, result analysis.Result) (*Entry, error) {
+	return d.keep(draft, Entry{Recipe: recipe, Result: result}, rand.Text()[:16], schemas.FormatVersion)
 }
 
-func (e *Entry) add(dir *Dir, draft string, format int) (err error) {
-	if err := noteJSON(filepath.Join(draft, entryFile), e.stored()); err != nil {
-		return err
+// keep seals a draft as the cache's entry of an id. A draft that has no description of its own gets that of e.
+func (d *Dir) keep(draft string, e Entry, id string, format int) (_ *Entry, err error) {
+	if _, missing := os.Stat(filepath.Join(draft, entryFile)); missing != nil {
+		err = noteJSON(filepath.Join(draft, entryFile), e.stored())
 	}
-	e.Sealed, err = dir.keep(draft, rand.Text()[:16], format)
-	return err
-}
-
-// Adopt returns an entry of another output folder as one of dir.
-func Adopt(dir *Dir, other *Entry) (*Entry, error) {
-	if own, err := OpenWhole(dir.Path, other.ID()); err == nil {
-		return own, nil
+	if err == nil {
+		e.Sealed, err = seal(draft, format)
 	}
-	draft, err := dir.Draft()
 	if err != nil {
 		return nil, err
 	}
-	damaged := os.RemoveAll(filepath.Join(cachePath(dir.Path), other.ID()))
-	if err := errors.Join(damaged, other.ShareInto(draft, other.Names()...)); err != nil {
-		return nil, err
-	}
-	e := *other
-	e.Sealed, err = dir.keep(draft, other.ID(), other.Format)
-	return &e, err
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.added = append(d.added, e.Sealed)
+	return &e, e.move(filepath.Join(cachePath(d.Path), id))
 }
 
-// Prune removes every entry of dir but those with the given ids.
-func Prune(dir *Dir, keep map[string]bool) error {
-	folders, err := os.ReadDir(cachePath(dir.Path))
+// Adopt returns an entry of another output folder as one of d.
+func (d *Dir) Adopt(other *Entry) (*Entry, error) {
+	if own, err := OpenWhole(d.Path, other.ID()); err == nil {
+		return own, nil
+	}
+	draft, damaged := d.draftName(), filepath.Join(cachePath(d.Path), other.ID())
+	if err := errors.Join(os.RemoveAll(damaged), other.ShareInto(draft, other.Names()...)); err != nil {
+		return nil, err
+	}
+	return d.keep(draft, *other, other.ID(), other.Format)
+}
+
+// Prune removes every entry but those with the given ids.
+func (d *Dir) Prune(keep map[string]bool) error {
+	folders, err := os.ReadDir(cachePath(d.Path))
 	for _, folder := range folders {
 		if !keep[folder.Name()] {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(cachePath(dir.Path), folder.Name())))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(cachePath(d.Path), folder.Name())))
 		}
 	}
 	return err
@@ -145,12 +147,12 @@ func Rename(name string) columnar.Change {
 	return columnar.MapColumn("recording", func(string) string { return name })
 }
 
-// Named returns the entry of the same result under a name, which is a new one in dir if the name is new.
-func (e *Entry) Named(ctx context.Context, dir *Dir, name string) (*Entry, error) {
+// Named returns the entry of the same result under a name, which is a new one if the name is new.
+func (d *Dir) Named(ctx context.Context, e *Entry, name string) (*Entry, error) {
 	if e.Row.Recording == name {
 		return e, nil
 	}
-	draft, err := dir.Draft()
+	draft, err := d.Draft()
 	if err != nil {
 		return nil, err
 	}
@@ -167,9 +169,9 @@ func (e *Entry) Named(ctx context.Context, dir *Dir, name string) (*Entry, error
 			return nil, err
 		}
 	}
-	renamed := &Entry{Result: e.Result} // without a recipe, since no file was read for it
+	renamed := Entry{Result: e.Result} // without a recipe, since no file was read for it
 	renamed.Row.Recording = name
-	return renamed, renamed.add(dir, draft, e.Format)
+	return d.keep(draft, renamed, rand.Text()[:16], e.Format)
 }
 
 // storedRow is a recording's row as JSON, which has no NaN. A null is left out,

@@ -55,7 +55,7 @@ func newFixture(t *testing.T, checksum string, links bool) fixture {
 		f.must(err)
 	}
 	f.write(filepath.Join(draft, "table"), "rows")
-	f.entry, err = AddEntry(f.dir, draft, Recipe{Choices: "recipe"}, result)
+	f.entry, err = f.dir.AddEntry(draft, Recipe{Choices: "recipe"}, result)
 	f.must(err)
 	f.must(f.entry.Stamp(f.stamp()))
 	return f
@@ -104,10 +104,10 @@ func TestAnEntryHoldsOnlyWhileAllItWasMadeFromDoes(t *testing.T) {
 func TestAnAdoptedEntryOutlivesItsSourceAndReplacesADamagedCopy(t *testing.T) {
 	f := newFixture(t, "sum", false)
 	other := f.lock()
-	adopted, err := Adopt(other, f.entry)
+	adopted, err := other.Adopt(f.entry)
 	f.must(err, os.Remove(adopted.Join("table")))
-	_, err = Adopt(other, f.entry)
-	f.must(err, Prune(f.dir, nil), Prune(other, map[string]bool{f.entry.ID(): true}))
+	_, err = other.Adopt(f.entry)
+	f.must(err, f.dir.Prune(nil), other.Prune(map[string]bool{f.entry.ID(): true}))
 	if f.verdict("recipe") != "read" {
 		t.Error("a pruned entry is still found")
 	}
@@ -120,7 +120,7 @@ func TestANullInTheRowIsStoredByLeavingItOut(t *testing.T) {
 	f := newFixture(t, "sum", false)
 	draft, err := f.dir.Draft()
 	f.must(err)
-	added, err := AddEntry(f.dir, draft, Recipe{}, analysis.Result{Row: schemas.Recording{Units: 3, FalseCallRate: math.NaN()}})
+	added, err := f.dir.AddEntry(draft, Recipe{}, analysis.Result{Row: schemas.Recording{Units: 3, FalseCallRate: math.NaN()}})
 	f.must(err)
 	e, err := openEntry(f.dir.Path, added.ID())
 	if f.must(err); e.Row.Units != 3 || !math.IsNaN(e.Row.FalseCallRate) {

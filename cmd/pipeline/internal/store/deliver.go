@@ -59,6 +59,9 @@ func Deliver(dir, kind string, write func(draft string) error) (err error) {
 		return err
 	}
 	sealed, err := seal(draft, schemas.FormatVersion)
+	if err == nil {
+		err = flushAll(sealed)
+	}
 	if err != nil {
 		return err
 	}

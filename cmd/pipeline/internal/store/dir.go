@@ -15,12 +15,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"neurovenn/schemas"
 )
 
 const (
@@ -31,26 +34,20 @@ const (
 	runPrefix   = "run-"
 )
 
-// Errors that callers tell apart.
-var (
-	errNoResults = errors.New("holds no results")
-	errNewer     = errors.New("upgrade neurovenn")
-)
+var errNewer = errors.New("upgrade neurovenn")
 
 // Open returns the generation that dir publishes now. It stays whole until a
 // second later one has been published.
 func Open(dir string) (*Sealed, error) {
 	path, err := filepath.EvalSymlinks(filepath.Join(dir, currentLink))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s %w: write them with `pipeline run` or `pipeline ingest`", dir, errNoResults)
+		return nil, fmt.Errorf("%s holds no results: write them with `pipeline run` or `pipeline ingest`", dir)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if isEmptyFolder(path) { // what some zip files make of a link to a folder
-		if last, _ := lastRun(dir); last > 0 {
-			path = filepath.Join(dir, privateDir, runName(last))
-		}
+	if last, _ := lastRun(dir); last > 0 && isEmptyFolder(path) { // what some zip files make of a link to a folder
+		path = filepath.Join(dir, privateDir, runName(last))
 	}
 	return openSealed(path)
 }
@@ -60,17 +57,24 @@ func isEmptyFolder(path string) bool {
 	return err == nil && len(entries) == 0
 }
 
-// cachePath returns the folder in dir that holds one result per recording.
-func cachePath(dir string) string { return filepath.Join(dir, privateDir, cacheDir) }
+func runName(n int) string { return runPrefix + strconv.Itoa(n) }
+
+func lastRun(dir string) (last int, err error) {
+	entries, err := os.ReadDir(filepath.Join(dir, privateDir))
+	for _, entry := range entries {
+		n, _ := strconv.Atoi(strings.TrimPrefix(entry.Name(), runPrefix))
+		last = max(last, n)
+	}
+	return last, err
+}
 
 // Dir is an output folder that this process alone may write.
 type Dir struct {
 	Path string
 	lock *os.File
 
-	mu        sync.Mutex
-	unflushed []*Sealed // the cache's new entries
-	flushing  errgroup.Group
+	mu    sync.Mutex
+	added []*Sealed // the cache's new entries, which reach the disk before anything is published
 }
 
 // Lock creates or takes over an output folder in which the given names may be
@@ -78,7 +82,6 @@ type Dir struct {
 // so that a file system without them is refused before any work is done.
 func Lock(path string, names []string) (*Dir, error) {
 	d := &Dir{Path: path}
-	d.flushing.SetLimit(2)
 	if _, err := Open(path); errors.Is(err, errNewer) {
 		return nil, err
 	}
@@ -102,39 +105,7 @@ func Lock(path string, names []string) (*Dir, error) {
 }
 
 // Close removes unfinished work and gives up the folder.
-func (d *Dir) Close() error {
-	_ = d.flushing.Wait() // Publish has told of any fault that matters
-	return errors.Join(d.tidy(), d.lock.Close())
-}
-
-// keep seals a draft as the cache's entry of an id. It reaches the disk before anything is published.
-func (d *Dir) keep(draft, id string, format int) (*Sealed, error) {
-	s, err := writeList(draft, format)
-	if err != nil {
-		return nil, err
-	}
-	s.Path = filepath.Join(cachePath(d.Path), id)
-	if err := os.Rename(draft, s.Path); err != nil {
-		return nil, err
-	}
-	d.mu.Lock()
-	d.unflushed = append(d.unflushed, s)
-	full := len(d.unflushed) >= flushes
-	if d.mu.Unlock(); full {
-		d.StartFlush()
-	}
-	return s, nil
-}
-
-// StartFlush forces the entries kept so far to disk, while the work goes on.
-// That is quicker for many together than for each as it comes.
-func (d *Dir) StartFlush() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	entries := d.unflushed
-	d.unflushed = nil
-	d.flushing.Go(func() error { return flushAll(entries...) })
-}
+func (d *Dir) Close() error { return errors.Join(d.tidy(), d.lock.Close()) }
 
 // Draft returns a new folder for work that is not finished yet.
 func (d *Dir) Draft() (string, error) {
@@ -146,6 +117,8 @@ func (d *Dir) draftName() string { return d.private(draftPrefix + rand.Text()) }
 
 func (d *Dir) private(name string) string { return filepath.Join(d.Path, privateDir, name) }
 
+func (d *Dir) public(name string) string { return filepath.Join(d.Path, name) }
+
 // tidy removes drafts, and our links to tables that the current generation lacks.
 func (d *Dir) tidy() error {
 	private, err := os.ReadDir(d.private("."))
@@ -156,10 +129,83 @@ func (d *Dir) tidy() error {
 	}
 	public, listErr := os.ReadDir(d.Path)
 	for _, entry := range public {
-		path := filepath.Join(d.Path, entry.Name())
-		if _, statErr := os.Stat(path); errors.Is(statErr, fs.ErrNotExist) && d.isOurLink(entry.Name()) {
-			err = errors.Join(err, os.Remove(path))
+		if _, statErr := os.Stat(d.public(entry.Name())); errors.Is(statErr, fs.ErrNotExist) && d.isOurLink(entry.Name()) {
+			err = errors.Join(err, os.Remove(d.public(entry.Name())))
 		}
 	}
 	return errors.Join(err, listErr)
+}
+
+// Publish makes a draft the current generation. If it fails, the earlier
+// generation is still the current one.
+func (d *Dir) Publish(draft string, log *slog.Logger) error {
+	next, err := seal(draft, schemas.FormatVersion)
+	if err == nil {
+		err = cmp.Or(flushAll(append(d.added, next)...), flush(cachePath(d.Path)), d.checkOurs(next.Names()))
+	}
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err := d.unfold(); err != nil {
+			log.Warn("a table of parts is still one link, which a zip file may not follow: " + err.Error())
+		}
+	}()
+	if err := d.fold(); err != nil {
+		return err
+	}
+	// A link to a new table dangles until the swap, so it appears with the rest.
+	if err := d.linkTables(next, func(name string) bool { return !d.isOurLink(name) }); err != nil {
+		return err
+	}
+	if err := d.addRun(next); err != nil {
+		return err
+	}
+	previous, _ := os.Readlink(d.public(currentLink))
+	if err := d.makeCurrent(next); err != nil {
+		return errors.Join(err, next.remove())
+	}
+	// The previous generation stays, for a reader that is halfway through it.
+	if err := errors.Join(flush(d.Path), d.removeRunsBut(next.ID(), filepath.Base(previous))); err != nil {
+		log.Warn("could not clear away old results: " + err.Error())
+	}
+	return nil
+}
+
+// Forget removes the generation before the current one, and the results of single pools that 0.2.0 kept.
+func (d *Dir) Forget() error {
+	current, err := os.Readlink(d.public(currentLink))
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.removeRunsBut(filepath.Base(current)), os.RemoveAll(d.private("pools")))
+}
+
+// addRun moves a sealed folder to the next free generation.
+func (d *Dir) addRun(s *Sealed) error {
+	last, err := lastRun(d.Path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(s.move(d.private(runName(last+1))), flush(d.private(".")))
+}
+
+func (d *Dir) makeCurrent(run *Sealed) error {
+	return d.link(currentLink, filepath.Join(privateDir, run.ID()))
+}
+
+func (d *Dir) removeRunsBut(kept ...string) error {
+	entries, err := os.ReadDir(d.private("."))
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasPrefix(name, runPrefix) || slices.Contains(kept, name) {
+			continue
+		}
+		if old, openErr := openSealed(d.private(name)); openErr == nil {
+			err = errors.Join(err, old.remove())
+		} else {
+			_ = os.Remove(d.private(name)) // only if it is empty
+		}
+	}
+	return err
 }

@@ -2,19 +2,13 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/google/renameio/v2"
-	"github.com/zeebo/xxh3"
 
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
@@ -33,43 +27,24 @@ type Sealed struct {
 
 // List takes the checksums of the files under path, which are in the given format.
 func List(path string, format int) (*Sealed, error) {
-	s := &Sealed{Path: path, Format: format, Files: map[string]string{}}
-	var names []string
+	var files []string
 	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			names = append(names, name)
+			files = append(files, name)
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	sums, err := s.checksums(names)
-	for i, name := range names {
-		s.Files[name] = sums[i]
+	s := &Sealed{Path: path, Format: format, Files: map[string]string{}}
+	for _, file := range files {
+		if err == nil {
+			s.Files[file], err = Checksum(s.Join(file))
+		}
 	}
 	return s, err
 }
 
-func (s *Sealed) checksums(files []string) ([]string, error) {
-	const few = 16 // are not worth waking another core for
-	sums := make([]string, len(files))
-	return sums, parallel.For(context.Background(), len(files), min(1+len(files)/few, flushes), func(_, i int) (err error) {
-		sums[i], err = Checksum(s.Join(files[i]))
-		return err
-	})
-}
-
-// seal lists the files under path, and forces them and the list to disk.
+// seal lists the files under path in a file of their own.
 func seal(path string, format int) (*Sealed, error) {
-	s, err := writeList(path, format)
-	if err != nil {
-		return nil, err
-	}
-	return s, flushAll(s)
-}
-
-func writeList(path string, format int) (*Sealed, error) {
 	s, err := List(path, format)
 	if err != nil {
 		return nil, err
@@ -77,9 +52,7 @@ func writeList(path string, format int) (*Sealed, error) {
 	return s, noteJSON(s.Join(contentsFile), s)
 }
 
-// flushes run at once, so that the file system commits them together.
-const flushes = 16
-
+// flushAll forces folders to disk, with many calls at once so that the file system commits them together.
 func flushAll(folders ...*Sealed) error {
 	var paths []string
 	for _, s := range folders {
@@ -90,7 +63,7 @@ func flushAll(folders ...*Sealed) error {
 	}
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
-	return parallel.For(context.Background(), len(paths), flushes, func(_, i int) error { return flush(paths[i]) })
+	return parallel.For(context.Background(), len(paths), 16, func(_, i int) error { return flush(paths[i]) })
 }
 
 // openSealed reads the list of a sealed folder.
@@ -118,6 +91,12 @@ func (s *Sealed) Validate() error {
 // Join returns the path of a file in the folder.
 func (s *Sealed) Join(name string) string { return filepath.Join(s.Path, name) }
 
+// ID names the folder among the generations, or within the cache.
+func (s *Sealed) ID() string { return filepath.Base(s.Path) }
+
+// Tables returns the folder, for reading its tables.
+func (s *Sealed) Tables() columnar.Dir { return columnar.Dir{Path: s.Path} }
+
 // Names returns the files and folders at the top of s, in order.
 func (s *Sealed) Names() []string {
 	var names []string
@@ -129,11 +108,11 @@ func (s *Sealed) Names() []string {
 	return slices.Compact(names)
 }
 
-// Under returns the file of that name, or the files in the folder of that name, in order.
-func (s *Sealed) Under(name string) []string {
+// Under returns the files of those names, and those in the folders of those names, in order.
+func (s *Sealed) Under(names ...string) []string {
 	var files []string
 	for file := range s.Files {
-		if rest, ok := strings.CutPrefix(file, name); ok && (rest == "" || rest[0] == '/') {
+		if name, _, _ := strings.Cut(file, "/"); slices.Contains(names, name) {
 			files = append(files, file)
 		}
 	}
@@ -143,17 +122,30 @@ func (s *Sealed) Under(name string) []string {
 
 // Verify checks that the named files and folders are as they were when sealed.
 func (s *Sealed) Verify(names ...string) error {
-	var files []string
-	for _, name := range names {
-		files = append(files, s.Under(name)...)
-	}
-	sums, err := s.checksums(files)
-	for i := 0; i < len(files) && err == nil; i++ {
-		if sums[i] != s.Files[files[i]] {
-			err = fmt.Errorf("%s has changed since it was written", s.Join(files[i]))
+	files := s.Under(names...)
+	return parallel.For(context.Background(), len(files), 0, func(_, i int) error {
+		sum, err := Checksum(s.Join(files[i]))
+		if err == nil && sum != s.Files[files[i]] {
+			return fmt.Errorf("%s has changed since it was written", s.Join(files[i]))
+		}
+		return err
+	})
+}
+
+// ShareInto shares the named files and folders of s with a draft.
+func (s *Sealed) ShareInto(draft string, names ...string) error {
+	for _, file := range s.Under(names...) {
+		if err := Share(s.Join(file), filepath.Join(draft, file)); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+func (s *Sealed) move(to string) error {
+	from := s.Path
+	s.Path = to
+	return os.Rename(from, to)
 }
 
 // remove deletes what s lists. A file that someone else put there stays, and so does its folder.
@@ -169,50 +161,3 @@ func (s *Sealed) remove() error {
 	}
 	return nil
 }
-
-var buffers = sync.Pool{New: func() any { return new([1 << 17]byte) }}
-
-// Checksum returns a quick digest of a file, against accidents and not attacks.
-func Checksum(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	hash, buffer := xxh3.New(), buffers.Get().(*[1 << 17]byte)
-	defer buffers.Put(buffer)
-	_, err = io.CopyBuffer(hash, struct{ io.Reader }{f}, buffer[:]) // a File would bring its own
-	return fmt.Sprintf("%016x", hash.Sum64()), errors.Join(err, f.Close())
-}
-
-// ReadJSON reads a file into value.
-func ReadJSON[T any](path string, value *T) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(text, value); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-// noteJSON writes a file of a draft, or one that may be lost: it is not forced to disk.
-func noteJSON[T any](path string, value T) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, append(text, '\n'), 0o666)
-}
-
-// WriteJSON replaces a file with value, all at once.
-func WriteJSON[T any](path string, value T) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, append(text, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path)))
-}
-
-// Tables returns the folder, for reading its tables.
-func (s *Sealed) Tables() columnar.Dir { return columnar.Dir{Path: s.Path} }

@@ -2,12 +2,16 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/google/renameio/v2"
+	"github.com/zeebo/xxh3"
 	"golang.org/x/sys/unix"
 )
 
@@ -90,20 +94,64 @@ func flush(path string) error {
 	return errors.Join(err, f.Close())
 }
 
-// replace moves a draft to a path that may be a folder, and what was there to a
-// draft. That is one step where the file system can exchange two names. Elsewhere
-// the path is missing for an instant.
-func (d *Dir) replace(path, draft string) error {
-	if system.exchange(draft, path) == nil {
-		return nil
-	}
-	aside := d.draftName()
-	if err := os.Rename(path, aside); err != nil && !errors.Is(err, os.ErrNotExist) {
+// Share gives a sealed file a second name, making folders on the way: a hard
+// link or, across file systems, a copy.
+func Share(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}
-	err := os.Rename(draft, path)
-	if err != nil {
-		_ = os.Rename(aside, path) // if there was one
+	if system.link(from, to) == nil {
+		return nil
 	}
-	return err
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return errors.Join(err, source.Close())
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close(), source.Close())
+}
+
+// Checksum returns a quick digest of a file, against accidents and not attacks.
+func Checksum(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	hash := xxh3.New()
+	_, err = io.Copy(hash, f)
+	return fmt.Sprintf("%016x", hash.Sum64()), errors.Join(err, f.Close())
+}
+
+// ReadJSON reads a file into value.
+func ReadJSON[T any](path string, value *T) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, value); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// noteJSON writes a file of a draft, or one that may be lost: it is not forced to disk.
+func noteJSON[T any](path string, value T) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(text, '\n'), 0o666)
+}
+
+// WriteJSON replaces a file with value, all at once.
+func WriteJSON[T any](path string, value T) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, append(text, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path)))
 }

@@ -18,7 +18,7 @@ import (
 
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
-	"neurovenn/features/response"
+	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/ingest"
 	"neurovenn/ingest/longform"
 	"neurovenn/internal/columnar"
@@ -32,73 +32,35 @@ const Command = "read-recording"
 
 // Job is what the parent writes to a worker's standard input.
 type Job struct {
-	Path     string
-	Describe bool   // only say what the file holds, in the outcome's message
-	Split    bool   // only write each recording of a table apart; see Part
-	Out      string // an empty folder
-	Reading  ingest.Options
-	Testing  response.Options
-	Metadata columnar.Metadata
-	Threads  int
-	Cores    int    // of the whole run
-	Known    string // a SHA-256 for which the parent already has the result
+	analysis.Job              // without its Out, Spell and Progress
+	Dir          columnar.Dir // an empty folder for the tables
+	Cores        int          // of the whole run
 
-	Latents *LatentJob // fit latent dynamics, in place of Testing
-
-	spell option.Speller // set in the child
+	// Each of these takes the place of the response test.
+	Describe bool              // say what the file holds, in the outcome's message
+	Split    bool              // write each recording of a table apart; see Part
+	Latents  *settings.Latents // fit latent dynamics, or apply those that are Saved
+	Saved    []schemas.LatentModel
 }
-
-func (j *Job) folder() columnar.Dir { return columnar.Dir{Path: j.Out, Meta: j.Metadata} }
 
 // Outcome is how a job ended.
 type Outcome struct {
-	Status   schemas.Status // OK, Failed or Busy
-	Message  string
-	Rejected bool             // it failed as recording.Rejected
-	Result   *analysis.Result // nil if the status is not OK, or the file's checksum was Job.Known
-
-	// Of a job of Split: the table's recordings, if it names any, and its own size and checksum.
-	Recordings []string
-	Size       int64
-	SHA256     string
+	Status     schemas.Status // OK, Failed or Busy
+	Message    string
+	Rejected   bool             // it failed as recording.Rejected
+	Result     *analysis.Result // nil if the status is not OK, or the file's checksum was the known one
+	Recordings []string         // that a Split table names; Result then has the table's size and checksum
 }
 
 // event is one message on a worker's standard output.
 type event struct {
-	Progress float64 // proportion of the job done since the last event
-	Outcome  *Outcome
-	Fatal    string // no fault of the recording's, such as a full disk
+	Progress float64  // proportion of the job done since the last event
+	Outcome  *Outcome // without a status if the fault is not the recording's, such as a full disk
 }
 
 // Part returns the file into which a job of Split writes one of a table's recordings.
 func Part(folder string, recording int) string {
 	return filepath.Join(folder, fmt.Sprint(recording, ".arrow"))
-}
-
-func (j *Job) split(ctx context.Context, progress func(float64)) (outcome Outcome, err error) {
-	stamps, _ := inputs.NewStamps(j.Path)
-	defer func() {
-		if !stamps.Hold() {
-			err = analysis.ErrChanged
-		}
-	}()
-	t, err := longform.Split(j.Path)
-	if err != nil {
-		return outcome, analysis.Fault{Err: err}
-	}
-	if t == nil {
-		return outcome, nil
-	}
-	defer t.Close() //nolint:errcheck // only read
-	for i, r := range t.Recordings {
-		if err := r.Write(Part(j.Out, i)); err != nil {
-			return outcome, err
-		}
-		outcome.Recordings = append(outcome.Recordings, r.Name)
-		progress(0)
-	}
-	outcome.Size, outcome.SHA256, _ = inputs.SHA256(ctx, j.Path, func() { progress(0) }) // a folder of parts has none
-	return outcome, nil
 }
 
 // Serve is the child's side: it takes jobs from its standard input, one at a time, and reports
@@ -108,74 +70,79 @@ func Serve(ctx context.Context, spell option.Speller) error {
 	if err := syscall.SetNonblock(syscall.Stdin, true); err != nil {
 		return err
 	}
-	jobs := gob.NewDecoder(os.NewFile(uintptr(syscall.Stdin), "jobs"))
-	reporter := &reporter{out: gob.NewEncoder(os.Stdout), spell: spell}
+	jobs, events := gob.NewDecoder(os.NewFile(uintptr(syscall.Stdin), "jobs")), gob.NewEncoder(os.Stdout)
+	var mu sync.Mutex
+	var pending float64
+	var sent time.Time
+	report := func(done float64, outcome *Outcome) {
+		mu.Lock()
+		defer mu.Unlock()
+		if pending += done; outcome != nil || time.Since(sent) > 50*time.Millisecond {
+			_ = events.Encode(event{pending, outcome}) // a parent that is gone ends the loop below
+			pending, sent = 0, time.Now()
+		}
+	}
 	for {
-		job := Job{spell: spell}
+		var job Job
 		if err := jobs.Decode(&job); err != nil {
 			return fmt.Errorf("the parent process is gone: %w", err)
 		}
+		job.Out, job.Spell, job.Progress = job.Dir, spell, func(done float64) { report(done, nil) }
 		// With a single P, the runtime hands it from thread to thread at each slow call into C.
 		runtime.GOMAXPROCS(max(job.Threads, min(job.Cores, 2)))
-		go func() { reporter.finish(job.do(ctx, reporter.advance)) }()
+		go func() { report(0, job.do(ctx)) }()
 	}
 }
 
-func (j *Job) do(ctx context.Context, progress func(float64)) (outcome Outcome, err error) {
-	if err := analysis.Readable(j.Path); err != nil {
-		return outcome, err
-	}
-	if j.Split {
-		return j.split(ctx, progress)
-	}
-	m := analysis.Job{Reading: j.Reading, Testing: j.Testing, Out: j.folder(), Threads: j.Threads, Spell: j.spell, Progress: progress}
-	if j.Latents != nil {
-		outcome.Result, err = j.latents(ctx, &m)
-		return outcome, err
-	}
-	if !j.Describe {
-		outcome.Result, err = m.File(ctx, j.Path, j.Known)
-		return outcome, err
-	}
-	description, err := ingest.Describe(j.Path)
-	if err != nil {
-		return outcome, analysis.Fault{Err: err}
-	}
-	var text strings.Builder
-	err = description.WriteText(&text, j.spell)
-	return Outcome{Message: text.String()}, err
-}
-
-type reporter struct {
-	mu      sync.Mutex
-	out     *gob.Encoder
-	spell   option.Speller
-	pending float64
-	sent    time.Time
-}
-
-func (r *reporter) advance(done float64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.pending += done; time.Since(r.sent) > 50*time.Millisecond {
-		_ = r.out.Encode(event{Progress: r.pending})
-		r.pending, r.sent = 0, time.Now()
-	}
-}
-
-func (r *reporter) finish(outcome Outcome, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	last := event{Progress: r.pending}
-	switch outcome.Status = analysis.Status(err); outcome.Status {
-	case schemas.OK:
-		last.Outcome = &outcome
-	case "":
-		last.Fatal = option.Spell(err, r.spell)
+func (j *Job) do(ctx context.Context) *Outcome {
+	outcome, err := &Outcome{Status: schemas.OK}, analysis.Readable(j.Path)
+	switch {
+	case err != nil:
+	case j.Describe:
+		outcome.Message, err = j.describe()
+	case j.Split:
+		outcome.Recordings, outcome.Result, err = j.split(ctx)
+	case j.Latents != nil:
+		outcome.Result, err = j.latents(ctx)
 	default:
-		_, rejected := errors.AsType[recording.Rejected](err)
-		last.Outcome = &Outcome{Status: outcome.Status, Message: option.Spell(err, r.spell), Rejected: rejected}
+		outcome.Result, err = j.Measure(ctx)
 	}
-	r.pending = 0
-	_ = r.out.Encode(last) // a parent that is gone ends Serve
+	if err != nil {
+		_, rejected := errors.AsType[recording.Rejected](err)
+		return &Outcome{Status: analysis.Status(err), Message: option.Spell(err, j.Spell), Rejected: rejected}
+	}
+	return outcome
+}
+
+func (j *Job) describe() (string, error) {
+	var text strings.Builder
+	description, err := ingest.Describe(j.Path)
+	if err == nil {
+		err = description.WriteText(&text, j.Spell)
+	}
+	return text.String(), analysis.Fault(err)
+}
+
+func (j *Job) split(ctx context.Context) (names []string, result *analysis.Result, err error) {
+	stamps, _ := inputs.NewStamps(j.Path)
+	defer func() {
+		if !stamps.Hold() {
+			err = analysis.ErrChanged
+		}
+	}()
+	t, err := longform.Split(j.Path)
+	if t == nil {
+		return nil, nil, analysis.Fault(err)
+	}
+	defer t.Close() //nolint:errcheck // only read
+	for i, r := range t.Recordings {
+		if err := r.Write(Part(j.Dir.Path, i)); err != nil {
+			return nil, nil, err
+		}
+		names = append(names, r.Name)
+		j.Progress(0)
+	}
+	result = &analysis.Result{}
+	result.Size, result.SHA256, _ = inputs.SHA256(ctx, j.Path, func() { j.Progress(0) }) // a folder of parts has none
+	return names, result, nil
 }

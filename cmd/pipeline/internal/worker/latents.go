@@ -1,11 +1,14 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -15,65 +18,52 @@ import (
 	"neurovenn/features/latent"
 	"neurovenn/ingest"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/parallel"
 	"neurovenn/option"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )
 
-// LatentJob asks for new models of a recording, or for saved ones to be applied to it.
-type LatentJob struct {
-	Binning latent.Binning
-	Seed    uint64
-	HeldOut float64
-	Kinds   []latent.Kind // each is fitted with each of Dims
-	Dims    []int
-	Steps   int
-	Saved   []schemas.LatentModel // in place of new fits
-}
+const (
+	modelsPart  = 0.9 // the proportion of a job's progress that follows reading
+	minScored   = 3   // the fewest new trials on which a saved model is scored
+	coresPerFit = 4   // more would stay idle
+)
 
 // population is one recording's binned spikes, on their way to tables.
 type population struct {
 	*Job
-	progress func(float64)
+	rec    *recording.Recording
+	layout *latent.Layout
+	data   latent.Data
+	roles  []latent.Role
+	fitted []recording.Span     // the time that the models are, or were, fitted to
+	spikes string               // digest of the spikes in that time
+	saved  []*tables.SavedModel // parallel to Saved
 
-	rec     *recording.Recording
-	layout  *latent.Layout
-	data    latent.Data
-	roles   []latent.Role
-	fitted  []recording.Span     // the time that the models are, or were, fitted to
-	spikes  string               // digest of the spikes in that time
-	saved   []*tables.SavedModel // parallel to LatentJob.Saved
-	remarks []string
-	out     *columnar.RowWriter[schemas.Latent]
-
-	Row    schemas.LatentRecording
-	Scores []schemas.LatentScore
-	Models []schemas.LatentModel
-	digest string
+	row          schemas.LatentRecording
+	scores       []schemas.LatentScore
+	trajectories *columnar.RowWriter[schemas.Latent]
 }
 
-// readingPart is the proportion of a job's progress that reading stands for.
-const readingPart = 0.1
-
 // latents lets go of the file before it fits, so that the file may change during a long fit.
-func (j *Job) latents(ctx context.Context, m *analysis.Job) (*analysis.Result, error) {
-	p := &population{Job: j, progress: m.Progress}
-	result, err := m.Visit(ctx, j.Path, j.Known, func(source *ingest.Checked) (*analysis.Result, error) {
-		if err := p.bin(source); err != nil {
-			return nil, analysis.Fault{Err: err}
-		}
-		return &analysis.Result{Identity: analysis.Identity{Digest: p.digest}}, nil
-	})
+func (j *Job) latents(ctx context.Context) (*analysis.Result, error) {
+	p := &population{Job: j}
+	result, err := j.ReadFile(ctx, p.read)
 	if result == nil {
 		return nil, err
 	}
-	if err := p.model(ctx); err != nil {
+	model := p.fit
+	if p.trajectories = columnar.Stream(j.Out, schemas.Latents, nil); j.Saved != nil {
+		model = p.apply
+	}
+	fault := analysis.Fault(model(ctx))
+	if err := cmp.Or(p.trajectories.Close(), fault); err != nil {
 		return nil, err
 	}
-	p.Row.Message = strings.Join(slices.DeleteFunc(p.remarks, func(s string) bool { return s == "" }), "; ")
-	result.Row = schemas.Recording{Message: p.Row.Message, Units: p.Row.Units, Trials: p.Row.Trials}
-	return result, errors.Join(columnar.Write(m.Out, schemas.LatentRecordings, []schemas.LatentRecording{p.Row}),
-		columnar.Write(m.Out, schemas.LatentScores, p.Scores), columnar.Write(m.Out, schemas.LatentModels, p.Models))
+	result.Row = schemas.Recording{Message: p.row.Message, Units: p.row.Units, Trials: p.row.Trials}
+	return result, errors.Join(columnar.Write(j.Out, schemas.LatentRecordings, []schemas.LatentRecording{p.row}),
+		columnar.Write(j.Out, schemas.LatentScores, p.scores), columnar.Write(j.Out, schemas.LatentModels, j.Saved))
 }
 
 // plan lays out the trials, and refuses what it can before any spike is read.
@@ -84,24 +74,24 @@ func (p *population) plan() (err error) {
 	if len(p.rec.Units) < 2 {
 		return errors.New("one unit is no population: latents need at least two")
 	}
-	dims := 1
-	if p.Latents.Saved == nil {
+	binning, dims := p.Latents.Binning(), 1
+	if p.Saved == nil {
 		dims = slices.Max(p.Latents.Dims)
 	}
-	for _, row := range p.Latents.Saved {
+	for _, row := range p.Saved {
 		saved, err := tables.DecodeModel(row)
-		if err != nil {
-			return err
+		if err == nil {
+			err = saved.Suits(p.rec, binning.Bin)
 		}
-		if err := saved.Suits(p.rec, p.Latents.Binning.Bin); err != nil {
+		if err != nil {
 			return err
 		}
 		p.saved, dims = append(p.saved, saved), max(dims, saved.Model.Dims)
 	}
-	if p.layout, err = latent.NewLayout(p.rec, p.Latents.Binning, dims); err != nil {
+	if p.layout, err = latent.NewLayout(p.rec, binning, dims); err != nil {
 		return err
 	}
-	if len(p.saved) > 0 {
+	if p.Saved != nil {
 		p.fitted = recording.Union(p.saved[0].Fitted)
 		return nil
 	}
@@ -110,43 +100,151 @@ func (p *population) plan() (err error) {
 	return err
 }
 
-func (p *population) bin(source *ingest.Checked) (err error) {
+// read bins the spikes.
+func (p *population) read(_ context.Context, source *ingest.Checked) (_ *analysis.Result, err error) {
 	p.rec = source.Recording()
 	if err := p.plan(); err != nil {
-		return err
+		return nil, analysis.Fault(err)
 	}
 	p.data = p.layout.NewData()
 	trains, fitted := make([]string, len(p.rec.Units)), xxh3.New()
 	var spikes, seen []recording.Time
 	for u := range p.rec.Units {
 		if spikes, err = source.Spikes(u, spikes[:0]); err != nil {
-			return err
+			return nil, analysis.Fault(err)
 		}
 		p.layout.Count(p.data, u, spikes)
-		seen = seen[:0]
+		trains[u], seen = analysis.TrainDigest(spikes), seen[:0]
 		for _, span := range p.fitted {
 			seen = append(seen, counts.Within(spikes, span)...)
 		}
-		trains[u] = analysis.TrainDigest(spikes)
 		fmt.Fprintln(fitted, analysis.TrainDigest(seen))
-		p.progress(readingPart / float64(len(p.rec.Units)))
+		p.Progress((1 - modelsPart) / float64(len(p.rec.Units)))
 	}
 	p.spikes = fmt.Sprintf("%x", fitted.Sum128().Bytes())
-	p.digest = analysis.DataDigest(p.rec, trains)
+	id := analysis.Identity{Digest: analysis.DataDigest(p.rec, trains)}
 
 	report, err := source.Finish()
 	report.TrialsUnobserved = p.layout.Unobserved
-	p.remarks = append(p.remarks, report.Remarks().Spell(p.spell))
+	p.row = schemas.LatentRecording{
+		Recording: p.Reading.Name, Subject: p.rec.Subject, Status: schemas.OK, Source: report.Choice(), Message: report.Remarks().Spell(p.Spell),
+		Units: len(p.rec.Units), Trials: len(p.data.Trials), Bins: p.data.Bins(),
+	}
 	if p.layout.Short > 0 {
 		p.remarkf("trials left out for having no stop time a bin after their onset: %d", p.layout.Short)
 	}
-	p.Row = schemas.LatentRecording{
-		Recording: p.Reading.Name, Subject: p.rec.Subject, Status: schemas.OK, Source: report.Choice(),
-		Units: len(p.rec.Units), Trials: len(p.data.Trials), Bins: p.data.Bins(),
-	}
-	return err
+	return &analysis.Result{Identity: id}, analysis.Fault(err)
 }
 
 func (p *population) remarkf(format string, args ...any) {
-	p.remarks = append(p.remarks, option.Textf(format, args...).Spell(p.spell))
+	p.row.Message = strings.TrimPrefix(p.row.Message+"; "+option.Textf(format, args...).Spell(p.Spell), "; ")
+}
+
+func (p *population) trials(role latent.Role) latent.Data {
+	return p.data.Select(latent.Having(p.roles, role))
+}
+
+// fit fits each kind of model with each size, several at once if one would leave cores idle, and adds them to Saved.
+func (p *population) fit(ctx context.Context) error {
+	s, train, validation, test := p.Latents, p.trials(latent.Train), p.trials(latent.Validation), p.trials(latent.Test)
+	if unused := len(p.trials(latent.Unused).Trials); unused > 0 {
+		p.remarkf("trials not trained on for overlapping held-out ones: %d", unused)
+	}
+	baselines, err := latent.ScoreBaselines(ctx, train, validation, test, p.run(0))
+	if err != nil {
+		return err
+	}
+	p.addBaselines(baselines, test)
+	kinds, sizes := slices.Compact(slices.Sorted(slices.Values(s.Models))), slices.Compact(slices.Sorted(slices.Values(s.Dims)))
+	n := len(kinds) * len(sizes)
+	models, histories := make([]*latent.Model, n), make([]latent.History, n)
+	err = parallel.For(ctx, n, (p.Threads+coresPerFit-1)/coresPerFit, func(_, i int) (err error) {
+		o := latent.Options{Kind: kinds[i/len(sizes)], Dims: sizes[i%len(sizes)], Steps: s.MaxSteps, Run: p.run(modelsPart / float64(n))}
+		if models[i], histories[i], err = latent.Fit(ctx, train, validation, o); err != nil {
+			return option.Errorf("%s with %s %d: %w", o.Kind, option.Name("Dims"), o.Dims, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for i, m := range models {
+		if !histories[i].Converged {
+			p.remarkf("%s with %s %d had not converged after %d steps", m.Kind, option.Name("Dims"), m.Dims, histories[i].Steps)
+		}
+		saved := tables.SavedModel{
+			Bin: p.layout.Bin, Subject: p.rec.Subject, Units: tables.SavedUnits(p.rec), Fitted: p.fitted, Spikes: p.spikes, Model: m,
+		}
+		row, err := saved.Row(p.Reading.Name, histories[i])
+		if err = errors.Join(err, p.use(ctx, m, test, p.run(0))); err != nil {
+			return err
+		}
+		p.Saved = append(p.Saved, row)
+	}
+	return nil
+}
+
+// apply scores saved models only on the trials that their fit cannot have seen.
+func (p *population) apply(ctx context.Context) error {
+	if p.Saved[0].Recording != p.Reading.Name && p.saved[0].Spikes != p.spikes {
+		p.fitted = nil // another session, on its own clock
+		p.remarkf("taken to hold the same neurons as %s", p.Saved[0].Recording)
+	}
+	for i, seen := range p.layout.Overlapping(p.fitted) {
+		if p.roles = append(p.roles, latent.Test); seen {
+			p.roles[i] = latent.Seen
+		}
+	}
+	test := p.saved[0].Model.Known(p.trials(latent.Test))
+	if len(test.Trials) < minScored {
+		p.remarkf("not scored: that takes %d trials that are new to the model, and there are %d", minScored, len(test.Trials))
+	} else if baselines, err := latent.CrossBaselines(ctx, test, p.run(0)); err == nil {
+		p.addBaselines(baselines, test)
+	} else if errors.Is(err, latent.ErrNoSpikes) {
+		p.remarkf("not scored: %v", err)
+	} else {
+		return err
+	}
+	for _, saved := range p.saved {
+		if err := p.use(ctx, saved.Model, test, p.run(modelsPart/float64(len(p.saved)))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// use writes a model's trajectories, and scores it if the baselines have been.
+func (p *population) use(ctx context.Context, m *latent.Model, test latent.Data, run latent.Run) error {
+	paths, err := m.Infer(ctx, p.data, run)
+	if err != nil {
+		return err
+	}
+	tables.AddTrajectories(p.trajectories, p.Reading.Name, p.rec.Concepts, m, p.layout, p.roles, paths)
+	if p.scores == nil {
+		return nil
+	}
+	score, err := m.Score(ctx, test, run)
+	p.addScore(string(m.Kind), m.Dims, score, test)
+	return err
+}
+
+func (p *population) addBaselines(b latent.Baselines, test latent.Data) {
+	p.addScore(schemas.ConstantBaseline, 0, b.Constant, test)
+	p.addScore(schemas.PSTHBaseline, 0, b.PSTH, test)
+}
+
+func (p *population) addScore(model string, dims int, s latent.Score, test latent.Data) {
+	p.scores = append(p.scores, schemas.LatentScore{
+		Recording: p.Reading.Name, Model: model, Dims: dims, BitsPerSpike: s.BitsPerSpike, StandardError: s.StandardError,
+		OneStepAhead: s.OneStepAhead, Trials: len(test.Trials), Spikes: s.Spikes,
+	})
+}
+
+// run reports a proportion of the job's progress as heartbeats. How many there
+// will be is unknown, so each takes a little of what is left.
+func (p *population) run(part float64) latent.Run {
+	const beats = 700 // for two thirds of it
+	var beat atomic.Int64
+	heartbeat := func() { p.Progress(part / beats * math.Exp(-float64(beat.Add(1))/beats)) }
+	return latent.Run{Seed: p.Latents.Seed, Jobs: p.Threads, Heartbeat: heartbeat}
 }

@@ -49,7 +49,8 @@ func newJob(t *testing.T) worker.Job {
 	if err != nil {
 		t.Fatal(err)
 	}
-	job := worker.Job{Path: filepath.Join(t.TempDir(), "day.nwb"), Out: t.TempDir(), Testing: response.DefaultOptions(), Threads: 1}
+	job := worker.Job{Dir: columnar.Dir{Path: t.TempDir()}}
+	job.Path, job.Testing, job.Threads = filepath.Join(t.TempDir(), "day.nwb"), response.DefaultOptions(), 1
 	if err := cohort.Record(0).WriteNWB(job.Path); err != nil {
 		t.Fatal(err)
 	}
@@ -57,25 +58,25 @@ func newJob(t *testing.T) worker.Job {
 }
 
 func run(ctx context.Context, job worker.Job, stall time.Duration) (worker.Outcome, error) {
-	children := &worker.Children{Stall: stall}
-	defer children.Close()
-	return children.Run(ctx, job, func(float64) {})
+	child := &worker.Child{Stall: stall}
+	defer child.Stop()
+	return child.Run(ctx, job, func(float64) {})
 }
 
 func TestAWorkerWritesTablesUnlessTheFileIsKnown(t *testing.T) {
 	job, done := newJob(t), 0.0
-	children := &worker.Children{Stall: time.Minute}
-	defer children.Close()
-	outcome, err := children.Run(t.Context(), job, func(share float64) { done += share })
+	child := &worker.Child{Stall: time.Minute}
+	defer child.Stop()
+	outcome, err := child.Run(t.Context(), job, func(share float64) { done += share })
 	if err != nil || outcome.Status != schemas.OK || done < 0.999 || done > 1.001 {
 		t.Fatalf("got %+v, %v, with progress %g", outcome, err, done)
 	}
-	if counts, err := columnar.Read(t.Context(), columnar.Dir{Path: job.Out}, schemas.Counts); err != nil || len(counts) != 30*outcome.Result.Row.Trials {
+	if counts, err := columnar.Read(t.Context(), job.Dir, schemas.Counts); err != nil || len(counts) != 30*outcome.Result.Row.Trials {
 		t.Errorf("got %d counts, %v", len(counts), err)
 	}
-	job.Known, job.Out = outcome.Result.SHA256, t.TempDir()
+	job.Known, job.Dir.Path = outcome.Result.SHA256, t.TempDir()
 	outcome, err = run(t.Context(), job, time.Minute)
-	if written, _ := os.ReadDir(job.Out); err != nil || outcome.Status != schemas.OK || outcome.Result != nil || len(written) > 0 {
+	if written, _ := os.ReadDir(job.Dir.Path); err != nil || outcome.Status != schemas.OK || outcome.Result != nil || len(written) > 0 {
 		t.Errorf("for a known file got %+v, %v, %v", outcome, err, written)
 	}
 }
@@ -101,7 +102,7 @@ func TestARecordingsTroubleIsAnOutcome(t *testing.T) {
 
 func TestOurOwnTroubleIsAnError(t *testing.T) {
 	job := newJob(t)
-	job.Out = job.Path // no folder
+	job.Dir.Path = job.Path // no folder
 	if outcome, err := run(t.Context(), job, time.Minute); err == nil {
 		t.Errorf("with nowhere to write got %+v", outcome)
 	}
@@ -116,13 +117,13 @@ func TestOurOwnTroubleIsAnError(t *testing.T) {
 func TestAChildServesUntilItHasTrouble(t *testing.T) {
 	job, log := newJob(t), filepath.Join(t.TempDir(), "starts")
 	t.Setenv(starts, log)
-	children := &worker.Children{Stall: time.Minute}
-	defer children.Close()
+	child := &worker.Child{Stall: time.Minute}
+	defer child.Stop()
 	step := func(path string, status schemas.Status, started int) (last int) {
 		t.Helper()
 		job := job
-		job.Path, job.Out = path, t.TempDir()
-		outcome, err := children.Run(t.Context(), job, func(float64) {})
+		job.Path, job.Dir.Path = path, t.TempDir()
+		outcome, err := child.Run(t.Context(), job, func(float64) {})
 		text, _ := os.ReadFile(log)
 		pids := strings.Fields(string(text))
 		if err != nil || outcome.Status != status || len(pids) != started {

@@ -1,4 +1,4 @@
-// Analyze calls the library on the recordings in a folder, for bench/pipeline.py to time.
+// Library calls Analyze on the recordings in a folder, for bench/pipeline.py to time.
 package main
 
 import (

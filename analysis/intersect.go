@@ -1,0 +1,118 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"neurovenn/export/tables"
+	"neurovenn/features/decode"
+	"neurovenn/features/groups"
+	"neurovenn/features/pool"
+	"neurovenn/features/response"
+	"neurovenn/internal/columnar"
+	"neurovenn/option"
+	"neurovenn/schemas"
+)
+
+// intersect writes the intersections, associations, sparseness and similarities of each pool, and the areas and groups.
+func (s *Study) intersect(ctx context.Context, out columnar.Folder) error {
+	if err := s.fit(ctx, out); err != nil {
+		return err
+	}
+	if err := cmp.Or(s.writeGroups(ctx, out), tables.WriteAreas(out, s.areas()), s.writeSimilarities(out), s.decide(ctx, out)); err != nil {
+		return err
+	}
+	var all []tables.Overlaps
+	for _, p := range s.analysed() {
+		all = append(all, tables.Overlaps{Pool: p.Pool, Analysis: p.found})
+	}
+	return tables.WriteOverlaps(out, s.Options.MaxOrder(), all)
+}
+
+// writeGroups writes the groups of the study's pairs.
+func (s *Study) writeGroups(ctx context.Context, out columnar.Folder) error {
+	var compared tables.Groups
+	if s.Pairs == nil {
+		return compared.Write(out)
+	}
+	for _, p := range s.analysed() {
+		comparisons, err := s.Pairs.Compare(ctx, groups.NewEvidence(p.model))
+		if err != nil {
+			return err
+		}
+		compared.Add(p.Name, comparisons)
+	}
+	if len(compared.Overlaps) == 0 {
+		return option.Errorf("%s names no two concepts that one unit saw; name concepts as the trials table does, such as %q, "+
+			"and subjects as the recordings table does", option.Name("Pairs"), s.pools[0].Concepts[0])
+	}
+	return compared.Write(out)
+}
+
+func (s *Study) areas() []groups.Area {
+	var shuffled response.Tally
+	for _, r := range s.rows {
+		shuffled.ShuffledCalls += r.ShuffledCalls
+		shuffled.ShuffledTests += r.ShuffledTests
+	}
+	rate, relativeError := shuffled.FalseCallRate()
+	chance := groups.Chance{CallError: relativeError, Hit: rate, HitError: relativeError}
+	usual := s.Testing.Usual()
+	if !usual { // the shuffles then say nothing of the default test, whose false calls run a little below its level
+		chance.Hit, chance.HitError = 0.0008, 0.25
+	}
+	var all []groups.Selectivity
+	for _, p := range s.pools {
+		first := len(all)
+		for n, origin := range groups.Origins(p.Pool, p.neurons) {
+			all = append(all, groups.Selectivity{Origin: origin, Weight: p.neurons.Weight[n]})
+		}
+		for u, unit := range p.Units {
+			neuron := &all[first+p.neurons.Of[u]]
+			neuron.Units++
+			neuron.Cells += min(1, len(unit.Called))
+			neuron.Chance += response.ChanceOfACall(rate, len(unit.Seen))
+			neuron.Tests += len(unit.Z)
+			neuron.Latencies = append(neuron.Latencies, s.latencies[p.Key(u)]...)
+			highest := math.Sqrt2 * math.Erfcinv(2*p.Recordings[unit.Recording].SmallestP)
+			for j, z := range unit.Z {
+				if z > pool.CallZ && (!usual || unit.Called.Has(unit.Seen[j])) {
+					if z > highest-0.5 { // with few trials, the test can say no more of any response
+						z = math.Inf(1)
+					}
+					neuron.Hits = append(neuron.Hits, z)
+				}
+			}
+		}
+	}
+	return groups.Areas(all, chance)
+}
+
+// writeSimilarities writes those of each pool, over all its neurons and in each area, each by its first unit.
+func (s *Study) writeSimilarities(out columnar.Folder) error {
+	rows := columnar.Stream(out, schemas.Similarities, nil)
+	for _, p := range s.pools {
+		neurons, byArea, counted := p.neurons, map[string][]decode.Tuning{}, map[int]bool{}
+		if neurons.Pairs() > pool.MaxPairs {
+			continue
+		}
+		for u, unit := range p.Units {
+			if tuning := (decode.Tuning{Seen: unit.Seen, Rates: unit.Rate}); !counted[neurons.Of[u]] {
+				if byArea[""], counted[neurons.Of[u]] = append(byArea[""], tuning), true; unit.Area != "" {
+					byArea[unit.Area] = append(byArea[unit.Area], tuning)
+				}
+			}
+		}
+		for _, area := range slices.Sorted(maps.Keys(byArea)) {
+			for x := range decode.Similarities(byArea[area], len(p.Concepts)) {
+				rows.Add(schemas.Similarity{
+					Pool: p.Name, Area: area, Concept1: p.Concepts[x.A], Concept2: p.Concepts[x.B], Similarity: x.Value, Neurons: x.Neurons,
+				})
+			}
+		}
+	}
+	return rows.Close()
+}
