@@ -62,7 +62,7 @@ $(LINT):
 bench: bench-pipeline bench-python bench-recovery bench-library ## Run every benchmark, which takes about 20 minutes
 
 bench-pipeline: build ## Time every command beside its peer, its floor or a smaller input
-	$(GO) build -o bin/bench-analyze ./bench/analyze
+	$(GO) build -o bin/bench-analyze ./bench/library
 	scripts/with-chromium scripts/with-conda bench python bench/pipeline.py
 
 bench-python: wheel ## Time the Python package beside the program
