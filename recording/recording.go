@@ -72,14 +72,8 @@ func (r *Recording) StimulusOf(t *Trial) string {
 
 // Observed reports whether unit u was being recorded during all of s.
 func (r *Recording) Observed(u *Unit, s Span) bool {
-	if bad, ok := firstEndingAfter(r.Invalid, s.Start); ok && bad.Overlaps(s) {
-		return false
-	}
-	if u.Observed == nil {
-		return true
-	}
-	good, ok := firstEndingAfter(u.Observed, s.Start)
-	return ok && good.Covers(s)
+	bad, good := endingAfter(r.Invalid, s.Start), endingAfter(u.Observed, s.Start)
+	return (len(bad) == 0 || !bad[0].Overlaps(s)) && (u.Observed == nil || len(good) > 0 && good[0].Covers(s))
 }
 
 // ObservedWithin returns the parts of s during which unit u was being recorded.
@@ -97,10 +91,6 @@ func (r *Recording) ObservedWithin(u *Unit, s Span) []Span {
 	return Intersection(valid, u.Observed)
 }
 
-func firstEndingAfter(spans []Span, t Time) (Span, bool) {
-	i := sort.Search(len(spans), func(i int) bool { return spans[i].End > t })
-	if i == len(spans) {
-		return Span{}, false
-	}
-	return spans[i], true
+func endingAfter(spans []Span, t Time) []Span {
+	return spans[sort.Search(len(spans), func(i int) bool { return spans[i].End > t }):]
 }

@@ -6,17 +6,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
-	"golang.org/x/text/unicode/norm"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/columnar"
@@ -47,53 +46,80 @@ type Pool struct {
 // ReadIntersections reads a Parquet or CSV table with the columns concept_1,
 // concept_2 and so on, size, and optionally standard_error, pool, and observed with tested and model_free. It returns
 // the pools in order of name; without that column there is one, named "all".
-func ReadIntersections(ctx context.Context, path string, absent Absent) ([]Pool, error) {
+func ReadIntersections(ctx context.Context, path string, absent Absent) (pools []Pool, _ error) {
 	b := &tableBuilder{pools: map[string]*poolRows{}, absent: absent, rowWord: "line"}
 	if extension := strings.ToLower(filepath.Ext(path)); extension == ".parquet" || extension == ".pq" {
 		b.rowWord = "row"
-		if err := b.readParquet(ctx, columnar.Dir{}, path); err != nil {
+		if err := b.readParquet(ctx, path); err != nil {
 			return nil, err
 		}
 	} else if err := b.readCSV(path); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return b.finish(path)
+	if b.rows == 0 {
+		return nil, fmt.Errorf("%s: the table has no rows", path)
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.pools)) {
+		table, err := b.table(name)
+		if err != nil && len(b.pools) > 1 {
+			err = fmt.Errorf("pool %s: %w", name, err)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		pools = append(pools, Pool{name, table})
+	}
+	return pools, nil
 }
 
-// tableColumns are the positions of a table's columns; -1 if it has none such.
-type tableColumns struct {
+// tableBuilder turns rows, as people write them, into checked tables.
+type tableBuilder struct {
+	absent  Absent
+	rowWord string                // what a place in the file is called
+	tested  map[string][][]string // from the file's metadata; nil if it has none
+	orders  map[string]int        // likewise
+	pools   map[string]*poolRows
+	rows    int
+	largest int // concepts in the largest set of any pool
+
+	// The positions of the columns; -1 if there is none such.
 	concepts                    []int
 	size, stdErr, pool          int
-	observed, tested, modelFree int
+	observed, sample, modelFree int
+}
+
+type poolRows struct {
+	cells, keys map[string]int // the number of the concept that each stands for
+	names       []string       // by number
+	rows        []placedRow
+}
+
+type placedRow struct {
+	assemblies.Intersection
+	place int
 }
 
 // findColumns takes names in lower case, with underscores between words.
-func findColumns(names []string) (tableColumns, error) {
-	c := tableColumns{size: slices.Index(names, "size"), pool: slices.Index(names, "pool"), stdErr: -1}
-	c.observed, c.tested, c.modelFree = slices.Index(names, "observed"), slices.Index(names, "tested"), slices.Index(names, "model_free")
+func (b *tableBuilder) findColumns(names []string) error {
+	b.size, b.pool, b.stdErr = slices.Index(names, "size"), slices.Index(names, "pool"), -1
+	b.observed, b.sample, b.modelFree = slices.Index(names, "observed"), slices.Index(names, "tested"), slices.Index(names, "model_free")
 	for i, name := range names {
 		suffix, numbered := strings.CutPrefix(name, "concept")
-		if _, err := strconv.Atoi(strings.TrimPrefix(suffix, "_")); numbered && err == nil {
-			c.concepts = append(c.concepts, i)
-		}
-		if slices.Contains([]string{"standard_error", "std_error", "std_err", "stderr", "se", "size_se"}, name) {
-			if c.stdErr >= 0 {
-				return c, fmt.Errorf("both %s and %s could be the standard error: keep one", names[c.stdErr], name)
-			}
-			c.stdErr = i
+		switch _, err := strconv.Atoi(strings.TrimPrefix(suffix, "_")); {
+		case numbered && err == nil:
+			b.concepts = append(b.concepts, i)
+		case !slices.Contains([]string{"standard_error", "std_error", "std_err", "stderr", "se", "size_se"}, name):
+		case b.stdErr >= 0:
+			return fmt.Errorf("both %s and %s could be the standard error: keep one", names[b.stdErr], name)
+		default:
+			b.stdErr = i
 		}
 	}
-	if c.size < 0 || len(c.concepts) == 0 {
-		return c, fmt.Errorf("an intersection table needs the columns concept_1, concept_2, ... and size; this one has %s",
+	if b.size < 0 || len(b.concepts) == 0 {
+		return fmt.Errorf("an intersection table needs the columns concept_1, concept_2, ... and size; this one has %s",
 			strings.Join(names, ", "))
 	}
-	return c, nil
-}
-
-// cells is one row of either kind of file.
-type cells struct {
-	text   func(column int) string
-	number func(column int) (float64, error)
+	return nil
 }
 
 func (b *tableBuilder) readCSV(path string) error {
@@ -101,100 +127,14 @@ func (b *tableBuilder) readCSV(path string) error {
 	if err != nil {
 		return err
 	}
-	if b.columns, err = findColumns(r.Columns()); err != nil {
+	if err := b.findColumns(r.Columns()); err != nil {
 		return err
 	}
-	c := b.columns
-	r.Need(max(slices.Max(c.concepts), c.size, c.stdErr, c.pool, c.observed, c.tested, c.modelFree))
-	text := gaps(r, b.columns.concepts)
-	for r.Next() {
-		if err := b.add(r.Line(), cells{text, r.Number}); err != nil {
-			return err
-		}
+	r.Need(max(slices.Max(b.concepts), b.size, b.stdErr, b.pool, b.observed, b.sample, b.modelFree))
+	for text := gaps(r, b.concepts); r.Next(); {
+		r.Stop(b.add(r.Line(), text, r.Number))
 	}
 	return r.Err()
-}
-
-func (b *tableBuilder) readParquet(ctx context.Context, in columnar.Folder, path string) error {
-	head, err := in.Head(path)
-	if err != nil {
-		return err
-	}
-	if err := b.takeHead(head); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	done := 0
-	return in.Scan(ctx, path, func(record arrow.Record) error {
-		row := 0
-		at := cells{
-			text: func(column int) string { return cellText(record.Column(column), row) },
-			number: func(column int) (float64, error) {
-				x, err := cellNumber(record.Column(column), row)
-				if err != nil {
-					err = fmt.Errorf("row %d: %s: %w", done+row+1, record.ColumnName(column), err)
-				}
-				return x, err
-			},
-		}
-		for ; row < int(record.NumRows()); row++ {
-			if err := b.add(done+row+1, at); err != nil {
-				return err
-			}
-		}
-		done += row
-		return nil
-	})
-}
-
-func (b *tableBuilder) takeHead(head columnar.Head) (err error) {
-	if head.Rows > maxIntersections {
-		return fmt.Errorf("it has %d rows, and the limit is %d", head.Rows, maxIntersections)
-	}
-	var names []string
-	for _, field := range head.Schema.Fields() {
-		names = append(names, strings.Join(strings.Fields(strings.ToLower(field.Name)), "_"))
-	}
-	if b.columns, err = findColumns(names); err != nil {
-		return err
-	}
-	if tested := head.Metadata[schemas.TestedKey]; tested != "" && b.absent == "" {
-		return errors.Join(json.Unmarshal([]byte(tested), &b.tested),
-			json.Unmarshal([]byte(cmp.Or(head.Metadata[schemas.OrderKey], "{}")), &b.orders))
-	}
-	return nil
-}
-
-func cellText(column arrow.Array, row int) string {
-	if column.DataType().ID() == arrow.NULL || column.IsNull(row) {
-		return ""
-	}
-	switch column := column.(type) {
-	case *array.Dictionary:
-		return cellText(column.Dictionary(), column.GetValueIndex(row))
-	case *array.Binary:
-		return norm.NFC.String(strings.TrimSpace(string(column.Value(row))))
-	case *array.Float64: // pandas makes floats of whole numbers in a column with gaps
-		if math.IsNaN(column.Value(row)) {
-			return ""
-		}
-		return strconv.FormatFloat(column.Value(row), 'f', -1, 64)
-	}
-	return norm.NFC.String(strings.TrimSpace(column.ValueStr(row)))
-}
-
-func cellNumber(column arrow.Array, row int) (float64, error) {
-	if floats, ok := column.(*array.Float64); ok && floats.IsValid(row) && !math.IsInf(floats.Value(row), 0) {
-		return floats.Value(row), nil
-	}
-	text := cellText(column, row)
-	if text == "" {
-		return math.NaN(), nil
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsInf(x, 0) {
-		return 0, errors.New(strconv.Quote(text) + " is not a finite number")
-	}
-	return x, nil
 }
 
 // gaps returns how to read the concepts of a CSV table. R writes NA for an empty
@@ -219,6 +159,124 @@ func gaps(r *sheet.Reader, concepts []int) func(column int) string {
 	}
 }
 
+func (b *tableBuilder) readParquet(ctx context.Context, path string) error {
+	head, err := columnar.Dir{}.Head(path)
+	if err != nil {
+		return err
+	}
+	if err := b.takeHead(head); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return columnar.Dir{}.Scan(ctx, path, func(record arrow.Record) (err error) {
+		row := 0
+		text := func(column int) string { return cellText(record.Column(column), row) }
+		number := func(column int) (float64, error) {
+			if floats, ok := record.Column(column).(*array.Float64); ok && floats.IsValid(row) && !math.IsInf(floats.Value(row), 0) {
+				return floats.Value(row), nil
+			}
+			x, err := strconv.ParseFloat(cmp.Or(text(column), "NaN"), 64)
+			if err != nil || math.IsInf(x, 0) {
+				return 0, fmt.Errorf("row %d: %s: %q is not a finite number", b.rows, record.ColumnName(column), text(column))
+			}
+			return x, nil
+		}
+		for ; row < int(record.NumRows()) && err == nil; row++ {
+			err = b.add(b.rows+1, text, number)
+		}
+		return err
+	})
+}
+
+func (b *tableBuilder) takeHead(head columnar.Head) error {
+	if head.Rows > maxIntersections {
+		return fmt.Errorf("it has %d rows, and the limit is %d", head.Rows, maxIntersections)
+	}
+	var names []string
+	for _, field := range head.Schema.Fields() {
+		names = append(names, strings.Join(strings.Fields(strings.ToLower(field.Name)), "_"))
+	}
+	tested, orders := head.Metadata[schemas.TestedKey], cmp.Or(head.Metadata[schemas.OrderKey], "{}")
+	if err := b.findColumns(names); err != nil || tested == "" || b.absent != "" {
+		return err
+	}
+	return errors.Join(json.Unmarshal([]byte(tested), &b.tested), json.Unmarshal([]byte(orders), &b.orders))
+}
+
+func cellText(column arrow.Array, row int) string {
+	if column.DataType().ID() == arrow.NULL || column.IsNull(row) {
+		return ""
+	}
+	switch column := column.(type) {
+	case *array.Dictionary:
+		return cellText(column.Dictionary(), column.GetValueIndex(row))
+	case *array.Binary:
+		return label.Clean(string(column.Value(row)))
+	case *array.Float64: // pandas makes floats of whole numbers in a column with gaps
+		return label.Of(column.Value(row), 64)
+	}
+	return label.Clean(column.ValueStr(row))
+}
+
+// add takes a row of either kind of file, given how to read its cells.
+func (b *tableBuilder) add(place int, text func(column int) string, parse func(column int) (float64, error)) (err error) {
+	if b.rows++; b.rows > maxIntersections {
+		return fmt.Errorf("it has more than the limit of %d rows", maxIntersections)
+	}
+	name := "all"
+	if b.pool >= 0 {
+		name = text(b.pool)
+	}
+	pool := b.pools[name]
+	if pool == nil {
+		pool = &poolRows{cells: map[string]int{}, keys: map[string]int{}}
+		b.pools[strings.Clone(name)] = pool
+	}
+	r := placedRow{place: place}
+	for _, column := range b.concepts {
+		if cell := text(column); cell != "" {
+			if id := pool.number(cell, b.tested != nil); !slices.Contains(r.Concepts, id) {
+				r.Concepts = append(r.Concepts, id)
+			}
+		}
+	}
+	number := func(column int, isUsed bool) float64 {
+		if column < 0 || !isUsed {
+			return math.NaN()
+		}
+		x, fault := parse(column)
+		err = cmp.Or(err, fault)
+		return x
+	}
+	size, stdErr := number(b.size, true), number(b.stdErr, true)
+	some, all := number(b.observed, b.sample >= 0), number(b.sample, b.observed >= 0)
+	switch modelFree := number(b.modelFree, all > 0 && some >= 0); {
+	case name == "":
+		return fmt.Errorf("%s %d names no pool: fill the column in, or remove it", b.rowWord, place)
+	case len(r.Concepts) > assemblies.MaxOrder:
+		return fmt.Errorf("%s %d has %d concepts, and the limit is %d", b.rowWord, place, len(r.Concepts), assemblies.MaxOrder)
+	case err != nil:
+		return err
+	case stdErr < 0:
+		return fmt.Errorf("%s %d: the standard error %g is negative", b.rowWord, place, stdErr)
+	case math.IsNaN(some + all):
+	case some < 0 || some > all || all > math.MaxInt32 || some != math.Trunc(some) || all != math.Trunc(all):
+		return fmt.Errorf("%s %d: observed and tested count neurons, so they cannot be %g of %g", b.rowWord, place, some, all)
+	default:
+		r.Observed, r.Tested, r.ModelFree = int(some), int(all), orZero(modelFree) // an earlier table lacks that column
+	}
+	r.Size, r.StdErr = size, orZero(stdErr)
+	pool.rows, b.largest = append(pool.rows, r), max(b.largest, len(r.Concepts))
+	return nil
+}
+
+// orZero returns 0 for NaN and for a negative number.
+func orZero(x float64) float64 {
+	if x >= 0 {
+		return x
+	}
+	return 0
+}
+
 // number returns the number of the concept that a cell names. In a user's table, a label is one concept however it is stored.
 func (p *poolRows) number(cell string, exact bool) int {
 	id, known := p.cells[cell]
@@ -237,58 +295,4 @@ func (p *poolRows) number(cell string, exact bool) int {
 	}
 	p.cells[cell], p.keys[key] = id, id
 	return id
-}
-
-// checkNames refuses names that are probably not the concepts they seem.
-func checkNames(t assemblies.Table) error {
-	alone, inSets := make([]bool, t.Concepts), make([]int, t.Concepts)
-	for _, row := range t.Rows {
-		for _, concept := range row.Concepts {
-			if len(row.Concepts) == 1 {
-				alone[concept] = true
-			} else {
-				inSets[concept]++
-			}
-		}
-	}
-	twins, orphans := map[string]string{}, 0
-	for concept, name := range t.Names {
-		twin := label.Twin(strings.TrimSuffix(label.Key(name), "."))
-		other, seen := twins[twin]
-		// A slip of the finger leaves a name without a row of its own, beside one that has it.
-		if !seen && !alone[concept] && orphans < mostOrphans {
-			orphans++
-			for k, candidate := range t.Names {
-				if alone[k] && oneSlipApart([]rune(name), []rune(candidate)) {
-					other, seen = candidate, true
-				}
-			}
-		}
-		if seen {
-			return fmt.Errorf("the concepts %q and %q %s: spell them alike, or tell them apart", other, name, label.Difference(other, name))
-		}
-		if twins[twin] = name; (twin == "total" || twin == "sum") && inSets[concept] == 0 {
-			return fmt.Errorf("%q stands where a concept belongs: leave the concepts of the total's row empty", name)
-		}
-	}
-	return nil
-}
-
-// mostOrphans bounds the search for slips in a table that lists few concepts on their own.
-const mostOrphans = 100
-
-// oneSlipApart reports whether two words differ by a letter that was added, changed or swapped with the next.
-func oneSlipApart(a, b []rune) bool {
-	const shortest = 5 // shorter words are often a letter apart
-	if max(len(a), len(b)) < shortest {
-		return false
-	}
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
-	return (max(len(a), len(b)) == 1 || swapped) && !slices.ContainsFunc(slices.Concat(a, b), unicode.IsDigit)
 }

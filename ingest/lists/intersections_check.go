@@ -4,139 +4,28 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"gonum.org/v1/gonum/stat/combin"
 
 	"neurovenn/assemblies"
+	"neurovenn/internal/label"
 	"neurovenn/option"
 )
 
-// tableBuilder turns rows, as people write them, into checked tables.
-type tableBuilder struct {
-	columns tableColumns
-	absent  Absent
-	tested  map[string][][]string // from the file's metadata; nil if it has none
-	orders  map[string]int        // likewise
-	rowWord string                // what a place in the file is called
-	pools   map[string]*poolRows
-	rows    int
-	largest int // concepts in the largest set of any pool
-}
-
-type poolRows struct {
-	cells, keys map[string]int // the number of the concept that each stands for
-	names       []string       // by number
-	rows        []placedRow
-}
-
-type placedRow struct {
-	assemblies.Intersection
-	place int
-}
-
-func (b *tableBuilder) add(place int, row cells) (err error) {
-	if b.rows++; b.rows > maxIntersections {
-		return fmt.Errorf("it has more than the limit of %d rows", maxIntersections)
-	}
-	name := "all"
-	if b.columns.pool >= 0 {
-		if name = row.text(b.columns.pool); name == "" {
-			return fmt.Errorf("%s %d names no pool: fill the column in, or remove it", b.rowWord, place)
-		}
-	}
-	pool := b.pools[name]
-	if pool == nil {
-		pool = &poolRows{cells: map[string]int{}, keys: map[string]int{}}
-		b.pools[strings.Clone(name)] = pool
-	}
-	r := placedRow{place: place}
-	for _, column := range b.columns.concepts {
-		if cell := row.text(column); cell != "" {
-			if id := pool.number(cell, b.tested != nil); !slices.Contains(r.Concepts, id) {
-				r.Concepts = append(r.Concepts, id)
-			}
-		}
-	}
-	if len(r.Concepts) > assemblies.MaxOrder {
-		return fmt.Errorf("%s %d has %d concepts, and the limit is %d", b.rowWord, place, len(r.Concepts), assemblies.MaxOrder)
-	}
-	b.largest = max(b.largest, len(r.Concepts))
-	if r.Size, err = row.number(b.columns.size); err != nil {
-		return err
-	}
-	if b.columns.stdErr >= 0 {
-		if r.StdErr, err = row.number(b.columns.stdErr); err != nil {
-			return err
-		}
-	}
-	if r.StdErr < 0 {
-		return fmt.Errorf("%s %d: the standard error %g is negative", b.rowWord, place, r.StdErr)
-	}
-	if math.IsNaN(r.StdErr) {
-		r.StdErr = 0
-	}
-	if b.columns.observed >= 0 && b.columns.tested >= 0 {
-		if r.Observed, r.Tested, err = b.sample(place, row); err != nil {
-			return err
-		}
-	}
-	if b.columns.modelFree >= 0 && r.Tested > 0 {
-		if r.ModelFree, err = row.number(b.columns.modelFree); err != nil {
-			return err
-		}
-		if !(r.ModelFree >= 0) { // as in a table from before there was the column
-			r.ModelFree = 0
-		}
-	}
-	pool.rows = append(pool.rows, r)
-	return nil
-}
-
-// sample returns the neurons that a row was observed in and tested on, or zeros if it lacks either.
-func (b *tableBuilder) sample(place int, row cells) (observed, tested int, err error) {
-	some, someErr := row.number(b.columns.observed)
-	all, allErr := row.number(b.columns.tested)
-	if err := cmp.Or(someErr, allErr); err != nil || math.IsNaN(some+all) {
-		return 0, 0, err
-	}
-	if some < 0 || some > all || all > math.MaxInt32 || some != math.Trunc(some) || all != math.Trunc(all) {
-		return 0, 0, fmt.Errorf("%s %d: observed and tested count neurons, so they cannot be %g of %g", b.rowWord, place, some, all)
-	}
-	return int(some), int(all), nil
-}
-
-func (b *tableBuilder) finish(path string) ([]Pool, error) {
-	if b.rows == 0 {
-		return nil, fmt.Errorf("%s: the table has no rows", path)
-	}
-	var tables []Pool
-	for _, name := range slices.Sorted(maps.Keys(b.pools)) {
-		table, err := b.table(name)
-		if err != nil && len(b.pools) > 1 {
-			err = fmt.Errorf("pool %s: %w", name, err)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		tables = append(tables, Pool{name, table})
-	}
-	return tables, nil
-}
-
 func (b *tableBuilder) table(name string) (t assemblies.Table, err error) {
 	pool := b.pools[name]
-	t.Names = pool.renumber()
-	t.Concepts, t.Order = len(t.Names), assemblies.MinOrder
+	t.Names, t.Concepts = pool.renumber(), len(pool.names)
 	if t.Rows, err = b.distinctRows(pool.rows, t.Names); err != nil {
 		return t, err
 	}
-	t.Order = max(t.Order, len(t.Rows[len(t.Rows)-1].Concepts))
+	t.Order = max(assemblies.MinOrder, len(t.Rows[len(t.Rows)-1].Concepts))
 	if b.tested != nil { // one of ours, whose names are as the recordings have them
-		t.Order, t.Tested = min(max(t.Order, cmp.Or(b.orders[name], len(b.columns.concepts))), assemblies.MaxOrder), pool.sets(b.tested[name])
+		t.Order = min(max(t.Order, cmp.Or(b.orders[name], len(b.concepts))), assemblies.MaxOrder)
+		t.Tested = pool.sets(b.tested[name])
 		return t, nil
 	}
 	if t.Concepts == 0 {
@@ -151,8 +40,8 @@ func (b *tableBuilder) table(name string) (t assemblies.Table, err error) {
 		return t, b.checkSpareColumn(t)
 	case "":
 		if set := firstAbsent(t); set != nil {
-			return t, option.Errorf("some sets have no row, such as %s: say %s zero if they are empty, or %[2]s unknown if they were not measured",
-				describeSet(t.Names, set), option.Name("Absent"))
+			return t, option.Errorf("some sets have no row, such as %s: say %s zero if they are empty, "+
+				"or %[2]s unknown if they were not measured", describeSet(t.Names, set), option.Name("Absent"))
 		}
 	}
 	return t, nil
@@ -168,12 +57,12 @@ func (b *tableBuilder) checkSpareColumn(t assemblies.Table) error {
 		}
 	}
 	// A larger set with any units would fill Order+1 of these rows.
-	if filled <= t.Order || t.Order >= min(len(b.columns.concepts), assemblies.MaxOrder) {
+	if filled <= t.Order || t.Order >= min(len(b.concepts), assemblies.MaxOrder) {
 		return nil
 	}
 	return fmt.Errorf("it has %d concept columns, but no row with more than %d concepts: "+
 		"if all larger sets are empty, add one of them with size 0; "+
-		"if they were not measured, remove the spare columns", len(b.columns.concepts), t.Order)
+		"if they were not measured, remove the spare columns", len(b.concepts), t.Order)
 }
 
 // renumber puts the concepts in order of name, so that the rows' order does not matter.
@@ -210,7 +99,7 @@ func (p *poolRows) sets(lists [][]string) []assemblies.Set {
 // distinctRows returns one row per set, smaller sets first.
 func (b *tableBuilder) distinctRows(rows []placedRow, names []string) ([]assemblies.Intersection, error) {
 	slices.SortFunc(rows, func(a, b placedRow) int {
-		return cmp.Or(cmp.Compare(len(a.Concepts), len(b.Concepts)), slices.Compare(a.Concepts, b.Concepts), cmp.Compare(a.place, b.place))
+		return cmp.Or(len(a.Concepts)-len(b.Concepts), slices.Compare(a.Concepts, b.Concepts), a.place-b.place)
 	})
 	distinct := make([]assemblies.Intersection, 0, len(rows))
 	var kept placedRow
@@ -251,4 +140,53 @@ func describeSet(names []string, set assemblies.Set) string {
 		return "the total"
 	}
 	return "{" + strings.Join(set.Names(names), ", ") + "}"
+}
+
+// checkNames refuses names that are probably not the concepts they seem.
+func checkNames(t assemblies.Table) error {
+	const mostOrphans = 100 // bounds the search for slips in a table that lists few concepts on their own
+	alone, inSets := make([]bool, t.Concepts), make([]bool, t.Concepts)
+	for _, row := range t.Rows {
+		for _, concept := range row.Concepts {
+			alone[concept] = alone[concept] || len(row.Concepts) == 1
+			inSets[concept] = inSets[concept] || len(row.Concepts) > 1
+		}
+	}
+	twins, orphans := map[string]string{}, 0
+	for concept, name := range t.Names {
+		twin := label.Twin(strings.TrimSuffix(label.Key(name), "."))
+		other, seen := twins[twin]
+		// A slip of the finger leaves a name without a row of its own, beside one that has it.
+		if !seen && !alone[concept] && orphans < mostOrphans {
+			orphans++
+			for k, candidate := range t.Names {
+				if alone[k] && oneSlipApart([]rune(name), []rune(candidate)) {
+					other, seen = candidate, true
+				}
+			}
+		}
+		if seen {
+			return fmt.Errorf("the concepts %q and %q %s: spell them alike, or tell them apart", other, name, label.Difference(other, name))
+		}
+		if twins[twin] = name; (twin == "total" || twin == "sum") && !inSets[concept] {
+			return fmt.Errorf("%q stands where a concept belongs: leave the concepts of the total's row empty", name)
+		}
+	}
+	return nil
+}
+
+// oneSlipApart reports whether two words differ by a letter that was added, changed or swapped with the next.
+func oneSlipApart(a, b []rune) bool {
+	const shortest = 5 // shorter words are often a letter apart
+	if max(len(a), len(b)) < shortest {
+		return false
+	}
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+	return (max(len(a), len(b)) == 1 || swapped) && !slices.ContainsFunc(slices.Concat(a, b), unicode.IsDigit)
 }

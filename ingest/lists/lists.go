@@ -1,9 +1,8 @@
-// Package lists reads the tables that users type: trial lists, unit lists, concept maps, pairs and edges.
+// Package lists reads the tables that users type: trial lists, unit lists, concept maps, pairs, edges and intersections.
 package lists
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -55,10 +54,10 @@ func (l List) Fault(err error) error {
 	return option.Errorf("%s %s: %w", l.Option, filepath.Base(l.Path), err)
 }
 
-// rows is an open list.
+// rows is an open list. Its first fault stops it.
 type rows struct {
 	*sheet.Reader
-	columns   map[string]int
+	count     int                    // of the rows so far
 	spellings map[[2]string]spelling // by kind of name and twin
 }
 
@@ -68,15 +67,15 @@ type spelling struct {
 	line int
 }
 
-// read opens the list for use.
-func (l List) read(required []string, use func(*rows) error) error {
+// read opens the list for use, and returns the fault that stopped it.
+func (l List) read(required []string, use func(*rows)) error {
 	r, err := l.open(required)
-	if err == nil {
-		r.Standard = format.IsEvents(l.Path)
-		err = use(&rows{r, map[string]int{}, map[[2]string]spelling{}})
-		err = cmp.Or(r.Err(), err)
+	if err != nil {
+		return l.Fault(err)
 	}
-	return l.Fault(err)
+	r.Standard = format.IsEvents(l.Path)
+	use(&rows{Reader: r, spellings: map[[2]string]spelling{}})
+	return l.Fault(r.Err())
 }
 
 // indexed is a large list, with the rows of each recording.
@@ -123,48 +122,37 @@ func (l List) open(required []string) (*sheet.Reader, error) {
 	return index.table.Only(slices.Compact(own)...), index.table.Err()
 }
 
-// each calls visit for every row. A list without any is refused with the given words, unless they are empty.
-func (r *rows) each(empty string, visit func() error) error {
-	n := 0
-	for ; r.Next(); n++ {
-		if n == MaxRows {
-			return r.Errorf("the table has more than %d rows, which is the limit", MaxRows)
-		}
-		if err := visit(); err != nil {
-			return err
-		}
+// next moves to the next row, if there is one and no fault.
+func (r *rows) next() bool {
+	if !r.Next() {
+		return false
 	}
-	if n == 0 && empty != "" {
-		return errors.New(empty)
+	if r.count++; r.count > MaxRows {
+		r.Refuse("the table has more than %d rows, which is the limit", MaxRows)
 	}
-	return nil
+	return r.Err() == nil
 }
 
-// column is Column, for asking on every row.
-func (r *rows) column(name string) int {
-	at, known := r.columns[name]
-	if !known {
-		at = r.Column(name)
-		r.columns[name] = at
-	}
-	return at
-}
+func (r *rows) has(column string) bool { return r.Column(column) >= 0 }
 
-// cell returns the row's label in a column, or "" if it has none.
-func (r *rows) cell(column string) string {
-	if text := r.Text(r.column(column)); !label.IsBlank(text) {
+// text returns the row's cell in a column, or "" if it is missing.
+func (r *rows) text(column string) string { return r.Text(r.Column(column)) }
+
+// label is text for a label, which may also be blank or a whole number.
+func (r *rows) label(column string) string {
+	if text := r.text(column); !label.IsBlank(text) {
 		return label.Whole(text)
 	}
 	return ""
 }
 
 // owner returns the row's recording, which it must name if the list has that column.
-func (r *rows) owner() (string, error) {
-	name := r.Text(r.column("recording"))
-	if name == "" && r.column("recording") >= 0 {
-		return "", r.Errorf("the recording is empty; name it on every row")
+func (r *rows) owner() string {
+	name := r.text("recording")
+	if name == "" && r.has("recording") {
+		r.Refuse("the recording is empty; name it on every row")
 	}
-	return name, nil
+	return name
 }
 
 // first returns the first spelling of a name among those of its kind, given what near twins share.
@@ -175,23 +163,21 @@ func (r *rows) first(kind, text, twin string) spelling {
 }
 
 // checkTwin refuses a name that may be an earlier one of its kind, typed in another way.
-func (r *rows) checkTwin(kind, text string) error {
+func (r *rows) checkTwin(kind, text string) {
 	if first := r.first(kind, text, label.Twin(label.Typed(text))); first.text != text {
-		return r.Errorf("%q differs only in case, spacing or a full stop from %q on line %d; spell one %s alike, or name two apart",
+		r.Refuse("%q differs only in case, spacing or a full stop from %q on line %d; spell one %s alike, or name two apart",
 			text, first.text, first.line, kind)
 	}
-	return nil
 }
 
 // Recordings calls visit with each name in the column recording, and the line on which it first stands.
 func (l List) Recordings(visit func(name string, line int)) {
-	_ = l.read([]string{"recording"}, func(r *rows) error { // it may name none, and its reader will tell of any fault
-		return r.each("", func() error {
-			if name := r.Text(r.column("recording")); name != "" && r.first("", name, name).line == r.Line() {
+	_ = l.read([]string{"recording"}, func(r *rows) { // it may name none, and its reader will tell of any fault
+		for r.next() {
+			if name := r.text("recording"); name != "" && r.first("", name, name).line == r.Line() {
 				visit(name, r.Line())
 			}
-			return nil
-		})
+		}
 	})
 }
 
@@ -204,36 +190,33 @@ func Digests(shared []List, required ...string) (sums []string, err error) {
 			owners[name] = append(owners[name], i)
 		}
 	}
-	err = List{Path: shared[0].Path, Option: shared[0].Option}.read(required, func(r *rows) error {
-		if r.column("recording") < 0 && len(shared) > 1 {
-			return fmt.Errorf("it has no recording column, so it cannot serve %d recordings: add one", len(shared))
+	err = List{Path: shared[0].Path, Option: shared[0].Option}.read(required, func(r *rows) {
+		if !r.has("recording") && len(shared) > 1 {
+			r.Stop(fmt.Errorf("it has no recording column, so it cannot serve %d recordings: add one", len(shared)))
 		}
 		for _, name := range required {
-			r.column(name) // which stops the reader if that is cut short
+			r.Column(name) // which stops the reader if that is cut short
 		}
 		for i := 0; r.SeemsCut() && i < len(digests); i++ { // so that a last line break has a refused recording read again
 			fmt.Fprint(&digests[i], "cut")
 		}
-		err := r.each("", func() error {
-			name := r.Text(r.column("recording"))
-			if served[name] == nil {
-				served[name] = slices.Clone(owners[name])
-				for _, form := range Forms(name) {
+		for r.next() {
+			name := r.text("recording")
+			if _, known := served[name]; !known {
+				for _, form := range append(Forms(name), name) {
 					served[name] = append(served[name], owners[form]...)
 				}
-				served[name] = append([]int{}, slices.Compact(slices.Sorted(slices.Values(served[name])))...)
+				served[name] = slices.Compact(slices.Sorted(slices.Values(served[name])))
 			}
 			for _, i := range served[name] {
 				for column := range r.Columns() {
 					fmt.Fprintf(&digests[i], "%q", r.Text(column))
 				}
 			}
-			return nil
-		})
+		}
 		for i := range digests {
 			sums = append(sums, fmt.Sprintf("%q %x", r.Columns(), digests[i].Sum128().Bytes()))
 		}
-		return err
 	})
 	return sums, err
 }

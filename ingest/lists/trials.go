@@ -2,6 +2,7 @@ package lists
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -24,42 +25,42 @@ type trials struct {
 func (l List) ReadTrials(name string, required, numeric []string) (*recording.Trials, error) {
 	t := &trials{list: l}
 	result := &recording.Trials{Table: recording.Table{Name: filepath.Base(l.Path), Stored: t}, Onset: "onset"}
-	return result, l.read(required, func(r *rows) error {
+	return result, l.read(required, func(r *rows) {
 		t.rows, t.columns, t.faults = r, make([]recording.Column, len(r.Columns())), make([]error, len(r.Columns()))
 		if numeric = append(slices.Clip(numeric), "stop_time"); r.Standard {
 			result.Duration, result.Customary, numeric = "duration", []string{"trial_type", "stim_file"}, append(numeric, "duration")
 		}
-		if r.column("concept") >= 0 {
+		if r.has("concept") {
 			result.Concept = "concept"
 		}
-		isNumeric, others, n := make([]bool, len(t.columns)), map[string]bool{}, 0
 		for _, name := range numeric {
-			if at := r.Column(name); at >= 0 {
-				isNumeric[at] = true
+			if r.has(name) {
+				t.columns[r.Column(name)].Numbers = []float64{}
 			}
 		}
-		err := r.each("no trials: it has no rows", func() error {
-			if owner, err := r.owner(); err != nil || owner != "" && !l.isOwn(owner) {
+		others, own := map[string]bool{}, 0
+		for r.next() {
+			if owner := r.owner(); owner != "" && !l.isOwn(owner) {
 				others[owner] = true
-				return err
+				continue
 			}
-			if n++; n > recording.MaxTrials {
-				return r.Errorf("more than the limit of %d trials", recording.MaxTrials)
+			if own++; own > recording.MaxTrials {
+				r.Refuse("more than the limit of %d trials", recording.MaxTrials)
 			}
 			for at := range t.columns {
-				if c := &t.columns[at]; isNumeric[at] {
+				if c := &t.columns[at]; c.Numbers != nil {
 					x, err := r.Number(at)
 					c.Numbers, t.faults[at] = append(c.Numbers, x), cmp.Or(t.faults[at], err)
 				} else {
 					c.Texts = append(c.Texts, label.Whole(r.Text(at)))
 				}
 			}
-			return nil
-		})
-		if err == nil && n == 0 {
-			err = fmt.Errorf("no trials for the recording %q; the list names %s", name, label.List(slices.Sorted(maps.Keys(others)), 5))
 		}
-		return err
+		if r.count == 0 {
+			r.Stop(errors.New("no trials: it has no rows"))
+		} else if own == 0 {
+			r.Stop(fmt.Errorf("no trials for the recording %q; the list names %s", name, label.List(slices.Sorted(maps.Keys(others)), 5)))
+		}
 	})
 }
 

@@ -2,8 +2,6 @@ package lists
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,22 +23,23 @@ type unitList struct {
 // ApplyUnits lets the list overrule what a source says of its units. It returns the columns that
 // it adds or changes, or nil if it has no row for the recording.
 func (l List) ApplyUnits(units *recording.Units) (columns []string, err error) {
-	err = l.read([]string{"recording"}, func(r *rows) error {
+	err = l.read([]string{"recording"}, func(r *rows) {
 		list := newUnitList(r, units)
-		err := r.each("", func() error {
-			owner, err := r.owner()
-			if err = cmp.Or(err, r.checkTwin("subject", r.cell("subject")), r.checkTwin("area", r.cell("area"))); err != nil || !l.isOwn(owner) {
-				return err
+		for r.next() {
+			owner := r.owner()
+			r.checkTwin("subject", r.label("subject"))
+			r.checkTwin("area", r.label("area"))
+			if l.isOwn(owner) {
+				columns = []string{}
+				list.take()
 			}
-			columns = []string{}
-			return list.take()
-		})
+		}
 		for _, c := range list.cells {
-			if columns != nil && slices.ContainsFunc(c.Texts(), func(text string) bool { return text != "" }) {
+			if slices.ContainsFunc(c.Texts(), func(text string) bool { return text != "" }) {
 				columns = append(columns, c.Name)
 			}
 		}
-		return cmp.Or(err, list.apply())
+		list.apply()
 	})
 	return columns, err
 }
@@ -52,10 +51,10 @@ func newUnitList(r *rows, units *recording.Units) *unitList {
 		l.byID[id] = append(l.byID[id], i)
 	}
 	for _, name := range r.Columns() {
-		if name == "" || slices.Contains([]int{r.column("unit"), r.column("source_id"), r.column("recording")}, r.column(name)) {
+		if name == "" || slices.Contains([]int{r.Column("unit"), r.Column("source_id"), r.Column("recording")}, r.Column(name)) {
 			continue
 		}
-		c := r.Cells(r.column(name), len(units.Trains)+1)
+		c := r.Cells(r.Column(name), len(units.Trains)+1)
 		if slices.Contains([]string{"subject", "area", "electrode", "neuron"}, name) {
 			c.Name, c.Numbers, c.IsBlank = name, nil, namesNothing
 		}
@@ -70,14 +69,10 @@ func namesNothing(text string) bool {
 }
 
 // take takes the current row.
-func (l *unitList) take() error {
-	whole := len(l.units.Trains)
-	unit, err := l.findUnit()
-	if err != nil {
-		return l.Errorf("%w", err)
-	}
-	if unit == whole && !namesNothing(l.cell("neuron")) {
-		return l.Errorf("a neuron needs a unit or a source_id, but this row is for the whole recording")
+func (l *unitList) take() {
+	unit, whole := l.findUnit(), len(l.units.Trains)
+	if unit == whole && !namesNothing(l.label("neuron")) {
+		l.Refuse("a neuron needs a unit or a source_id, but this row is for the whole recording")
 	}
 	for _, c := range l.cells {
 		row := unit
@@ -85,36 +80,35 @@ func (l *unitList) take() error {
 			row = whole
 		}
 		if !c.Take(row) {
-			return l.Errorf("an earlier row gives another %s", c.Name)
+			l.Refuse("an earlier row gives another %s", c.Name)
 		}
 	}
-	return nil
 }
 
 // findUnit returns the position of the unit that the current row names, or the number of units if it names none.
-func (l *unitList) findUnit() (int, error) {
-	typed, id, n := l.cell("unit"), l.cell("source_id"), len(l.units.Trains)
+func (l *unitList) findUnit() int {
+	typed, id, n := l.label("unit"), l.label("source_id"), len(l.units.Trains)
 	named := l.byID[id]
-	unit, err := strconv.Atoi(typed)
-	switch {
+	switch unit, err := strconv.Atoi(typed); {
 	case typed == "" && id == "":
-		return n, nil
 	case id != "" && named == nil:
-		return 0, fmt.Errorf("no unit has the source_id %.40q; they begin with %s", id, l.someIDs())
+		l.Refuse("no unit has the source_id %.40q; they begin with %s", id, l.someIDs())
 	case typed == "" && len(named) > 1:
-		return 0, fmt.Errorf("%d units have the source_id %.40q; tell them apart with the column unit", len(named), id)
+		l.Refuse("%d units have the source_id %.40q; tell them apart with the column unit", len(named), id)
 	case typed == "":
-		return named[0], nil
+		return named[0]
 	case err != nil || unit < 0 || unit >= n:
-		return 0, fmt.Errorf("unit is %.40q, but is a position from 0 to %d; for the source's own names, such as %s, head the column source_id",
+		l.Refuse("unit is %.40q, but is a position from 0 to %d; for the source's own names, such as %s, head the column source_id",
 			typed, n-1, l.someIDs())
 	case id != "" && !slices.Contains(named, unit):
-		return 0, fmt.Errorf("unit %d has the source_id %.40q, not %.40q; was the recording sorted again?", unit, l.units.Trains[unit].ID, id)
+		l.Refuse("unit %d has the source_id %.40q, not %.40q; was the recording sorted again?", unit, l.units.Trains[unit].ID, id)
 	case id == "" && l.units.IDColumn == "unit" && !slices.Contains(l.byID[typed], unit):
-		return 0, errors.New("the table's own column unit does not count from 0 without gaps, so it is unclear which is meant; " +
+		l.Refuse("the table's own column unit does not count from 0 without gaps, so it is unclear which is meant; " +
 			"head the list's column source_id")
+	default:
+		return unit
 	}
-	return unit, nil
+	return n
 }
 
 func (l *unitList) someIDs() string {
@@ -126,7 +120,7 @@ func (l *unitList) someIDs() string {
 }
 
 // apply sets the units' fields, and puts the list's columns over the source's.
-func (l *unitList) apply() error {
+func (l *unitList) apply() {
 	u, whole := l.units, len(l.units.Trains)
 	var listed []recording.Column
 	for _, c := range l.cells {
@@ -138,27 +132,27 @@ func (l *unitList) apply() error {
 			continue
 		case "area", "electrode", "neuron":
 			for i, text := range column.Texts {
-				field := map[string]*string{"area": &u.Trains[i].Area, "electrode": &u.Trains[i].Electrode, "neuron": &u.Trains[i].Neuron}[c.Name]
+				t := &u.Trains[i]
+				field := map[string]*string{"area": &t.Area, "electrode": &t.Electrode, "neuron": &t.Neuron}[c.Name]
 				*field = cmp.Or(label.Whole(text), *field)
 				column.Texts[i] = *field
 			}
 		default:
 			own, err := u.Table.Find(c.Name)
-			if err != nil {
-				return err
+			if l.Stop(err); err != nil {
+				return
 			}
-			if c.Numbers != nil && filled {
-				column.Numbers, column.Texts = c.Numbers[:whole], nil
-			}
-			column = merged(column, own)
 			if filled {
 				u.Carried = recording.AppendNew(u.Carried, c.Name)
 			}
+			if filled && c.Numbers != nil {
+				column.Numbers, column.Texts = c.Numbers[:whole], nil
+			}
+			column = merged(column, own)
 		}
 		listed = append(listed, column)
 	}
 	u.Table.Overrule(listed)
-	return nil
 }
 
 // merged returns a listed column, with the source's own values where the list has none.

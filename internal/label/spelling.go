@@ -1,7 +1,9 @@
 package label
 
 import (
+	"cmp"
 	"math"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,6 +15,8 @@ var (
 	pythonRepr = regexp.MustCompile(`^(?:np\.\w+\((.+)\)|[bu]('.*'|".*"))$`)
 	pictureExt = regexp.MustCompile(`(?i)^\.(jpe?g|png|bmp|gif|tiff?|webp|svg|p[gp]m)$`)
 	storage    = strings.NewReplacer(`\`, "/", "\u200b", "", "\ufeff", "")
+	absolute   = regexp.MustCompile(`^(~\w*|\.\.?|[A-Za-z]:|[a-z]+:/)?/+[^\s/]`)
+	extension  = regexp.MustCompile(`\.\d?[A-Za-z][A-Za-z\d]{0,4}(#\w+)?$`) // a picture's digest may follow
 )
 
 // Key returns a label without what only its storage adds: b'…' around it, the
@@ -40,15 +44,10 @@ func unwrap(label string) string {
 	return strings.Join(strings.Fields(storage.Replace(label)), " ")
 }
 
-// isWord reports whether a label is only ASCII letters, digits, _ and -, as most are.
-func isWord(label string) bool {
-	for _, c := range []byte(label) {
-		if c|0x20-'a' >= 26 && c-'0' >= 10 && c != '_' && c != '-' {
-			return false
-		}
-	}
-	return true
-}
+const wordCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+// isWord reports whether a label has only wordCharacters, as most do.
+func isWord(label string) bool { return strings.TrimLeft(label, wordCharacters) == "" }
 
 // unquote reads one of Python's string literals, and leaves anything else as it is.
 func unquote(text string) string {
@@ -56,7 +55,8 @@ func unquote(text string) string {
 		return text
 	}
 	inner := text[1 : len(text)-1]
-	if plain, err := strconv.Unquote(`"` + strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `"`, `\"`).Replace(inner) + `"`); err == nil && utf8.ValidString(plain) {
+	inGo := strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `"`, `\"`).Replace(inner)
+	if plain, err := strconv.Unquote(`"` + inGo + `"`); err == nil && utf8.ValidString(plain) {
 		return Clean(plain)
 	}
 	return inner
@@ -65,23 +65,17 @@ func unquote(text string) string {
 // Twin is shared by keys that differ only in letter case, in how words are
 // parted, or in leading zeros. They are probably one label, but nothing proves it.
 func Twin(key string) string {
-	twin, runes, gap := make([]rune, 0, 32), []rune(fold(key)), false
-	for i, r := range runes {
-		last, next := rune(0), rune(0)
-		if len(twin) > 0 {
-			last = twin[len(twin)-1]
-		}
-		if i+1 < len(runes) {
-			next = runes[i+1]
-		}
-		switch {
+	runes := []rune(fold(key) + " ") // so that each has a next one
+	twin, last, gap := make([]rune, 0, 32), rune(0), false
+	for i, r := range runes[:len(runes)-1] {
+		switch next := runes[i+1]; {
 		case r == ' ', r == '_', r == '-' && unicode.IsLetter(next): // before a digit, it may be a sign
 			gap = true
 		case r == '0' && unicode.IsDigit(next) && last != '.' && (gap || !unicode.IsDigit(last)):
 		case gap && unicode.IsDigit(last) && unicode.IsDigit(r): // 1_12 is not 11_2
-			twin, gap = append(twin, ' ', r), false
+			twin, last, gap = append(twin, ' ', r), r, false
 		default:
-			twin, gap = append(twin, r), false
+			twin, last, gap = append(twin, r), r, false
 		}
 	}
 	return string(twin)
@@ -93,4 +87,66 @@ func Difference(a, b string) string {
 		return "differ only in letter case"
 	}
 	return "differ only in spelling"
+}
+
+// IsPath reports whether a label names a file in a folder: it is absolute, or has a slash
+// and ends in a file's extension. AC/DC and morph 10/20/70 are names.
+func IsPath(label string) bool {
+	if !strings.ContainsAny(label, `/\`) {
+		return false
+	}
+	label = unwrap(label)
+	return absolute.MatchString(label) || strings.Contains(label, "/") && extension.MatchString(label)
+}
+
+// Base returns a label without its folders, if it is a path.
+func Base(label string) string {
+	if !IsPath(label) {
+		return label
+	}
+	return path.Base(unwrap(label))
+}
+
+// Plain returns the name for two spellings of one key. That is the key, unless it would hide that they are a path.
+func Plain(a, b string) string {
+	switch {
+	case a == b, IsPath(a) && (!IsPath(b) || a < b):
+		return a
+	case IsPath(b):
+		return b
+	}
+	return Key(b)
+}
+
+// Folder returns the folder, with its final slash, that is common to the labels that have one, if most do.
+func Folder(labels []string) (folder string) {
+	filed := 0
+	for _, label := range labels {
+		own, _ := path.Split(Key(label))
+		if own == "" {
+			continue
+		}
+		if filed++; filed == 1 {
+			folder = own
+		}
+		for !strings.HasPrefix(own, folder) {
+			folder, _ = path.Split(folder[:len(folder)-1])
+		}
+	}
+	if 2*filed <= len(labels) {
+		return ""
+	}
+	return folder
+}
+
+// Stem returns a label's key below a folder.
+func Stem(label, folder string) string { return cmp.Or(strings.TrimPrefix(Key(label), folder), label) }
+
+// Relative returns a label without a folder that is absolute, unless its other folders would then pass for a name.
+func Relative(label, folder string) string {
+	rest, below := strings.CutPrefix(unwrap(label), folder)
+	if below && rest != "" && absolute.MatchString(folder) && (IsPath(rest) || !strings.Contains(rest, "/")) {
+		return rest
+	}
+	return label
 }

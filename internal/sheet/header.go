@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 const (
@@ -34,21 +34,25 @@ func (h header) Columns() []string { return h.names }
 // Column returns the position of the named column, or -1. Of two that could be meant, it takes
 // the nearer spelling; if neither is, the reader stops with that fault.
 func (r *Reader) Column(name string) int {
+	if at, known := r.found[name]; known {
+		return at
+	}
 	found := r.columns(name)
-	if exact := slices.Index(r.typed, name); len(found) > 1 && r.Standard && exact >= 0 && !slices.Contains(r.typed[exact+1:], name) {
+	if exact := slices.Index(r.typed, name); r.Standard && exact >= 0 && !slices.Contains(r.typed[exact+1:], name) {
 		found = []int{exact}
 	}
-	if len(found) > 1 && r.err == nil {
-		r.err = fmt.Errorf("line %d: two columns are named %s; rename or remove one", r.header.line, r.names[found[0]])
+	if len(found) > 1 {
+		r.Stop(fmt.Errorf("line %d: two columns are named %s; rename or remove one", r.header.line, r.names[found[0]]))
 	}
-	return r.Need(append(found, -1)[0])
+	r.found[name] = r.Need(append(found, -1)[0])
+	return r.found[name]
 }
 
 // Need returns the position of a column that is to be read. The reader stops if the file ends before that column's last cell does.
 func (r *Reader) Need(column int) int {
-	if r.err == nil && r.SeemsCut() && column >= r.cut.column {
-		r.err = fmt.Errorf("line %d: the file ends in the middle of this row, so it seems cut short; "+
-			"copy it again or, if it is whole, end it with a line break", r.cut.line)
+	if r.SeemsCut() && column >= r.cut.column {
+		r.Stop(fmt.Errorf("line %d: the file ends in the middle of this row, so it seems cut short; "+
+			"copy it again or, if it is whole, end it with a line break", r.cut.line))
 	}
 	return column
 }
@@ -66,22 +70,11 @@ func (h header) columns(name string) (found []int) {
 
 func key(name string) string { return strings.ReplaceAll(name, "_", "") }
 
+// word matches the words of a name. A digit after a letter begins one.
+var word = regexp.MustCompile(`\pL+|\p{Nd}+\pL*`)
+
 func canonical(name string) string {
-	var b strings.Builder
-	var last rune
-	gap := false
-	for _, c := range strings.ToLower(name) {
-		if !unicode.IsLetter(c) && !unicode.IsDigit(c) {
-			gap = true
-			continue
-		}
-		if last != 0 && (gap || unicode.IsDigit(c) && !unicode.IsDigit(last)) {
-			b.WriteByte('_')
-		}
-		b.WriteRune(c)
-		last, gap = c, false
-	}
-	return b.String()
+	return strings.Join(word.FindAllString(strings.ToLower(name), -1), "_")
 }
 
 // findHeader returns the first line that, split at some separator, names all
@@ -101,8 +94,14 @@ func findHeader(text string, required []string) (header, error) {
 			continue
 		}
 		for _, separator := range separators {
-			h := splitHeader(line, separator)
-			h.line, h.body = number, text
+			cells, err := splitter(line, separator).Read()
+			if err != nil {
+				cells = nil
+			}
+			h := header{typed: trimRow(cells), line: number, separator: separator, body: text}
+			for _, cell := range h.typed {
+				h.names = append(h.names, canonical(cell))
+			}
 			missing := slices.DeleteFunc(slices.Clone(required), func(name string) bool { return h.columns(name) != nil })
 			if len(missing) == 0 {
 				return h, nil
@@ -118,18 +117,6 @@ func findHeader(text string, required []string) (header, error) {
 	}
 	return header{}, fmt.Errorf("no %w found; add a first line that names the columns %s, separated by commas, semicolons or tabs",
 		ErrHeader, strings.Join(required, " and "))
-}
-
-func splitHeader(line string, separator rune) header {
-	cells, err := splitter(line, separator).Read()
-	if err != nil {
-		return header{}
-	}
-	h := header{typed: trimRow(cells), separator: separator}
-	for _, cell := range h.typed {
-		h.names = append(h.names, canonical(cell))
-	}
-	return h
 }
 
 // cut is the first cell that a table's last row lacks, wholly or in part. Its line is 0 if there is none.
@@ -149,7 +136,8 @@ func (h header) findCut() cut {
 	if start > 0 {
 		start += strings.IndexByte(h.body[start:], '\n') + 1
 	}
-	r, fewest, width := h.Only(h.part(start, len(h.body))), math.MaxInt, math.MaxInt
+	tail := h.part(start, len(h.body))
+	r, fewest, width := h.Only(tail), math.MaxInt, math.MaxInt
 	for r.Next() {
 		fewest, width = min(fewest, width), r.width
 	}
@@ -157,7 +145,7 @@ func (h header) findCut() cut {
 		return cut{}
 	}
 	var ends []string
-	for r = h.Only(h.part(start, len(h.body))); r.Next(); {
+	for r = h.Only(tail); r.Next(); {
 		ends = append(ends, r.Typed(width-1))
 	}
 	switch {

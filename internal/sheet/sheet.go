@@ -5,6 +5,7 @@ package sheet
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -40,6 +41,7 @@ type Reader struct {
 	err     error
 	seen    struct{ lines, bytes int } // how much of the body lies before the line of the last cell asked about
 	marks   map[int]marks              // by column, surveyed when a number is first in doubt
+	found   map[string]int             // the columns that were asked for
 }
 
 // ReadText returns a file of text as UTF-8, with line feeds.
@@ -53,23 +55,18 @@ func ReadText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return decode(f, info.Size())
-}
-
-// decode takes text of about some size, which is 0 for a pipe.
-func decode(source io.Reader, size int64) (string, error) {
+	tooLarge := fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
+	if info.Size() > MaxBytes {
+		return "", tooLarge
+	}
 	var all strings.Builder
-	limited := &io.LimitedReader{R: source, N: MaxBytes + 1}
-	if size <= MaxBytes {
-		all.Grow(int(size))
-		if _, err := io.Copy(&all, transform.NewReader(bufio.NewReaderSize(limited, 1<<16), unicode.BOMOverride(transform.Nop))); err != nil {
-			return "", err
-		}
+	all.Grow(int(info.Size()))
+	limited := &io.LimitedReader{R: f, N: MaxBytes + 1} // a pipe has no size
+	_, err = io.Copy(&all, transform.NewReader(bufio.NewReaderSize(limited, 1<<16), unicode.BOMOverride(transform.Nop)))
+	if limited.N == 0 {
+		return "", tooLarge
 	}
-	if size > MaxBytes || limited.N == 0 {
-		return "", fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(all.String(), "\r\n", "\n"), "\r", "\n"), nil
+	return strings.ReplaceAll(strings.ReplaceAll(all.String(), "\r\n", "\n"), "\r", "\n"), err
 }
 
 // Open reads the table in a file. Its header is the first line that names all the required columns.
@@ -78,10 +75,6 @@ func Open(path string, required ...string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(text, required)
-}
-
-func parse(text string, required []string) (*Reader, error) {
 	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		return nil, errors.New(`the table is not UTF-8 text; save it as "CSV UTF-8"`)
 	}
@@ -108,7 +101,7 @@ func (h header) part(start, end int) Part {
 
 // Only returns a new reader of some parts of the same table. Several readers can be used at once.
 func (h header) Only(parts ...Part) *Reader {
-	return &Reader{header: h, rows: splitter("", h.separator), ahead: parts, marks: map[int]marks{}}
+	return &Reader{header: h, rows: splitter("", h.separator), ahead: parts, marks: map[int]marks{}, found: map[string]int{}}
 }
 
 // Again returns a reader of the same table, from its first row.
@@ -160,7 +153,7 @@ func (r *Reader) Next() bool {
 		cells, err := r.rows.Read()
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 			r.line = r.above + syntax.StartLine
-			r.err = r.Errorf(strayQuote)
+			r.Refuse(strayQuote)
 		}
 		if errors.Is(err, io.EOF) && len(r.ahead) > 0 {
 			p := r.ahead[0]
@@ -173,18 +166,16 @@ func (r *Reader) Next() bool {
 		}
 		line, _ := r.rows.FieldPos(0)
 		r.line, r.width = r.above+line, len(cells)
-		if r.rows.LazyQuotes && slices.ContainsFunc(cells, holdsRows) {
-			r.err = r.Errorf(strayQuote)
-			return false
-		}
+		swallowsRows := r.rows.LazyQuotes && slices.ContainsFunc(cells, holdsRows)
 		r.cells, r.missing = trimRow(cells), r.missing[:0]
 		for column, cell := range r.cells {
 			r.missing = append(r.missing, cell == "" || IsMissing(cell) && !r.Quoted(column))
 		}
 		switch {
+		case swallowsRows:
+			r.Refuse(strayQuote)
 		case len(r.cells) > len(r.names):
-			r.err = r.Errorf("%d cells under a header of %d; put quotes around a cell that contains %q",
-				len(r.cells), len(r.names), r.separator)
+			r.Refuse("%d cells under a header of %d; put quotes around a cell that contains %q", len(r.cells), len(r.names), r.separator)
 		case slices.Contains(r.missing, false) && !slices.Equal(r.cells, r.typed): // pasted tables repeat their header
 			return true
 		}
@@ -207,6 +198,12 @@ func trimRow(cells []string) []string {
 
 // Err returns the fault that stopped Next, if any.
 func (r *Reader) Err() error { return r.err }
+
+// Stop makes a fault, unless it is nil, the one that stops Next. The first one stands.
+func (r *Reader) Stop(err error) { r.err = cmp.Or(r.err, err) }
+
+// Refuse stops Next with an error that names the current line.
+func (r *Reader) Refuse(format string, args ...any) { r.Stop(r.Errorf(format, args...)) }
 
 // Line returns the line of the file on which the current row starts, from 1.
 func (r *Reader) Line() int { return r.line }

@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -190,10 +189,18 @@ func TestPartsGiveTheRowsAndTheFirstFaultOfTheWhole(t *testing.T) {
 	}
 }
 
+// parseBytes opens a table that has these bytes.
 func parseBytes(data []byte, required ...string) (*Reader, error) {
-	text, err := decode(bytes.NewReader(data), int64(len(data)))
+	f, err := os.CreateTemp("", "sheet")
 	if err != nil {
 		return nil, err
 	}
-	return parse(text, required)
+	defer os.Remove(f.Name()) //nolint:errcheck // only a temporary file
+	if _, err := f.Write(data); err != nil {
+		return nil, err
+	}
+	if err := f.Close(); err != nil {
+		return nil, err
+	}
+	return Open(f.Name(), required...)
 }
