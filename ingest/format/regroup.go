@@ -1,10 +1,12 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"os"
@@ -21,19 +23,22 @@ const Block = 1 << 20
 
 // Groups gathers values by an id, such as spike times by cluster, in one pass and in bounded memory.
 type Groups struct {
-	shelf  *Shelf
-	mu     sync.Mutex
-	pieces map[float64][]piece
+	shelf *Shelf
+	mu    sync.Mutex
+	byID  map[float64]group
 }
 
-// piece is what one block holds of one group.
+// group is the values of one id, as a [Vector].
+type group []piece
+
+// piece is what one block holds of one group: n values from a start.
 type piece struct {
 	block, start, n int
-	run             *run
+	stored          io.ReaderAt
 }
 
 // Groups returns empty groups that last as long as the shelf.
-func (s *Shelf) Groups() *Groups { return &Groups{shelf: s, pieces: map[float64][]piece{}} }
+func (s *Shelf) Groups() *Groups { return &Groups{shelf: s, byID: map[float64]group{}} }
 
 // Regroup gathers a vector of times by one of cluster ids, which has the same length.
 func (s *Shelf) Regroup(times, clusters Vector) (*Groups, error) {
@@ -50,60 +55,88 @@ func (s *Shelf) Regroup(times, clusters Vector) (*Groups, error) {
 	})
 }
 
-// Add takes a block of values, with the id of each. Goroutines may call it at
-// once: a group's values keep their order within a block, and blocks that of their numbers.
-func (g *Groups) Add(block int, ids, values []float64) error {
-	s := sorters.Get().(*countingSort)
-	defer sorters.Put(s)
-	if err := s.sort(ids, values); err != nil {
-		return err
-	}
-	r, err := g.shelf.put(s.sorted)
-	if err != nil {
-		return err
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	start := 0
-	for i, id := range s.ids {
-		g.pieces[id], start = append(g.pieces[id], piece{block, start, s.ends[i] - start, &r}), s.ends[i]
-	}
-	if len(g.pieces) > recording.MaxUnits {
-		return errTooMany
-	}
-	return nil
-}
-
 // ErrClusters is in the chain of an error about the ids themselves.
 var ErrClusters = errors.New("holds")
 
 var errTooMany = fmt.Errorf("%w more than the limit of %d clusters", ErrClusters, recording.MaxUnits)
 
+// Add takes a block of values, with the id of each. Goroutines may call it at
+// once: a group's values keep their order within a block, and blocks that of their numbers.
+func (g *Groups) Add(block int, ids, values []float64) error {
+	// A counting sort: each id's count becomes the place of its next value.
+	next := counters{other: map[float64]*int32{}}
+	var distinct []float64
+	for _, id := range ids {
+		count := next.of(id)
+		switch *count++; {
+		case *count > 1:
+		case id != math.Trunc(id) || math.Abs(id) > 1<<53:
+			return fmt.Errorf("%w %v, which is not a cluster id; those are whole numbers below 2^53", ErrClusters, id)
+		case len(distinct) == recording.MaxUnits:
+			return errTooMany
+		default:
+			distinct = append(distinct, id)
+		}
+	}
+	starts, sorted := make([]int, len(distinct)+1), make([]float64, len(ids))
+	for i, id := range distinct {
+		starts[i+1], *next.of(id) = starts[i]+int(*next.of(id)), int32(starts[i])
+	}
+	for i, id := range ids {
+		at := next.of(id)
+		sorted[*at] = values[i]
+		*at++
+	}
+	stored, err := g.shelf.put(Bytes(sorted))
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for i, id := range distinct {
+		g.byID[id] = append(g.byID[id], piece{block, starts[i], starts[i+1] - starts[i], stored})
+	}
+	if len(g.byID) > recording.MaxUnits {
+		return errTooMany
+	}
+	return TempError(err)
+}
+
+// counters has one for each id, and finds those of the usual ids without hashing.
+type counters struct {
+	small [1 << 16]int32
+	other map[float64]*int32
+}
+
+func (c *counters) of(id float64) *int32 {
+	if small := uint16(int64(id)); float64(small) == id {
+		return &c.small[small]
+	}
+	n := c.other[id]
+	if n == nil {
+		n = new(int32)
+		c.other[id] = n
+	}
+	return n
+}
+
 // IDs returns the ids that have values, in ascending order.
-func (g *Groups) IDs() []float64 { return slices.Sorted(maps.Keys(g.pieces)) }
+func (g *Groups) IDs() []float64 { return slices.Sorted(maps.Keys(g.byID)) }
 
 // Vector returns the values of one id.
 func (g *Groups) Vector(id float64) Vector {
-	v := &group{shelf: g.shelf, pieces: slices.SortedFunc(slices.Values(g.pieces[id]), func(a, b piece) int { return a.block - b.block })}
-	for _, p := range v.pieces {
-		v.n += p.n
+	return group(slices.SortedFunc(slices.Values(g.byID[id]), func(a, b piece) int { return a.block - b.block }))
+}
+
+func (g group) Len() (n int) {
+	for _, p := range g {
+		n += p.n
 	}
-	return v
+	return n
 }
 
-type group struct {
-	shelf  *Shelf
-	pieces []piece
-	n      int
-}
-
-func (g *group) Len() int { return g.n }
-
-func (g *group) Read(dst []float64, start int) error {
-	for _, p := range g.pieces {
+func (g group) Read(dst []float64, start int) error {
+	for _, p := range g {
 		if n := min(len(dst), p.n-start); n > 0 {
-			if err := g.shelf.get(dst[:n], *p.run, p.start+start); err != nil {
-				return err
+			if _, err := p.stored.ReadAt(Bytes(dst[:n]), 8*int64(p.start+start)); err != nil {
+				return TempError(err)
 			}
 			dst = dst[n:]
 		}
@@ -114,8 +147,7 @@ func (g *group) Read(dst []float64, start int) error {
 
 // Train returns the values of one id, under that id.
 func (g *Groups) Train(id float64) recording.Train {
-	v := g.Vector(id)
-	return Stretch(label.Of(id, 64), v, 0, v.Len())
+	return Stretch(label.Of(id, 64), g.Vector(id), 0, g.byID[id].Len())
 }
 
 // Trains returns the Train of each of IDs.
@@ -126,98 +158,29 @@ func (g *Groups) Trains() (trains []recording.Train) {
 	return trains
 }
 
-// countingSort orders a block by id. It numbers the ids as it meets them.
-type countingSort struct {
-	ids    []float64
-	ends   []int // of each id's values in sorted
-	sorted []float64
-
-	small   [1 << 16]int32 // the number of each usual id, from 1, without hashing
-	other   map[float64]int32
-	numbers []int32 // of each value's id
-}
-
-var sorters = sync.Pool{New: func() any { return &countingSort{other: map[float64]int32{}} }}
-
-func (s *countingSort) sort(ids, values []float64) error {
-	clear(s.small[:])
-	clear(s.other)
-	s.ids, s.ends = s.ids[:0], s.ends[:0]
-	s.numbers, s.sorted = slices.Grow(s.numbers[:0], len(ids))[:len(ids)], slices.Grow(s.sorted[:0], len(ids))[:len(ids)]
-	for i, id := range ids {
-		small := uint16(int64(id))
-		number := s.small[small]
-		if float64(small) != id {
-			number = s.other[id]
-		}
-		if number == 0 {
-			if id != math.Trunc(id) || math.Abs(id) > 1<<53 {
-				return fmt.Errorf("%w %v, which is not a cluster id; those are whole numbers below 2^53", ErrClusters, id)
-			}
-			if s.ids, s.ends = append(s.ids, id), append(s.ends, 0); len(s.ids) > recording.MaxUnits {
-				return errTooMany
-			}
-			if number = int32(len(s.ids)); float64(small) == id {
-				s.small[small] = number
-			} else {
-				s.other[id] = number
-			}
-		}
-		s.numbers[i] = number - 1
-		s.ends[number-1]++
-	}
-	start := 0
-	for i, n := range s.ends {
-		s.ends[i], start = start, start+n
-	}
-	for i, number := range s.numbers {
-		s.sorted[s.ends[number]] = values[i]
-		s.ends[number]++
-	}
-	return nil
-}
-
-// inMemory is how many numbers a shelf holds before it starts a temporary file.
-const inMemory = 1 << 21
-
-// Shelf keeps runs of numbers for later, in bounded memory. Goroutines may use it at once.
+// Shelf keeps data for later: the first 16 MiB in memory, and the rest in a temporary file. Goroutines may use it at once.
 type Shelf struct {
 	mu            sync.Mutex
 	held, written int
 	file          *os.File
 }
 
-// run is numbers on a shelf: in memory, or else from a position in its file.
-type run struct {
-	held []float64
-	at   int
-}
-
-func (s *Shelf) put(values []float64) (r run, err error) {
+func (s *Shelf) put(data []byte) (_ io.ReaderAt, err error) {
 	s.mu.Lock()
-	fits := s.held+len(values) <= inMemory
-	if fits {
-		s.held += len(values)
-	} else if r.at, s.written = s.written, s.written+len(values); s.file == nil {
-		s.file, err = TempFile()
+	defer s.mu.Unlock()
+	if s.held+len(data) <= 16<<20 {
+		s.held += len(data)
+		return bytes.NewReader(data), nil
 	}
-	s.mu.Unlock()
-	if fits {
-		return run{held: slices.Clone(values)}, nil
+	if s.file == nil {
+		if s.file, err = TempFile(); err != nil {
+			return nil, err
+		}
 	}
-	if err == nil {
-		_, err = s.file.WriteAt(Bytes(values), int64(r.at)*8)
-	}
-	return r, TempError(err)
-}
-
-func (s *Shelf) get(dst []float64, r run, start int) error {
-	if r.held != nil {
-		copy(dst, r.held[start:])
-		return nil
-	}
-	_, err := s.file.ReadAt(Bytes(dst), int64(r.at+start)*8)
-	return TempError(err)
+	stored := io.NewSectionReader(s.file, int64(s.written), int64(len(data)))
+	n, err := s.file.Write(data)
+	s.written += n
+	return stored, err
 }
 
 // Close frees the temporary file.

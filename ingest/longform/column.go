@@ -1,6 +1,7 @@
 package longform
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"reflect"
@@ -8,17 +9,19 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"neurovenn/ingest/format"
 	"neurovenn/internal/label"
+	"neurovenn/internal/parallel"
+	"neurovenn/internal/sheet"
 	"neurovenn/recording"
 )
 
-// column holds numbers, or codes for its labels, by recording. A missing value is NaN.
+// column holds numbers, or codes for its labels, by recording. A missing number is NaN, and a missing label has the code 0.
 type column struct {
 	name   string
 	at     int // in the file
@@ -34,22 +37,20 @@ func (c *column) isLabel() bool { return c.codes != nil }
 
 func (c *column) code(text string) (float64, error) {
 	if text = label.Whole(label.Clean(text)); label.IsBlank(text) {
-		return math.NaN(), nil
-	}
-	if label.Valid(text) != text {
-		return 0, fmt.Errorf("%s holds %.40q, which is not UTF-8", c.name, text)
+		return 0, nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	code, known := c.codes[text]
-	if !known {
-		if code = float64(len(c.texts)); code == recording.MaxTrials {
-			return 0, fmt.Errorf("%s has more than the limit of %d different values", c.name, recording.MaxTrials)
-		}
-		text = strings.Clone(text) // or it would keep a whole batch in memory
-		c.codes[text], c.texts = code, append(c.texts, text)
+	switch _, known := c.codes[text]; {
+	case known:
+	case !utf8.ValidString(text):
+		return 0, fmt.Errorf("%s holds %.40q, which is not UTF-8", c.name, text)
+	case len(c.texts) > recording.MaxTrials:
+		return 0, fmt.Errorf("%s has more than the limit of %d different values", c.name, recording.MaxTrials)
+	default:
+		c.codes[text], c.texts = float64(len(c.texts)), append(c.texts, text)
 	}
-	return code, nil
+	return c.codes[text], nil
 }
 
 // batch is some rows on their way to the shelf, from one goroutine.
@@ -65,45 +66,45 @@ type cells struct {
 	known  map[string]float64 // codes that this goroutine has met
 }
 
-const blocksInPart = 1 << 24
-
-func (t *Table) newBatch(part int) *batch {
-	b := &batch{block: part * blocksInPart}
-	for _, c := range t.columns {
-		b.cells = append(b.cells, &cells{column: c, known: map[string]float64{}})
-	}
-	return b
+// scan gives each part of a file's rows a batch to fill, on all cores.
+func (t *Table) scan(parts int, fill func(part int, b *batch) error) error {
+	const blocksInPart = 1 << 24
+	return parallel.For(context.Background(), parts, 0, func(_, part int) error {
+		b := &batch{block: part * blocksInPart}
+		for _, c := range t.columns {
+			b.cells = append(b.cells, &cells{column: c, known: map[string]float64{}})
+		}
+		if err := fill(part, b); err != nil {
+			return err
+		}
+		return b.flush(1)
+	})
 }
 
 func (c *cells) label(text string) (code float64, err error) {
 	code, known := c.known[text]
 	if !known {
+		text = strings.Clone(text) // or it would keep a whole record in memory
 		code, err = c.code(text)
-		c.known[strings.Clone(text)] = code
+		c.known[text] = code
 	}
 	return code, err
 }
 
 // flush shelves the rows, if there are at least so many.
 func (b *batch) flush(least int) error {
-	first := b.cells[0]
-	if len(first.values) < max(1, least) {
+	if len(b.cells[0].values) < least {
 		return nil
 	}
-	var owners []float64
-	if first.name == owner {
-		owners = first.values
-	} else {
-		owners = make([]float64, len(first.values))
-	}
+	owners := make([]float64, len(b.cells[0].values))
 	for _, c := range b.cells {
-		if (c.name == owner || c.name == unit || c.name == trial) && slices.ContainsFunc(c.values, math.IsNaN) {
+		if (c.name == owner || c.name == unit) && slices.Contains(c.values, 0) || c.name == trial && slices.ContainsFunc(c.values, math.IsNaN) {
 			return fmt.Errorf("a row has no %s; give one on every row, or leave the row out", c.name)
 		}
-		if c.name != owner {
-			if err := c.groups.Add(b.block, owners, c.values); err != nil {
-				return err
-			}
+		if c.name == owner {
+			copy(owners, c.values)
+		} else if err := c.groups.Add(b.block, owners, c.values); err != nil {
+			return err
 		}
 		c.values = c.values[:0]
 	}
@@ -111,58 +112,26 @@ func (b *batch) flush(least int) error {
 	return nil
 }
 
-// maxBuffer is the most that one column of a record batch or a row group may ask for.
-const maxBuffer = 1 << 30
-
-// bounded refuses the sizes that a damaged file claims.
-type bounded struct{ memory.GoAllocator }
-
-func (b *bounded) Allocate(size int) []byte {
-	if size > maxBuffer {
-		panic(fmt.Sprintf("it claims a buffer past the limit of %d MiB", maxBuffer>>20))
+// addRow takes the current row of a CSV file.
+func (b *batch) addRow(r *sheet.Reader) (err error) {
+	for _, c := range b.cells {
+		var value float64
+		if !c.isLabel() {
+			value, err = r.Number(c.at)
+		} else if text := r.Text(c.at); text == "" && (c.name == owner || c.name == unit) {
+			err = r.Errorf("there is no %s; give one on every row, or leave the row out", c.name)
+		} else {
+			value, err = c.label(text)
+		}
+		if c.values = append(c.values, value); err != nil {
+			return err
+		}
 	}
-	return b.GoAllocator.Allocate(size)
+	return b.flush(format.Block)
 }
 
-func (b *bounded) Reallocate(size int, old []byte) []byte {
-	if size <= cap(old) {
-		return old[:size]
-	}
-	grown := b.Allocate(size)
-	copy(grown, old)
-	return grown
-}
-
-func damaged(cause string) error {
-	return fmt.Errorf("the table is cut short or damaged (%.120q); copy or write it again", cause)
-}
-
-// guard turns the panics with which Arrow meets a damaged file into errors.
-func guard(err *error) {
-	if cause := recover(); cause != nil {
-		*err = damaged(fmt.Sprint(cause))
-	}
-}
-
-// schema finds columns whatever their case.
-type schema struct{ *arrow.Schema }
-
-func (s schema) columns() (names []string) {
-	for _, field := range s.Fields() {
-		names = append(names, field.Name)
-	}
-	return names
-}
-
-func (s schema) find(name string) int {
-	if exact := slices.Index(s.columns(), name); exact >= 0 {
-		return exact
-	}
-	return slices.IndexFunc(s.columns(), func(own string) bool { return strings.EqualFold(strings.TrimSpace(own), name) })
-}
-
-// add takes the rows of a record, in which column gives the place of each of the batch's.
-func (b *batch) add(record arrow.Record, column func(i int) int) error {
+// addRecord takes the rows of a record, in which column gives the place of each of the batch's.
+func (b *batch) addRecord(record arrow.Record, column func(i int) int) error {
 	for start := int64(0); start < record.NumRows(); start += format.Block {
 		rows := record.NewSlice(start, min(start+format.Block, record.NumRows()))
 		for i, c := range b.cells {
@@ -182,6 +151,7 @@ func (b *batch) add(record arrow.Record, column func(i int) int) error {
 // decode fills dst with an array's numbers, or with the codes of its labels.
 func (c *cells) decode(dst []float64, a arrow.Array) (err error) {
 	switch a := a.(type) {
+	case *array.Null:
 	case *array.Dictionary:
 		entries := make([]float64, a.Dictionary().Len())
 		if err = c.decode(entries, a.Dictionary()); err == nil && len(entries) > 0 {
@@ -199,10 +169,6 @@ func (c *cells) decode(dst []float64, a arrow.Array) (err error) {
 		for i := 0; i < len(dst) && err == nil; i++ {
 			dst[i], err = c.label(a.Value(i))
 		}
-	case *array.Null:
-		for i := range dst {
-			dst[i] = math.NaN()
-		}
 	default:
 		if !numbers(dst, a) {
 			return fmt.Errorf("%s has the type %v; write it as plain numbers", c.name, a.DataType())
@@ -214,8 +180,10 @@ func (c *cells) decode(dst []float64, a arrow.Array) (err error) {
 		}
 	}
 	for i := 0; a.NullN() > 0 && i < len(dst); i++ {
-		if a.IsNull(i) {
-			dst[i] = math.NaN()
+		if a.IsNull(i) || a.DataType().ID() == arrow.NULL {
+			if dst[i] = 0; !c.isLabel() {
+				dst[i] = math.NaN()
+			}
 		}
 	}
 	return err
@@ -227,18 +195,15 @@ func (c *cells) codeNumbers(values []float64, a arrow.Array) (err error) {
 	recent := slices.Repeat([]entry{{value: math.NaN()}}, 1<<13)
 	for i, x := range values {
 		e := &recent[uint(int64(x))%(1<<13)]
-		if e.value != x || math.Abs(x) >= 1<<53 {
+		if (e.value != x || math.Abs(x) >= 1<<53) && a.IsValid(i) {
 			text := a.ValueStr(i) // which is exact for any integer
-			if id := a.DataType().ID(); arrow.IsFloating(id) {
+			if arrow.IsFloating(a.DataType().ID()) {
 				text = label.Of(x, a.DataType().(arrow.FixedWidthDataType).BitWidth())
 			}
-			if a.IsNull(i) {
-				continue
-			}
+			e.value = x
 			if e.code, err = c.label(text); err != nil {
 				return err
 			}
-			e.value = x
 		}
 		values[i] = e.code
 	}

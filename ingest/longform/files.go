@@ -1,6 +1,7 @@
 package longform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,166 +11,202 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/apache/arrow/go/v17/arrow/memory"
 	"github.com/apache/arrow/go/v17/parquet"
 	parquetfile "github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/pqarrow"
 
-	"neurovenn/ingest/format"
 	"neurovenn/internal/parallel"
 	"neurovenn/internal/sheet"
 	"neurovenn/recording"
 )
 
-// openFile opens a regular file; a pipe would wait for ever.
-func openFile(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
+func (t *Table) readCSV(path string) error {
+	whole, err := sheet.Open(path, unit)
+	if err != nil {
+		return err
 	}
-	f, err := os.Open(path)
-	return f, errors.Unwrap(err)
+	if err := cmp.Or(t.chooseColumns(whole.Columns(), whole.Column), whole.Err()); err != nil {
+		return err
+	}
+	parts := whole.Parts(parallel.Workers(0))
+	return t.scan(len(parts), func(part int, b *batch) error {
+		r := whole.Only(parts[part])
+		for r.Next() {
+			r.Stop(b.addRow(r))
+		}
+		return r.Err()
+	})
 }
 
-type arrowFile struct {
-	schema
-	raw    *os.File
-	reader *ipc.FileReader
+// maxBuffer is the most that one column of a record batch or a row group may ask for.
+const maxBuffer = 1 << 30
+
+// bounded refuses the sizes that a damaged file claims.
+type bounded struct{ memory.GoAllocator }
+
+func (b *bounded) Allocate(size int) []byte {
+	if size > maxBuffer {
+		panic(fmt.Sprintf("it claims a buffer past the limit of %d MiB", maxBuffer>>20))
+	}
+	return b.GoAllocator.Allocate(size)
 }
 
-func openArrow(path string) (_ stored, err error) {
-	f := &arrowFile{}
-	if f.raw, err = openFile(path); err != nil {
-		return nil, err
+func (b *bounded) Reallocate(size int, old []byte) []byte {
+	if size <= cap(old) {
+		return old[:size]
 	}
-	defer func() {
-		if err != nil {
-			f.close()
-		}
-	}()
-	defer guard(&err)
-	if f.reader, err = ipc.NewFileReader(f.raw, ipc.WithAllocator(&bounded{})); err != nil {
-		return nil, fmt.Errorf("not an Arrow file (Feather 2), or %w", damaged(err.Error()))
-	}
-	f.Schema = f.reader.Schema()
-	return f, nil
-}
-
-func (f *arrowFile) close() { _ = f.raw.Close() }
-
-func (f *arrowFile) scan(newBatch func(int) *batch) (err error) {
-	defer guard(&err)
-	b, rows := newBatch(0), int64(0)
-	for i := range f.reader.NumRecords() {
-		record, err := f.reader.Record(i)
-		if err != nil {
-			return damaged(err.Error())
-		}
-		if rows += record.NumRows(); rows > recording.MaxSpikes {
-			return errTooLong
-		}
-		if err := b.add(record, func(i int) int { return b.cells[i].at }); err != nil {
-			return err
-		}
-	}
-	return b.flush(0)
+	return append(b.Allocate(size)[:0], old...)[:size]
 }
 
 var errTooLong = fmt.Errorf("it claims more than the limit of %d rows", recording.MaxSpikes)
 
-// parquetFiles is a Parquet file, or a folder of them with the same columns.
-type parquetFiles struct {
-	schema
-	paths     []string
-	rowGroups [][2]int // the file, and the place in it
+func damaged(cause string) error {
+	return fmt.Errorf("the table is cut short or damaged (%.120q); copy or write it again", cause)
 }
 
-func openParquet(path string) (stored, error) {
-	f := &parquetFiles{paths: []string{path}}
+// guard turns the panics with which Arrow meets a damaged file into errors.
+func guard(err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(fmt.Sprint(cause))
+	}
+}
+
+// withFile opens a file for as long as use runs.
+func withFile(path string, use func(*os.File) error) (err error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe would wait for ever
+		return errors.New("not a regular file")
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	defer f.Close() //nolint:errcheck // only read
+	defer guard(&err)
+	return use(f)
+}
+
+// header is the names of the columns of an Arrow or a Parquet file.
+type header []string
+
+func headerOf(schema *arrow.Schema) (h header) {
+	for _, field := range schema.Fields() {
+		h = append(h, field.Name)
+	}
+	return h
+}
+
+// find finds a column whatever its case.
+func (h header) find(name string) int {
+	if exact := slices.Index(h, name); exact >= 0 {
+		return exact
+	}
+	return slices.IndexFunc(h, func(own string) bool { return strings.EqualFold(strings.TrimSpace(own), name) })
+}
+
+func (t *Table) readArrow(path string) error {
+	return withFile(path, func(f *os.File) error {
+		r, err := ipc.NewFileReader(f, ipc.WithAllocator(&bounded{}))
+		if err != nil {
+			return fmt.Errorf("not an Arrow file (Feather 2), or %w", damaged(err.Error()))
+		}
+		h, rows := headerOf(r.Schema()), int64(0)
+		if err := t.chooseColumns(h, h.find); err != nil {
+			return err
+		}
+		return t.scan(1, func(_ int, b *batch) (err error) {
+			defer guard(&err)
+			for i := range r.NumRecords() {
+				record, err := r.Record(i)
+				if err != nil {
+					return damaged(err.Error())
+				}
+				if rows += record.NumRows(); rows > recording.MaxSpikes {
+					return errTooLong
+				}
+				if err := b.addRecord(record, func(i int) int { return b.cells[i].at }); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+// readParquet reads a file, or a folder of them with the same columns.
+func (t *Table) readParquet(path string) error {
+	paths := []string{path}
 	if entries, err := os.ReadDir(path); err == nil {
-		f.paths = nil
-		for _, entry := range entries {
-			if name := entry.Name(); entry.IsDir() && !strings.ContainsAny(name[:1], "._") {
-				return nil, fmt.Errorf("it is partitioned into folders such as %s; write it as one file", name)
-			} else if !strings.ContainsAny(name[:1], "._") {
-				f.paths = append(f.paths, filepath.Join(path, name))
+		paths, t.onlyNamed = nil, false
+		for _, entry := range slices.DeleteFunc(entries, func(e os.DirEntry) bool { return strings.ContainsAny(e.Name()[:1], "._") }) {
+			if paths = append(paths, filepath.Join(path, entry.Name())); entry.IsDir() {
+				return fmt.Errorf("it is partitioned into folders such as %s; write it as one file", entry.Name())
 			}
 		}
 	}
+	if paths == nil {
+		return errors.New("the folder has no Parquet files")
+	}
+	h, err := checkParquet(paths)
+	if err = cmp.Or(err, t.chooseColumns(h, h.find)); err != nil {
+		return err
+	}
+	runs := (parallel.Workers(0) + len(paths) - 1) / len(paths) // of row groups in each file, so that every core has one
+	return t.scan(runs*len(paths), func(part int, b *batch) error {
+		return withParquet(paths[part/runs], func(r *pqarrow.FileReader) (err error) {
+			groups, run := r.ParquetReader().NumRowGroups(), part%runs
+			for group := groups * run / runs; group < groups*(run+1)/runs && err == nil; group++ {
+				err = b.addRowGroup(r, group)
+			}
+			return err
+		})
+	})
+}
+
+// checkParquet returns the header that some files must share.
+func checkParquet(paths []string) (h header, err error) {
 	rows := int64(0)
-	for i := range f.paths {
-		if err := f.with(i, func(r *pqarrow.FileReader) error {
-			own, err := r.Schema()
+	for i := 0; i < len(paths) && err == nil; i++ {
+		err = withParquet(paths[i], func(r *pqarrow.FileReader) error {
+			schema, err := r.Schema()
 			if err != nil {
 				return damaged(err.Error())
 			}
 			if i == 0 {
-				f.Schema = own
-			} else if !slices.Equal(f.columns(), schema{own}.columns()) {
-				return fmt.Errorf("%s has other columns than %s", filepath.Base(f.paths[i]), filepath.Base(f.paths[0]))
+				h = headerOf(schema)
+			} else if !slices.Equal(h, headerOf(schema)) {
+				return fmt.Errorf("%s has other columns than %s", filepath.Base(paths[i]), filepath.Base(paths[0]))
 			}
 			for group := range r.ParquetReader().NumRowGroups() {
 				if rows += max(0, r.ParquetReader().RowGroup(group).NumRows()); rows > recording.MaxSpikes {
 					return errTooLong
 				}
-				f.rowGroups = append(f.rowGroups, [2]int{i, group})
 			}
 			return nil
-		}); err != nil {
-			return nil, err
-		}
+		})
 	}
-	if f.Schema == nil {
-		return nil, errors.New("the folder has no Parquet files")
-	}
-	return f, nil
+	return h, err
 }
 
-func (f *parquetFiles) close() {}
-
-// with opens one of the files for as long as use runs.
-func (f *parquetFiles) with(i int, use func(*pqarrow.FileReader) error) (err error) {
-	defer guard(&err)
-	raw, err := openFile(f.paths[i])
-	if err != nil {
-		return err
-	}
-	defer raw.Close() //nolint:errcheck // only read
-	allocator := &bounded{}
-	properties := parquet.NewReaderProperties(allocator)
-	properties.BufferedStreamEnabled, properties.BufferSize = true, 1<<16
-	file, err := parquetfile.NewParquetReader(raw, parquetfile.WithReadProps(properties))
-	if err != nil {
-		return fmt.Errorf("not a Parquet file, or %w", damaged(err.Error()))
-	}
-	reading := pqarrow.ArrowReadProperties{BatchSize: 1 << 16}
-	for column := range file.MetaData().Schema.NumColumns() {
-		reading.SetReadDict(column, file.MetaData().Schema.Column(column).PhysicalType() == parquet.Types.ByteArray)
-	}
-	r, err := pqarrow.NewFileReader(file, reading, allocator)
-	if err != nil {
-		return damaged(err.Error())
-	}
-	return use(r)
-}
-
-// scan gives each core a run of row groups at a time, few enough that footers are seldom read again.
-func (f *parquetFiles) scan(newBatch func(int) *batch) error {
-	const mostRuns = 64
-	size := (len(f.rowGroups) + mostRuns - 1) / mostRuns
-	return parallel.For(context.Background(), min(mostRuns, len(f.rowGroups)), 0, func(_, run int) error {
-		b, groups := newBatch(run), f.rowGroups[min(run*size, len(f.rowGroups)):min((run+1)*size, len(f.rowGroups))]
-		for len(groups) > 0 {
-			file := groups[0][0]
-			if err := f.with(file, func(r *pqarrow.FileReader) (err error) {
-				for ; len(groups) > 0 && groups[0][0] == file && err == nil; groups = groups[1:] {
-					err = b.addRowGroup(r, groups[0][1])
-				}
-				return err
-			}); err != nil {
-				return err
-			}
+func withParquet(path string, use func(*pqarrow.FileReader) error) error {
+	return withFile(path, func(f *os.File) error {
+		properties := parquet.NewReaderProperties(&bounded{})
+		properties.BufferedStreamEnabled, properties.BufferSize = true, 1<<16
+		file, err := parquetfile.NewParquetReader(f, parquetfile.WithReadProps(properties))
+		if err != nil {
+			return fmt.Errorf("not a Parquet file, or %w", damaged(err.Error()))
 		}
-		return b.flush(0)
+		reading := pqarrow.ArrowReadProperties{BatchSize: 1 << 16}
+		for column := range file.MetaData().Schema.NumColumns() {
+			reading.SetReadDict(column, file.MetaData().Schema.Column(column).PhysicalType() == parquet.Types.ByteArray)
+		}
+		r, err := pqarrow.NewFileReader(file, reading, &bounded{})
+		if err != nil {
+			return damaged(err.Error())
+		}
+		return use(r)
 	})
 }
 
@@ -177,10 +214,9 @@ func (b *batch) addRowGroup(r *pqarrow.FileReader, group int) error {
 	var leaves []int
 	for _, c := range b.cells {
 		field := r.Manifest.Fields[c.at]
-		if !field.IsLeaf() {
+		if leaves = append(leaves, field.ColIndex); !field.IsLeaf() {
 			return fmt.Errorf("%s has the type %v; give each value a row of its own, as pandas' explode does", c.name, field.Field.Type)
 		}
-		leaves = append(leaves, field.ColIndex)
 	}
 	records, err := r.GetRecordReader(context.Background(), leaves, []int{group})
 	if err != nil {
@@ -189,7 +225,7 @@ func (b *batch) addRowGroup(r *pqarrow.FileReader, group int) error {
 	left := r.ParquetReader().RowGroup(group).NumRows()
 	for left > 0 && records.Next() {
 		left -= records.Record().NumRows()
-		if err := b.add(records.Record(), func(i int) int { return i }); err != nil {
+		if err := b.addRecord(records.Record(), func(i int) int { return i }); err != nil {
 			return err
 		}
 	}
@@ -200,53 +236,4 @@ func (b *batch) addRowGroup(r *pqarrow.FileReader, group int) error {
 		return damaged("a row group has other rows than it claims")
 	}
 	return nil
-}
-
-type csvFile struct{ *sheet.Reader }
-
-func openCSV(path string) (stored, error) {
-	r, err := sheet.Open(path, unit)
-	return csvFile{r}, err
-}
-
-func (f csvFile) columns() []string    { return f.Columns() }
-func (f csvFile) find(name string) int { return f.Column(name) }
-func (f csvFile) close()               {}
-
-func (f csvFile) scan(newBatch func(int) *batch) error {
-	if f.Err() != nil {
-		return f.Err()
-	}
-	parts := f.Parts(parallel.Workers(0))
-	return parallel.For(context.Background(), len(parts), 0, func(_, i int) error { return csvFile{f.Only(parts[i])}.fill(newBatch(i)) })
-}
-
-func (f csvFile) fill(b *batch) error {
-	for f.Next() {
-		for _, c := range b.cells {
-			value, err := f.cell(c)
-			if err != nil {
-				return err
-			}
-			c.values = append(c.values, value)
-		}
-		if err := b.flush(format.Block); err != nil {
-			return err
-		}
-	}
-	if f.Err() != nil {
-		return f.Err()
-	}
-	return b.flush(0)
-}
-
-func (f csvFile) cell(c *cells) (float64, error) {
-	if !c.isLabel() {
-		return f.Number(c.at)
-	}
-	text := f.Text(c.at)
-	if text == "" && (c.name == owner || c.name == unit) {
-		return 0, f.Errorf("there is no %s; give one on every row, or leave the row out", c.name)
-	}
-	return c.label(text)
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,59 +31,42 @@ const (
 	trial, concept, count, baseline = "trial", "concept", "count", "baseline_count"
 )
 
+var readers = map[string]func(*Table, string) error{
+	".parquet": (*Table).readParquet, ".pq": (*Table).readParquet,
+	".arrow": (*Table).readArrow, ".feather": (*Table).readArrow,
+	".csv": (*Table).readCSV, ".tsv": (*Table).readCSV,
+}
+
 // Is reports, by its name alone, whether a path is a table.
-func Is(path string) bool { return opener(path) != nil }
-
-func opener(path string) func(string) (stored, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".parquet", ".pq":
-		return openParquet
-	case ".arrow", ".feather":
-		return openArrow
-	case ".csv", ".tsv":
-		return openCSV
-	}
-	return nil
-}
-
-// stored is a table in one of the three forms.
-type stored interface {
-	columns() []string
-	find(name string) int // the position of a column, or -1
-	// scan gives each part of the rows to a batch of its own, perhaps several at once.
-	scan(newBatch func(part int) *batch) error
-	close()
-}
+func Is(path string) bool { return readers[strings.ToLower(filepath.Ext(path))] != nil }
 
 // Table is a table that has been read, and sorted by recording.
 type Table struct {
 	Recordings []*Recording // in order of name
 
-	shelf   format.Shelf
-	columns []*column // the recording's first, if there is one
+	shelf     format.Shelf
+	columns   []*column // the recording's first, if there is one
+	onlyNamed bool      // it is read only if it names its recordings
 }
 
 // Close frees the table's temporary file, after which its recordings cannot be read.
 func (t *Table) Close() error { return t.shelf.Close() }
 
+var errUnnamed = errors.New("the table names no recording")
+
 // Split reads a table that names its recordings, or that is a folder of parts. It
 // returns nil for any other, which is one recording and can be opened as it is.
-func Split(path string) (*Table, error) { return read(path, true) }
-
-func read(path string, onlySeveral bool) (*Table, error) {
-	file, err := opener(path)(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.close()
-	t := &Table{}
-	if err := t.chooseColumns(file); err != nil {
-		return nil, err
-	}
-	if parts, _ := file.(*parquetFiles); onlySeveral && t.column(owner) == nil && (parts == nil || parts.paths[0] == path) {
+func Split(path string) (*Table, error) {
+	t, err := read(path, true)
+	if errors.Is(err, errUnnamed) {
 		return nil, nil
 	}
-	if err := file.scan(t.newBatch); err != nil {
+	return t, err
+}
+
+func read(path string, onlyNamed bool) (*Table, error) {
+	t := &Table{onlyNamed: onlyNamed}
+	if err := readers[strings.ToLower(filepath.Ext(path))](t, path); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
 	for _, id := range t.column(unit).groups.IDs() {
@@ -101,31 +83,40 @@ func read(path string, onlySeveral bool) (*Table, error) {
 	return t, nil
 }
 
-func (t *Table) chooseColumns(file stored) error {
+// chooseColumns takes a file's columns, and how to find the position of one, or -1.
+func (t *Table) chooseColumns(all []string, find func(name string) int) error {
 	names := []string{owner, unit, time}
-	if file.find(count) >= 0 && (file.find(time) < 0 || file.find(trial) >= 0 && file.find(concept) >= 0) {
+	if find(count) >= 0 && (find(time) < 0 || find(trial) >= 0 && find(concept) >= 0) {
 		names = []string{owner, unit, trial, concept, stimulus, count, baseline}
 	}
 	for _, name := range slices.Concat(names, places, traits) {
-		if at := findColumn(file, name); at >= 0 {
-			c := &column{name: name, at: at, groups: t.shelf.Groups()}
-			if t.columns = append(t.columns, c); !slices.Contains([]string{time, trial, count, baseline}, name) {
-				c.codes = map[string]float64{}
-			}
+		c := &column{name: name, at: find(name), groups: t.shelf.Groups()}
+		if i := slices.IndexFunc(all, func(own string) bool { return spellsPlace(own, name) }); c.at < 0 && i >= 0 {
+			c.at = find(all[i])
+		}
+		if !slices.Contains([]string{time, trial, count, baseline}, name) {
+			c.codes, c.texts = map[string]float64{"": 0}, []string{""}
+		}
+		if c.at >= 0 {
+			t.columns = append(t.columns, c)
 		} else if slices.Contains([]string{unit, time, trial, concept, count}, name) {
 			return fmt.Errorf("it has no column %s, but %s; a spike table needs unit and time, and a count table unit, trial, concept and count",
-				name, label.List(file.columns(), 20))
+				name, label.List(all, 20))
 		}
+	}
+	if t.onlyNamed && t.column(owner) == nil {
+		return errUnnamed
 	}
 	return nil
 }
 
-func (t *Table) column(name string) *column {
-	if i := slices.IndexFunc(t.columns, func(c *column) bool { return c.name == name }); i >= 0 {
-		return t.columns[i]
-	}
-	return nil
+// present returns those of the named columns that the table has.
+func (t *Table) present(names ...string) []*column {
+	return slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return !slices.Contains(names, c.name) })
 }
+
+// column returns nil if the table has none of that name.
+func (t *Table) column(name string) *column { return cmp.Or(t.present(name)...) }
 
 // Recording is the rows of one recording. It is a [recording.Source].
 type Recording struct {
@@ -136,8 +127,15 @@ type Recording struct {
 	trials *recording.Trials // of a count table, once its units are read
 }
 
-func (r *Recording) vector(name string) format.Vector {
-	return r.table.column(name).groups.Vector(r.id)
+func (r *Recording) vector(c *column) format.Vector { return c.groups.Vector(r.id) }
+
+// blocks shows visit each stretch of the recording's rows in some columns.
+func (r *Recording) blocks(columns []*column, visit func(values [][]float64) error) error {
+	var vectors []format.Vector
+	for _, c := range columns {
+		vectors = append(vectors, r.vector(c))
+	}
+	return format.Blocks(format.Block, vectors, func(values [][]float64, _ int) error { return visit(values) })
 }
 
 // file is a table, of which one recording is read.
@@ -173,40 +171,28 @@ func (f file) Files() []string { return nil }
 func (f file) Close() error    { return f.table.Close() }
 
 // Write saves the recording alone as an Arrow file. Its bytes depend on no other recording's rows.
-func (r *Recording) Write(path string) error {
-	var names []string
-	for _, c := range r.table.columns {
-		if c.name != owner {
-			names = append(names, c.name)
-		}
-	}
-	encoders := make([]func([]float64) arrow.Array, len(names))
-	for i, name := range names {
-		var err error
-		if encoders[i], err = r.encoder(r.table.column(name)); err != nil {
+func (r *Recording) Write(path string) (err error) {
+	columns := slices.DeleteFunc(slices.Clone(r.table.columns), func(c *column) bool { return c.name == owner })
+	fields, encoders := make([]arrow.Field, len(columns)), make([]func([]float64) arrow.Array, len(columns))
+	for i, c := range columns {
+		if encoders[i], err = r.encoder(c); err != nil {
 			return err
 		}
+		fields[i] = arrow.Field{Name: c.name, Type: encoders[i](nil).DataType()}
 	}
 	file, err := os.Create(path)
 	if err != nil {
 		return format.TempError(err)
 	}
-	var writer *ipc.FileWriter
-	err = format.Blocks(format.Block, r.vectors(names...), func(values [][]float64, _ int) (err error) {
-		fields, arrays := make([]arrow.Field, len(names)), make([]arrow.Array, len(names))
-		for i, encode := range encoders {
-			arrays[i] = encode(values[i])
-			fields[i] = arrow.Field{Name: names[i], Type: arrays[i].DataType()}
-		}
-		if schema := arrow.NewSchema(fields, nil); writer == nil {
-			if writer, err = ipc.NewFileWriter(file, ipc.WithSchema(schema)); err != nil {
-				return err
+	schema, arrays := arrow.NewSchema(fields, nil), make([]arrow.Array, len(columns))
+	writer, err := ipc.NewFileWriter(file, ipc.WithSchema(schema))
+	if err == nil {
+		err = cmp.Or(r.blocks(columns, func(values [][]float64) error {
+			for i, encode := range encoders {
+				arrays[i] = encode(values[i])
 			}
-		}
-		return writer.Write(array.NewRecord(arrow.NewSchema(fields, nil), arrays, int64(len(values[0]))))
-	})
-	if writer != nil {
-		err = cmp.Or(err, writer.Close())
+			return writer.Write(array.NewRecord(schema, arrays, int64(len(values[0]))))
+		}), writer.Close())
 	}
 	return format.TempError(errors.Join(err, file.Close()))
 }
@@ -226,9 +212,9 @@ func (r *Recording) encoder(c *column) (func([]float64) arrow.Array, error) {
 		return columnar.Float64s, nil
 	}
 	texts, own := []string{""}, make([]int32, len(c.texts))
-	err := format.Blocks(format.Block, r.vectors(c.name), func(values [][]float64, _ int) error {
+	err := r.blocks([]*column{c}, func(values [][]float64) error {
 		for _, code := range values[0] {
-			if !math.IsNaN(code) && own[int(code)] == 0 {
+			if code > 0 && own[int(code)] == 0 {
 				own[int(code)], texts = int32(len(texts)), append(texts, c.texts[int(code)])
 			}
 		}
@@ -237,9 +223,7 @@ func (r *Recording) encoder(c *column) (func([]float64) arrow.Array, error) {
 	return func(values []float64) arrow.Array {
 		codes := make([]int32, len(values))
 		for i, code := range values {
-			if !math.IsNaN(code) {
-				codes[i] = own[int(code)]
-			}
+			codes[i] = own[int(code)]
 		}
 		return columnar.Coded(codes, texts...)
 	}, err
