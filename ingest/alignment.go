@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	ms = recording.Millisecond
-
 	// maxLag is the furthest that activity is sought from the onsets.
 	maxLag = 100 * recording.Second
 	// usualLatency is when the responses of the medial temporal lobe begin.
@@ -45,46 +43,40 @@ type train = []recording.Time
 // onsets is compared with that of all onsets. A response must show in both halves of the concept's
 // trials, which one burst cannot do, and the lags far from it are the null distribution.
 type alignment struct {
-	Onsets   []recording.Time // ascending
-	Concepts []int            // of each onset, from 0
-	Units    int
-	Spikes   func(unit int) ([]recording.Time, error) // ascending, and valid until the next call
-	Late     recording.Time                           // a latency that the user expects, if it is later than usual
+	Onsets   []recording.Time     // ascending
+	Concepts []int                // of each onset, from 0
+	Spikes   func(unit int) train // ascending, and valid until the next call
+	Late     recording.Time       // a latency that the user expects, if it is later than usual
 }
 
-// Lag returns the time from the onsets to the rise of the responses, if no response can begin then. Otherwise it is NaN.
-func (r alignment) Lag() (seconds float64, err error) {
+// Lag returns the seconds from the onsets to the rise of some units' responses, if no response can begin then. Otherwise it is NaN.
+func (r alignment) Lag(units []int) float64 {
 	if slices.Max(r.Concepts) > mostConcepts {
-		return math.NaN(), nil
+		return math.NaN()
 	}
+	// Where most onsets have several concepts, they may begin a delay, before which those were shown.
+	held := 4*(len(intervals(r.Onsets))+1) < 3*len(r.Onsets)
 	for _, reach := range []recording.Time{nearLag, maxLag} {
 		s, visited, work := newLagSearch(r, reach), 0, 0
-		for _, unit := range spread(r.Units) {
-			spikes, err := r.Spikes(unit)
-			if err != nil {
-				return 0, err
-			}
-			visited, work = visited+1, work+s.add(unit, spikes)
-			isLast := visited == r.Units || work > budget
+		for _, unit := range spread(units) {
+			visited, work = visited+1, work+s.add(unit, r.Spikes(unit))
+			isLast := visited == len(units) || work > budget
 			if !isLast && (reach == maxLag || visited&(visited-1) != 0) { // each doubling of the units may settle it
 				continue
 			}
-			rise, units, err := s.rise()
-			switch {
-			case err != nil:
-				return 0, err
-			case units == 0:
-			case rise >= 100*ms && rise <= 400*ms, isLast && r.inTime(rise):
-				return math.NaN(), nil
-			case reach == maxLag && (units >= quorum || rise < -slack || rise > max(latest, r.Late)+slack):
-				return rise.Seconds(), nil
+			switch rise, responding := s.rise(); {
+			case responding == 0:
+			case rise >= 100*ms && rise <= 400*ms, isLast && r.inTime(rise), reach == maxLag && held && rise < 0:
+				return math.NaN()
+			case reach == maxLag && (responding >= quorum || rise < -slack || rise > max(latest, r.Late)+slack):
+				return rise.Seconds()
 			}
 			if isLast {
 				break
 			}
 		}
 	}
-	return math.NaN(), nil
+	return math.NaN()
 }
 
 // inTime reports whether responses can begin at a lag from their onsets.
@@ -92,12 +84,12 @@ func (r alignment) inTime(lag recording.Time) bool {
 	return lag >= earliest && lag <= max(latest, r.Late)
 }
 
-// spread orders n units so that the first few come from all over the recording.
-func spread(n int) (order []int) {
+// spread orders units so that the first few come from all over the recording.
+func spread(units []int) (order []int) {
 	const stride = 16
 	for first := range stride {
-		for unit := first; unit < n; unit += stride {
-			order = append(order, unit)
+		for i := first; i < len(units); i += stride {
+			order = append(order, units[i])
 		}
 	}
 	return order
@@ -131,8 +123,8 @@ func newLagSearch(r alignment, reach recording.Time) *lagSearch {
 }
 
 // correlate calls visit with the spikes that lie within lags of each onset.
-func (r alignment) correlate(spikes train, lags recording.Span, visit func(trial int, origin recording.Time, spikes train)) {
-	for trial, onset := range r.Onsets {
+func correlate(spikes, onsets train, lags recording.Span, visit func(trial int, origin recording.Time, spikes train)) {
+	for trial, onset := range onsets {
 		spikes = counts.From(spikes, onset+lags.Start)
 		visit(trial, onset+lags.Start, counts.Within(spikes, lags.Shift(onset)))
 	}
@@ -144,7 +136,7 @@ func (s *lagSearch) add(unit int, spikes train) (work int) {
 	const clearly, mostOfOne = 3.2, 30
 	steps := int(2 * s.reach / step)
 	clear(s.counts)
-	s.correlate(spikes, recording.Span{Start: -s.reach, End: s.reach}, func(trial int, origin recording.Time, spikes train) {
+	correlate(spikes, s.Onsets, recording.Span{Start: -s.reach, End: s.reach}, func(trial int, origin recording.Time, spikes train) {
 		if work > budget {
 			return
 		}
@@ -191,14 +183,14 @@ func (s *lagSearch) add(unit int, spikes train) (work int) {
 
 // rise returns when the responses begin, and how many units have them. There are none unless the profile's peak stands out.
 // They are those at the peak, unless it follows others that begin in time, as a response to the stimulus's end does.
-func (s *lagSearch) rise() (_ recording.Time, units int, _ error) {
+func (s *lagSearch) rise() (_ recording.Time, units int) {
 	const toAccept, toFlag = 6.0, 16.0 // least heights; among the lags within maxLag, noise alone can pass the first
 	peak, first := floats.MaxIdx(s.profile), int(s.reach/step)
 	first += floats.MaxIdx(s.profile[first : first+2])
 	// A concept that is shown twice running gives an echo on each side of the peak.
 	if echo := 2*peak - first; peak-first >= int(window/step) && s.standsOut(first, peak, echo, toAccept) {
-		if rise, units, err := s.riseAt(first); err != nil || units > 0 && s.inTime(rise) {
-			return rise, units, err
+		if rise, units := s.riseAt(first); units > 0 && s.inTime(rise) {
+			return rise, units
 		}
 	}
 	least := toAccept
@@ -206,7 +198,7 @@ func (s *lagSearch) rise() (_ recording.Time, units int, _ error) {
 		least = toFlag
 	}
 	if !s.standsOut(peak, peak, -1, least) {
-		return 0, 0, nil
+		return 0, 0
 	}
 	return s.riseAt(peak)
 }
@@ -224,7 +216,7 @@ func (s *lagSearch) standsOut(first, last, echo int, leastHeight float64) bool {
 }
 
 // riseAt is rise for the responses at one step of the profile.
-func (s *lagSearch) riseAt(peak int) (_ recording.Time, units int, _ error) {
+func (s *lagSearch) riseAt(peak int) (_ recording.Time, units int) {
 	preferred := map[int][]int{}
 	for _, r := range s.responses {
 		if r.step == peak {
@@ -233,28 +225,24 @@ func (s *lagSearch) riseAt(peak int) (_ recording.Time, units int, _ error) {
 	}
 	start := recording.Time(peak)*step - s.reach
 	lags := recording.Span{Start: start - duration, End: start + window}
-	psth, byTrial, err := s.contrast(preferred, lags)
+	psth, byTrial := s.contrast(preferred, lags)
 	slices.Sort(byTrial)
-	if err != nil || 2*floats.Sum(byTrial[max(0, len(byTrial)-2):]) > floats.Sum(byTrial) { // as a shared fluctuation in each half gives
-		return 0, 0, err
+	if 2*floats.Sum(byTrial[max(0, len(byTrial)-2):]) > floats.Sum(byTrial) { // as a shared fluctuation in each half gives
+		return 0, 0
 	}
 	// The change point: where the cumulative sum is least, of the rate less half of that in the window.
 	floats.AddConst(-floats.Sum(psth[duration/bin:])/float64(window/bin)/2, psth)
 	at := floats.MinIdx(floats.CumSum(psth, psth))
-	return lags.Start + recording.Time(at+1)*bin, len(preferred), nil
+	return lags.Start + recording.Time(at+1)*bin, len(preferred)
 }
 
 // contrast returns the spikes that the units fire for their preferred concepts beyond those for the others:
 // by lag, and by trial in the last window. Each unit has the same weight.
-func (s *lagSearch) contrast(preferred map[int][]int, lags recording.Span) (psth, byTrial []float64, _ error) {
+func (s *lagSearch) contrast(preferred map[int][]int, lags recording.Span) (psth, byTrial []float64) {
 	psth, byTrial = make([]float64, lags.Length()/bin), make([]float64, len(s.Onsets))
 	for _, unit := range slices.Sorted(maps.Keys(preferred)) {
-		spikes, err := s.Spikes(unit)
-		if err != nil {
-			return nil, nil, err
-		}
 		own, others, inWindow := make([]float64, len(psth)), make([]float64, len(psth)), map[int]int{}
-		s.correlate(spikes, lags, func(trial int, origin recording.Time, spikes train) {
+		correlate(s.Spikes(unit), s.Onsets, lags, func(trial int, origin recording.Time, spikes train) {
 			sums := others
 			if slices.Contains(preferred[unit], s.Concepts[trial]) {
 				sums, inWindow[trial] = own, len(counts.From(spikes, origin+duration))
@@ -271,13 +259,22 @@ func (s *lagSearch) contrast(preferred map[int][]int, lags recording.Span) (psth
 			byTrial[trial] += weight * (float64(n) - expected)
 		}
 	}
-	return psth, byTrial, nil
+	return psth, byTrial
 }
 
 // checkAlignment tells of responses at a lag from the onsets where none can be: those of a probe, or else of the whole recording.
 func (s *Checked) checkAlignment(report *Report) (err error) {
 	if s.ConceptsOptional { // its onsets need not be those of stimuli
 		return nil
+	}
+	var spikes train
+	check := alignment{Onsets: onsetsOf(s.recording.Trials), Late: s.Reach.End / 2}
+	check.Concepts = collect(s.recording.Trials, func(t recording.Trial) int { return t.Concept })
+	check.Spikes = func(unit int) train {
+		if err == nil {
+			spikes, err = s.Spikes(unit, spikes)
+		}
+		return spikes
 	}
 	all, probes := make([]int, len(s.recording.Units)), map[string][]int{}
 	_, joined := s.units.Table.Stored.(recording.Stack) // from folders or tables, whose names lead their units' ids
@@ -286,21 +283,18 @@ func (s *Checked) checkAlignment(report *Report) (err error) {
 			probes[path.Dir(u.SourceID)] = append(probes[path.Dir(u.SourceID)], i)
 		}
 	}
+	if len(probes) == 1 {
+		clear(probes)
+	}
 	var off []string
 	var lags []float64
-	if len(probes) > 1 {
-		for _, name := range slices.Sorted(maps.Keys(probes)) {
-			lag, err := s.lagOf(probes[name])
-			if err != nil {
-				return err
-			}
-			if !math.IsNaN(lag) {
-				off, lags = append(off, name), append(lags, lag)
-			}
+	for _, name := range slices.Sorted(maps.Keys(probes)) {
+		if lag := check.Lag(probes[name]); !math.IsNaN(lag) {
+			off, lags = append(off, name), append(lags, lag)
 		}
 	}
 	if off == nil || len(off) == len(probes) && slices.Max(lags)-slices.Min(lags) < step.Seconds() {
-		if report.OnsetLag, err = s.lagOf(all); err == nil && !math.IsNaN(report.OnsetLag) {
+		if report.OnsetLag = check.Lag(all); !math.IsNaN(report.OnsetLag) {
 			s.noteLag(report, report.OnsetLag, "", option.Textf("choose the right %s, or", optOnsets))
 		}
 		return err
@@ -312,26 +306,7 @@ func (s *Checked) checkAlignment(report *Report) (err error) {
 		s.noteLag(report, lags[i], " on "+label.Printable(name), option.Textf("correct that probe's times, or read it alone,"))
 	}
 	report.OnsetLag = lags[0]
-	return nil
-}
-
-// lagOf is [alignment.Lag] for some of the recording's units.
-func (s *Checked) lagOf(units []int) (float64, error) {
-	var spikes []recording.Time
-	r := alignment{Units: len(units), Late: s.Reach.End / 2, Spikes: func(unit int) (_ []recording.Time, err error) {
-		spikes, err = s.Spikes(units[unit], spikes)
-		return spikes, err
-	}}
-	for _, t := range s.recording.Trials {
-		r.Onsets, r.Concepts = append(r.Onsets, t.Onset), append(r.Concepts, t.Concept)
-	}
-	// Where most onsets have several concepts, they may begin a delay, before which those were shown.
-	held := 4*(len(onsetGaps(s.recording.Trials))+1) < 3*len(r.Onsets)
-	lag, err := r.Lag()
-	if held && lag < 0 {
-		return math.NaN(), err
-	}
-	return lag, err
+	return err
 }
 
 func (s *Checked) noteLag(report *Report, lag float64, where string, remedy option.Text) {

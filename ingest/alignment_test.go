@@ -23,27 +23,27 @@ func recordings(t *testing.T, edit func(*simulate.Study)) (all []*simulate.Recor
 }
 
 // lag returns what the check says once the onsets are so many seconds late.
-func lag(t *testing.T, r *simulate.Recorded, late float64) float64 {
-	check := alignment{Units: len(r.Trains), Spikes: func(unit int) ([]recording.Time, error) { return r.Trains[unit], nil }}
+func lag(r *simulate.Recorded, late float64) float64 {
+	check := alignment{Spikes: func(unit int) train { return r.Trains[unit] }}
 	for _, trial := range r.Recording.Trials {
 		check.Onsets, check.Concepts = append(check.Onsets, trial.Onset+recording.Seconds(late)), append(check.Concepts, trial.Concept)
 	}
-	seconds, err := check.Lag()
-	if err != nil {
-		t.Fatal(err)
+	units := make([]int, len(r.Trains))
+	for i := range units {
+		units[i] = i
 	}
-	return seconds
+	return check.Lag(units)
 }
 
 // About ten units of each recording respond, from 0.18 to 0.35 s after the stimulus.
 func TestAShiftIsFoundWithItsSize(t *testing.T) {
 	found, tried := 0, 0
 	for i, r := range recordings(t, func(s *simulate.Study) { s.Responsive = 0.2 }) {
-		if seconds := lag(t, r, 0); !math.IsNaN(seconds) {
+		if seconds := lag(r, 0); !math.IsNaN(seconds) {
 			t.Errorf("sound recording %d has the lag %v", i, seconds)
 		}
 		for _, late := range []float64{0.4, -0.4, 1.8, -37} {
-			latency := lag(t, r, late) + late
+			latency := lag(r, late) + late
 			if tried++; !math.IsNaN(latency) {
 				found++
 			}
@@ -64,7 +64,7 @@ func TestNoLagWithoutResponses(t *testing.T) {
 		"shared":  func(s *simulate.Study) { s.SharedNoise = 0.9 },
 	} {
 		for i, r := range recordings(t, func(s *simulate.Study) { s.Recordings, s.Responsive = 10, 0; edit(s) }) {
-			if seconds := lag(t, r, 0); !math.IsNaN(seconds) {
+			if seconds := lag(r, 0); !math.IsNaN(seconds) {
 				t.Errorf("%s recording %d has the lag %v", name, i, seconds)
 			}
 		}
@@ -76,7 +76,7 @@ func TestNoLagInManySmallRecordingsOfNoise(t *testing.T) {
 	for i, r := range recordings(t, func(s *simulate.Study) {
 		s.Recordings, s.Units, s.Concepts, s.Trials, s.Responsive, s.Regions = 1000, 10, 10, 6, 0, 0
 	}) {
-		if seconds := lag(t, r, 0); !math.IsNaN(seconds) {
+		if seconds := lag(r, 0); !math.IsNaN(seconds) {
 			t.Errorf("recording %d has the lag %v", i, seconds)
 		}
 	}

@@ -2,9 +2,12 @@ package ingest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -19,27 +22,16 @@ import (
 
 // Description is what a file holds, what it lacks, and how to read it.
 type Description struct {
-	Path    string
-	Format  string
-	Subject string
-	Parts   []Part
-	Lacks   []error // what keeps Options from working as they stand
+	Lacks []error // what keeps Options from working as they stand
 
 	// Options have been tried on the file if nothing is lacking. Otherwise they
 	// are nil, or have capitals where the user must fill something in.
 	Options *Options
-	Outcome option.Text // what Options read
-	Guessed bool        // the columns were chosen by their names and values, and should be checked
 
-	name string // of the recording that is described, if the file has several
-}
-
-// Part is a set of units, or a table that could hold trials.
-type Part struct {
-	Kind    string // "units", "table", or "group" if the file has neither
-	Path    string
-	Summary string
-	Columns []format.Entry
+	path    string
+	survey  format.Survey
+	parts   string      // the sets of units, and the tables that could hold trials
+	outcome option.Text // what Options read
 }
 
 // Describe looks through a file. It fails only if the file cannot be opened.
@@ -49,116 +41,293 @@ func Describe(path string) (Description, error) {
 		return Description{}, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	survey := file.Survey()
-	d := Description{Path: path, Format: survey.Format, Subject: label.Valid(survey.Subject), name: survey.Name}
-
+	d := Description{path: path, survey: file.Survey()}
 	var spikes []format.Layout
 	var unitsFault error
-	for _, layout := range append([]format.Layout{{}}, survey.Spikes...) {
-		part, err := describeUnits(path, layout)
-		if err == nil {
-			d.Parts, spikes = append(d.Parts, part), append(spikes, layout)
+	for _, layout := range append([]format.Layout{{}}, d.survey.Spikes...) {
+		err := d.describeUnits(layout)
+		if unitsFault = cmp.Or(unitsFault, err); err == nil {
+			spikes = append(spikes, layout)
 		}
-		unitsFault = cmp.Or(unitsFault, err)
 	}
 	if len(spikes) == 0 {
 		d.Lacks = append(d.Lacks, unitsFault)
 	}
 	var guesses []guess
-	for _, table := range survey.Tables {
-		part, columns := describeTable(table)
-		d.Parts, guesses = append(d.Parts, part), append(guesses, guessTrials(table, columns)...)
+	for _, table := range d.survey.Tables {
+		guesses = append(guesses, guessTrials(table, d.describeTable(table))...)
 	}
-	if len(d.Parts) == 0 {
-		d.Parts = []Part{{Kind: "group", Path: "/", Summary: "no units and no trials", Columns: survey.Outline}}
+	if d.parts == "" {
+		d.addPart("group /", "no units and no trials", d.survey.Outline)
 	}
 	d.suggest(file, spikes, guesses)
 	return d, nil
 }
 
-func describeUnits(path string, layout format.Layout) (Part, error) {
+func (d *Description) addPart(name, summary string, columns []format.Entry) {
+	const most = 60
+	d.parts += fmt.Sprintf("\n%s: %s\n", label.Printable(name), summary)
+	for _, c := range columns[:min(most, len(columns))] {
+		d.parts += fmt.Sprintf("  %s\t%s\n", label.Printable(c.Name), label.Printable(c.Holds))
+	}
+	if len(columns) > most {
+		d.parts += fmt.Sprintf("  and %d more\n", len(columns)-most)
+	}
+}
+
+func (d *Description) describeUnits(layout format.Layout) error {
 	layout.Listed = true
-	file, err := openFile(path, layout)
+	file, err := openFile(d.path, layout)
 	if err != nil {
-		return Part{}, err
+		return err
 	}
 	defer file.Close() //nolint:errcheck // only read
 	u, err := readUnits(file)
 	if err != nil {
-		return Part{}, err
+		return err
 	}
-	part, names, spikes := Part{Kind: "units", Path: u.Name, Summary: english.Plain(len(u.Trains), "unit")}, u.Carried, 0
+	size, names, spikes := english.Plain(len(u.Trains), "unit"), u.Carried, 0
 	for _, t := range u.Trains {
-		if spikes += t.Len; t.Area != "" && !slices.Contains(names, "area") {
-			names = append(names, "area")
+		if spikes += t.Len; t.Area != "" {
+			names = recording.AppendNew(names, "area")
 		}
 	}
 	if spikes > 0 {
-		part.Summary += ", " + english.Plain(spikes, "spike")
+		size += ", " + english.Plain(spikes, "spike")
 	}
+	var entries []format.Entry
 	for _, name := range names {
 		if c, err := u.Table.Column(name); err == nil {
-			part.Columns = append(part.Columns, format.Entry{Name: name, Holds: summary(c)})
+			entries = append(entries, format.Entry{Name: name, Holds: summary(c)})
 		}
 	}
-	return part, nil
+	d.addPart("units "+u.Name, size, entries)
+	return nil
 }
 
-// describeTable also returns the columns that could be read, by name.
-func describeTable(t format.Candidate) (Part, map[string]*recording.Column) {
-	part, columns := Part{Kind: "table", Path: t.Name}, map[string]*recording.Column{}
-	var rows []int
-	for _, name := range t.Columns {
-		entry := format.Entry{Name: name}
-		if c, err := t.Read(name); err != nil {
-			entry.Holds = "not usable: " + strings.TrimPrefix(err.Error(), path.Join(t.Name, name)+": ")
-		} else if entry.Holds, columns[name], rows = summary(c), c, append(rows, c.Rows()); c.Len() != c.Rows() {
-			entry.Holds += fmt.Sprintf(" (%.3g per row)", float64(c.Len())/float64(c.Rows()))
+// describeTable returns the columns that could be read, by name.
+func (d *Description) describeTable(t format.Candidate) map[string]*recording.Column {
+	columns, rows := map[string]*recording.Column{}, []int{}
+	entries := collect(t.Columns, func(name string) format.Entry {
+		c, err := t.Read(name)
+		if err != nil {
+			return format.Entry{Name: name, Holds: "not usable: " + strings.TrimPrefix(err.Error(), path.Join(t.Name, name)+": ")}
 		}
-		part.Columns = append(part.Columns, entry)
-	}
-	part.Summary = english.Plain(median.Of(rows), "row")
-	return part, columns
+		if columns[name], rows = c, append(rows, c.Rows()); c.Len() == c.Rows() {
+			return format.Entry{Name: name, Holds: summary(c)}
+		}
+		return format.Entry{Name: name, Holds: fmt.Sprintf("%s (%.3g per row)", summary(c), float64(c.Len())/float64(c.Rows()))}
+	})
+	d.addPart("table "+t.Name, english.Plain(median.Of(rows), "row"), entries)
+	return columns
 }
 
 // WriteText prints the description for a terminal.
 func (d Description) WriteText(w io.Writer, spell option.Speller) error {
-	const mostColumns = 60
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "%s: %s", label.Printable(d.Path), d.Format)
-	if d.Subject != "" {
-		fmt.Fprintf(out, ", subject %s", label.Printable(d.Subject))
+	fmt.Fprintf(out, "%s: %s", label.Printable(d.path), d.survey.Format)
+	if d.survey.Subject != "" {
+		fmt.Fprintf(out, ", subject %s", label.Printable(label.Valid(d.survey.Subject)))
 	}
-	fmt.Fprintln(out)
-	for _, part := range d.Parts {
-		fmt.Fprintf(out, "\n%s %s: %s\n", part.Kind, label.Printable(part.Path), part.Summary)
-		for _, c := range part.Columns[:min(mostColumns, len(part.Columns))] {
-			fmt.Fprintf(out, "  %s\t%s\n", label.Printable(c.Name), label.Printable(c.Holds))
-		}
-		if more := len(part.Columns) - mostColumns; more > 0 {
-			fmt.Fprintf(out, "  and %d more\n", more)
-		}
-	}
+	fmt.Fprint(out, "\n", d.parts)
 	if len(d.Lacks) > 0 {
 		fmt.Fprintln(out, "\nIt cannot be run as it is:")
 	}
 	for _, lack := range d.Lacks {
 		fmt.Fprintf(out, "  %s\n", label.Printable(strings.TrimSuffix(option.Spell(lack, spell), format.InspectAdvice)))
 	}
-	switch {
-	case d.Options == nil:
+	switch o := d.Options; {
+	case o == nil:
 		return out.Flush()
 	case len(d.Lacks) > 0:
 		fmt.Fprintln(out, "\nFill in what is in capitals:")
-	case d.Guessed:
-		fmt.Fprintf(out, "\nThis reads %s.\nThe columns are a guess: check that they say what was shown, and when.\n",
-			label.Printable(d.Outcome.Spell(spell)))
 	default:
-		fmt.Fprintf(out, "\nThis reads %s.\n", label.Printable(d.Outcome.Spell(spell)))
+		fmt.Fprintf(out, "\nThis reads %s.\n", label.Printable(d.outcome.Spell(spell)))
+		if o.Spikes+o.Table != "" || len(o.Concepts) > 0 {
+			fmt.Fprintln(out, "The columns are a guess: check that they say what was shown, and when.")
+		}
 	}
-	if err := out.Flush(); err != nil {
-		return err
+	fmt.Fprintf(out, "\n  %s\n", d.Command(spell))
+	return out.Flush()
+}
+
+// suggest tries the likeliest options on the file, and keeps the first that work.
+func (d *Description) suggest(source recording.Source, spikes []format.Layout, guesses []guess) {
+	const mostTries = 8
+	slices.SortStableFunc(guesses, func(a, b guess) int { return b.rank - a.rank })
+	defaults, _ := Options{}.parse()
+	fault := (&Checked{settings: defaults, source: source}).readSchedule()
+	if fault == nil {
+		guesses = slices.Insert(guesses, 0, guess{})
 	}
-	_, err := fmt.Fprintf(w, "\n  %s\n", d.Command(spell))
-	return err
+	if len(guesses) == 0 {
+		if d.Lacks = append(d.Lacks, fault); len(spikes) > 0 {
+			d.Options = &Options{Spikes: spikes[0].Spikes, Clusters: spikes[0].Clusters, TrialList: "TRIALS.csv"}
+		}
+		return
+	}
+	fault = nil
+	for _, where := range spikes {
+		for _, g := range guesses[:min(mostTries, len(guesses))] {
+			o := Options{Name: d.survey.Name, Spikes: where.Spikes, Clusters: where.Clusters, Table: g.Table,
+				Concepts: g.Concepts, Onsets: g.Onsets, Exclude: g.exclude}
+			outcome, err := try(d.path, o)
+			if err == nil {
+				d.Options, d.outcome = &o, outcome
+				return
+			}
+			if unit, ok := errors.AsType[*option.Error](err); ok && errors.Is(err, errUnit) {
+				*map[option.Name]*string{optTimeUnit: &o.TimeUnit, optOnsetUnit: &o.OnsetUnit}[unit.Options()[0]] = "UNIT"
+				d.Options, d.Lacks = &o, append(d.Lacks, err)
+				return
+			}
+			// Labels with a flaw need correcting, not replacing by a less likely column.
+			if fault = cmp.Or(fault, err); errors.Is(err, errTwins) {
+				break
+			}
+		}
+	}
+	if fault != nil {
+		d.Lacks = append(d.Lacks, fault)
+	}
+}
+
+// try reads a whole file, and says what it found.
+func try(path string, o Options) (option.Text, error) {
+	s, err := Open(path, o)
+	if err != nil {
+		return option.Text{}, err
+	}
+	defer s.Close() //nolint:errcheck // only read
+	report, err := s.Finish()
+	r := s.Recording()
+	outcome := option.Textf("%s and %s of %s, with %s", english.Plain(len(r.Units), "unit"), english.Plain(len(r.Trials), "trial"),
+		english.Plain(len(r.Concepts), "concept"), report.Choice())
+	if remarks := report.Remarks(); remarks.String() != "" {
+		outcome = option.Textf("%s (%s)", outcome, remarks)
+	}
+	return outcome, err
+}
+
+// Command returns the line, quoted for a POSIX shell, that runs the pipeline with d.Options.
+func (d Description) Command(spell option.Speller) string {
+	path, o := d.path, d.Options
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	words := []string{"pipeline run", label.Quote(path)}
+	add := func(name option.Name, values ...string) {
+		for _, value := range values {
+			if strings.HasPrefix(value, "-") {
+				words = append(words, option.Textf("%s=%s", name, label.Quote(value)).Spell(spell))
+			} else if value != "" {
+				words = append(words, option.Textf("%s %s", name, label.Quote(value)).Spell(spell))
+			}
+		}
+	}
+	add("Out", "results")
+	add(optSpikes, o.Spikes)
+	add(optClusters, o.Clusters)
+	add(optTable, o.Table)
+	for i, concept := range o.Concepts {
+		add(optConcepts, concept)
+		add(optOnsets, o.Onsets[min(i, len(o.Onsets)):min(i+1, len(o.Onsets))]...)
+	}
+	add(optExclude, o.Exclude...)
+	add(optTrialList, o.TrialList)
+	add(optTimeUnit, o.TimeUnit)
+	add(optOnsetUnit, o.OnsetUnit)
+	return strings.Join(words, " ")
+}
+
+// What names suggest. They shape advice, and never what Open reads.
+var (
+	onsetName         = regexp.MustCompile(`(?i)onset|(stim|image|pic)[a-z]*_?(on|start)`)
+	stimulusOnsetName = regexp.MustCompile(`(?i)^onset|(stim|image|pic)[a-z]*_?(on|start)`)
+)
+
+// guess is a way to read trials. Higher ranks are tried first.
+type guess struct {
+	format.Layout
+	exclude []string
+	rank    int
+}
+
+// guessTrials returns the plausible ways to read a table, whose readable columns are given.
+func guessTrials(t format.Candidate, columns map[string]*recording.Column) []guess {
+	if t.Series {
+		return []guess{{Layout: format.Layout{Table: t.Name}, rank: 2}}
+	}
+	var labels, times []string
+	for _, name := range t.Columns {
+		switch c := columns[name]; {
+		case c == nil:
+		case format.IsOnsetName(name) && c.Texts == nil:
+			times = append(times, name)
+		case couldBeLabels(c) && (format.LabelName.MatchString(name) || !format.TimeName.MatchString(name)):
+			labels = append(labels, name)
+		}
+	}
+	likelihood := func(name string) int { return 2*bit(onsetName.MatchString(name)) + bit(name == "start_time") }
+	slices.SortStableFunc(times, func(a, b string) int { return cmp.Or(likelihood(b)-likelihood(a), len(a)-len(b)) })
+
+	var guesses []guess
+	for _, label := range labels {
+		concepts, onsets := numberedPairs(label, labels, times)
+		if len(concepts) < 2 {
+			i := slices.IndexFunc(times, func(name string) bool { return columns[name].Len() == columns[label].Len() })
+			if i < 0 {
+				continue
+			}
+			concepts, onsets = []string{label}, times[i:i+1]
+		} else if label != concepts[0] {
+			continue
+		}
+		rank := 4*bit(len(concepts) > 1) + 2*bit(format.IsCustomary(label)) +
+			2*bit(format.LabelName.MatchString(label)) + bit(columns[label].Texts != nil)
+		guesses = append(guesses, guess{t.Layout(concepts, onsets), placeholders(columns, concepts, onsets), rank})
+	}
+	return guesses
+}
+
+func couldBeLabels(c *recording.Column) bool {
+	values := len(label.Distinct(c.Labels()))
+	return values >= 2 && 2*values <= c.Len() && !slices.ContainsFunc(c.Numbers, func(x float64) bool { return x > math.Floor(x) })
+}
+
+// numberedPairs finds columns such as pic1, pic2 and their onsets on1, on2, as in a Sternberg task.
+func numberedPairs(label string, labels, times []string) (concepts, onsets []string) {
+	family := func(name string) string { return format.Digits.ReplaceAllString(name, "#") }
+	concepts = slices.DeleteFunc(slices.Clone(labels), func(name string) bool { return family(name) != family(label) })
+	for _, first := range times {
+		onsets = nil
+		for _, concept := range concepts {
+			if name := format.Digits.ReplaceAllString(first, format.Digits.FindString(concept)); slices.Contains(times, name) {
+				onsets = append(onsets, name)
+			}
+		}
+		if format.Digits.MatchString(first) && len(onsets) == len(concepts) {
+			return concepts, onsets
+		}
+	}
+	return nil, nil
+}
+
+// placeholders returns the labels that seem to mean "not shown": -1, and a 0
+// that has no time of its own or that the first of several columns never holds.
+func placeholders(columns map[string]*recording.Column, concepts, onsets []string) (labels []string) {
+	zeros, timedZeros := 0, 0
+	for i, name := range concepts {
+		times := columns[onsets[i]].Numbers
+		for k, x := range columns[name].Numbers {
+			if x == -1 && labels == nil {
+				labels = []string{"-1"}
+			}
+			zeros, timedZeros = zeros+bit(x == 0), timedZeros+bit(x == 0 && k < len(times) && times[k] > 0)
+		}
+	}
+	if zeros > 0 && (timedZeros == 0 || !slices.Contains(columns[concepts[0]].Numbers, 0)) {
+		labels = append(labels, "0")
+	}
+	return labels
 }

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -23,113 +24,98 @@ type filter struct {
 	values   []string // alternatives, for = and !=
 }
 
-func parseFilters(name option.Name, texts []string) ([]filter, error) {
-	filters := make([]filter, len(texts))
-	for i, text := range texts {
-		f := &filters[i]
-		f.typed = option.Textf("%s %q", name, text)
-		at := strings.IndexAny(text, "<>=!")
-		rest := strings.TrimLeft(text[max(at, 0):], "<>=!")
-		if at >= 0 {
-			f.column, f.operator = strings.TrimSpace(text[:at]), text[at:len(text)-len(rest)]
-		}
+var (
+	condition = regexp.MustCompile(`(?s)^([^<>=!]*)([<>=!]*)(.*)$`)
+	orderings = map[string]func(x, bound float64) bool{
+		"<":  func(x, bound float64) bool { return x < bound },
+		"<=": func(x, bound float64) bool { return x <= bound },
+		">":  func(x, bound float64) bool { return x > bound },
+		">=": func(x, bound float64) bool { return x >= bound },
+	}
+)
+
+func parseFilters(name option.Name, texts []string) (filters []filter, _ error) {
+	for _, text := range texts {
+		parts := condition.FindStringSubmatch(text)
+		f := filter{typed: option.Textf("%s %q", name, text), column: strings.TrimSpace(parts[1]), operator: parts[2]}
 		if f.operator == "==" {
 			f.operator = "="
 		}
-		if f.column == "" || !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">="}, f.operator) {
-			return nil, option.Errorf("%s: write a column, one of = != < <= > >=, and a value, such as 'isi_violations<0.5'", f.typed)
-		}
-		if strings.ContainsAny(rest, "<>=") {
-			return nil, option.Errorf("%s: give one condition, and repeat %s for each further one", f.typed, name)
-		}
-		for value := range strings.SplitSeq(rest, "|") {
+		for value := range strings.SplitSeq(parts[3], "|") {
 			f.values = append(f.values, label.Clean(strings.Trim(strings.TrimSpace(value), `"'`)))
 		}
-		if _, isNumber := label.Number(f.values[0]); f.orders() && (!isNumber || len(f.values) > 1) {
+		switch {
+		case f.column == "" || !f.orders() && f.operator != "=" && f.operator != "!=":
+			return nil, option.Errorf("%s: write a column, one of = != < <= > >=, and a value, such as 'isi_violations<0.5'", f.typed)
+		case strings.ContainsAny(parts[3], "<>="):
+			return nil, option.Errorf("%s: give one condition, and repeat %s for each further one", f.typed, name)
+		case f.orders() && (!label.IsNumber(f.values[0]) || len(f.values) > 1):
 			return nil, option.Errorf("%s: %s needs one number, with a point as its decimal mark", f.typed, f.operator)
 		}
+		filters = append(filters, f)
 	}
 	return filters, nil
 }
 
-func (f filter) orders() bool { return f.operator != "=" && f.operator != "!=" }
+func (f filter) orders() bool { return orderings[f.operator] != nil }
 
 // apply clears keep for the rows that fail. A row of several values passes = if
 // any is equal, and != if none is. It returns whether any value was a match.
 func (f filter) apply(c *recording.Column, keep []bool) (matched bool, err error) {
-	if f.orders() && c.Ends != nil {
-		return false, option.Errorf("%s: %s holds several values per row, so only = and != apply", f.typed, c.Name)
-	}
-	matches, err := f.matcher(c)
+	matches, err := f.matches(c)
 	if err != nil {
-		return false, err
+		return false, option.Errorf("%s: %w", f.typed, err)
 	}
 	for row := range keep {
-		hit := false
-		for i, end := c.Row(row); i < end && !hit; i++ {
-			hit = matches(i)
-		}
-		matched = matched || hit
-		keep[row] = keep[row] && hit != (f.operator == "!=")
+		start, end := c.Row(row)
+		hit := slices.Contains(matches[start:end], true)
+		matched, keep[row] = matched || hit, keep[row] && hit != (f.operator == "!=")
 	}
 	return matched, nil
 }
 
-func (f filter) matcher(c *recording.Column) (func(i int) bool, error) {
+// matches returns which of a column's values equal one of the filter's, or lie on the right side of it.
+func (f filter) matches(c *recording.Column) ([]bool, error) {
+	if f.orders() && c.Ends != nil {
+		return nil, fmt.Errorf("%s holds several values per row, so only = and != apply", c.Name)
+	}
 	if c.Texts != nil && !f.orders() {
-		labels, isValue := c.Labels(), label.Among(f.values)
-		missing := slices.ContainsFunc(f.values, sheet.IsMissing) // such as NA, which is read as empty
-		return func(i int) bool { return isValue(labels[i]) || missing && labels[i] == "" }, nil
+		isValue, missing := label.Among(f.values), slices.ContainsFunc(f.values, sheet.IsMissing) // such as NA, which is read as empty
+		return collect(c.Labels(), func(text string) bool { return isValue(text) || missing && text == "" }), nil
 	}
 	numbers, err := c.Floats()
-	if err != nil {
-		return nil, option.Errorf("%s: %w", f.typed, err)
+	bounds := collect(f.values, func(value string) float64 {
+		bound, isNumber := label.Number(value)
+		if truth, fault := strconv.ParseBool(value); fault == nil {
+			return float64(bit(truth))
+		} else if !isNumber {
+			err = cmp.Or(err, fmt.Errorf("%s holds numbers, and %q is not one", c.Name, value))
+		} else if c.Single {
+			return float64(float32(bound)) // so that a stored 0.1 equals a typed one
+		}
+		return bound
+	})
+	if holds := orderings[f.operator]; holds != nil {
+		return collect(numbers, func(x float64) bool { return holds(x, bounds[0]) }), err
 	}
-	bounds := make([]float64, len(f.values))
-	for i, value := range f.values {
-		bound, ok := label.Number(value)
-		if truth, err := strconv.ParseBool(value); !ok && err == nil {
-			bound, ok = map[bool]float64{true: 1}[truth], true
-		}
-		if !ok {
-			return nil, option.Errorf("%s: %s holds numbers, and %q is not one", f.typed, c.Name, value)
-		}
-		if bounds[i] = bound; c.Single {
-			bounds[i] = float64(float32(bound)) // so that a stored 0.1 equals a typed one
-		}
-	}
-	return func(i int) bool {
-		switch x := numbers[i]; f.operator {
-		case "<":
-			return x < bounds[0]
-		case "<=":
-			return x <= bounds[0]
-		case ">":
-			return x > bounds[0]
-		case ">=":
-			return x >= bounds[0]
-		default:
-			return slices.Contains(bounds, x)
-		}
-	}, nil
+	return collect(numbers, func(x float64) bool { return slices.Contains(bounds, x) }), err
 }
 
 // passing returns which rows of a table pass all the filters. Some must.
-func passing(t *recording.Table, filters []filter, report *Report) ([]bool, error) {
+func (s *Checked) passing(t *recording.Table, filters []filter) ([]bool, error) {
 	keep := slices.Repeat([]bool{true}, t.Rows())
 	for _, f := range filters {
 		c, err := t.Column(f.column)
 		if err != nil {
 			return nil, option.Errorf("%s: %w", f.typed, err)
 		}
-		matched, err := f.apply(c, keep)
-		switch {
+		switch matched, err := f.apply(c, keep); {
 		case err != nil:
 			return nil, err
 		case !slices.Contains(keep, true):
 			return nil, recording.Rejected{Err: option.Errorf("%s: no row of %s is left; %s holds %s", f.typed, t.Name, f.column, summary(c))}
 		case !matched:
-			report.note("%s removes nothing: %s holds %s", f.typed, f.column, summary(c))
+			s.report.note("%s removes nothing: %s holds %s", f.typed, f.column, summary(c))
 		}
 	}
 	return keep, nil
@@ -163,7 +149,7 @@ var (
 
 // dropNoise clears keep for the units that are marked as no neuron, in a column of verdicts or by a flag.
 // The listed columns overrule the file's, and a curator's a classifier's. A filter that asks for the mark keeps them.
-func (s *Checked) dropNoise(keep []bool, listed []string) error {
+func (s *Checked) dropNoise(keep []bool) error {
 	verdicts, last := make([]int, len(keep)), "" // the weightiest: odd for noise, and even for a neuron
 	for _, name := range s.units.Carried {
 		isFlag := noiseWord.MatchString(name) || name == "unsorted"
@@ -180,7 +166,7 @@ func (s *Checked) dropNoise(keep []bool, listed []string) error {
 		if err != nil || c.Ends != nil {
 			continue
 		}
-		weight := 2*bit(!classifierName.MatchString(name)) + 4*bit(slices.Contains(listed, name))
+		weight := 2*bit(!classifierName.MatchString(name)) + 4*bit(slices.Contains(s.listed, name))
 		for i, value := range c.Labels() {
 			switch isNoise := isFlag && (value == "true" || value == "1") || !isFlag && noiseWord.MatchString(value); {
 			case isNoise && !asked:

@@ -13,7 +13,6 @@ package ingest
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -34,6 +33,8 @@ type Checked struct {
 	source     recording.Source
 	file       format.File // nil unless Open opened the source
 	units      *recording.Units
+	listed     []string // the columns of the units that the unit list sets
+	plan       schedule
 	ownList    []string // the trial list that the source named, if it did
 	recording  recording.Recording
 	report     Report
@@ -75,39 +76,37 @@ func Check(source recording.Source, opt Options) (_ *Checked, err error) {
 	if s.settings, err = opt.parse(); err != nil {
 		return nil, err
 	}
-	if s.units, err = readUnits(source); err != nil {
-		return nil, err
-	}
-	var listed []string
-	if s.UnitList != "" {
-		if listed, err = s.list(optUnitList, s.UnitList).ApplyUnits(s.units); err != nil {
-			return nil, err
-		} else if listed == nil {
-			s.report.note("%s has no row for it", optUnitList)
-		}
-	}
-	s.adopt(s.units)
-	plan, err := s.readSchedule()
-	if err != nil {
-		return nil, err
-	}
-	if slices.Contains(s.units.Grid, plan.table.Rows()) {
-		return nil, fmt.Errorf("%s: its cells seem to be units by the %d trials, with times that begin anew in each; "+
-			"add each trial's start to them, so that they are on the clock of the onsets", s.units.Name, plan.table.Rows())
-	}
-	if err := s.selectUnits(listed); err != nil {
+	if err := inTurn(s.adoptUnits, s.readSchedule, s.checkGrid, s.selectUnits); err != nil {
 		return nil, err
 	}
 	if s.units.Counted {
-		return s, s.readCountedTrials(plan)
+		return s, s.readCountedTrials()
 	}
-	if err := s.readTrials(plan); err != nil {
-		return nil, err
+	return s, inTurn(s.readTrials, s.markUnobserved, s.findArtifacts)
+}
+
+// inTurn takes steps until one fails.
+func inTurn(steps ...func() error) (err error) {
+	for i := 0; i < len(steps) && err == nil; i++ {
+		err = steps[i]()
 	}
-	if err := s.markUnobserved(plan); err != nil {
-		return nil, err
+	return err
+}
+
+// collect returns something of each item.
+func collect[T, U any](items []T, of func(T) U) []U {
+	all := make([]U, len(items))
+	for i, item := range items {
+		all[i] = of(item)
 	}
-	return s, s.findArtifacts()
+	return all
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // Recording returns everything but the spikes. The caller must not change it.
@@ -136,10 +135,7 @@ func (s *Checked) Finish() (Report, error) {
 		report.FillerSpikes += s.facts[u.Index].fillers
 		report.UnitsSorted += bit(s.facts[u.Index].unsorted)
 	}
-	if err := cmp.Or(s.checkSpikes(), s.checkChannels()); err != nil {
-		return report, err
-	}
-	err := s.checkAlignment(&report)
+	err := inTurn(s.checkSpikes, s.checkChannels, func() error { return s.checkAlignment(&report) })
 	return report, err
 }
 

@@ -1,18 +1,19 @@
 package ingest
 
 import (
-	"context"
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"sync"
 
 	"neurovenn/internal/english"
-	"neurovenn/internal/parallel"
 	"neurovenn/option"
 	"neurovenn/recording"
 )
 
 // markUnobserved fills in when no unit was observed, and counts the trials that this costs. Some must be left.
-func (s *Checked) markUnobserved(plan *schedule) error {
+func (s *Checked) markUnobserved() error {
 	r, clock := &s.recording, s.onsetClock
 	if s.TrialList != "" {
 		clock = s.spikeClock // the list's unit says nothing of the source's tables
@@ -24,8 +25,8 @@ func (s *Checked) markUnobserved(plan *schedule) error {
 	for i, span := range invalid {
 		invalid[i].End = max(span.End, span.Start+1) // an instant spoils the trial around it too
 	}
-	quiet := &silence{trials: r.Trials, reach: s.Reach, common: []recording.Span{always}}
-	outside, settled, err := s.outsideSpikes(plan, quiet)
+	quiet := &silence{onsets: onsetsOf(r.Trials), reach: s.Reach, common: []recording.Span{always}}
+	outside, settled, err := s.outsideSpikes(quiet)
 	if err != nil {
 		return err
 	}
@@ -34,7 +35,7 @@ func (s *Checked) markUnobserved(plan *schedule) error {
 		r.NoBaseline, r.KeptFrom = true, min(0, cut.End+s.Reach.Length()/phaseBins) // the next bin is kept only in part
 		s.report.note("spikes are kept only from %.2g s in each trial, so there is no baseline", r.KeptFrom.Seconds())
 		s.Reach.Start = r.KeptFrom
-		return s.markUnobserved(plan)
+		return s.markUnobserved()
 	}
 	if err := s.invalidate(append(invalid, outside...), "obs_intervals and /intervals/invalid_times"); err != nil || settled {
 		return err
@@ -69,13 +70,14 @@ func (s *Checked) invalidate(spans []recording.Span, evidence string) error {
 
 func (s *Checked) neverObserved(around recording.Span, evidence string) error {
 	return option.Errorf("no unit was observed from %.3g s to %.3g s around any onset, going by %s; "+
-		"choose a %s and a %s that lie within what was observed", around.Start.Seconds(), around.End.Seconds(), evidence, optBaseline, optWindow)
+		"choose a %s and a %s that lie within what was observed",
+		around.Start.Seconds(), around.End.Seconds(), evidence, optBaseline, optWindow)
 }
 
 // outsideSpikes returns the spans, before the first spike and after the last,
 // that leave trials unobserved. It reads units only until their spikes surround
 // all the trials and settle that none was in a pause, which the first few usually do.
-func (s *Checked) outsideSpikes(plan *schedule, quiet *silence) (_ []recording.Span, settled bool, _ error) {
+func (s *Checked) outsideSpikes(quiet *silence) (_ []recording.Span, settled bool, _ error) {
 	trials := s.recording.Trials
 	needed := s.reach(trials[0])
 	for _, trial := range trials {
@@ -105,7 +107,7 @@ func (s *Checked) outsideSpikes(plan *schedule, quiet *silence) (_ []recording.S
 		return nil, false, option.Errorf("%d of %d trials lie outside the span of the spikes: "+
 			"%s runs from %.6g s to %.6g s, but %s from %.6g s to %.6g s; "+
 			"they must be on one clock, in the units given by %s and %s", lost, len(trials),
-			plan.onsetName(), trials[0].Onset.Seconds(), trials[len(trials)-1].Onset.Seconds(),
+			s.plan.onsetName(), trials[0].Onset.Seconds(), trials[len(trials)-1].Onset.Seconds(),
 			s.units.Name, span.Start.Seconds(), span.End.Seconds(), optTimeUnit, optOnsetUnit)
 	}
 	return outside, false, nil
@@ -140,12 +142,151 @@ func (o Options) beyond(span recording.Span, spikes int, trials []recording.Tria
 	return []recording.Span{before, after}, lost
 }
 
-// readTrains reads the units at the given positions on all cores, and shows each to look.
-func (s *Checked) readTrains(indexes []int, look func([]recording.Time)) error {
-	times := make([][]recording.Time, parallel.Workers(0))
-	return parallel.For(context.Background(), len(indexes), len(times), func(worker, i int) (err error) {
-		times[worker], err = s.readTrain(indexes[i], times[worker])
-		look(times[worker])
-		return err
+const (
+	// A Poisson train is silent for this many mean intervals once in a million times.
+	silentIntervals = 14
+	// A shorter silence may be a state of the brain, and spoils at most part of one trial.
+	leastPause = recording.Second
+	phaseBins  = 100
+)
+
+// silence is what the units read so far show of when the whole recording was silent.
+type silence struct {
+	onsets []recording.Time
+	reach  recording.Span
+
+	mu     sync.Mutex
+	common []recording.Span   // in which no unit fired; each at least half of leastPause
+	own    [][]recording.Span // likewise for each unit that has spikes
+	phases [phaseBins]int     // spikes by their time within reach, over all trials
+}
+
+func (q *silence) add(times []recording.Time) {
+	if len(times) == 0 {
+		return
+	}
+	var gaps []recording.Span
+	last := always.Start
+	for _, t := range times {
+		if t-last >= leastPause/2 {
+			gaps = append(gaps, recording.Span{Start: last, End: t})
+		}
+		last = t
+	}
+	gaps = append(gaps, recording.Span{Start: last, End: always.End})
+	var phases [phaseBins]int
+	correlate(times, q.onsets, q.reach, func(_ int, origin recording.Time, spikes train) {
+		for _, t := range spikes {
+			phases[(t-origin)*phaseBins/q.reach.Length()]++
+		}
 	})
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.own = append(q.own, gaps)
+	q.common = slices.DeleteFunc(recording.Intersection(q.common, gaps), func(s recording.Span) bool { return s.Length() < leastPause/2 })
+	for bin, n := range phases {
+		q.phases[bin] += n
+	}
+}
+
+// settled reports whether no further unit could leave any of needed unobserved.
+func (q *silence) settled(needed recording.Span) bool {
+	return !slices.Contains(q.phases[:], 0) &&
+		!slices.ContainsFunc(q.common, func(s recording.Span) bool { return s.Length() >= leastPause && s.Overlaps(needed) })
+}
+
+// cut returns the part of reach in which no trial has a spike, if that is far
+// beyond chance and lies before the onset or at the end: the file keeps spikes
+// only within its trials. If spikes begin only well after the onset, the units
+// are instead silent at rest, and no silence says anything.
+func (q *silence) cut() (unobserved recording.Span, silentAtRest bool) {
+	spikes, filled := 0, 0
+	for _, n := range q.phases {
+		spikes, filled = spikes+n, filled+bit(n > 0)
+	}
+	if filled < phaseBins/10 { // too few spikes to tell, or locked to the onsets
+		return recording.Span{}, false
+	}
+	at := func(bin int) recording.Time { return q.reach.Start + q.reach.Length()*recording.Time(bin)/phaseBins }
+	for start, end := 0, 0; start < phaseBins; start = end + 1 {
+		for end = start; end < phaseBins && q.phases[end] == 0; {
+			end++
+		}
+		// Spikes come in bursts, so this asks for thrice what would rule out a Poisson train.
+		if end-start < 3 || (end-start)*spikes < 3*silentIntervals*filled {
+			continue
+		}
+		const leastLatency = 20 * ms
+		if at(start) < 0 && at(end) > leastLatency+recording.Time(silentIntervals*filled)*(at(1)-at(0))/recording.Time(spikes) {
+			return recording.Span{}, true
+		}
+		if at(start) < 0 || end == phaseBins {
+			return recording.Span{Start: at(start), End: at(end)}, false
+		}
+	}
+	return recording.Span{}, false
+}
+
+// pauses returns the silences within the span of all spikes that stand apart from
+// the recording's ordinary ones: ten times as long as any of them, or twice as
+// long and beyond what chance would give, both from independent units and from
+// the tail of the ordinary silences, as units that burst together have.
+func (q *silence) pauses(span recording.Span, spikes int) []recording.Span {
+	gaps := slices.DeleteFunc(slices.Clone(q.common), func(s recording.Span) bool { return !span.Covers(s) })
+	slices.SortFunc(gaps, func(a, b recording.Span) int { return cmp.Compare(a.Length(), b.Length()) })
+	ordinary, active := leastPause/2, span.Length()
+	for _, gap := range gaps {
+		active -= gap.Length()
+	}
+	for i, gap := range gaps {
+		const rare = 1e-4
+		interval := active / recording.Time(spikes) // the mean one, were this and all longer gaps pauses
+		if length := gap.Length(); length >= 2*ordinary && length > silentIntervals*interval && spikes >= 100 &&
+			(length >= 10*ordinary || q.expected(length, span) < rare && tailChance(gaps[:i], length) < rare) {
+			pauses := gaps[i:]
+			for k, p := range pauses { // the recording went on a little past the last spike
+				margin := min(silentIntervals*interval, p.Length()/3)
+				pauses[k] = recording.Span{Start: p.Start + margin, End: p.End - margin}
+			}
+			return recording.Union(pauses)
+		}
+		ordinary, active = gap.Length(), active+gap.Length()
+	}
+	return nil
+}
+
+// expected returns how many common silences of at least length L there would be
+// if each unit kept its own intervals but fired independently of the others:
+// Σᵤ nᵤ Πᵥ≠ᵤ sᵥ, where unit u has nᵤ such intervals, and sᵥ = Σ max(0, interval − L) / T
+// is the chance that v is silent for L from a random moment.
+func (q *silence) expected(length recording.Time, span recording.Span) (count float64) {
+	allSilent := 1.0
+	for _, gaps := range q.own {
+		n, silent := 0.0, 0.0
+		for _, gap := range gaps {
+			if spare := min(gap.End, span.End) - max(gap.Start, span.Start) - length; spare >= 0 {
+				n, silent = n+1, silent+spare.Seconds()/span.Length().Seconds()
+			}
+		}
+		count, allSilent = count*silent+allSilent*n, allSilent*silent
+	}
+	return count
+}
+
+// tailChance returns the chance that the longest silence reaches length, given the
+// next longest, x: (length/x)^(−1/γ) in a power-law tail, with Hill's estimate
+// of γ from the ten longest of the ascending ordinary ones.
+func tailChance(ordinary []recording.Span, length recording.Time) float64 {
+	if len(ordinary) == 0 {
+		return 0
+	}
+	base, top := leastPause/2, ordinary
+	if n := len(ordinary) - 10; n > 0 {
+		base, top = ordinary[n-1].Length(), ordinary[n:]
+	}
+	gamma := 0.0
+	for _, gap := range top {
+		gamma += math.Log(gap.Length().Seconds()/base.Seconds()) / float64(len(top))
+	}
+	return math.Pow(length.Seconds()/top[len(top)-1].Length().Seconds(), -1/gamma)
 }

@@ -50,7 +50,7 @@ type Options struct {
 	Root    string         // the folder that links may not leave; default the file's
 	Reach   recording.Span // what is analysed around an onset; default -0.5 s to 1 s
 
-	// Measured are columns that the caller works out for each unit. Filters on them wait for [Checked.Filter], unless the file has the column.
+	// Measured are columns that the caller works out. Filters on them wait for [Checked.Filter], unless the file has the column.
 	Measured []string
 
 	ToStop           bool // a trial is also analysed from its onset to its stop
@@ -82,30 +82,22 @@ type settings struct {
 	excludes                  func(label string) bool
 }
 
-func (o Options) parse() (s settings, err error) {
-	s.Options, s.excludes = o, label.Among(o.Exclude)
-	s.Reach = cmp.Or(o.Reach, recording.Span{Start: -500 * recording.Millisecond, End: recording.Second})
-	if s.spikeClock, err = parseClock(optTimeUnit, o.TimeUnit); err != nil {
-		return s, err
-	}
-	if s.onsetClock, err = parseClock(optOnsetUnit, cmp.Or(o.OnsetUnit, o.TimeUnit)); err != nil {
-		return s, err
-	}
-	if s.unitFilters, err = parseFilters(optUnits, o.Units); err != nil {
-		return s, err
-	}
-	if s.trialFilters, err = parseFilters(optTrials, o.Trials); err != nil {
-		return s, err
-	}
-	for part := range strings.SplitSeq(o.Spikes, "/") {
-		if _, err := path.Match(part, ""); err != nil {
-			return s, option.Errorf(`%s %q: not a valid pattern; put \ before a [ that is part of a name`, optSpikes, o.Spikes)
-		}
-	}
-	return s, o.checkCombination()
+func (o Options) parse() (settings, error) {
+	o.Reach = cmp.Or(o.Reach, recording.Span{Start: -500 * ms, End: recording.Second})
+	spikeClock, spikeErr := parseClock(optTimeUnit, o.TimeUnit)
+	onsetClock, onsetErr := parseClock(optOnsetUnit, cmp.Or(o.OnsetUnit, o.TimeUnit))
+	unitFilters, unitErr := parseFilters(optUnits, o.Units)
+	trialFilters, trialErr := parseFilters(optTrials, o.Trials)
+	return settings{o, spikeClock, onsetClock, unitFilters, trialFilters, label.Among(o.Exclude)},
+		cmp.Or(spikeErr, onsetErr, unitErr, trialErr, o.checkLayout())
 }
 
-func (o Options) checkCombination() error {
+func (o Options) checkLayout() error {
+	for part := range strings.SplitSeq(o.Spikes, "/") {
+		if _, err := path.Match(part, ""); err != nil {
+			return option.Errorf(`%s %q: not a valid pattern; put \ before a [ that is part of a name`, optSpikes, o.Spikes)
+		}
+	}
 	columns := slices.Concat(o.Concepts, o.Stimuli, o.Onsets)
 	switch {
 	case !(math.Abs(o.OnsetShift) < maxSeconds):

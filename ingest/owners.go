@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,28 +14,21 @@ import (
 	"neurovenn/option"
 )
 
-// list returns a typed table, as this recording reads it.
-func (o Options) list(name option.Name, path string) lists.List {
+// list returns the typed table that an option names, as this recording reads it.
+func (o Options) list(name option.Name) lists.List {
+	path := map[option.Name]string{optConceptMap: o.ConceptMap, optTrialList: o.TrialList, optUnitList: o.UnitList}[name]
 	return lists.List{Path: path, Option: name, Names: append([]string{label.Clean(o.Name)}, o.Aliases...)}
 }
 
 // TrialListDigests returns, for each of the recordings that share a trial list, a
 // digest of its rows, so that a list can grow without the others being read again.
 func TrialListDigests(all []Options) ([]string, error) {
-	return digests(all, optTrialList, all[0].TrialList, all[0].listColumns(all[0].TrialList)...)
+	return lists.Digests(collect(all, func(o Options) lists.List { return o.list(optTrialList) }), all[0].listColumns(all[0].TrialList)...)
 }
 
 // UnitListDigests is [TrialListDigests] for the unit list.
 func UnitListDigests(all []Options) ([]string, error) {
-	return digests(all, optUnitList, all[0].UnitList, "recording")
-}
-
-func digests(all []Options, name option.Name, path string, required ...string) ([]string, error) {
-	shared := make([]lists.List, len(all))
-	for i, o := range all {
-		shared[i] = o.list(name, path)
-	}
-	return lists.Digests(shared, required...)
+	return lists.Digests(collect(all, func(o Options) lists.List { return o.list(optUnitList) }), "recording")
 }
 
 // MatchRows finds the recording that each row of a concept map, a trial list or a unit list
@@ -44,24 +38,18 @@ func digests(all []Options, name option.Name, path string, required ...string) (
 // still apply when the root has moved. A concept map's row that names no
 // recording at all, in the run or on disk, is refused. So is a unit list's, if it nearly spells a name or some recording has no rows.
 func MatchRows(all []*Options) error {
-	type table struct {
-		option option.Name
-		path   string
-	}
-	var tables []table
-	served := map[table][]*Options{}
-	for _, o := range all {
-		for _, t := range []table{{optConceptMap, o.ConceptMap}, {optTrialList, o.TrialList}, {optUnitList, o.UnitList}} {
-			if t.path != "" && served[t] == nil {
-				tables = append(tables, t)
+	for _, name := range []option.Name{optConceptMap, optTrialList, optUnitList} {
+		served := map[string][]*Options{}
+		for _, o := range all {
+			if path := o.list(name).Path; path != "" {
+				served[path] = append(served[path], o)
 			}
-			served[t] = append(served[t], o)
 		}
-	}
-	for _, t := range tables {
-		list := lists.List{Path: t.path, Option: t.option}
-		if err := matchRows(list, served[t], all); err != nil {
-			return list.Fault(err)
+		for _, path := range slices.Sorted(maps.Keys(served)) {
+			list := lists.List{Path: path, Option: name}
+			if err := matchRows(list, served[path], all); err != nil {
+				return list.Fault(err)
+			}
 		}
 	}
 	return nil
@@ -93,8 +81,8 @@ func matchRows(list lists.List, served, all []*Options) error {
 		case len(owners) > 1:
 			return fmt.Errorf("line %d: the recording %q could be any of %s; write its whole name", lines[typed], typed, listNames(owners))
 		case (kind == optConceptMap || kind == optUnitList && (len(served) > 0 || misspelt)) && !isAboveRoot(typed, all[0].Root):
-			return option.Errorf("line %d: there is no recording %q; the names are paths below %s, such as %s. Correct its rows, or remove them",
-				lines[typed], typed, option.Name("Root"), listNames(all))
+			return option.Errorf("line %d: there is no recording %q; the names are paths below %s, such as %s. "+
+				"Correct its rows, or remove them", lines[typed], typed, option.Name("Root"), listNames(all))
 		}
 	}
 	return nil
@@ -106,11 +94,7 @@ func (o Options) endsIn(typed string) bool {
 }
 
 func listNames(all []*Options) string {
-	var names []string
-	for _, o := range all {
-		names = append(names, o.Name)
-	}
-	return label.List(names, 4)
+	return label.List(collect(all, func(o *Options) string { return o.Name }), 4)
 }
 
 // isOnDisk reports whether a name is that of a recording below root, which this run leaves out.
@@ -119,7 +103,10 @@ func isOnDisk(typed, root string) bool {
 	entries, _ := os.ReadDir(filepath.Dir(file))
 	return root != "" && slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		name, base := label.Clean(entry.Name()), filepath.Base(file)
-		return name == base && (!entry.IsDir() || IsRecording(file)) || !entry.IsDir() && strings.TrimSuffix(name, filepath.Ext(name)) == base
+		if entry.IsDir() {
+			return name == base && IsRecording(file)
+		}
+		return name == base || strings.TrimSuffix(name, filepath.Ext(name)) == base
 	})
 }
 

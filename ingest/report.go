@@ -41,9 +41,10 @@ func (r *Report) note(format string, args ...any) {
 	r.Notes = append(r.Notes, option.Textf(format, args...))
 }
 
-func (r *Report) noteAll(notes []string) {
-	for _, note := range notes {
-		r.note("%s", note)
+// Note adds what a user should know to the report.
+func (s *Checked) Note(texts ...string) {
+	for _, text := range texts {
+		s.report.note("%s", text)
 	}
 }
 
@@ -85,12 +86,6 @@ func tally(n int, noun, format string, args ...any) []option.Text {
 }
 
 func join(separator string, groups ...[]option.Text) option.Text {
-	var args []any
-	for _, text := range slices.Concat(groups...) {
-		args = append(args, text)
-	}
+	args := collect(slices.Concat(groups...), func(text option.Text) any { return text })
 	return option.Textf(strings.Join(slices.Repeat([]string{"%s"}, len(args)), separator), args...)
 }
-
-// Note adds what a user should know to the report.
-func (s *Checked) Note(text string) { s.report.note("%s", text) }

@@ -26,6 +26,9 @@ type schedule struct {
 	single           bool   // the onsets are float32
 }
 
+func (s *schedule) onsetName() string   { return s.table.Name + " (" + s.onsets + ")" }
+func (s *schedule) conceptName() string { return s.table.Name + " (" + s.concepts + ")" }
+
 // presentation has its times in the file's own unit, and NaN where it has none.
 type presentation struct {
 	row, position int
@@ -36,7 +39,7 @@ type presentation struct {
 
 // findTrials returns the trials that the user lists, else the source's own.
 func (s *Checked) findTrials() (t *recording.Trials, err error) {
-	list := s.list(optTrialList, s.TrialList)
+	list := s.list(optTrialList)
 	if list.Path != "" && s.units != nil && s.units.Counted {
 		return nil, option.Errorf("a count table has trials of its own; give %s only to the other recordings, in an [[input]] section",
 			optTrialList)
@@ -45,7 +48,7 @@ func (s *Checked) findTrials() (t *recording.Trials, err error) {
 		if t, err = s.source.Trials(); err != nil || t.List == "" {
 			return t, err
 		}
-		list, s.ownList = s.list("", t.List), []string{t.List}
+		list.Path, list.Option, s.ownList = t.List, "", []string{t.List}
 	}
 	if s.TrialList == "" || format.IsEvents(list.Path) { // these are in seconds, whatever the spikes count
 		s.onsetClock, _ = parseClock(optOnsetUnit, s.OnsetUnit)
@@ -71,38 +74,28 @@ func (o Options) listColumns(path string) []string {
 	return required
 }
 
-func (s *Checked) readSchedule() (*schedule, error) {
+func (s *Checked) readSchedule() error {
 	t, err := s.findTrials()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	concepts, onsets, err := s.chooseColumns(t)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	plan, err := newSchedule(&t.Table, concepts, onsets, len(s.Onsets) > 0)
-	if err == nil {
-		if fault := plan.readStops(t.Duration); s.ToStop { // nothing else needs them
-			err = fault
-		}
+	if s.plan, err = newSchedule(&t.Table, concepts, onsets, len(s.Onsets) > 0); err != nil {
+		return err
 	}
-	if err == nil && t.Legend != nil {
-		err = s.decode(plan, t.Legend)
+	if err := s.plan.readStops(t.Duration); err != nil && s.ToStop { // nothing else needs them
+		return err
 	}
-	if err == nil {
-		err = plan.readStimuli(s.stimulusColumns(t.Table.Names(), concepts), onsets)
+	if err := cmp.Or(s.decode(t.Legend), s.readStimuli(concepts, onsets)); err != nil {
+		return err
 	}
-	if err != nil {
-		return nil, err
-	}
-	labels := make([]string, len(plan.shown))
-	for i, p := range plan.shown {
-		labels[i] = p.label
-	}
-	plan.folder = label.Folder(label.Distinct(labels))
-	s.report.Table, s.report.Concept, s.report.Onset = t.Table.Name, plan.concepts, plan.onsets
-	s.report.noteAll(t.Notes)
-	return plan, nil
+	s.plan.folder = label.Folder(label.Distinct(collect(s.plan.shown, func(p presentation) string { return p.label })))
+	s.report.Table, s.report.Concept, s.report.Onset = t.Table.Name, s.plan.concepts, s.plan.onsets
+	s.Note(t.Notes...)
+	return nil
 }
 
 // eventKind matches the labels that say what kind of event a row is, and not what was shown.
@@ -141,9 +134,12 @@ func (o Options) chooseColumns(t *recording.Trials) (concepts, onsets []string, 
 	return concepts, onsets, err
 }
 
-// decode replaces codes by their names.
-func (s settings) decode(plan *schedule, legend *recording.Column) error {
-	column, names := plan.concepts, legend.Labels()
+// decode replaces codes by their names, if there is a legend.
+func (s *Checked) decode(legend *recording.Column) error {
+	if legend == nil {
+		return nil
+	}
+	plan, column, names := &s.plan, s.plan.concepts, legend.Labels()
 	plan.concepts += " (named by " + path.Base(legend.Name) + ")"
 	codes := make([]float64, len(plan.shown))
 	for i, p := range plan.shown {
@@ -161,7 +157,8 @@ func (s settings) decode(plan *schedule, legend *recording.Column) error {
 				optTable, label.Quote(plan.table.Name), optConcepts, column, optOnsets, plan.onsets)
 		default:
 			return option.Errorf("%s: %s holds the code %s, but %s lists %d images, numbered from 0; "+
-				"if that code means that nothing was shown, give %s=%s", plan.table.Name, column, p.label, legend.Name, len(names), optExclude, p.label)
+				"if that code means that nothing was shown, give %s=%s",
+				plan.table.Name, column, p.label, legend.Name, len(names), optExclude, p.label)
 		}
 	}
 	return checkText(legend)
@@ -177,39 +174,50 @@ func checkText(c *recording.Column) error {
 
 // newSchedule lists the presentations in pairs of columns, row by row. Together lets several labels share an
 // onset; that is for onsets that the user chose, since a row's start need not be when its labels were shown.
-func newSchedule(t *recording.Table, concepts, onsets []string, together bool) (_ *schedule, err error) {
-	pairs := make([]pair, len(concepts))
-	total := 0
-	for i := range pairs {
-		if err := pairs[i].read(t, concepts[i], onsets[i]); err != nil {
-			return nil, err
-		}
-		if total += max(t.Rows(), len(pairs[i].times)); total > recording.MaxTrials {
-			return nil, fmt.Errorf("%s: holds more than the limit of %d trials", t.Name, recording.MaxTrials)
-		}
-	}
-	s := &schedule{table: t, concepts: strings.Join(concepts, ", "), onsets: strings.Join(onsets, ", ")}
-	s.single = slices.ContainsFunc(pairs, func(p pair) bool { return p.onset.Single })
+func newSchedule(t *recording.Table, concepts, onsets []string, together bool) (s schedule, _ error) {
+	s = schedule{table: t, concepts: strings.Join(concepts, ", "), onsets: strings.Join(onsets, ", ")}
 	if concepts[0] == "" {
 		s.concepts = "no column"
 	}
-	s.shown = make([]presentation, 0, t.Rows())
+	pairs, total := make([]pair, len(concepts)), 0
+	for i := range pairs {
+		if err := pairs[i].read(t, concepts[i], onsets[i]); err != nil {
+			return s, err
+		}
+		if total += max(t.Rows(), len(pairs[i].times)); total > recording.MaxTrials {
+			return s, fmt.Errorf("%s: holds more than the limit of %d trials", t.Name, recording.MaxTrials)
+		}
+		s.single = s.single || pairs[i].onset.Single
+	}
+	s.shown = make([]presentation, 0, total)
 	for row := range t.Rows() {
 		first := len(s.shown)
 		for _, p := range pairs {
-			if s.shown, err = p.appendRow(s.shown, row, together); err != nil {
-				return nil, err
+			labels, times := inRow(p.concept, p.labels, row), inRow(p.onset, p.times, row)
+			switch {
+			case len(labels) == 0 && len(times) == 1:
+				labels = []string{""}
+			case len(labels) == 1 && len(times) == 0:
+				times = []float64{math.NaN()}
+			case len(labels) != len(times) && (!together || len(times) != 1):
+				return s, option.Errorf("row %d has %s in %s but %s in %s; %s and %s must have the same shape", row,
+					english.Plain(len(labels), "label"), p.concept.Name, english.Plain(len(times), "onset"), p.onset.Name, optConcepts, optOnsets)
 			}
-		}
-		for i := range s.shown[first:] {
-			p := &s.shown[first+i]
-			p.row, p.position, p.stop = row, i, math.NaN()
+			for i, l := range labels {
+				s.shown = append(s.shown, presentation{row: row, position: len(s.shown) - first, label: l, onset: times[i%len(times)]})
+			}
 		}
 	}
 	if len(s.shown) == 0 {
-		return nil, option.Errorf("no trials: %s is empty; choose another table with %s, or give %s", t.Name, optTable, optTrialList)
+		return s, option.Errorf("no trials: %s is empty; choose another table with %s, or give %s", t.Name, optTable, optTrialList)
 	}
 	return s, nil
+}
+
+// inRow returns those of a column's values that belong to a row.
+func inRow[T any](c *recording.Column, values []T, row int) []T {
+	start, end := c.Row(row)
+	return values[start:end]
 }
 
 // readStops gives each presentation the end of its row, from stop_time or else from a column of durations.
@@ -217,10 +225,13 @@ func (s *schedule) readStops(duration string) error {
 	stops, stopErr := readTimes(s.table, "stop_time")
 	durations, err := readTimes(s.table, duration)
 	for i := range s.shown {
-		if p := &s.shown[i]; stops != nil {
+		switch p := &s.shown[i]; {
+		case stops != nil:
 			p.stop = stops[p.row]
-		} else if durations != nil {
+		case durations != nil:
 			p.stop, stopErr = p.onset+durations[p.row], nil
+		default:
+			p.stop = math.NaN()
 		}
 	}
 	return cmp.Or(stopErr, err)
@@ -263,20 +274,36 @@ func (p *pair) read(t *recording.Table, concept, onset string) (err error) {
 	return checkText(p.concept)
 }
 
-func (p *pair) appendRow(shown []presentation, row int, together bool) ([]presentation, error) {
-	label, labelEnd := p.concept.Row(row)
-	onset, onsetEnd := p.onset.Row(row)
-	switch labels, onsets := labelEnd-label, onsetEnd-onset; {
-	case labels == 0 && onsets == 1:
-		return append(shown, presentation{onset: p.times[onset]}), nil
-	case labels == 1 && onsets == 0:
-		return append(shown, presentation{label: p.labels[label], onset: math.NaN()}), nil
-	case labels != onsets && (!together || onsets != 1):
-		return nil, option.Errorf("row %d has %s in %s but %s in %s; %s and %s must have the same shape",
-			row, english.Plain(labels, "label"), p.concept.Name, english.Plain(onsets, "onset"), p.onset.Name, optConcepts, optOnsets)
+// The columns that need no option where a table has both.
+const conceptColumn, stimulusColumn = "concept", "stimulus"
+
+// readStimuli gives each presentation the picture, word or smell that stood for its concept, from columns that are shaped alike.
+func (s *Checked) readStimuli(concepts, onsets []string) error {
+	plan, stimuli, names := &s.plan, s.Stimuli, s.plan.table.Names()
+	if len(stimuli) == 0 {
+		at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, stimulusColumn) })
+		if at < 0 || len(concepts) > 1 || !strings.EqualFold(concepts[0], conceptColumn) {
+			return nil
+		}
+		stimuli = names[at : at+1]
 	}
-	for ; label < labelEnd; label, onset = label+1, min(onset+1, onsetEnd-1) {
-		shown = append(shown, presentation{label: p.labels[label], onset: p.times[onset]})
+	for _, name := range stimuli {
+		if _, err := plan.table.Column(name); err != nil {
+			return option.Errorf("%s: %w", optStimuli, err)
+		}
 	}
-	return shown, nil
+	other, err := newSchedule(plan.table, stimuli, onsets, true)
+	if err != nil {
+		return err
+	}
+	if !slices.EqualFunc(plan.shown, other.shown, func(a, b presentation) bool { return a.row == b.row }) {
+		return option.Errorf("%s and %s must have the same shape", optStimuli, optConcepts)
+	}
+	for i, p := range other.shown {
+		if !label.IsBlank(p.label) {
+			plan.shown[i].stimulus = p.label
+		}
+	}
+	plan.concepts += " (stimuli from " + other.concepts + ")"
+	return nil
 }

@@ -2,12 +2,14 @@ package ingest
 
 import (
 	"cmp"
-	"fmt"
+	"context"
+	"errors"
 	"math"
 	"slices"
 
+	"neurovenn/features/counts"
 	"neurovenn/internal/median"
-	"neurovenn/internal/simd"
+	"neurovenn/internal/parallel"
 	"neurovenn/recording"
 )
 
@@ -34,7 +36,7 @@ func (s *Checked) Spikes(unit int, dst []recording.Time) ([]recording.Time, erro
 // readTrain is Spikes by position in the file.
 func (s *Checked) readTrain(index int, dst []recording.Time) ([]recording.Time, error) {
 	if s.units.Counted {
-		return nil, errCounted
+		return nil, errors.New("it holds counts alone, and this needs spike times")
 	}
 	buffer, _ := s.buffers.Get().(*[]float64)
 	if buffer == nil {
@@ -75,34 +77,6 @@ func (s *Checked) readTrain(index int, dst []recording.Time) ([]recording.Time, 
 	return times, nil
 }
 
-// times fills dst, which has room, with the ticks that are possible times, and reports whether each is later than the last.
-func (c clock) times(dst []recording.Time, ticks []float64) (_ []recording.Time, rising bool) {
-	dst, rising = dst[:len(ticks)], true
-	n, last, limit := 0, always.Start, maxSeconds*c.rate
-	if c.rate == 1 {
-		if n = simd.RisingNanoseconds(dst, ticks); n > 0 {
-			last = dst[n-1]
-		}
-	}
-	for _, x := range ticks[n:] {
-		if !(x < limit && x > -limit) {
-			continue
-		}
-		var t recording.Time
-		if c.rate == 1 {
-			t = recording.Seconds(x) // inlined, which c.time is not
-		} else {
-			t = c.time(x)
-		}
-		if t <= last {
-			rising = false
-		}
-		dst[n], last = t, t
-		n++
-	}
-	return dst[:n], rising
-}
-
 // restarts reports whether a train runs forwards, but somewhere falls most of
 // the way back to its beginning. A shuffled train, which steps back at every
 // other spike, does not, nor does one with a few neighbours swapped.
@@ -129,56 +103,136 @@ func typicalInterval(times []recording.Time) recording.Time {
 	return median.Of(sample[:n])
 }
 
-// checkSpikes refuses spike times that cannot be what they were read as, going by the units read so far.
-func (s *Checked) checkSpikes() error {
-	const (
-		longRecording = 6 * 3600 * recording.Second
-		// Milliseconds read as seconds put even a fast unit's spikes further apart.
-		longInterval = 5 * recording.Second
-		// Sparse units in a night's recording can too, if the user confirms the seconds.
-		longStatedInterval = 60 * recording.Second
-		enoughSpikes       = 10
-	)
-	var intervals []recording.Time
-	fractional, active, restarting := false, 0, 0
+// spikeSpan returns the span and the number of the spikes read so far.
+func (s *Checked) spikeSpan() (span recording.Span, spikes int) {
 	for _, f := range s.facts {
-		fractional = fractional || f.fractional
-		if f.interval > 0 {
-			intervals = append(intervals, f.interval)
-		}
-		if f.spikes >= enoughSpikes {
-			if active++; f.restarts {
-				restarting++
-			}
+		if spikes == 0 {
+			span, spikes = f.span, f.spikes
+		} else if f.spikes > 0 {
+			span, spikes = span.Hull(f.span), spikes+f.spikes
 		}
 	}
-	name, clock, longest := s.units.Name, s.spikeClock, longInterval
-	if clock.unit != "" && clock.rate == 1 {
-		longest = longStatedInterval
+	return span, spikes
+}
+
+// readTrains reads the units at the given positions on all cores, and shows each to look.
+func (s *Checked) readTrains(indexes []int, look func([]recording.Time)) error {
+	times := make([][]recording.Time, parallel.Workers(0))
+	return parallel.For(context.Background(), len(indexes), len(times), func(worker, i int) (err error) {
+		times[worker], err = s.readTrain(indexes[i], times[worker])
+		look(times[worker])
+		return err
+	})
+}
+
+// isFiller reports whether a time is one that writers put where they have none.
+func isFiller(x float64) bool { return x == 0 || x == -1 }
+
+// dropPadding removes the zeros, or the -1s, that fill a train up to the length of others.
+// A single one counts only where it is out of order.
+func dropPadding(stored []float64) []float64 {
+	if len(stored) < 2 {
+		return stored
 	}
-	switch span, spikes := s.spikeSpan(); {
-	case spikes >= enoughSpikes && !fractional && clock.unit == "":
-		return clock.wrongUnit("%s: the spike times are all whole numbers, so they cannot be seconds", name)
-	case span.Length() > longRecording && median.Of(intervals) > longest:
-		return clock.wrongUnit("%s: when %s, the recording lasts %.0f hours with a spike every %.0f seconds",
-			name, clock.reading(), span.Length().Seconds()/3600, median.Of(intervals).Seconds())
-	case restarting > 1 && 5*restarting >= 4*active:
-		return fmt.Errorf("%s: the clock restarts in %d of %d units, so sorting would mix separate stretches of the recording; "+
-			"put them on one clock, or in separate files", name, restarting, active)
+	for _, x := range []float64{stored[len(stored)-1], stored[0]} {
+		last := len(stored) - 1
+		if isFiller(x) && last > 0 && (stored[0] == x && stored[1] == x || stored[last] == x && stored[last-1] >= x) {
+			stored = slices.DeleteFunc(stored, func(y float64) bool { return y == x })
+		}
+	}
+	return stored
+}
+
+// dropDoubles counts once the spikes of an ascending train that share an instant,
+// as after two clusters are merged. A clock with steps of 2 ms or more can put
+// true spikes together, so its are kept.
+func dropDoubles(times []recording.Time) []recording.Time {
+	const coarse = 2 * ms
+	var step recording.Time // the greatest common divisor of the intervals
+	for i := 1; i < len(times) && (step == 0 || step >= coarse); i++ {
+		for rest := times[i] - times[i-1]; rest > 0; {
+			step, rest = rest, step%rest
+		}
+	}
+	if step >= coarse {
+		return times
+	}
+	return slices.Compact(times)
+}
+
+// instant is how far apart two channels may see one artifact.
+const instant = ms / 2
+
+// findArtifacts finds the instants at which most of a sample of the units fire, if there
+// are far more of those than when each unit is moved by a few milliseconds.
+func (s *Checked) findArtifacts() (err error) {
+	const sampled, fewestUnits, fewest, excess = 9, 4, 10, 20
+	units := len(s.recording.Units)
+	if units < fewestUnits {
+		return nil
+	}
+	trains := make([][]recording.Time, min(sampled, units))
+	for i := range trains {
+		if trains[i], err = s.Spikes(i*units/len(trains), nil); err != nil {
+			return err
+		}
+	}
+	most := max(len(trains)/2+1, fewestUnits)
+	found := sharedInstants(trains, most)
+	if len(found) < fewest {
+		return nil
+	}
+	// The move is an interval that occurs, so that the spikes stay on the steps of a coarse clock.
+	all, move := slices.Sorted(slices.Values(slices.Concat(trains...))), always.End
+	for i, t := range all {
+		if later := counts.From(all[i:], t+4*instant); len(later) > 0 {
+			move = min(move, later[0]-t)
+		}
+	}
+	for i, train := range trains {
+		for k := range train {
+			train[k] += recording.Time(i) * min(move, recording.Second)
+		}
+	}
+	switch {
+	case len(found) < excess*len(sharedInstants(trains, most)):
+	case 2*most*len(found) > len(all):
+		s.report.note("most units fire at the same instants most of the time, so they are copies or artifacts")
+	default:
+		s.artifacts = found
+		s.report.note("most units fire together at %d instants, the first at %.6g s; those spikes are dropped as artifacts",
+			len(found), found[0].Start.Seconds())
 	}
 	return nil
 }
 
-// spikeSpan returns the span and the number of the spikes read so far.
-func (s *Checked) spikeSpan() (span recording.Span, spikes int) {
-	for _, f := range s.facts {
-		if f.spikes == 0 {
-			continue
+// sharedInstants returns when at least so many trains fire, which is over half. Two
+// that are neighbours in a ring must then be among them, so only theirs are looked at.
+func sharedInstants(trains [][]recording.Time, most int) (found []recording.Span) {
+	for i, train := range trains {
+		next := trains[(i+1)%len(trains)]
+		for _, t := range train {
+			if next = counts.From(next, t-instant); len(next) == 0 || next[0] >= t+instant {
+				continue
+			}
+			around, firing := recording.Span{Start: t - instant, End: t + instant}, 0
+			for _, other := range trains {
+				firing += bit(len(counts.Within(other, around)) > 0)
+			}
+			if firing >= most {
+				found = append(found, around)
+			}
 		}
-		if spikes == 0 {
-			span = f.span
-		}
-		span, spikes = span.Hull(f.span), spikes+f.spikes
 	}
-	return span, spikes
+	return recording.Union(found)
+}
+
+// dropArtifacts removes from an ascending train the spikes within some ascending spans.
+func dropArtifacts(times []recording.Time, spans []recording.Span) []recording.Time {
+	kept := times[:0]
+	for _, span := range spans {
+		before := len(times) - len(counts.From(times, span.Start))
+		kept, times = append(kept, times[:before]...), counts.From(times[before:], span.End)
+	}
+	return append(kept, times...) // which moves nothing if there are no spans
 }

@@ -40,8 +40,9 @@ func readUnits(source recording.Source) (*recording.Units, error) {
 // columns that it has. Filters can then ask for the field by the first name.
 func complete(u *recording.Units, field func(*recording.Train) *string, names ...string) error {
 	own := recording.Column{Name: names[0], Texts: make([]string, len(u.Trains))}
+	given := collect(u.Table.Columns, func(c recording.Column) string { return c.Name })
 	for _, name := range slices.Backward(names) {
-		if !slices.Contains(u.Carried, name) && !slices.ContainsFunc(u.Table.Columns, func(c recording.Column) bool { return c.Name == name }) {
+		if !slices.Contains(u.Carried, name) && !slices.Contains(given, name) {
 			continue
 		}
 		c, err := u.Table.Column(name)
@@ -71,12 +72,20 @@ func checkSize(u *recording.Units, id string, spikes int) error {
 	return nil
 }
 
-// adopt takes over what a source says of itself.
-func (s *Checked) adopt(u *recording.Units) {
+// adoptUnits takes over what the source and the unit list say of the units.
+func (s *Checked) adoptUnits() (err error) {
+	if s.units, err = readUnits(s.source); err != nil {
+		return err
+	}
+	u := s.units
+	if s.UnitList != "" {
+		if s.listed, err = s.list(optUnitList).ApplyUnits(u); s.listed == nil {
+			s.report.note("%s has no row for it", optUnitList)
+		}
+	}
 	s.facts, s.recording.Subject, s.report.Spikes = make([]trainFacts, len(u.Trains)), label.Valid(u.Subject), u.Name
-	s.report.noteAll(u.Notes)
-	if u.Rate == 0 {
-		return
+	if s.Note(u.Notes...); u.Rate == 0 {
+		return err
 	}
 	s.onsetClock, _ = parseClock(optOnsetUnit, s.OnsetUnit) // the trials do not count the sorter's ticks
 	if own := fmt.Sprint(u.Rate, "Hz"); s.TimeUnit == "" {
@@ -84,10 +93,19 @@ func (s *Checked) adopt(u *recording.Units) {
 	} else if s.spikeClock.rate != u.Rate {
 		s.report.note("%s %s is taken in place of the sorter's own %s", optTimeUnit, s.TimeUnit, own)
 	}
+	return err
+}
+
+func (s *Checked) checkGrid() error {
+	if trials := s.plan.table.Rows(); slices.Contains(s.units.Grid, trials) {
+		return fmt.Errorf("%s: its cells seem to be units by the %d trials, with times that begin anew in each; "+
+			"add each trial's start to them, so that they are on the clock of the onsets", s.units.Name, trials)
+	}
+	return nil
 }
 
 // selectUnits fills in the recording's units and their columns.
-func (s *Checked) selectUnits(listed []string) error {
+func (s *Checked) selectUnits() error {
 	var filters []filter
 	for _, f := range s.unitFilters {
 		if slices.Contains(s.Measured, f.column) && !slices.Contains(s.units.Table.Names(), f.column) {
@@ -96,9 +114,9 @@ func (s *Checked) selectUnits(listed []string) error {
 			filters = append(filters, f)
 		}
 	}
-	keep, err := passing(&s.units.Table, filters, &s.report)
+	keep, err := s.passing(&s.units.Table, filters)
 	if err == nil {
-		err = s.dropNoise(keep, listed)
+		err = s.dropNoise(keep)
 	}
 	if err != nil {
 		return err
@@ -120,8 +138,8 @@ func (s *Checked) selectUnits(listed []string) error {
 			return err
 		}
 		unit := recording.Unit{Index: i, SourceID: t.ID, Area: t.Area, Electrode: t.Electrode,
-			Neuron: t.Neuron, Observed: recording.Union(observed)}
-		if unit.Examples = t.Examples; t.Waveform != nil {
+			Neuron: t.Neuron, Examples: t.Examples, Observed: recording.Union(observed)}
+		if t.Waveform != nil {
 			if unit.Waveform, err = t.Waveform(); err != nil {
 				unit.Waveform, waveformFault = nil, cmp.Or(waveformFault, err)
 			}
@@ -133,38 +151,30 @@ func (s *Checked) selectUnits(listed []string) error {
 	}
 	s.report.UnitsFiltered = len(keep) - len(kept) - s.report.UnitsNoise
 	for _, name := range s.units.Carried {
-		c, err := s.units.Table.Column(name)
-		if err != nil {
+		if c, err := s.units.Table.Column(name); err != nil {
 			s.report.note("a unit column is left out: %v", err)
+		} else if c.Ends == nil {
+			c = c.Take(kept)
+			for i, text := range c.Texts {
+				c.Texts[i] = label.Valid(label.Clean(text))
+			}
+			s.recording.Columns = append(s.recording.Columns,
+				recording.Column{Name: label.Valid(name), Numbers: c.Numbers, Flags: c.Flags, Texts: c.Texts})
 		}
-		if err != nil || c.Ends != nil {
-			continue
-		}
-		c = c.Take(kept)
-		for i, text := range c.Texts {
-			c.Texts[i] = label.Valid(label.Clean(text))
-		}
-		s.recording.Columns = append(s.recording.Columns,
-			recording.Column{Name: label.Valid(name), Numbers: c.Numbers, Flags: c.Flags, Texts: c.Texts})
 	}
 	return nil
 }
 
 // Waiting returns the Measured columns that filters wait for.
-func (s *Checked) Waiting() (columns []string) {
-	for _, f := range s.waiting {
-		columns = append(columns, f.column)
-	}
-	return columns
+func (s *Checked) Waiting() []string {
+	return collect(s.waiting, func(f filter) string { return f.column })
 }
 
 // Filter keeps the recording's units that pass the waiting filters, given the Measured columns.
 func (s *Checked) Filter(measured []recording.Column) error {
 	rec, table := &s.recording, recording.Table{Name: "the units", Columns: measured}
-	if err := table.Expect(table.Name, len(rec.Units)); err != nil {
-		return err
-	}
-	keep, err := passing(&table, s.waiting, &s.report)
+	_ = table.Expect(table.Name, len(rec.Units)) // the first length always holds
+	keep, err := s.passing(&table, s.waiting)
 	if err != nil {
 		return err
 	}
