@@ -41,7 +41,7 @@ type Array struct {
 
 	owner     *Node
 	name      string
-	attribute string
+	attribute C.hid_t // 0 for a dataset
 	field     string
 }
 
@@ -62,11 +62,12 @@ func elements(shape []int) int {
 	return n
 }
 
-func (a *Array) describe(c *call, t, space C.hid_t) {
+// describe sets the shape and the class.
+func (a *Array) describe(c *call, space C.hid_t) *Array {
 	var dims [C.H5S_MAX_RANK]C.hsize_t
-	rank := C.H5Sget_simple_extent_dims(space, &dims[0], nil)
+	rank := C.H5Sget_simple_extent_dims(c.temp(space), &dims[0], nil)
 	if !c.ok(rank) {
-		return
+		return a
 	}
 	for _, n := range dims[:rank] {
 		a.Shape = append(a.Shape, int(min(n, math.MaxInt)))
@@ -74,10 +75,7 @@ func (a *Array) describe(c *call, t, space C.hid_t) {
 	if C.H5Sget_simple_extent_type(space) == C.H5S_NULL {
 		a.Shape = []int{0}
 	}
-	a.classify(c, t)
-}
-
-func (a *Array) classify(c *call, t C.hid_t) {
+	t := a.storedType(c)
 	a.Size = int(C.H5Tget_size(t))
 	switch C.H5Tget_class(t) {
 	case C.H5T_INTEGER:
@@ -103,6 +101,7 @@ func (a *Array) classify(c *call, t C.hid_t) {
 	case C.H5T_COMPOUND:
 		a.Class, a.Fields = Compound, memberNames(t)
 	}
+	return a
 }
 
 func memberNames(t C.hid_t) []string {
@@ -115,19 +114,9 @@ func memberNames(t C.hid_t) []string {
 	return names
 }
 
-// Field returns one of the Fields of a compound dataset.
-func (a *Array) Field(name string) (*Array, error) {
-	f := &Array{Shape: a.Shape, owner: a.owner, name: a.name + "/" + name, field: name}
-	return f, do(f.name, func(c *call) { f.classify(c, f.storedType(c)) })
-}
-
-func (a *Array) openAttribute(c *call) C.hid_t {
-	return c.temp(C.H5Aopen(a.owner.id, c.text(a.attribute), C.H5P_DEFAULT))
-}
-
 func (a *Array) storedType(c *call) C.hid_t {
-	if a.attribute != "" {
-		return c.temp(C.H5Aget_type(a.openAttribute(c)))
+	if a.attribute != 0 {
+		return c.temp(C.H5Aget_type(a.attribute))
 	}
 	t := c.temp(C.H5Dget_type(a.owner.id))
 	if a.field != "" {
@@ -149,10 +138,6 @@ func readAll[T any](c *call, a *Array, t C.hid_t, width int) []T {
 		return nil
 	}
 	values := make([]T, a.Len()*width)
-	if a.attribute != "" {
-		c.ok(C.H5Aread(a.openAttribute(c), t, pointer(values)))
-		return values
-	}
 	a.read(c, t, C.H5S_ALL, C.H5S_ALL, pointer(values))
 	return values
 }
@@ -163,7 +148,9 @@ func (a *Array) read(c *call, t, memory, selection C.hid_t, dst unsafe.Pointer) 
 		c.ok(C.H5Tinsert(record, c.text(a.field), 0, t))
 		t = record
 	}
-	if c.err == nil {
+	if a.attribute != 0 {
+		c.ok(C.H5Aread(a.attribute, t, dst))
+	} else if c.err == nil {
 		c.ok(C.H5Dread(a.owner.id, t, memory, selection, C.H5P_DEFAULT, dst))
 	}
 }
@@ -185,27 +172,22 @@ func (a *Array) Floats() (values []float64, err error) {
 	return values, err
 }
 
-// Rows returns the numbers of a dataset from start to end along its first axis.
-func (a *Array) Rows(start, end int) (values []float64, err error) {
-	if len(a.Shape) == 0 || start < 0 || end > a.Shape[0] || start > end {
-		return nil, fmt.Errorf("%s: has no rows %d to %d", a.name, start, end)
-	}
+// Rows fills dst with whole rows of a dataset of numbers, from start along its first axis.
+func (a *Array) Rows(dst []float64, start int) error {
 	at, count := make([]int, len(a.Shape)), slices.Clone(a.Shape)
-	if at[0], count[0] = start, end-start; elements(count) > MaxBytes/8 {
-		return nil, fmt.Errorf("%s: claims the shape %v, past the limit of %d MiB", a.name, a.Shape, MaxBytes>>20)
-	}
-	values = make([]float64, elements(count))
-	err = a.as(func(c *call) { a.readSlab(c, values, at, count) }, Float, Integer)
-	return values, err
+	at[0], count[0] = start, len(dst)/elements(a.Shape[1:])
+	return a.readBlock(dst, at, count)
 }
 
-// readSlab fills dst with the block of that extent and first corner.
-func (a *Array) readSlab(c *call, dst []float64, at, count []int) {
-	selection := c.temp(C.H5Dget_space(a.owner.id))
-	if len(count) > 0 {
-		c.ok(C.H5Sselect_hyperslab(selection, C.H5S_SELECT_SET, &extents(at)[0], nil, &extents(count)[0], nil))
-	}
-	a.read(c, nativeType[float64](), c.space(count), selection, pointer(dst))
+// readBlock fills dst with the block of that first corner and those extents.
+func (a *Array) readBlock(dst []float64, at, count []int) error {
+	return a.as(func(c *call) {
+		selection := c.temp(C.H5Dget_space(a.owner.id))
+		if len(count) > 0 {
+			c.ok(C.H5Sselect_hyperslab(selection, C.H5S_SELECT_SET, &extents(at)[0], nil, &extents(count)[0], nil))
+		}
+		a.read(c, nativeType[float64](), c.space(count), selection, pointer(dst))
+	}, Float, Integer)
 }
 
 // Ints returns all the integers in row-major order, clipped to the range of int64.
@@ -214,12 +196,9 @@ func (a *Array) Ints() (values []int64, err error) {
 	return values, err
 }
 
-// Bytes returns all the numbers in their own width, in the machine's byte order.
+// Bytes returns all the numbers as they are stored.
 func (a *Array) Bytes() (data []byte, err error) {
-	err = a.as(func(c *call) {
-		t := c.temp(C.H5Tget_native_type(a.storedType(c), C.H5T_DIR_ASCEND))
-		data = readAll[byte](c, a, t, int(C.H5Tget_size(t)))
-	}, Integer, Float, Bool)
+	err = a.as(func(c *call) { data = readAll[byte](c, a, a.storedType(c), a.Size) }, Integer, Float, Bool)
 	return data, err
 }
 
@@ -232,46 +211,31 @@ func (a *Array) Refs() (refs []Ref, err error) {
 // Strings returns all the strings as stored, or the names of an enumeration's values.
 func (a *Array) Strings() (values []string, err error) {
 	err = a.as(func(c *call) {
-		switch t := a.storedType(c); {
-		case a.Class != Text:
-			values = a.enumNames(c, t)
-		case C.H5Tis_variable_str(t) > 0:
-			values = a.variableStrings(c, t)
-		default:
-			for cell := range slices.Chunk(readAll[byte](c, a, t, a.Size), max(1, a.Size)) {
-				text, _, _ := bytes.Cut(cell, []byte{0})
+		t := a.storedType(c)
+		if a.Class == Text && C.H5Tis_variable_str(t) > 0 {
+			t = c.temp(C.H5Tget_native_type(t, C.H5T_DIR_ASCEND))
+			if texts := readAll[*C.char](c, a, t, 1); c.err == nil {
+				for _, text := range texts {
+					values = append(values, C.GoString(text))
+				}
+				c.ok(C.nv_reclaim(t, c.space([]int{len(texts)}), pointer(texts)))
+			}
+			return
+		}
+		names, code := map[string]string{}, make([]byte, a.Size) // of an enumeration, by the bytes of the code
+		for i, name := range memberNames(t) {
+			c.ok(C.H5Tget_member_value(t, C.uint(i), pointer(code)))
+			names[string(code)] = name
+		}
+		for cell := range slices.Chunk(readAll[byte](c, a, t, a.Size), max(1, a.Size)) {
+			if text, _, _ := bytes.Cut(cell, []byte{0}); a.Class == Text {
 				values = append(values, string(text))
+			} else {
+				values = append(values, names[string(cell)])
 			}
 		}
 	}, Text, Enum, Bool)
 	return values, err
-}
-
-func (a *Array) variableStrings(c *call, stored C.hid_t) []string {
-	t := c.temp(C.H5Tget_native_type(stored, C.H5T_DIR_ASCEND))
-	texts := readAll[*C.char](c, a, t, 1)
-	if c.err != nil {
-		return nil
-	}
-	values := make([]string, len(texts))
-	for i, text := range texts {
-		values[i] = C.GoString(text)
-	}
-	c.ok(C.nv_reclaim(t, c.space([]int{len(texts)}), pointer(texts)))
-	return values
-}
-
-func (a *Array) enumNames(c *call, t C.hid_t) (values []string) {
-	names := map[string]string{} // by the bytes of the code
-	code := make([]byte, a.Size)
-	for i, name := range memberNames(t) {
-		c.ok(C.H5Tget_member_value(t, C.uint(i), pointer(code)))
-		names[string(code)] = name
-	}
-	for cell := range slices.Chunk(readAll[byte](c, a, t, a.Size), max(1, a.Size)) {
-		values = append(values, names[string(cell)])
-	}
-	return values
 }
 
 // List returns element i of a dataset of class Sequence, counting in row-major order.

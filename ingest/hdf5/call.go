@@ -32,15 +32,18 @@ var setUp = sync.OnceFunc(func() {
 		reflect.Int64: C.H5T_NATIVE_INT64_g, reflect.Uint64: C.H5T_NATIVE_UINT64_g,
 		reflect.Float32: C.H5T_NATIVE_FLOAT_g, reflect.Float64: C.H5T_NATIVE_DOUBLE_g,
 	}
-	linkAccess = C.nv_link_access()
+	var major, minor, release C.uint
+	C.H5get_libversion(&major, &minor, &release)
+	version, objectAccess = fmt.Sprintf("%d.%d.%d", major, minor, release), C.nv_object_access()
 	C.nv_register_lzf() // if this fails, the filter is reported as missing
 })
 
-// linkAccess refuses external links. Making such a list takes longer than a look-up does.
-var linkAccess C.hid_t
-
-// natives are the machine's own types of number.
-var natives map[reflect.Kind]C.hid_t
+// What setUp learns or makes.
+var (
+	version      string
+	natives      map[reflect.Kind]C.hid_t // the machine's own types of number
+	objectAccess C.hid_t                  // how every object is opened; making such a list takes longer than a look-up does
+)
 
 // tooNew matches how the library refuses a structure of a later version than it knows.
 var tooNew = regexp.MustCompile(`(?i)(bad|wrong|unknown|unsupported|incorrect|invalid) .*version|version .*(out of bounds|exceeds)`)
@@ -91,7 +94,7 @@ func (c *call) ok(status C.int) bool {
 		c.err = errors.New("HDF5 library: " + C.GoString(&text[0]))
 		if tooNew.MatchString(c.err.Error()) {
 			c.err = fmt.Errorf("%w than this program's %s (%w); build it with a later libhdf5, or write the file without libver='latest'",
-				errTooNew, libraryVersion(), c.err)
+				errTooNew, version, c.err)
 		}
 	}
 	return c.err == nil
@@ -99,9 +102,7 @@ func (c *call) ok(status C.int) bool {
 
 // keep checks an identifier that outlives the call.
 func (c *call) keep(id C.hid_t) C.hid_t {
-	if id < 0 {
-		c.ok(-1)
-	}
+	c.ok(C.int(min(id, 0)))
 	return id
 }
 
@@ -122,6 +123,12 @@ func (c *call) text(s string) *C.char {
 
 func (c *call) later(f func()) { c.cleanups = append(c.cleanups, f) }
 
+func (c *call) space(shape []int) C.hid_t {
+	return c.temp(C.H5Screate_simple(C.int(len(shape)), unsafe.SliceData(extents(shape)), nil)) // a scalar if there are no extents
+}
+
+func nativeType[T Number]() C.hid_t { return natives[reflect.TypeFor[T]().Kind()] }
+
 func pointer[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
 
 func extents(shape []int) []C.hsize_t {
@@ -133,13 +140,7 @@ func extents(shape []int) []C.hsize_t {
 }
 
 // Version returns the version of the C library in use.
-func Version() (version string) {
-	_ = do("", func(*call) { version = libraryVersion() })
+func Version() string {
+	setUp()
 	return version
-}
-
-func libraryVersion() string {
-	var major, minor, release C.uint
-	C.H5get_libversion(&major, &minor, &release)
-	return fmt.Sprintf("%d.%d.%d", major, minor, release)
 }

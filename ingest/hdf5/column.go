@@ -16,14 +16,14 @@ const MaxValues = 20_000_000
 // Column reads a dataset whole. N×1 and 1×N are vectors, and any other
 // array has a row for each step along its first axis, as its writer sees it.
 func (n *Node) Column() (*recording.Column, error) {
-	a, err := n.Array(MaxValues)
+	a, err := n.values(MaxValues)
 	if err != nil {
 		return nil, err
 	}
 	c := &recording.Column{Name: n.Path, Single: n.IsSingle()}
-	switch err = n.checkNotMatlabObject(); {
-	case err != nil || n.IsMatlabEmpty():
-		return c, err
+	switch {
+	case n.IsMatlabEmpty():
+		return c, nil
 	case n.IsMatlab("char"):
 		c.Texts, err = n.matlabStrings()
 		return c, err
@@ -88,7 +88,7 @@ func (n *Node) Text() string {
 
 // Vector opens a dataset with one number for each spike.
 func (n *Node) Vector() (*Vector, error) {
-	a, err := n.Array(recording.MaxSpikes)
+	a, err := n.values(recording.MaxSpikes)
 	switch {
 	case err != nil:
 		return nil, err
@@ -96,9 +96,6 @@ func (n *Node) Vector() (*Vector, error) {
 		return nil, n.Errorf("holds text, where numbers are needed")
 	case n.IsMatlabEmpty():
 		a = &Array{Shape: []int{0}}
-	}
-	if err := n.checkNotMatlabObject(); err != nil {
-		return nil, err
 	}
 	return a.Vector()
 }
@@ -122,12 +119,13 @@ func (n *Node) IsMatlab(class string) bool { return slices.Contains(n.Attr("MATL
 // IsMatlabEmpty reports whether n stands for an empty array. Its values are then its extents.
 func (n *Node) IsMatlabEmpty() bool { return n.HasAttr("MATLAB_empty") }
 
-// checkNotMatlabObject refuses a string, categorical or table, whose values are only handles.
-func (n *Node) checkNotMatlabObject() error {
-	if n.HasAttr("MATLAB_object_decode") {
-		return n.Errorf("is a MATLAB %s, which only MATLAB can read; save it as numbers or with cellstr", label.List(n.Attr("MATLAB_class"), 1))
+// values is Array, but refuses a MATLAB string, categorical or table, whose values are only handles.
+func (n *Node) values(limit int) (*Array, error) {
+	a, err := n.Array(limit)
+	if err == nil && n.HasAttr("MATLAB_object_decode") {
+		err = n.Errorf("is a MATLAB %s, which only MATLAB can read; save it as numbers or with cellstr", label.List(n.Attr("MATLAB_class"), 1))
 	}
-	return nil
+	return a, err
 }
 
 // matlabStrings reads the rows of a char matrix.
@@ -190,7 +188,7 @@ func readCell(n *Node, ref Ref, i int) (*recording.Column, error) {
 	}
 	defer cell.close()
 	if !cell.HasAttr("MATLAB_class") {
-		target, err := cell.storedPath()
+		target, err := n.pathOf(ref)
 		return &recording.Column{Texts: []string{path.Base(target)}}, err
 	}
 	if cell.Data == nil || cell.Data.Class == Pointer && !cell.IsMatlabEmpty() {

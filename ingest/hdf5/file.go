@@ -24,18 +24,48 @@ var (
 	ErrNotHDF5 = errors.New("not an HDF5 file")
 )
 
-// File is a file open for reading.
+// File is a file open for reading, with those that its links lead to.
 type File struct {
-	id  C.hid_t
-	raw *os.File // for reads that need no lock
+	Top *Node
 
-	tree   *Tree // that it is part of
+	id     C.hid_t
+	raw    *os.File // for reads that need no lock
 	folder string
-	top    *Node
+	*tree
 }
 
-// Open opens a file for reading.
-func Open(path string) (*File, error) {
+// tree is what a recording's own file shares with those that its links lead to.
+type tree struct {
+	first  *Node            // the top of that file
+	root   string           // the folder that links may not leave, without symbolic links
+	files  map[string]*File // that are open, by path
+	others []string         // the files, besides the first, that were needed
+}
+
+// Open opens a file, whose links may not leave its folder.
+func Open(path string) (*File, error) { return OpenWithin(path, "") }
+
+// OpenWithin is Open with another folder, unless root is empty.
+func OpenWithin(path, root string) (*File, error) {
+	path, pathErr := filepath.Abs(path)
+	root, err := filepath.Abs(cmp.Or(root, filepath.Dir(path)))
+	if err = cmp.Or(pathErr, err); err != nil {
+		return nil, err
+	}
+	f, err := (&tree{files: map[string]*File{}}).open(path)
+	if err != nil {
+		return nil, err
+	}
+	if f.root, err = filepath.EvalSymlinks(root); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (t *tree) open(path string) (*File, error) {
+	if f := t.files[path]; f != nil {
+		return f, nil
+	}
 	// Opening a pipe would wait for its writer.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%w: %s", ErrNotHDF5, identify(path))
@@ -44,17 +74,25 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	f := &File{raw: raw}
-	err = ErrBusy
-	if !heldByWriter(raw) {
-		err = do("", func(c *call) { f.id = c.keep(C.nv_open_file(c.text(path), c.temp(C.nv_file_access(0)))) })
+	f := &File{raw: raw, folder: filepath.Dir(path), tree: t}
+	if err = ErrBusy; !heldByWriter(raw) {
+		err = do("", func(c *call) {
+			f.id = c.temp(C.nv_open_file(c.text(path), c.temp(C.nv_file_access(0))))
+			if f.Top = f.openRef(c, c.refer(f.id, "/"), "/"); c.err == nil {
+				C.H5Iinc_ref(f.id) // so that it outlives the call
+			}
+		})
 	}
 	if err != nil {
 		_ = raw.Close()
 		return nil, explain(path, err)
 	}
+	t.first, t.files[path] = cmp.Or(t.first, f.Top), f
 	return f, nil
 }
+
+// Object returns the group or dataset at path.
+func (f *File) Object(path string) (*Node, error) { return f.Top.Need(path) }
 
 // explain says why a file cannot be opened, which the library tells only in words, and what to do.
 func explain(path string, err error) error {
@@ -99,9 +137,13 @@ func heldByWriter(f *os.File) bool {
 	return errors.Is(err, syscall.EWOULDBLOCK)
 }
 
-// Close closes the file, and every object opened in it.
-func (f *File) Close() error {
-	return errors.Join(do("", func(c *call) { c.ok(C.H5Fclose(f.id)) }), f.raw.Close())
+// Close closes all the files, and every object opened in them.
+func (t *tree) Close() (err error) {
+	for _, f := range t.files {
+		err = errors.Join(err, do("", func(c *call) { c.ok(C.H5Fclose(f.id)) }), f.raw.Close())
+	}
+	clear(t.files)
+	return err
 }
 
 // IsZarr reports whether a folder is a Zarr store.
@@ -135,75 +177,23 @@ func identify(path string) string {
 	return fmt.Sprintf("it begins with %q; convert it to NWB, or copy it again", head[:min(16, len(head))])
 }
 
-// Tree is a recording's file, and the files that its links lead to.
-type Tree struct {
-	Top    *Node
-	root   string           // the folder that links may not leave, without symbolic links
-	tops   map[string]*Node // of the open files, by path
-	others []string         // the files, besides the first, that were needed
-}
-
-// OpenTree opens a file. Links may not leave root, by default its folder.
-func OpenTree(path, root string) (*Tree, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	if root, err = filepath.Abs(cmp.Or(root, filepath.Dir(path))); err != nil {
-		return nil, err
-	}
-	t := &Tree{tops: map[string]*Node{}}
-	if t.Top, err = t.open(path); err != nil {
-		return nil, err
-	}
-	if t.root, err = filepath.EvalSymlinks(root); err != nil {
-		return nil, errors.Join(err, t.Close())
-	}
-	return t, nil
-}
-
-// open returns the top group of a file.
-func (t *Tree) open(path string) (*Node, error) {
-	if top := t.tops[path]; top != nil {
-		return top, nil
-	}
-	f, err := Open(path)
-	if err != nil {
-		return nil, err
-	}
-	if f.top, err = f.Object("/"); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	f.tree, f.folder, t.tops[path] = t, filepath.Dir(path), f.top
-	return f.top, nil
-}
-
 // Files returns the other files that external links and external storage led to.
-func (t *Tree) Files() []string { return slices.Compact(slices.Sorted(slices.Values(t.others))) }
+func (t *tree) Files() []string { return slices.Compact(slices.Sorted(slices.Values(t.others))) }
 
-// Close closes all the files.
-func (t *Tree) Close() (err error) {
-	for _, top := range t.tops {
-		err = errors.Join(err, top.File.Close())
-	}
-	clear(t.tops)
-	return err
-}
-
-// admit returns the path of a file that a link in folder names, if it is inside the root.
-func (t *Tree) admit(folder, name string) (string, error) {
+// admit returns the path of a file that a link names, if it is inside the root.
+func (f *File) admit(name string) (string, error) {
 	path := name
 	if !filepath.IsAbs(name) {
-		path = folder + string(filepath.Separator) + name // Join would undo ".." before links are followed
+		path = f.folder + string(filepath.Separator) + name // Join would undo ".." before links are followed
 	}
 	actual, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", fmt.Errorf("leads to the file %q, which is missing; put it back beside the recording", name)
 	}
-	if below, err := filepath.Rel(t.root, actual); err != nil || !filepath.IsLocal(below) {
+	if below, err := filepath.Rel(f.root, actual); err != nil || !filepath.IsLocal(below) {
 		return "", option.Errorf("leads to %q, outside the input's folder; move it inside, or give a %s that holds both",
 			name, option.Name("Root"))
 	}
-	t.others = append(t.others, path)
+	f.others = append(f.others, path)
 	return actual, nil
 }

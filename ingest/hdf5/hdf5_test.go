@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"neurovenn/internal/parallel"
 )
 
 func must[T any](v T, err error) T {
@@ -57,28 +59,26 @@ func TestValuesComeBack(t *testing.T) {
 		w.ExternalLink("/far", "test.h5", "/g")
 	}))
 	data := func(path string) *Array { return must(f.Object(path)).Data }
-	link := func(path string) string { return fmt.Sprint(f.Link(path)) }
+	link := func(name string) string { return fmt.Sprint(f.Top.link(name)) }
 	group := must(f.Object("/g"))
-	ref := must(group.attribute("target").Refs())[0]
+	ref := readAttr(group, "target", (*Array).Refs)[0]
 	for _, c := range [][2]string{
 		{fmt.Sprint(data("/g/ints").Shape, must(data("/soft/ints").Ints())), "[2 2] [-1 2 3 4]"},
+		{fmt.Sprint(must(data("/far/ints").Ints()), len(f.Files())), "[-1 2 3 4] 1"},
 		{fmt.Sprintf("%q", must(data("/text").Strings())), `["顔" ""]`},
 		{fmt.Sprint(must(data("/fixed").Strings())), "[ab abc]"},
 		{fmt.Sprint(data("/flags").Class, must(data("/flags").Floats())), "booleans [1 0]"},
 		{fmt.Sprint(must(data("/kinds").Strings())), "[mu su]"},
 		{fmt.Sprint(must(data("/lists").List(1)), must(data("/lists").List(2))), "[] [2 3]"},
-		{fmt.Sprint(data("/rows").Fields, must(must(data("/rows").Field("b")).Strings())), "[a b] [x y]"},
+		{fmt.Sprint(data("/rows").Fields, must(data("/rows/b").Strings())), "[a b] [x y]"},
 		{fmt.Sprint(group.Attr("names"), !group.HasAttr("absent")), "[p q] true"},
-		{fmt.Sprint(must(must(group.Deref(ref, 0)).storedPath()), must(must(f.Object("/g/ints")).Ref()) == ref), "/g/intstrue"},
-		{link("/soft") + link("/far") + link("/gone"), "{ /g} true <nil>{test.h5 /g} true <nil>{ } false <nil>"},
+		{fmt.Sprint(must(group.pathOf(ref)), must(f.Object("/g/ints")).Ref == ref), "/g/intstrue"},
+		{link("soft") + link("far") + link("gone"), "{ /g} true <nil>{test.h5 /g} true <nil>{ } false <nil>"},
 		{fmt.Sprint(must(must(f.Object("/")).Members())), "[far fixed flags g kinds lists rows soft text]"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])
 		}
-	}
-	if _, err := f.Object("/far/ints"); err == nil {
-		t.Error("an external link was followed")
 	}
 }
 
@@ -101,7 +101,7 @@ func convert[T Number](values []float64) Value {
 
 // Whichever way a vector is read, it gives what the library does.
 func TestVectorAgreesWithTheLibrary(t *testing.T) {
-	const n = 2501
+	const n, fletcher32 = 2501, 3
 	random, values := rand.New(rand.NewPCG(1, 2)), make([]float64, n)
 	for i := range values {
 		values[i] = random.Float64() * 30000
@@ -121,7 +121,7 @@ func TestVectorAgreesWithTheLibrary(t *testing.T) {
 		{[]int{n}, Storage{Chunk: []int{n}, Gzip: 1}, true},
 		{[]int{n, 1}, Storage{Chunk: []int{509, 1}, Shuffle: true, Gzip: 6}, true},
 		{[]int{1, n}, Storage{Chunk: []int{1, 512}, Shuffle: true}, true},
-		{[]int{1, n}, Storage{Chunk: []int{1, 512}, Gzip: 1, Checksum: true}, false},
+		{[]int{1, n}, Storage{Chunk: []int{1, 512}, Gzip: 1, Filter: fletcher32}, false},
 		{[]int{n}, Storage{Chunk: []int{7}, Gzip: 1}, false},
 	}
 	for _, format := range []Format{{}, {UserBlock: 512}, {Latest: true}} {
@@ -136,7 +136,7 @@ func TestVectorAgreesWithTheLibrary(t *testing.T) {
 			for k, l := range layouts {
 				a := must(f.Object(fmt.Sprint(i, "/", k))).Data
 				v, want := must(a.Vector()), must(a.Floats())
-				if direct := v.offset > 0 || v.chunks != nil; direct != (l.direct && !types[i].bigEndian) {
+				if direct := v.decode != nil; direct != (l.direct && !types[i].bigEndian) {
 					t.Errorf("%+v, type %d, layout %d: direct is %v", format, i, k, direct)
 				}
 				for range 20 {
@@ -186,5 +186,41 @@ func TestLibraryPrintsNothing(t *testing.T) {
 	child.Env = append(os.Environ(), "PROVOKE_HDF5=1")
 	if out, err := child.CombinedOutput(); err != nil || bytes.Contains(out, []byte("HDF5-DIAG")) {
 		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+// Readers of neighbouring stretches share each piece, whoever decodes it, and leave none behind.
+func TestNeighboursSharePieces(t *testing.T) {
+	const n, stretch, fletcher32 = 3*usualPiece + 1000, 701, 3
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = float64(i)
+	}
+	for _, storage := range []Storage{{Chunk: []int{5000}, Gzip: 1}, {Chunk: []int{5000}, Filter: fletcher32}, {Chunk: []int{100}}} {
+		f := open(t, write(t, Format{}, func(w *Writer) { w.DatasetAs("/v", Numbers(values), storage) }))
+		v, got := must(must(f.Object("/v")).Vector()), make([]float64, n)
+		err := parallel.For(t.Context(), n/stretch+1, 4, func(_, i int) error { return v.Read(got[i*stretch:min(n, (i+1)*stretch)], i*stretch) })
+		if err != nil || !slices.Equal(got, values) || len(v.kept) > 0 {
+			t.Errorf("%+v: %v, and %d pieces left over", storage, err, len(v.kept))
+		}
+	}
+}
+
+// The raw file is sought beside the HDF5 file, by whichever way the dataset is opened, and however often.
+func TestExternalStorageIsFoundByPathAndByReference(t *testing.T) {
+	t.Chdir(t.TempDir())
+	path, w := must(filepath.Abs("test.h5")), must(Create("test.h5"))
+	w.DatasetAs("/v", Numbers([]float64{1, 2}), Storage{External: "v.raw"})
+	w.Dataset("/refs", References("/v"))
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir())
+	f := open(t, path)
+	refs := must(f.Object("/refs"))
+	for _, n := range []*Node{must(refs.Deref(must(refs.Data.Refs())[0], 0)), must(f.Object("/v")), refs.Referents(1)[0]} {
+		if c, err := n.Column(); err != nil || !slices.Equal(c.Numbers, []float64{1, 2}) {
+			t.Errorf("%s: got %v, %v", n.Path, c, err)
+		}
 	}
 }

@@ -27,11 +27,20 @@ var errCircular = fmt.Errorf("more than %d links in a row", maxHops)
 type Node struct {
 	File *File
 	Path string // as reached from the recording's top
+	Ref  Ref    // the value that references to it have
 	Data *Array // nil for a group
 
 	id       C.hid_t
-	stored   string // within its own file, without links; empty if reached by reference
 	children map[string]*Node
+}
+
+// openRef opens an object. Each is opened by reference, since H5Oopen ignores a dataset's access properties.
+func (f *File) openRef(c *call, ref Ref, path string) *Node {
+	n := &Node{File: f, Path: path, Ref: ref, children: map[string]*Node{}}
+	if n.id = c.keep(C.nv_dereference(f.id, objectAccess, C.hobj_ref_t(ref))); c.err == nil && C.H5Iget_type(n.id) == C.H5I_DATASET {
+		n.Data = (&Array{owner: n, name: path}).describe(c, C.H5Dget_space(n.id))
+	}
+	return n
 }
 
 // SameAs reports whether two paths have led to one object.
@@ -56,7 +65,7 @@ func Paths(nodes []*Node) (paths []string) {
 // Find returns the node at a path, absolute or below n, or nil if there is none.
 func (n *Node) Find(name string) (*Node, error) {
 	if format.IsPath(name) {
-		n = n.File.tree.Top
+		n = n.File.first
 	}
 	return n.descend(name, maxHops)
 }
@@ -102,78 +111,99 @@ func (n *Node) descend(name string, hops int) (_ *Node, err error) {
 		if n, err = parent.child(part, hops); n == nil || err != nil {
 			return nil, err
 		}
-		if parent.children == nil {
-			parent.children = map[string]*Node{}
-		}
 		parent.children[part] = n
 	}
 	return n, nil
 }
 
-func (n *Node) child(name string, hops int) (_ *Node, err error) {
-	c := &Node{File: n.File, Path: path.Join(n.Path, name), stored: strings.TrimSuffix(n.stored, "/") + "/" + name}
-	if n.Data != nil || n.stored == "" {
-		if n.Data == nil || !slices.Contains(n.Data.Fields, name) || n.Data.field != "" {
+func (n *Node) child(name string, hops int) (child *Node, err error) {
+	child = &Node{File: n.File, Path: path.Join(n.Path, name), id: n.id, children: map[string]*Node{}}
+	if n.Data != nil {
+		if !slices.Contains(n.Data.Fields, name) || n.Data.field != "" {
 			return nil, nil
 		}
-		c.id = n.id
-		c.Data, err = n.Data.Field(name)
-		return c, err
+		field := &Array{owner: n, name: child.Path, field: name}
+		return child, do(child.Path, func(c *call) { child.Data = field.describe(c, C.H5Dget_space(n.id)) })
 	}
-	link, found, err := n.File.Link(c.stored)
+	to, found, err := n.link(name)
 	if !found || err != nil {
 		return nil, err
 	}
-	if link == (Link{}) {
-		target, err := n.File.Object(c.stored)
-		target.Path = c.Path
-		return target, err
+	if to == (link{}) {
+		err = do(child.Path, func(c *call) { child = n.File.openRef(c, c.refer(n.id, name), child.Path) })
+		return child, err
 	}
-	target, err := n.follow(link, hops)
+	target, err := n.follow(to, hops)
 	if errors.Is(err, errCircular) && hops < maxHops {
 		return nil, err // the first link names itself
 	}
 	if err != nil {
-		return nil, c.Errorf("%w", err)
+		return nil, child.Errorf("%w", err)
 	}
-	c.File, c.stored, c.id, c.Data = target.File, target.stored, target.id, target.Data
-	return c, nil
+	child.File, child.Ref, child.id, child.Data = target.File, target.Ref, target.id, target.Data
+	return child, nil
+}
+
+// link is what a name in a group stands for. A hard link has neither field.
+type link struct {
+	file   string // the other file, for an external link
+	target string // the path that a soft or external link leads to
+}
+
+// link returns the link of that name in a group, and whether there is one.
+func (n *Node) link(name string) (to link, found bool, err error) {
+	err = do(path.Join(n.Path, name), func(c *call) {
+		text := c.text(name)
+		exists := C.H5Lexists(n.id, text, C.H5P_DEFAULT)
+		var kind C.H5L_type_t
+		var size C.size_t
+		if found = c.ok(exists) && exists > 0; !found || !c.ok(C.nv_link_info(n.id, text, &kind, &size)) || kind == C.H5L_TYPE_HARD {
+			return
+		}
+		value := C.calloc(size+1, 1)
+		defer C.free(value)
+		file, target := (*C.char)(nil), (*C.char)(value)
+		if c.ok(C.H5Lget_val(n.id, text, value, size, C.H5P_DEFAULT)) && kind != C.H5L_TYPE_SOFT {
+			c.ok(C.H5Lunpack_elink_val(value, size, nil, &file, &target)) //nolint:gocritic // cgo's own pointer check
+		}
+		to = link{C.GoString(file), C.GoString(target)}
+	})
+	return to, found, err
 }
 
 // follow returns where a soft or external link in n leads.
-func (n *Node) follow(link Link, hops int) (*Node, error) {
+func (n *Node) follow(to link, hops int) (*Node, error) {
 	if hops == 0 {
 		return nil, errCircular
 	}
 	from := n
-	if format.IsPath(link.Target) {
-		from = n.File.top
+	if format.IsPath(to.target) {
+		from = n.File.Top
 	}
-	if name := link.File; name != "" {
+	if name := to.file; name != "" {
 		// As HDF5 does, seek beside the file what has moved along with it.
 		if _, err := os.Stat(name); err != nil && filepath.IsAbs(name) {
 			name = filepath.Base(name)
 		}
-		other, err := n.File.tree.admit(n.File.folder, name)
+		other, err := n.File.admit(name)
 		if err != nil {
 			return nil, err
 		}
-		if from, err = n.File.tree.open(other); err != nil {
-			return nil, fmt.Errorf("leads to %q: %w", link.File, err)
+		file, err := n.File.open(other)
+		if err != nil {
+			return nil, fmt.Errorf("leads to %q: %w", to.file, err)
 		}
+		from = file.Top
 	}
-	target, err := from.descend(link.Target, hops-1)
+	target, err := from.descend(to.target, hops-1)
 	if target == nil && err == nil {
-		err = fmt.Errorf("is a link to %q, which does not exist", link.Target)
+		err = fmt.Errorf("is a link to %q, which does not exist", to.target)
 	}
 	return target, err
 }
 
 // Reachable returns the members that can be opened.
 func (n *Node) Reachable() (nodes []*Node) {
-	if n == nil {
-		return nil
-	}
 	names, _ := n.Members()
 	for _, name := range names {
 		if c := n.Peek(name); c != nil {
@@ -195,13 +225,11 @@ func (n *Node) Groups(skip ...string) []*Node {
 		}
 		names, _ := group.Members()
 		for _, name := range names {
-			if link, _, err := group.File.Link(path.Join(group.stored, name)); err != nil || link != (Link{}) {
+			if to, _, err := group.link(name); err != nil || to != (link{}) {
 				continue
 			}
-			if c := group.Peek(name); c != nil && (c.Data == nil || c.Data.Class == Compound) {
-				if ref, err := c.Ref(); err == nil && !seen[ref] {
-					seen[ref], found = true, append(found, c)
-				}
+			if c := group.Peek(name); c != nil && (c.Data == nil || c.Data.Class == Compound) && !seen[c.Ref] {
+				seen[c.Ref], found = true, append(found, c)
 			}
 		}
 	}

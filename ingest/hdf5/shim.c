@@ -39,12 +39,6 @@ static herr_t refuse(const char *parent, const char *group, const char *file, co
 	return -1;
 }
 
-hid_t nv_link_access(void) {
-	hid_t list = H5Pcreate(H5P_LINK_ACCESS);
-	H5Pset_elink_cb(list, refuse, NULL);
-	return list;
-}
-
 hid_t nv_link_creation(void) {
 	hid_t list = H5Pcreate(H5P_LINK_CREATE);
 	H5Pset_create_intermediate_group(list, 1);
@@ -70,12 +64,12 @@ hid_t nv_create_file(const char *path, hid_t creation, hid_t access) {
 }
 
 // External storage is sought beside the file, not in the working directory.
-hid_t nv_dataset_access(int external, size_t cache) {
+// Each open dataset has a cache of its own, so that holds only small chunks.
+hid_t nv_object_access(void) {
 	hid_t list = H5Pcreate(H5P_DATASET_ACCESS);
 	H5Pset_elink_cb(list, refuse, NULL);
-	if (external)
-		H5Pset_efile_prefix(list, "${ORIGIN}");
-	H5Pset_chunk_cache(list, 521, cache, 1);
+	H5Pset_efile_prefix(list, "${ORIGIN}");
+	H5Pset_chunk_cache(list, 521, 64 << 10, 1);
 	return list;
 }
 
@@ -104,9 +98,9 @@ herr_t nv_members(hid_t group, char **names, size_t *size) {
 	return fclose(stream) == 0 ? status : -1;
 }
 
-herr_t nv_link_info(hid_t file, const char *path, hid_t access, H5L_type_t *type, size_t *size) {
+herr_t nv_link_info(hid_t group, const char *name, H5L_type_t *type, size_t *size) {
 	link_info info = {0};
-	herr_t status = get_link_info(file, path, &info, access);
+	herr_t status = get_link_info(group, name, &info, H5P_DEFAULT);
 	*type = info.type;
 	*size = info.type == H5L_TYPE_HARD ? 0 : info.u.val_size;
 	return status;
@@ -122,8 +116,8 @@ herr_t nv_read_chunk(hid_t dataset, const hsize_t *offset, uint32_t *skipped, vo
 
 herr_t nv_reclaim(hid_t type, hid_t space, void *buffer) { return reclaim(type, space, H5P_DEFAULT, buffer); }
 
-hid_t nv_dereference(hid_t file, hobj_ref_t reference) {
-	return H5Rdereference2(file, H5P_DEFAULT, H5R_OBJECT, &reference);
+hid_t nv_dereference(hid_t file, hid_t access, hobj_ref_t reference) {
+	return H5Rdereference2(file, access, H5R_OBJECT, &reference);
 }
 
 herr_t nv_external(hid_t list, unsigned i, char *name, size_t room, int64_t *offset, hsize_t *size) {

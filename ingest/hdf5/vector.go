@@ -1,26 +1,33 @@
 package hdf5
 
-// #include "shim.h"
-import "C"
-
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
 
 	"neurovenn/ingest/format"
 )
 
-// Vector reads stretches of a long numeric dataset. Where the storage is plain
-// (one block, or chunks with gzip and shuffle) it asks the library only where
-// the bytes are, and reads and decodes them outside the lock, so that many
-// goroutines truly read at once.
+const (
+	usualPiece = 1 << 17  // values that the library is asked for at once
+	cacheBytes = 64 << 20 // bounds the decoded pieces that a vector keeps, unless two are larger
+)
+
+// Vector reads stretches of a long numeric dataset. Unless that is one plain block, it is decoded in pieces of whole
+// chunks. A piece is kept from the first read that needs part of it until all its values are taken.
 type Vector struct {
-	array  *Array
-	axis   int // the one along which the values lie
-	decode format.Decoder
-	offset int64    // of contiguous values in the file; 0 if the library must read them
-	chunks *chunked // nil unless we decode the chunks
+	storage
+	array *Array
+	axis  int // the one along which the values lie
+	step  int // from one piece to the next
+
+	mu   sync.Mutex
+	kept []*piece // oldest first
+}
+
+type piece struct {
+	first, unread int
+	values        func() ([]float64, error) // decodes them once
 }
 
 // Vector returns a reader for a dataset of numbers with at most one extent above 1.
@@ -28,27 +35,14 @@ func (a *Array) Vector() (*Vector, error) {
 	if a.Len() > 1 && !slices.Contains(a.Shape, a.Len()) {
 		return nil, fmt.Errorf("%s: has the shape %v, where a vector is needed", a.name, a.Shape)
 	}
-	v := &Vector{array: a, axis: slices.Index(a.Shape, a.Len())}
-	return v, a.as(v.plan, Float, Integer)
-}
-
-// plan finds the fastest way to the values.
-func (v *Vector) plan(c *call) {
-	a := v.array
-	littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1
-	if v.decode = decoderFor(a.storedType(c)); v.decode == nil || a.field != "" || !littleEndian {
-		return
-	}
-	switch l := a.layout(c); {
-	case l.unwritten || l.virtual || l.external != nil:
-	case l.chunk != nil:
-		v.chunks = v.planChunks(c, l)
-	default:
-		// Compact data has no address, which reads as -1.
-		if int(C.H5Dget_storage_size(a.owner.id))/a.Size == a.Len() {
-			v.offset = max(0, int64(C.H5Dget_offset(a.owner.id)))
+	v := &Vector{array: a, axis: slices.Index(a.Shape, a.Len()), step: usualPiece}
+	err := a.as(func(c *call) { v.storage = a.locate(c) }, Float, Integer)
+	if v.chunk != nil {
+		if v.step = min(v.chunk[v.axis], MaxBytes/8); !v.byChunk() || v.step != elements(v.chunk) {
+			v.decode, v.step = nil, max(1, usualPiece/v.step)*v.step
 		}
 	}
+	return v, err
 }
 
 // Len returns the number of values.
@@ -57,54 +51,85 @@ func (v *Vector) Len() int { return v.array.Len() }
 // Read fills dst with the values from position start.
 func (v *Vector) Read(dst []float64, start int) (err error) {
 	a := v.array
-	switch {
-	case start < 0 || len(dst) > v.Len()-start:
-		err = fmt.Errorf("no %d values from position %d among %d", len(dst), start, v.Len())
-	case len(dst) == 0:
-	case v.offset > 0:
+	if start < 0 || len(dst) > v.Len()-start {
+		return fmt.Errorf("%s: no %d values from position %d among %d", a.name, len(dst), start, v.Len())
+	}
+	if v.decode != nil && v.chunk == nil {
 		raw := format.Bytes(dst)[:len(dst)*a.Size]
-		if _, err = a.owner.File.raw.ReadAt(raw, v.offset+int64(start)*int64(a.Size)); err != nil {
+		if _, err := a.owner.File.raw.ReadAt(raw, v.offset+int64(start)*int64(a.Size)); err != nil {
 			return fmt.Errorf("%s: its values cannot be read from the file: %w", a.name, err)
 		}
 		v.decode(dst, raw, a.Size)
-	case v.chunks != nil:
-		err = v.chunks.read(dst, start)
-	default:
-		at, count := make([]int, len(a.Shape)), slices.Clone(a.Shape)
-		if len(count) > 0 {
-			at[v.axis], count[v.axis] = start, len(dst)
+		return nil
+	}
+	for len(dst) > 0 && err == nil {
+		first := start / v.step * v.step
+		size := min(v.step, v.Len()-first)
+		n := min(len(dst), first+size-start)
+		var values []float64
+		if n == size {
+			err = v.load(dst[:n], first)
+		} else if values, err = v.share(first, size, n).values(); err == nil {
+			copy(dst, values[start-first:])
 		}
-		err = do("", func(c *call) { a.readSlab(c, dst, at, count) })
+		dst, start = dst[n:], start+n
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", a.name, err)
-	}
-	return nil
+	return err
 }
 
-// Lines calls visit with stretches of rows that cover a matrix of numbers, and the place of each one's
-// first value. As for a [Vector], plain chunks are decoded outside the lock.
-func (a *Array) Lines(visit func(values []float64, row, column int)) error {
-	const usualTile = 1 << 17
-	v, shape := &Vector{array: a, axis: -1}, [2]int{0, min(a.Shape[1], usualTile)}
-	if err := a.as(v.plan, Float, Integer); err != nil || a.Len() == 0 {
+// load decodes a whole piece.
+func (v *Vector) load(dst []float64, first int) error {
+	at, count := make([]int, len(v.array.Shape)), slices.Clone(v.array.Shape)
+	if v.axis >= 0 {
+		at[v.axis], count[v.axis] = first, len(dst)
+	}
+	if v.byChunk() {
+		return v.readChunk(v.array, dst, at)
+	}
+	return v.array.readBlock(dst, at, count)
+}
+
+// share returns a piece of which the caller takes only n values.
+func (v *Vector) share(first, size, n int) *piece {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	i := slices.IndexFunc(v.kept, func(p *piece) bool { return p.first == first })
+	if i < 0 {
+		i, v.kept = len(v.kept), append(v.kept, &piece{first, size, sync.OnceValues(func() ([]float64, error) {
+			values := make([]float64, size)
+			return values, v.load(values, first)
+		})})
+	}
+	p := v.kept[i]
+	if p.unread -= n; p.unread == 0 {
+		v.kept = slices.Delete(v.kept, i, i+1)
+	} else if len(v.kept) > min(64, max(2, cacheBytes/8/v.step)) {
+		v.kept = slices.Delete(v.kept, 0, 1)
+	}
+	return p
+}
+
+// Lines calls visit with stretches of rows that cover a matrix of numbers, and the place of each one's first value.
+func (a *Array) Lines(visit func(values []float64, row, column int)) (err error) {
+	var s storage
+	if err := a.as(func(c *call) { s = a.locate(c) }, Float, Integer); err != nil || a.Len() == 0 {
 		return err
 	}
-	if shape[0] = min(a.Shape[0], usualTile/shape[1]); v.chunks != nil {
-		shape = [2]int(v.chunks.shape)
+	tile := []int{min(a.Shape[0], max(1, usualPiece/a.Shape[1])), min(a.Shape[1], usualPiece)}
+	if s.byChunk() {
+		tile = s.chunk
 	}
-	values := make([]float64, shape[0]*shape[1])
-	for row := 0; row < a.Shape[0]; row += shape[0] {
-		for column := 0; column < a.Shape[1]; column += shape[1] {
-			at, rows, columns := []int{row, column}, min(shape[0], a.Shape[0]-row), min(shape[1], a.Shape[1]-column)
-			stride, err := shape[1], error(nil)
-			if v.chunks != nil {
-				err = v.chunks.loadAt(values, extents(at))
+	values := make([]float64, elements(tile))
+	for row := 0; row < a.Shape[0]; row += tile[0] {
+		for column := 0; column < a.Shape[1]; column += tile[1] {
+			rows, columns, stride := min(tile[0], a.Shape[0]-row), min(tile[1], a.Shape[1]-column), tile[1]
+			if s.byChunk() {
+				err = s.readChunk(a, values, []int{row, column})
 			} else {
-				stride, err = columns, do("", func(c *call) { a.readSlab(c, values, at, []int{rows, columns}) })
+				stride, err = columns, a.readBlock(values, []int{row, column}, []int{rows, columns})
 			}
 			if err != nil {
-				return fmt.Errorf("%s: %w", a.name, err)
+				return err
 			}
 			for i := range rows {
 				visit(values[i*stride:][:columns], row+i, column)

@@ -4,8 +4,8 @@ package hdf5
 import "C"
 
 import (
+	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"unsafe"
 
@@ -30,8 +30,7 @@ type Format struct {
 type Storage struct {
 	Chunk    []int // the shape of a chunk, which any filter needs
 	Shuffle  bool
-	Gzip     int // level, from 1 to 9; 0 for none
-	Checksum bool
+	Gzip     int    // level, from 1 to 9; 0 for none
 	Filter   int    // the number of a further filter, which is skipped if the library lacks it
 	External string // a file, named from the working directory, that takes the raw data
 	Empty    bool   // declare the dataset, but write none of its values
@@ -52,10 +51,7 @@ func CreateAs(path string, as Format) (*Writer, error) {
 		c.ok(C.H5Pset_userblock(creation, C.hsize_t(as.UserBlock)))
 		w.id = c.keep(C.nv_create_file(c.text(path), creation, c.temp(C.nv_file_access(latest))))
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &w, nil
+	return &w, err
 }
 
 func (w *Writer) do(path string, f func(c *call)) {
@@ -66,11 +62,7 @@ func (w *Writer) do(path string, f func(c *call)) {
 
 // Close finishes the file, and returns the first failure in writing it.
 func (w *Writer) Close() error {
-	err := do("", func(c *call) { c.ok(C.H5Fclose(w.id)) })
-	if w.err != nil {
-		return w.err
-	}
-	return err
+	return cmp.Or(w.err, do("", func(c *call) { c.ok(C.H5Fclose(w.id)) }))
 }
 
 // Group makes a group.
@@ -111,9 +103,6 @@ func (s Storage) properties(c *call) C.hid_t {
 	}
 	if s.Gzip > 0 {
 		c.ok(C.H5Pset_deflate(list, C.uint(s.Gzip)))
-	}
-	if s.Checksum {
-		c.ok(C.H5Pset_fletcher32(list))
 	}
 	if s.Filter != 0 {
 		c.ok(C.H5Pset_filter(list, C.H5Z_filter_t(s.Filter), C.H5Z_FLAG_OPTIONAL, 0, nil))
@@ -223,33 +212,27 @@ func FixedStrings(width int, values ...string) Value {
 }
 
 // Enums returns a vector of an enumeration whose i-th name has the code i.
-func Enums(names []string, codes ...int8) Value {
+func Enums(names []string, codes ...int8) Value { return enums(names, format.Bytes(codes)) }
+
+func enums(names []string, codes []byte) Value {
 	return vector(len(codes), func(c *call, _ C.hid_t) (C.hid_t, []byte) {
 		t := c.temp(C.H5Tenum_create(nativeType[int8]()))
 		for i, name := range names {
 			c.ok(C.H5Tenum_insert(t, c.text(name), pointer([]int8{int8(i)})))
 		}
-		return t, format.Bytes(codes)
+		return t, codes
 	})
 }
 
 // Bools returns a vector of booleans, as h5py stores them.
-func Bools(values ...bool) Value {
-	codes := make([]int8, len(values))
-	for i, v := range values {
-		if v {
-			codes[i] = 1
-		}
-	}
-	return Enums([]string{"FALSE", "TRUE"}, codes...)
-}
+func Bools(values ...bool) Value { return enums([]string{"FALSE", "TRUE"}, format.Bytes(values)) }
 
 // References returns a vector of references to objects that are already in the file.
 func References(paths ...string) Value {
 	return vector(len(paths), func(c *call, file C.hid_t) (C.hid_t, []byte) {
 		refs := make([]Ref, len(paths))
 		for i, path := range paths {
-			c.ok(C.H5Rcreate(pointer(refs[i:]), file, c.text(path), C.H5R_OBJECT, -1))
+			refs[i] = c.refer(file, path)
 		}
 		return C.H5T_STD_REF_OBJ_g, format.Bytes(refs)
 	})
@@ -303,12 +286,3 @@ func (v Value) prepare(c *call, file C.hid_t) (memory, stored, space C.hid_t, da
 	}
 	return memory, stored, c.space(v.shape), pointer(content)
 }
-
-func (c *call) space(shape []int) C.hid_t {
-	if len(shape) == 0 {
-		return c.temp(C.H5Screate(C.H5S_SCALAR))
-	}
-	return c.temp(C.H5Screate_simple(C.int(len(shape)), &extents(shape)[0], nil))
-}
-
-func nativeType[T Number]() C.hid_t { return natives[reflect.TypeFor[T]().Kind()] }

@@ -35,7 +35,7 @@ func place(u *recording.Units, table *hdf5.Node) {
 	}
 	own := optionalLabels(&u.Table, "location", len(u.Trains))
 	for i, site := range sites {
-		u.Trains[i].Electrode, u.Trains[i].Area = site.name, cmp.Or(site.area, knownArea(own[i]), groupArea(groups[i]))
+		u.Trains[i].Electrode, u.Trains[i].Area = site.name, cmp.Or(site.area, areaOf(own[i], groups[i]))
 	}
 }
 
@@ -143,7 +143,7 @@ func readSites(electrodes *hdf5.Node) ([]site, error) {
 	repeat := len(label.Distinct(ids)) < len(ids)
 	sites := make([]site, t.Rows())
 	for i, group := range electrodes.Peek("group").Referents(len(sites)) {
-		s := site{id: cmp.Or(ids[i], strconv.Itoa(i)), area: cmp.Or(knownArea(areas[i]), groupArea(group)), probe: probes[i]}
+		s := site{id: cmp.Or(ids[i], strconv.Itoa(i)), area: areaOf(areas[i], group), probe: probes[i]}
 		if group != nil {
 			s.probe = group.Name()
 		}
@@ -163,18 +163,14 @@ func optionalLabels(t *recording.Table, name string, rows int) []string {
 	return make([]string, rows)
 }
 
-func groupArea(group *hdf5.Node) string {
-	if group == nil {
-		return ""
+// areaOf returns a location unless that is unknown, and else the location of an electrode group, which may be nil.
+func areaOf(location string, group *hdf5.Node) string {
+	for _, area := range []string{location, strings.Join(group.Attr("location"), "")} {
+		if !label.IsUnknown(area) {
+			return area
+		}
 	}
-	return knownArea(strings.Join(group.Attr("location"), ""))
-}
-
-func knownArea(location string) string {
-	if label.IsUnknown(location) {
-		return ""
-	}
-	return location
+	return ""
 }
 
 // peak is the channel on which a mean waveform is largest, among so many. Without a waveform there are none.
@@ -215,10 +211,14 @@ func readWaveforms(u *recording.Units, table *hdf5.Node) ([]peak, error) {
 		start, end := rows.Row(i)
 		if end > first+len(block)/width {
 			const blockValues = 1 << 21
-			if block, err = a.Rows(start, min(max(end, start+blockValues/width), a.Shape[0])); err != nil {
+			size := min(max(end-start, blockValues/width), a.Shape[0]-start) * width
+			if size > hdf5.MaxBytes/8 {
+				return peaks, n.Errorf("claims the shape %v, past the limit of %d MiB", a.Shape, hdf5.MaxBytes>>20)
+			}
+			first, block = start, slices.Grow(block[:0], size)[:size]
+			if err := a.Rows(block, start); err != nil {
 				return peaks, err
 			}
-			first = start
 		}
 		var waveform []float64
 		waveform, peaks[i] = largestChannel(block[(start-first)*width:(end-first)*width], samples, len(a.Shape) == 3)

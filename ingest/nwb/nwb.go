@@ -36,7 +36,7 @@ func Is(path string) bool {
 }
 
 type file struct {
-	*hdf5.Tree
+	*hdf5.File
 	format.Layout
 	shelf    format.Shelf
 	pictures *hdf5.Node // the group of images that the trials refer to, if they do
@@ -48,11 +48,11 @@ func IsZarr(folder string) bool { return hdf5.IsZarr(folder) }
 
 // Open opens any HDF5 file.
 func Open(path string, layout format.Layout) (format.File, error) {
-	tree, err := hdf5.OpenTree(path, layout.Root)
-	return &file{Tree: tree, Layout: layout}, err
+	tree, err := hdf5.OpenWithin(path, layout.Root)
+	return &file{File: tree, Layout: layout}, err
 }
 
-func (f *file) Close() error { return errors.Join(f.shelf.Close(), f.Tree.Close()) }
+func (f *file) Close() error { return errors.Join(f.shelf.Close(), f.File.Close()) }
 
 // version returns the version of NWB that a file claims, or "".
 func (f *file) version() string {

@@ -16,12 +16,12 @@ import (
 // Pictures shows visit each of a file's stimulus images whose name is wanted.
 // It passes over a name that differing images share.
 func Pictures(path string, wanted func(name string) bool, visit func(name string, picture image.Image)) error {
-	tree, err := hdf5.OpenTree(path, "")
+	tree, err := hdf5.Open(path)
 	if err != nil {
 		return err
 	}
 	defer tree.Close() //nolint:errcheck // it was only read
-	f := &file{Tree: tree}
+	f := &file{File: tree}
 	f.openAlbum()
 	for name, images := range f.album {
 		if !wanted(name) {

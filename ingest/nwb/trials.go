@@ -157,11 +157,15 @@ func (f *file) readSeries(t *recording.Trials, n *hdf5.Node) error {
 		return err
 	}
 	if start := n.Peek("starting_time"); start != nil && n.Peek(t.Onset) == nil {
-		t.Onset = "starting_time + i/rate"
-		times, err := regularTimes(start, t.Table.Rows())
-		if err != nil {
-			return err
+		first, err := start.Column()
+		rate, times := start.Numbers("rate"), make([]float64, t.Table.Rows())
+		if err != nil || len(first.Numbers) != 1 || len(rate) != 1 || !(rate[0] > 0) {
+			return cmp.Or(err, start.Errorf("must be one number, with a positive rate as its attribute"))
 		}
+		for i := range times {
+			times[i] = first.Numbers[0] + float64(i)/rate[0]
+		}
+		t.Onset = "starting_time + i/rate"
 		t.Table.Columns = []recording.Column{{Name: t.Onset, Numbers: times}}
 	}
 	if codes.Texts != nil {
@@ -171,22 +175,6 @@ func (f *file) readSeries(t *recording.Trials, n *hdf5.Node) error {
 		t.Notes = append(t.Notes, n.Path+" does not name its images, so its codes are the labels")
 	}
 	return err
-}
-
-func regularTimes(start *hdf5.Node, samples int) ([]float64, error) {
-	first, err := start.Column()
-	if err != nil {
-		return nil, err
-	}
-	rate := start.Numbers("rate")
-	if len(first.Numbers) != 1 || len(rate) != 1 || !(rate[0] > 0) {
-		return nil, start.Errorf("must be one number, with a positive rate as its attribute")
-	}
-	times := make([]float64, samples)
-	for i := range times {
-		times[i] = first.Numbers[0] + float64(i)/rate[0]
-	}
-	return times, nil
 }
 
 // codeNames returns the name of each code of an IndexSeries, or nil if it has none.
@@ -205,19 +193,16 @@ func (f *file) codeNames(series *hdf5.Node) (*recording.Column, error) {
 		return nil, err
 	}
 	names, err := files.Column()
-	if err != nil || len(names.Texts) < 2 || files.HasAttr("starting_frame") && !countsUp(files.Numbers("starting_frame"), names.Len()) {
+	frames := files.Numbers("starting_frame")
+	if err != nil || len(names.Texts) < 2 || files.HasAttr("starting_frame") && len(frames) != names.Len() {
 		return nil, err
 	}
-	return names, nil
-}
-
-func countsUp(frames []float64, n int) bool {
 	for i, frame := range frames {
 		if frame != float64(i) {
-			return false
+			return nil, nil
 		}
 	}
-	return len(frames) == n
+	return names, nil
 }
 
 // imageNames returns the names, within their group, of the images that order lists.
@@ -232,8 +217,8 @@ func imageNames(order *hdf5.Node) (*recording.Column, error) {
 	}
 	byRef := map[hdf5.Ref]string{}
 	for _, image := range slices.Backward(order.Parent().Reachable()) {
-		if ref, err := image.Ref(); err == nil && image.File == order.File {
-			byRef[ref] = image.Name()
+		if image.File == order.File {
+			byRef[image.Ref] = image.Name()
 		}
 	}
 	names := &recording.Column{Name: order.Path, Texts: make([]string, len(refs))}

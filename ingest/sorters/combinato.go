@@ -91,7 +91,7 @@ type sortCat struct {
 
 // findSign takes the sign from the file, else from the name of its folder, as Combinato itself did.
 func (s *sortCat) findSign() error {
-	tree, err := hdf5.OpenTree(s.join(s.file), cmp.Or(s.root, s.dir))
+	tree, err := hdf5.OpenWithin(s.join(s.file), cmp.Or(s.root, s.dir))
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func pairs(top *hdf5.Node, name string) (map[float64]float64, error) {
 
 // groups returns the group of each of the channel's spikes, NaN for one that is not in the sorting, and each group's type.
 func (s *sortCat) groups(spikes int) (groups []float64, typeOf map[float64]float64, err error) {
-	tree, err := hdf5.OpenTree(s.join(s.file), cmp.Or(s.root, s.dir))
+	tree, err := hdf5.OpenWithin(s.join(s.file), cmp.Or(s.root, s.dir))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -173,7 +173,7 @@ func (s *sortCat) read() ([]sorting, error) {
 		channel = sub
 	}
 	result := sorting{channel: channel, prefix: channel + "_" + s.sign}
-	data, err := hdf5.OpenTree(s.join(s.data), cmp.Or(s.root, s.dir))
+	data, err := hdf5.OpenWithin(s.join(s.data), cmp.Or(s.root, s.dir))
 	if err != nil {
 		return nil, in(s.data, err)
 	}

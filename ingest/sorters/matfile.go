@@ -17,14 +17,14 @@ var errNoMatrix = errors.New("is no matrix of numbers")
 // matFile is an open MAT-file, for one goroutine: version 5 through libmatio, and version 7.3 as the HDF5 that it is.
 type matFile struct {
 	old  *mat5
-	tree *hdf5.Tree
+	tree *hdf5.File
 }
 
 // readMAT opens a file for as long as use runs.
 func readMAT(path string, use func(*matFile) error) (err error) {
 	var f matFile
 	if f.old, err = openMAT5(path); errors.Is(err, errVersion) {
-		f.tree, err = hdf5.OpenTree(path, "")
+		f.tree, err = hdf5.Open(path)
 	}
 	if errors.Is(err, hdf5.ErrNotHDF5) {
 		return errors.New("not a MAT-file of version 5 to 7.3, or cut short; copy it again")
