@@ -17,7 +17,7 @@ const sorted, noise, artifact, unassigned = "sorted", "noise", "artifact", "unas
 // sorting is the spikes of one channel, or those of one sign on it.
 type sorting struct {
 	channel        string
-	prefix         string // of its units' ids, if that is not the channel
+	suffix         string // that follows the channel in its units' ids
 	classes, times []float64
 	single         bool                       // the times are float32
 	quality        func(class float64) string // the sorter's or the curator's verdict
@@ -64,7 +64,7 @@ func (f *folder) shelve(sortings []sorting) (clusters []cluster, err error) {
 		}
 		for _, class := range groups.IDs() {
 			train, n := groups.Train(class), len(s.times)
-			train.ID, train.Electrode = cmp.Or(s.prefix, s.channel)+"_"+train.ID, s.channel
+			train.ID, train.Electrode = s.channel+s.suffix+"_"+train.ID, s.channel
 			if w := s.waveforms[class]; w != nil {
 				train.Waveform, train.Examples = known(w[0]), w[1:]
 			}
@@ -81,19 +81,18 @@ func latest(files []string, identify func(file string) (channel string, stage in
 		channel, stage := identify(file)
 		last[channel] = max(last[channel], stage)
 	}
+	var channels []string
 	for _, file := range files {
 		if channel, stage := identify(file); stage == last[channel] && place[channel] != "" {
 			return nil, option.Errorf("%s and %s could each be the last sorting of %s; move one away, or choose files with %s",
 				place[channel], file, channel, spikes)
 		} else if stage == last[channel] {
-			chosen, place[channel] = append(chosen, file), file
+			channels, place[channel] = append(channels, channel), file
 		}
 	}
-	slices.SortStableFunc(chosen, func(a, b string) int {
-		first, _ := identify(a)
-		second, _ := identify(b)
-		return label.Compare(first, second)
-	})
+	for _, channel := range slices.SortedStableFunc(slices.Values(channels), label.Compare) {
+		chosen = append(chosen, place[channel])
+	}
 	return chosen, nil
 }
 

@@ -57,7 +57,7 @@ func readCombinato(f *folder, files []string) (*recording.Units, error) {
 		}
 		for _, file := range own {
 			s := &sortCat{folder: f, file: file, data: data[0]}
-			if err := s.findSign(); err != nil {
+			if err := f.readHDF5(file, s.findSign); err != nil {
 				return nil, in(file, err)
 			}
 			if other := taken[[2]string{channel, s.sign}]; other != "" {
@@ -90,18 +90,23 @@ type sortCat struct {
 }
 
 // findSign takes the sign from the file, else from the name of its folder, as Combinato itself did.
-func (s *sortCat) findSign() error {
-	tree, err := hdf5.OpenWithin(s.join(s.file), cmp.Or(s.root, s.dir))
-	if err != nil {
-		return err
-	}
-	defer tree.Close() //nolint:errcheck // only read
-	for _, word := range append(tree.Top.Attr("sign"), strings.Split(path.Base(path.Dir(s.file)), "_")...) {
+func (s *sortCat) findSign(top *hdf5.Node) error {
+	for _, word := range append(top.Attr("sign"), strings.Split(path.Base(path.Dir(s.file)), "_")...) {
 		if s.sign = word; word == "pos" || word == "neg" {
 			return nil
 		}
 	}
 	return errors.New("it does not say whether it sorts the pos or the neg spikes; put it in a folder named sort_pos_LABEL or sort_neg_LABEL")
+}
+
+// readHDF5 opens a file for as long as read runs.
+func (f *folder) readHDF5(name string, read func(top *hdf5.Node) error) error {
+	file, err := hdf5.OpenWithin(f.join(name), cmp.Or(f.root, f.dir))
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	return read(file.Top)
 }
 
 func numbers(top *hdf5.Node, name string) (values []float64, single bool, err error) {
@@ -112,8 +117,7 @@ func numbers(top *hdf5.Node, name string) (values []float64, single bool, err er
 	v, err := n.Vector()
 	if err != nil {
 		return nil, false, err
-	}
-	if v.Len() > recording.MaxUnitSpikes {
+	} else if v.Len() > recording.MaxUnitSpikes {
 		return nil, false, n.Errorf("claims %d values, past the limit of %d spikes on a channel", v.Len(), recording.MaxUnitSpikes)
 	}
 	values = make([]float64, v.Len())
@@ -139,13 +143,7 @@ func pairs(top *hdf5.Node, name string) (map[float64]float64, error) {
 }
 
 // groups returns the group of each of the channel's spikes, NaN for one that is not in the sorting, and each group's type.
-func (s *sortCat) groups(spikes int) (groups []float64, typeOf map[float64]float64, err error) {
-	tree, err := hdf5.OpenWithin(s.join(s.file), cmp.Or(s.root, s.dir))
-	if err != nil {
-		return nil, nil, err
-	}
-	defer tree.Close() //nolint:errcheck // only read
-	top := tree.Top
+func (s *sortCat) groups(top *hdf5.Node, spikes int) (groups []float64, typeOf map[float64]float64, err error) {
 	index, _, indexErr := numbers(top, "index")
 	classes, _, classErr := numbers(top, "classes")
 	groupOf, groupErr := pairs(top, "groups")
@@ -172,28 +170,28 @@ func (s *sortCat) read() ([]sorting, error) {
 	if sub := path.Dir(s.data); sub != "." {
 		channel = sub
 	}
-	result := sorting{channel: channel, prefix: channel + "_" + s.sign}
-	data, err := hdf5.OpenWithin(s.join(s.data), cmp.Or(s.root, s.dir))
-	if err != nil {
-		return nil, in(s.data, err)
-	}
-	defer data.Close() //nolint:errcheck // only read
-	var times []float64
-	if times, result.single, err = numbers(data.Top, s.sign+"/times"); err != nil {
-		return nil, in(s.data, err)
-	}
-	groups, typeOf, err := s.groups(len(times))
-	if err != nil {
+	result := sorting{channel: channel, suffix: "_" + s.sign}
+	var times, groups []float64
+	var typeOf map[float64]float64
+	var sortErr error
+	err := s.readHDF5(s.data, func(data *hdf5.Node) (err error) {
+		if times, result.single, err = numbers(data, s.sign+"/times"); err != nil {
+			return err
+		}
+		sortErr = s.readHDF5(s.file, func(top *hdf5.Node) (err error) {
+			groups, typeOf, err = s.groups(top, len(times))
+			return err
+		})
+		if n := data.Peek(s.sign + "/spikes"); n != nil && sortErr == nil {
+			var m *matrix
+			if m, err = hdf5Matrix(n, false); err == nil {
+				result.waveforms, err = m.means(groups)
+			}
+		}
+		return err
+	})
+	if err = cmp.Or(sortErr, in(s.data, err)); err != nil {
 		return nil, err
-	}
-	if n := data.Top.Peek(s.sign + "/spikes"); n != nil {
-		m, err := hdf5Matrix(n, false)
-		if err == nil {
-			result.waveforms, err = m.means(groups)
-		}
-		if err != nil {
-			return nil, in(s.data, err)
-		}
 	}
 	result.classes, result.times = groups[:0], times[:0]
 	for i, group := range groups {

@@ -27,10 +27,11 @@ type folder struct {
 	*format.Shelf
 
 	listed map[string][]fs.DirEntry
+	arrays []*os.File // that are open
 }
 
 func newFolder(dir, root string) *folder {
-	return &folder{dir: dir, root: root, Shelf: &format.Shelf{}}
+	return &folder{dir: dir, root: root, Shelf: &format.Shelf{}, listed: map[string][]fs.DirEntry{}}
 }
 
 func (f *folder) join(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
@@ -50,9 +51,6 @@ func (f *folder) list(sub string, keep func(fs.DirEntry) bool) (names []string) 
 			entries, _ = os.ReadDir(f.join(sub))
 		}
 		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return label.Compare(a.Name(), b.Name()) })
-		if f.listed == nil {
-			f.listed = map[string][]fs.DirEntry{}
-		}
 		f.listed[sub] = entries
 	}
 	for _, entry := range entries {
@@ -145,7 +143,8 @@ func (f *folder) session() (found []output, isRecording bool) {
 	search = func(f *folder, depth int) {
 		others = others || f.match(".", "*.nwb", "*.h5", "*.hdf5") != nil
 		for _, name := range f.subfolders(".") {
-			sub := &folder{dir: f.join(name), root: f.root, part: path.Join(f.part, name), Shelf: f.Shelf}
+			sub := newFolder(f.join(name), f.root)
+			sub.part, sub.Shelf = path.Join(f.part, name), f.Shelf
 			if own := sub.outputs(); sub.lists(".") != nil {
 				others = true
 			} else if found = append(found, own...); own == nil && depth < deepest {

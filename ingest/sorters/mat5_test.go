@@ -2,73 +2,102 @@ package sorters
 
 import (
 	"bytes"
+	"cmp"
 	"compress/zlib"
+	"encoding/binary"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io"
 	"slices"
 	"testing"
-
-	"neurovenn/ingest/format"
 )
 
-// FuzzFrames leaves the library out, which may crash on a damaged file.
-func FuzzFrames(f *testing.F) {
-	for _, compress := range []bool{true, false} {
-		f.Add(matBytes(compress, 2))
+// matWriter writes elements in a byte order.
+type matWriter struct{ order binary.ByteOrder }
+
+func (w matWriter) encode(values any) []byte {
+	data, _ := binary.Append(nil, w.order, values)
+	return data
+}
+
+// element uses the short form where it can, as MATLAB does.
+func (w matWriter) element(kind uint32, values any) []byte {
+	data := w.encode(values)
+	if n := uint32(len(data)); n > 0 && n <= 4 {
+		return slices.Concat(w.encode(n<<16|kind), data, make([]byte, 4-n))
 	}
-	out, err := os.Create(filepath.Join(f.TempDir(), "out"))
+	return slices.Concat(w.encode([]uint32{kind, uint32(len(data))}), data, make([]byte, -len(data)&7))
+}
+
+func (w matWriter) variable(name string, flags uint32, shape []int32, values ...[]byte) []byte {
+	head := [][]byte{w.element(6, []uint32{flags, 0}), w.element(5, shape), w.element(1, []byte(name))}
+	return w.element(miMatrix, slices.Concat(append(head, values...)...))
+}
+
+// file holds a = [1 3 5; 2 4 6] and b = 7, doubles stored as integers; c = 1+2i; and s(1).y = [8 9], s(2).y = [], beside a field x.
+func (w matWriter) file(compress bool) []byte {
+	b := w.variable("b", mxDouble, []int32{1, 1}, w.element(2, []uint8{7}))
+	file := slices.Concat(fmt.Appendf(nil, "%-124s", "MATLAB 5.0 MAT-file"), w.encode([]uint16{0x100, 'M'<<8 | 'I'}))
+	for _, data := range [][]byte{
+		b,
+		w.variable("c", mxDouble|complexBit, []int32{1, 1}, w.element(9, 1.0), w.element(9, 2.0)),
+		w.variable("s", mxStruct, []int32{1, 2}, w.element(5, int32(4)), w.element(1, []byte("x\x00\x00\x00y\x00\x00\x00")),
+			b, w.variable("", mxSingle, []int32{1, 2}, w.element(7, []float32{8, 9})), b, w.element(miMatrix, []byte{})),
+		w.variable("a", mxDouble, []int32{2, 3}, w.element(3, []int16{1, 2, 3, 4, 5, 6})),
+	} {
+		if compress {
+			var packed bytes.Buffer
+			z := zlib.NewWriter(&packed)
+			_, _ = z.Write(data)
+			_ = z.Close()
+			data = append(w.encode([]uint32{miCompressed, uint32(packed.Len())}), packed.Bytes()...)
+		}
+		file = append(file, data...)
+	}
+	return file
+}
+
+// readAll returns what a file holds as text, with the first error.
+func readAll(data []byte, atOnce int64) (string, error) {
+	old, err := newMAT5(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 	if err != nil {
-		f.Fatal(err)
+		return "", err
+	}
+	old.atOnce = atOnce
+	f := matFile{variables: old}
+	defer f.Close() //nolint:errcheck // only read
+	a, _ := f.columns("a", true, 2, 3)
+	y, err := f.field("s", "y")
+	text := fmt.Sprint(a, f.vector("b", true), f.vector("c", false), y, f.means("a", []float64{1, 1})[1])
+	return text, cmp.Or(f.err, err)
+}
+
+func TestMAT5InEitherOrderAndHoweverItIsInflated(t *testing.T) {
+	for _, w := range []matWriter{{binary.LittleEndian}, {binary.BigEndian}} {
+		for _, atOnce := range []int64{0, 1 << 20} {
+			for _, compress := range []bool{false, true} {
+				data := w.file(compress)
+				if got, err := readAll(data, atOnce); err != nil || got != "[[1 2] [3 4] [5 6]] [7] [] [[8 9] []] [[1.5 3.5 5.5] [1 3 5] [2 4 6]]" {
+					t.Errorf("%v, %d, %v: got %s, %v", w, atOnce, compress, got, err)
+				}
+				data[len(data)-1] ^= 1 // in the checksum, if there is one
+				if _, err := readAll(data, atOnce); (err != nil) != compress {
+					t.Errorf("%v, %d, %v: a flipped bit gave %v", w, atOnce, compress, err)
+				}
+			}
+		}
+	}
+}
+
+// The two ways of inflating agree.
+func FuzzMAT5(f *testing.F) {
+	for _, compress := range []bool{true, false} {
+		f.Add(matWriter{binary.LittleEndian}.file(compress))
+		f.Add(matWriter{binary.BigEndian}.file(compress))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		frames, err := findFrames(bytes.NewReader(data), int64(len(data)))
-		if err != nil {
-			return
-		}
-		end := int64(headerBytes)
-		for _, frame := range frames.list {
-			end += tagBytes + frame.size
-			_, _ = out.Seek(0, 0)
-			size, err := frames.unpack(out, frame, int64(len(data)%2)*maxAtOnce)
-			if written, _ := out.Seek(0, 1); err == nil && written != headerBytes+size {
-				t.Errorf("wrote %d bytes for a variable of %d", written, size)
-			}
-		}
-		if end != int64(len(data)) {
-			t.Errorf("the frames end at %d of %d", end, len(data))
+		atOnce, err := readAll(data, 1<<30)
+		if streamed, streamErr := readAll(data, 0); err == nil && streamErr == nil && streamed != atOnce {
+			t.Errorf("got %s and %s", atOnce, streamed)
 		}
 	})
-}
-
-func TestALargeVariableIsInflatedAlike(t *testing.T) {
-	packed, path := matBytes(true, 1), filepath.Join(t.TempDir(), "out")
-	for _, atOnce := range []int64{0, maxAtOnce} {
-		for _, flip := range []byte{0, 1} {
-			data := slices.Clone(packed)
-			data[len(data)-1] ^= flip
-			frames, _ := findFrames(bytes.NewReader(data), int64(len(data)))
-			out, _ := os.Create(path)
-			_, err := frames.unpack(out, frames.list[0], atOnce)
-			_ = out.Close()
-			if got, _ := os.ReadFile(path); (err != nil) != (flip == 1) || err == nil && !bytes.Equal(got, matBytes(false, 1)) {
-				t.Errorf("with %d at once and the flip %d: got %v, %q", atOnce, flip, err, got)
-			}
-		}
-	}
-}
-
-// matBytes returns a file with so many copies of the variable a = [1 2 3].
-func matBytes(compress bool, copies int) []byte {
-	const int8s, int32s, uint32s, doubles, doubleClass = 1, 5, 6, 9, 6
-	head := []uint32{plain, 72, uint32s, 8, doubleClass, 0, int32s, 8, 1, 3, 1<<16 | int8s, 'a', doubles, 24}
-	data := slices.Concat(format.Bytes(head), format.Bytes([]float64{1, 2, 3}))
-	if compress {
-		var packed bytes.Buffer
-		w := zlib.NewWriter(&packed)
-		_, _ = w.Write(data)
-		_ = w.Close()
-		data = append(format.Bytes([]uint32{compressed, uint32(packed.Len())}), packed.Bytes()...)
-	}
-	return append(fmt.Appendf(nil, "%-116s%s\x00\x01IM", "MATLAB 5.0 MAT-file", make([]byte, 8)), bytes.Repeat(data, copies)...)
 }

@@ -23,37 +23,46 @@ import (
 // maxHeader is far above the 10,000 bytes that NumPy itself accepts.
 const maxHeader = 1 << 16
 
-// array is an array of numbers, text or records, or one field of those records, in NumPy's format.
-// npyio parses its header and type; the values, which it would decode one at a time, are read in bulk.
+// array is numbers, text or records of one size in a file, or one field of those records.
 type array struct {
 	Name    string
 	Shape   []int
 	Fortran bool // the first axis varies fastest
 
-	file           *io.SectionReader
-	kind           reflect.Type
-	descr          string
-	offset         int64 // of the first value
-	size, stride   int   // of a value, and from one to the next
-	n, fieldOffset int
+	file         *io.SectionReader
+	kind         reflect.Type
+	descr        string // NumPy's name for the type
+	bigEndian    bool
+	offset       int64 // of the first value
+	size, stride int   // of a value, and from one to the next
+	n            int
 }
 
-// newArray reads the header of a .npy file, and checks that all its values are there.
+// newArray opens a .npy file. npyio parses its header and type; the values, which it would decode one at a time, are read in bulk.
 func newArray(name string, file *io.SectionReader) (*array, error) {
-	a := &array{Name: name, file: file, n: 1}
+	a := &array{Name: name, file: file}
 	if err := a.readHeader(); err != nil {
 		return nil, a.Errorf("not a NumPy array that can be read (%.100q); copy it again", err)
 	}
+	if err := a.measure(); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// measure counts the values, and checks that all are there.
+func (a *array) measure() error {
+	a.n, a.stride = 1, a.size
 	for _, extent := range a.Shape {
 		if extent < 0 || extent > 0 && a.n > math.MaxInt/extent {
-			return nil, a.Errorf("claims the shape %v", a.Shape)
+			return a.Errorf("claims the shape %v", a.Shape)
 		}
 		a.n *= extent
 	}
-	if a.stride = a.size; a.size > 0 && int64(a.n) > (file.Size()-a.offset)/int64(a.size) {
-		return nil, a.Errorf("is cut short: it claims the shape %v, but has %d bytes; copy it again", a.Shape, file.Size())
+	if a.size > 0 && int64(a.n) > (a.file.Size()-a.offset)/int64(a.size) {
+		return a.Errorf("is cut short: it claims the shape %v, but has %d bytes; copy it again", a.Shape, a.file.Size())
 	}
-	return a, nil
+	return nil
 }
 
 func (a *array) readHeader() (err error) {
@@ -69,7 +78,8 @@ func (a *array) readHeader() (err error) {
 	}
 	a.offset, _ = file.Seek(0, io.SeekCurrent)
 	a.Shape, a.Fortran, a.descr = r.Header.Descr.Shape, r.Header.Descr.Fortran, strings.Trim(r.Header.Descr.Type, `'"`)
-	switch a.kind = npy.TypeFrom(a.descr); a.kind.Kind() {
+	a.kind, a.bigEndian = npy.TypeFrom(a.descr), strings.HasPrefix(a.descr, ">")
+	switch a.kind.Kind() {
 	case reflect.Interface: // pickled objects have no fixed size
 	case reflect.String:
 		if a.size, err = strconv.Atoi(strings.TrimLeft(a.descr, "<>|=US")); a.size < 1 || a.size > maxHeader {
@@ -135,7 +145,7 @@ func (a *array) Field(name string) (*array, error) {
 			if f.kind, f.size = field.Type, int(field.Type.Size()); field.Tag.Get("npy") == name {
 				return &f, nil
 			}
-			f.fieldOffset += f.size
+			f.offset += int64(f.size)
 		}
 	}
 	return nil, a.Errorf("has no field %s", name)
@@ -157,18 +167,16 @@ func (a *array) each(start, n int, visit func(raw []byte, done, n int)) error {
 	if a.isUnicode() {
 		word = 4
 	}
-	swap := strings.HasPrefix(a.descr, ">") == (binary.NativeEndian.Uint16([]byte{1, 0}) == 1) && !strings.Contains(a.descr, "S")
+	swap := a.bigEndian == (binary.NativeEndian.Uint16([]byte{1, 0}) == 1) && !strings.Contains(a.descr, "S")
 	for done, step := 0, npyStretch/a.stride; done < n; done += step {
-		raw := buffer[:min(step, n-done)*a.stride]
+		raw := buffer[:(min(step, n-done)-1)*a.stride+a.size]
 		if _, err := a.file.ReadAt(raw, a.offset+int64(start+done)*int64(a.stride)); err != nil {
 			return a.Errorf("its values cannot be read: %w", err)
 		}
-		if swap {
-			for value := range slices.Chunk(raw, word) {
-				slices.Reverse(value)
-			}
+		for at := 0; swap && at < len(raw); at += word {
+			slices.Reverse(raw[at:][:word])
 		}
-		visit(raw[a.fieldOffset:], done, min(step, n-done))
+		visit(raw, done, min(step, n-done))
 	}
 	return nil
 }
@@ -180,6 +188,16 @@ func (a *array) Read(dst []float64, start int) error {
 	}
 	decode := format.Decoders[a.kind.Kind()]
 	return a.each(start, len(dst), func(raw []byte, done, n int) { decode(dst[done:][:n], raw, a.stride) })
+}
+
+// lines calls visit with each run of so many numbers, in turn.
+func (a *array) lines(length int, visit func(values []float64, line int)) error {
+	return format.Blocks(max(1, npyStretch/8/length)*length, []format.Vector{a}, func(block [][]float64, start int) error {
+		for at := 0; at < len(block[0]); at += length {
+			visit(block[0][at:][:length], (start+at)/length)
+		}
+		return nil
+	})
 }
 
 // Floats returns all the numbers, of which there may be at most limit.

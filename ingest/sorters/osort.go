@@ -39,17 +39,19 @@ func readOSort(f *folder, files []string) (*recording.Units, error) {
 	if err != nil {
 		return nil, err
 	}
-	u, err := f.readChannels(files, 1e6, func(name string) (sortings []sorting, err error) {
-		read := readSigns
+	u, err := f.readChannels(files, 1e6, func(name string) ([]sorting, error) {
 		channel, stage := osortChannel(name)
-		if stage == len(osortStages)-1 {
-			read = readCells
-		}
-		err = readMAT(f.join(name), func(file *matFile) (err error) {
-			sortings, err = read(file, channel)
-			return err
+		return readMAT(f.join(name), func(file *matFile) []sorting {
+			if stage == len(osortStages)-1 {
+				return []sorting{readCells(file, channel)}
+			}
+			// OSort's later versions keep all spikes as Negative.
+			sortings := []sorting{readSign(file, "Negative", channel, "")}
+			if file.vector("newTimestampsPositive", false) != nil {
+				sortings = append(sortings, readSign(file, "Positive", channel, "_pos"))
+			}
+			return sortings
 		})
-		return sortings, err
 	})
 	raw := slices.DeleteFunc(slices.Clone(files), func(file string) bool { _, stage := osortChannel(file); return stage >= 2 })
 	if err == nil && len(raw) > 0 && len(raw) < len(files) {
@@ -58,86 +60,55 @@ func readOSort(f *folder, files []string) (*recording.Units, error) {
 	return u, err
 }
 
-func readCells(file *matFile, channel string) ([]sorting, error) {
+func readCells(file *matFile, channel string) sorting {
 	const mostColumns = 8
-	m, err := file.need("spikes", 3, mostColumns)
-	if err != nil {
-		return nil, err
-	}
-	columns, err := m.take(3)
-	if err != nil {
-		return nil, err
-	}
+	columns, single := file.columns("spikes", true, 3, mostColumns)
 	cellOf := map[float64]float64{} // by cluster
 	for i, cluster := range columns[1] {
 		if cluster > 0 && (i == 0 || cluster != columns[1][i-1]) {
 			cellOf[cluster] = columns[0][i]
 		}
 	}
-	s := sorting{channel: channel, classes: columns[0], times: columns[2], single: m.single}
+	s := sorting{channel: channel, classes: columns[0], times: columns[2], single: single, waveforms: map[float64][][]float64{}}
 	s.quality = func(cell float64) string { return quality(cell > 0, unassigned) }
-	s.waveforms, err = storedMeans(file, cellOf)
-	return []sorting{s}, err
-}
-
-// storedMeans returns each cell's waveform from the first part of the task that has one.
-func storedMeans(file *matFile, cellOf map[float64]float64) (map[float64][][]float64, error) {
-	means := map[float64][][]float64{}
+	// Each cell's waveform is that of the first part of the task that has one.
 	for _, part := range []string{"meanWaveform_learn", "meanWaveform_recog"} {
 		clusters, clusterErr := file.field(part, "clust")
 		waveforms, err := file.field(part, "m_waveform")
-		if err = cmp.Or(clusterErr, err); err != nil {
-			return nil, err
-		}
+		file.fail(cmp.Or(clusterErr, err))
 		for i := range min(len(clusters), len(waveforms)) {
 			if len(clusters[i]) != 1 || len(waveforms[i]) < 2 {
 				continue
 			}
-			if cell, isCell := cellOf[clusters[i][0]]; isCell && means[cell] == nil {
-				means[cell] = waveforms[i : i+1]
+			if cell, isCell := cellOf[clusters[i][0]]; isCell && s.waveforms[cell] == nil {
+				s.waveforms[cell] = waveforms[i : i+1]
 			}
 		}
 	}
-	return means, nil
+	return s
 }
 
-// readSigns reads both signs, though OSort's later versions keep all spikes as Negative.
-func readSigns(file *matFile, channel string) ([]sorting, error) {
-	negative, err := readSign(file, "Negative")
-	used, _, usedErr := file.vector("newTimestampsPositive", false)
-	if negative.channel = channel; len(used) == 0 || err != nil {
-		return []sorting{negative}, cmp.Or(err, usedErr)
-	}
-	positive, err := readSign(file, "Positive")
-	positive.channel, positive.prefix = channel, channel+"_pos"
-	return []sorting{negative, positive}, err
-}
-
-func readSign(file *matFile, sign string) (s sorting, err error) {
-	classes, _, classErr := file.vector("assigned"+sign, true)
-	times, single, timeErr := file.vector("newTimestamps"+sign, true)
-	inUse, _, useErr := file.vector("use"+sign, true)
-	merged, _, mergeErr := file.vector("use"+sign+"Merged", false)
-	scale, _, scaleErr := file.vector("scalingFactor", false)
-	if err := cmp.Or(classErr, timeErr, useErr, mergeErr, scaleErr); err != nil {
-		return s, err
-	}
-	if len(classes) != len(times) {
-		return s, fmt.Errorf("assigned%s has %d values, but newTimestamps%[1]s has %[3]d; sort the channel again", sign, len(classes), len(times))
+func readSign(file *matFile, sign, channel, suffix string) sorting {
+	s := sorting{channel: channel, suffix: suffix, classes: file.vector("assigned"+sign, true)}
+	times, single := file.columns("newTimestamps"+sign, true, 1, 1)
+	inUse, merged, scale := file.vector("use"+sign, true), file.vector("use"+sign+"Merged", false), file.vector("scalingFactor", false)
+	if s.times, s.single = times[0], single; len(s.classes) != len(s.times) {
+		file.fail(fmt.Errorf("assigned%s has %d values, but newTimestamps%[1]s has %[3]d; sort the channel again",
+			sign, len(s.classes), len(s.times)))
 	}
 	// The GUI strikes the cluster that a merge leaves off the list, in place of the one that it empties.
 	const noiseCluster = 99999999
 	struck := slices.ContainsFunc(merged, func(cluster float64) bool { return slices.Contains(inUse, cluster) })
-	s = sorting{classes: classes, times: times, single: single, quality: func(cluster float64) string {
+	s.quality = func(cluster float64) string {
 		return quality(slices.Contains(inUse, cluster) || struck && cluster != noiseCluster, noise)
-	}}
-	s.waveforms, err = file.means("newSpikes"+sign, classes)
+	}
+	s.waveforms = file.means("newSpikes"+sign, s.classes)
 	for _, waveform := range slices.Concat(slices.Collect(maps.Values(s.waveforms))...) {
 		if len(scale) == 1 && scale[0] > 0 { // to volts
 			floats.Scale(scale[0], waveform)
 		}
 	}
-	return s, err
+	return s
 }
 
 func quality(isUnit bool, otherwise string) string {

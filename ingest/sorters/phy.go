@@ -37,9 +37,7 @@ func readPhy(f *folder, sortings []string) (u *recording.Units, err error) {
 	if len(sortings) > 1 && sortings[1] != timesFile {
 		return nil, several("its spikes were synchronised twice", sortings[0], sortings[1])
 	}
-	store := arraysIn(f.dir)
-	defer store.Close()
-	times, err := store.Vector(sortings[0])
+	times, err := needVector(sortings[0], f.array)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +50,7 @@ func readPhy(f *folder, sortings []string) (u *recording.Units, err error) {
 	}
 	perSpike := map[string]*array{}
 	for _, name := range f.match(".", clustersFile, templatesOfFile) {
-		if perSpike[name], err = store.Vector(name); err != nil {
+		if perSpike[name], err = needVector(name, f.array); err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +67,7 @@ func readPhy(f *folder, sortings []string) (u *recording.Units, err error) {
 		return nil, err
 	}
 	if templates != nil && templates.Len() == times.Len() { // removing spikes in Phy leaves it longer
-		if err := addShapes(u.Trains, groups.IDs(), store, clusters, templates); err != nil {
+		if err := addShapes(f, u.Trains, groups.IDs(), clusters, templates); err != nil {
 			u.Notes = append(u.Notes, "the waveforms are left out: "+err.Error())
 		}
 	}

@@ -30,7 +30,7 @@ type sorter struct {
 
 var all = []*sorter{&waveClus, &osort, &combinato, &phy, &spikeInterface}
 
-const spikes option.Name = "Spikes"
+const spikes, trialList option.Name = "Spikes", "TrialList"
 
 // IsFile reports, by its name alone, whether a path is a sorter's file that can be a recording of its own.
 func IsFile(path string) bool { return alone(path) != nil }
@@ -118,7 +118,8 @@ func (s *source) Units() (*recording.Units, error) {
 	}
 	for i, o := range s.outputs {
 		var err error
-		if parts[i], err = o.read(o.folder, o.sortings); err != nil {
+		parts[i], err = o.read(o.folder, o.sortings)
+		if closeAll(o.arrays); err != nil {
 			return nil, in(o.part, err)
 		}
 		if len(parts[i].Trains) == 0 {
@@ -142,12 +143,10 @@ func (s *source) Trials() (*recording.Trials, error) {
 	if i := slices.IndexFunc(lists, func(name string) bool { return !format.IsEvents(name) }); i >= 0 {
 		lists = lists[i : i+1]
 	}
-	const trialList option.Name = "TrialList"
 	switch len(lists) {
 	case 0:
 		return nil, option.Errorf("no trials: put a trials.csv with the columns onset and concept, "+
-			"in seconds, into the folder, or give one with %s",
-			trialList)
+			"in seconds, into the folder, or give one with %s", trialList)
 	case 1:
 		return &recording.Trials{List: s.top.join(lists[0])}, nil
 	}

@@ -1,8 +1,10 @@
 package sorters
 
 import (
+	"archive/zip"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -56,11 +58,9 @@ func readSpikeInterface(f *folder, sortings []string) (u *recording.Units, err e
 	if name := path.Base(file); name != infoFile && name != archiveFile {
 		return u, nil
 	}
-	store := arraysIn(f.dir)
-	defer store.Close()
 	var odd []string
 	for _, name := range f.match(path.Join(path.Dir(file), "properties"), "*.npy") {
-		if err := addProperty(u, store, name); err != nil && holdsVerdicts.MatchString(path.Base(name)) {
+		if err := addProperty(u, f, name); err != nil && holdsVerdicts.MatchString(path.Base(name)) {
 			return nil, err
 		} else if err != nil {
 			odd = append(odd, strings.TrimSuffix(path.Base(name), ".npy"))
@@ -69,7 +69,7 @@ func readSpikeInterface(f *folder, sortings []string) (u *recording.Units, err e
 	if odd != nil {
 		u.Notes = append(u.Notes, "properties without a number, flag or text for each unit are left out: "+label.List(odd, 5))
 	}
-	if err := addTemplates(u, f, store); err != nil {
+	if err := addTemplates(u, f); err != nil {
 		u.Notes = append(u.Notes, "the waveforms are left out: "+err.Error())
 	}
 	if err := addMetrics(u, f); err != nil {
@@ -101,8 +101,8 @@ func addMetrics(u *recording.Units, f *folder) error {
 }
 
 // addProperty skips one with several values for each unit, such as a location.
-func addProperty(u *recording.Units, store *arrays, file string) error {
-	a, err := store.Find(file)
+func addProperty(u *recording.Units, f *folder, file string) error {
+	a, err := f.array(file)
 	if a == nil || len(a.Shape) != 1 {
 		return err
 	}
@@ -123,13 +123,10 @@ func addProperty(u *recording.Units, store *arrays, file string) error {
 }
 
 // addTemplates gives each unit of an analyzer its mean waveform where that is strongest.
-func addTemplates(u *recording.Units, f *folder, store *arrays) error {
-	a, err := store.Find(averagesFile)
-	if a == nil {
-		return err
-	}
-	strongest, err := strongestTraces(a)
-	if err != nil || len(strongest) != len(u.Trains) {
+func addTemplates(u *recording.Units, f *folder) error {
+	a, err := f.array(averagesFile)
+	strongest, readErr := strongestTraces(a)
+	if err = cmp.Or(err, readErr); err != nil || strongest == nil || len(strongest) != len(u.Trains) {
 		return err
 	}
 	var attributes struct {
@@ -188,9 +185,7 @@ func readVector(f *folder, sub string) (*recording.Units, error) {
 	if err := readJSON(f, path.Join(sub, infoFile), &info); err != nil {
 		return nil, err
 	}
-	store := arraysIn(f.dir)
-	defer store.Close()
-	records, err := store.Vector(path.Join(sub, spikesFile))
+	records, err := needVector(path.Join(sub, spikesFile), f.array)
 	if err = cmp.Or(checkSegments(info.Segments), err); err != nil {
 		return nil, err
 	}
@@ -210,14 +205,15 @@ func readVector(f *folder, sub string) (*recording.Units, error) {
 
 // readArchive reads an .npz, which labels each spike with its unit's id.
 func readArchive(f *folder, file string) (*recording.Units, error) {
-	archive, err := openArchive(f.join(file))
+	archive, err := zip.OpenReader(f.join(file))
 	if err != nil {
-		return nil, err
+		return nil, errors.New("not an .npz archive, or cut short; copy it again")
 	}
-	defer archive.Close()
+	defer archive.Close() //nolint:errcheck // only read
+	member := func(name string) (*array, error) { return f.member(archive, name) }
 	var arrays [5]*array
 	for i, name := range []string{"num_segment", "sampling_frequency", "unit_ids", "spike_indexes_seg0", "spike_labels_seg0"} {
-		if arrays[i], err = archive.Vector(name + ".npy"); err != nil {
+		if arrays[i], err = needVector(name+".npy", member); err != nil {
 			return nil, err
 		}
 	}

@@ -26,7 +26,7 @@ type trace struct {
 // strongestTraces returns the traces with most energy of each template, strongest first, given an
 // array of templates by samples by channels. It returns nil for any other array.
 func strongestTraces(a *array) ([][]trace, error) {
-	if len(a.Shape) != 3 || a.Len() == 0 || !a.IsNumeric() {
+	if a == nil || len(a.Shape) != 3 || a.Len() == 0 || !a.IsNumeric() {
 		return nil, nil
 	}
 	templates, samples, channels := a.Shape[0], a.Shape[1], a.Shape[2]
@@ -39,13 +39,7 @@ func strongestTraces(a *array) ([][]trace, error) {
 		run, number = templates, func(template, channel int) int { return channel*templates + template }
 	}
 	each := func(visit func(values []float64, firstTrace, sample int)) error {
-		return format.Blocks(max(1, format.Block/32/run)*run, []format.Vector{a}, func(block [][]float64, start int) error {
-			for at := 0; at < len(block[0]); at += run {
-				n := (start + at) / run
-				visit(block[0][at:][:run], n/samples*run, n%samples)
-			}
-			return nil
-		})
+		return a.lines(run, func(values []float64, line int) { visit(values, line/samples*run, line%samples) })
 	}
 	energy := make([]float64, templates*channels)
 	if err := each(func(values []float64, first, _ int) {
@@ -90,20 +84,17 @@ const (
 )
 
 // addShapes gives each train the waveform and the peak channel of the template that found most of its spikes.
-func addShapes(trains []recording.Train, ids []float64, store *arrays, clusters, templateOf *array) error {
-	templates, err := store.Find(templatesFile)
-	if templates == nil {
+func addShapes(f *folder, trains []recording.Train, ids []float64, clusters, templateOf *array) error {
+	templates, err := f.array(templatesFile)
+	strongest, readErr := strongestTraces(templates)
+	if err = cmp.Or(err, readErr); err != nil || strongest == nil {
 		return err
 	}
-	strongest, err := strongestTraces(templates)
-	if err != nil || strongest == nil {
-		return err
-	}
-	channelOf, sparseErr := readMatrix(store, templateChannelsFile, func(rows, columns int) bool {
+	channelOf, sparseErr := readMatrix(f, templateChannelsFile, func(rows, columns int) bool {
 		return rows == templates.Shape[0] && columns == templates.Shape[2]
 	})
-	unwhitening, whiteErr := readMatrix(store, unwhiteningFile, func(rows, columns int) bool { return rows == columns })
-	names, err := readMatrix(store, channelsFile, func(_, columns int) bool { return columns == 1 })
+	unwhitening, whiteErr := readMatrix(f, unwhiteningFile, func(rows, columns int) bool { return rows == columns })
+	names, err := readMatrix(f, channelsFile, func(_, columns int) bool { return columns == 1 })
 	if err = cmp.Or(sparseErr, whiteErr, err); err != nil {
 		return err
 	}
@@ -162,8 +153,8 @@ type probe struct {
 }
 
 // readMatrix returns an array of at most two axes if its shape fits, and else nil.
-func readMatrix(store *arrays, name string, fits func(rows, columns int) bool) (mat.Matrix, error) {
-	a, err := store.Find(name)
+func readMatrix(f *folder, name string, fits func(rows, columns int) bool) (mat.Matrix, error) {
+	a, err := f.array(name)
 	if a == nil || a.Len() == 0 {
 		return nil, err
 	}

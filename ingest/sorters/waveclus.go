@@ -38,8 +38,8 @@ func waveClusChannel(file string) (channel string, stage int) {
 func readWaveClus(f *folder, files []string) (*recording.Units, error) {
 	files, err := latest(slices.DeleteFunc(slices.Clone(files), func(name string) (unsaved bool) {
 		if channel, isManual := strings.CutPrefix(name, manual); isManual && slices.Contains(files, "times_"+channel) {
-			_ = readMAT(f.join(name), func(file *matFile) error { // reading it will tell of a fault
-				m, err := file.matrix("cluster_class", false)
+			_, _ = readMAT(f.join(name), func(file *matFile) []sorting { // reading it will tell of a fault
+				m, err := file.matrix("cluster_class")
 				unsaved = m == nil && err == nil
 				return nil
 			})
@@ -51,33 +51,23 @@ func readWaveClus(f *folder, files []string) (*recording.Units, error) {
 		return nil, err
 	}
 	return f.readChannels(files, 1e3, func(name string) ([]sorting, error) {
-		var s sorting
-		var verdicts map[float64]string
-		s.channel, _ = waveClusChannel(name)
-		err := readMAT(f.join(name), func(file *matFile) error {
-			m, err := file.need("cluster_class", 2, 3)
-			if err != nil {
-				return err
-			}
-			columns, err := m.take(3)
-			if s.classes, s.times, s.single = columns[0], columns[1], m.single; err != nil {
-				return err
-			}
+		return readMAT(f.join(name), func(file *matFile) []sorting {
+			columns, single := file.columns("cluster_class", true, 2, 3)
+			s := sorting{classes: columns[0], times: columns[1], single: single}
+			s.channel, _ = waveClusChannel(name)
+			verdicts, err := exportedVerdicts(exported, s)
 			if strings.HasPrefix(name, manual) {
-				verdicts = manualVerdicts(s.classes, columns[2])
-			} else if verdicts, err = exportedVerdicts(exported, s); err != nil {
-				return err
+				verdicts, err = manualVerdicts(s.classes, columns[2]), nil
 			}
-			s.waveforms, err = file.means("spikes", s.classes)
-			return err
+			file.fail(err)
+			s.waveforms, s.quality = file.means("spikes", s.classes), func(class float64) string {
+				if class <= 0 {
+					return unassigned
+				}
+				return cmp.Or(verdicts[class], sorted)
+			}
+			return []sorting{s}
 		})
-		s.quality = func(class float64) string {
-			if class <= 0 {
-				return unassigned
-			}
-			return cmp.Or(verdicts[class], sorted)
-		}
-		return []sorting{s}, err
 	})
 }
 
