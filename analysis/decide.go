@@ -264,8 +264,8 @@ func (s *Study) noteNamesakes(uses []*use) {
 		if label.Key(u.Name) == label.Key(other.Name) || shown[[2]string{u.in.Row.Recording, other.name}] {
 			continue
 		}
-		note := option.Textf("labels that differ only in their folder are separate concepts, unless their pixels match or %s says otherwise: "+
-			"its %q is not %q of %s", option.Name("ConceptMap"), u.Name, other.Name, other.in.Row.Recording)
+		note := option.Textf("labels that differ only in their folder are separate concepts, unless their pixels match "+
+			"or %s says otherwise: its %q is not %q of %s", option.Name("ConceptMap"), u.Name, other.Name, other.in.Row.Recording)
 		told[u.in], u.in.Row.Message = true, strings.TrimPrefix(u.in.Row.Message+"; "+note.Spell(s.Spell), "; ")
 	}
 }

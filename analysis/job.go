@@ -40,7 +40,7 @@ type Result struct {
 	Numbered bool
 	Areas    []string `json:",omitempty"` // of its units, once each
 	Identity
-	Linked inputs.Stamps // other files that held needed data
+	Linked []inputs.Stamp // other files that held needed data
 }
 
 // Identity is the same for a recording and its copies.
@@ -114,10 +114,10 @@ func (j *Job) ReadFile(ctx context.Context, read Reader) (result *Result, err er
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	own, _ := inputs.NewStamps(j.Path) // opening it will tell why not
-	var linked inputs.Stamps
+	own, _ := inputs.NewStamp(j.Path) // opening it will tell why not
+	stamps := []inputs.Stamp{own}
 	defer func() {
-		if !own.Hold() || !linked.Hold() {
+		if !inputs.AllHold(stamps) {
 			result, err = nil, ErrChanged
 		}
 	}()
@@ -135,8 +135,11 @@ func (j *Job) ReadFile(ctx context.Context, read Reader) (result *Result, err er
 		return nil, Fault(err)
 	}
 	defer source.Close() //nolint:errcheck // it was only read
-	if linked, err = inputs.NewStamps(source.Files()...); err != nil {
-		return nil, Fault(err)
+	for _, path := range source.Files() {
+		stamp, err := inputs.NewStamp(path)
+		if stamps = append(stamps, stamp); err != nil {
+			return nil, Fault(err)
+		}
 	}
 	if err := j.filterUnits(ctx, source); err != nil {
 		return nil, err
@@ -147,7 +150,7 @@ func (j *Job) ReadFile(ctx context.Context, read Reader) (result *Result, err er
 	if err := summing.Wait(); err != nil {
 		return nil, Fault(err)
 	}
-	result.Size, result.SHA256, result.Linked = id.Size, id.SHA256, linked
+	result.Size, result.SHA256, result.Linked = id.Size, id.SHA256, stamps[1:]
 	return result, nil
 }
 

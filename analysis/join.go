@@ -131,8 +131,8 @@ func writeSelectivity(ctx context.Context, out columnar.Folder, recordings []*Re
 			concepts[concept.Name] = i
 		}
 		responses := map[int][]response.Response{}
-		err := columnar.Each(ctx, r.Tables, schemas.Responses, func(row *schemas.Response) {
-			responses[row.Unit] = append(responses[row.Unit], response.Response{Concept: concepts[row.Concept], Trials: row.Trials, Rate: row.Rate})
+		err := columnar.Each(ctx, r.Tables, schemas.Responses, func(r *schemas.Response) {
+			responses[r.Unit] = append(responses[r.Unit], response.Response{Concept: concepts[r.Concept], Trials: r.Trials, Rate: r.Rate})
 		})
 		if err != nil {
 			return err

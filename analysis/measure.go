@@ -89,7 +89,8 @@ func (m *measurement) share(ctx context.Context, tasks int, do func(t *thread, t
 	return parallel.For(ctx, tasks, m.Threads, func(worker, task int) error {
 		t := &threads[worker]
 		if t.measurement = m; t.analyzer == nil && m.design != nil {
-			t.analyzer, t.bulk = m.design.NewAnalyzer(), tables.Bulk{Name: m.Reading.Name, Recording: m.rec, BinStarts: m.design.BinStarts()}
+			t.analyzer = m.design.NewAnalyzer()
+			t.bulk = tables.Bulk{Name: m.Reading.Name, Recording: m.rec, BinStarts: m.design.BinStarts()}
 		}
 		return do(t, task)
 	})
@@ -211,17 +212,17 @@ func (b *block) addShapes(unit *recording.Unit) {
 	for i := 1; i < len(b.spikes); i++ {
 		histogram[min((b.spikes[i]-b.spikes[i-1])/recording.Millisecond, bins)]++
 	}
-	name := b.Reading.Name
+	name, u := b.Reading.Name, unit.Index
 	for bin, count := range histogram[:bins] {
-		b.intervals = append(b.intervals, schemas.SpikeInterval{Recording: name, Unit: unit.Index, BinStart: float64(bin) / 1000, Count: count})
+		b.intervals = append(b.intervals, schemas.SpikeInterval{Recording: name, Unit: u, BinStart: float64(bin) / 1000, Count: count})
 	}
 	for spike, example := range unit.Examples {
 		for sample, value := range example {
-			b.examples = append(b.examples, schemas.SpikeSample{Recording: name, Unit: unit.Index, Spike: spike, Sample: sample, Value: value})
+			b.examples = append(b.examples, schemas.SpikeSample{Recording: name, Unit: u, Spike: spike, Sample: sample, Value: value})
 		}
 	}
 	for sample, value := range unit.Waveform {
-		b.waveforms = append(b.waveforms, schemas.WaveformSample{Recording: name, Unit: unit.Index, Sample: sample, Value: value})
+		b.waveforms = append(b.waveforms, schemas.WaveformSample{Recording: name, Unit: u, Sample: sample, Value: value})
 	}
 }
 

@@ -203,9 +203,7 @@ func (s *Study) recover(ctx context.Context, folder columnar.Folder) error {
 	if err := s.fit(ctx, folder); err != nil {
 		return err
 	}
-	if err := s.decide(ctx, folder); err != nil {
-		return err
-	}
+	err := s.decide(ctx, folder)
 	var diagrams tables.Diagrams
 	for _, p := range s.pools {
 		if p.fault == nil {
@@ -213,10 +211,11 @@ func (s *Study) recover(ctx context.Context, folder columnar.Folder) error {
 			continue
 		}
 		diagrams.AddUnshuffled(schemas.Pool{
-			Pool: p.Name, Units: -1, Concepts: len(p.Concepts), Order: -1, Residual: math.NaN(), Verdict: FailedPool, Message: p.fault.Error(),
+			Pool: p.Name, Units: -1, Concepts: len(p.Concepts), Order: -1, Residual: math.NaN(),
+			Verdict: FailedPool, Message: p.fault.Error(),
 		})
 	}
-	return diagrams.Write(folder)
+	return cmp.Or(err, diagrams.Write(folder))
 }
 
 // decide settles the findings of all pools together, once. The folder's groups of pairs bear on the verdicts.

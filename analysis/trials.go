@@ -132,8 +132,8 @@ func (s *Study) decode(ctx context.Context, in columnar.Folder) error {
 	for _, p := range s.pools {
 		scores[p] = make([][]float32, len(p.Units))
 	}
-	err = cmp.Or(
-		columnar.Each(ctx, in, schemas.Units, func(u *schemas.Unit) { repeated[pool.Key{Recording: u.Recording, Unit: u.Unit}] = u.Repeated }),
+	note := func(u *schemas.Unit) { repeated[pool.Key{Recording: u.Recording, Unit: u.Unit}] = u.Repeated }
+	err = cmp.Or(columnar.Each(ctx, in, schemas.Units, note),
 		eachUnit(ctx, in, sessions, options.Jobs, func(own *session, u int, trials, counts []int32) {
 			scores[own.pool][u] = slices.Repeat([]float32{float32(math.NaN())}, len(own.concepts))
 			for i, trial := range trials {

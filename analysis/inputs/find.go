@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"neurovenn/ingest"
+	"neurovenn/ingest/format"
+	"neurovenn/ingest/lists"
 	"neurovenn/ingest/longform"
 	"neurovenn/option"
 )
@@ -42,15 +45,18 @@ func Find(args []string, root string) ([]File, error) {
 // Search is Find that goes on past gaps. A folder that a trial list names is a recording too, whatever it holds.
 func Search(args []string, root string, trialLists ...string) ([]File, []Gap, error) {
 	s := search{taken: map[string]bool{}, files: map[string][]string{}}
-	var folders []string
+	var common string // the deepest folder that holds all
 	for _, arg := range args {
 		path, err := filepath.Abs(arg)
 		if err != nil {
 			return nil, nil, err
 		}
-		folders = append(folders, s.expand(arg, path))
+		folder := s.expand(arg, path)
+		for common = cmp.Or(common, folder); Below(common, folder) == ""; {
+			common = filepath.Dir(common)
+		}
 	}
-	root, err := filepath.Abs(cmp.Or(root, commonFolder(folders)))
+	root, err := filepath.Abs(cmp.Or(root, common))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -118,7 +124,8 @@ func (s *search) walk(folder string, ancestors []os.FileInfo) {
 		isFolder := err == nil && info.IsDir()
 		switch {
 		case entry.Type() == os.ModeSymlink && seemsUnmounted(path):
-			s.gaps = append(s.gaps, Gap{path, fmt.Errorf("%s links to a folder that is missing or empty: mount it, or remove the link", path)})
+			err := fmt.Errorf("%s links to a folder that is missing or empty: mount it, or remove the link", path)
+			s.gaps = append(s.gaps, Gap{path, err})
 		case !isFolder && ingest.IsRecording(path):
 			s.paths = append(s.paths, path) // a broken link is reported when it is read
 		case isFolder && !slices.ContainsFunc(ancestors, func(a os.FileInfo) bool { return os.SameFile(a, info) }):
@@ -132,25 +139,11 @@ func (s *search) walk(folder string, ancestors []os.FileInfo) {
 // seemsUnmounted reports whether a link leads to an empty folder, or leads
 // nowhere and is named as a folder would be. Going on would drop its recordings.
 func seemsUnmounted(link string) bool {
-	info, err := os.Stat(link)
-	if err != nil {
+	if _, err := os.Stat(link); err != nil {
 		return filepath.Ext(link) == "" && filepath.Base(link) != "current" // of an output folder
-	}
-	if !info.IsDir() {
-		return false
 	}
 	entries, err := os.ReadDir(link)
 	return err == nil && len(entries) == 0
-}
-
-func commonFolder(folders []string) string {
-	common := folders[0]
-	for _, folder := range folders[1:] {
-		for Below(common, folder) == "" {
-			common = filepath.Dir(common)
-		}
-	}
-	return common
 }
 
 // Below returns path relative to root, or "" if it lies elsewhere.
@@ -184,4 +177,53 @@ func Distinct(files []File) error {
 		}
 	}
 	return nil
+}
+
+var (
+	// sortedSpikes matches files of Plexon, NeuroExplorer, Klusta, MountainSort and CellExplorer, and a lab's own.
+	sortedSpikes = regexp.MustCompile(`(?i)\.(plx|pl2|nex5?|kwik|clu\.\d+|spikes\.cellinfo\.mat)$|^(firings|spikes?(_?times)?)\.\w+$`)
+	anySpikes    = regexp.MustCompile(`(?i)\.(nev|nse|nst|ntt)$|(spike|sorted|cluster).*\.(mat|np[yz]|pkl|txt|csv)$`)
+	spareCopies  = regexp.MustCompile(`(?i)raw|backup|archive|original|(^|[^a-z])old`)
+)
+
+// unreadSessions returns the folders that seem to be sessions but hold no recording that we can read, so that they fail by name.
+// A trial list names such a folder; or it holds spikes and is named like a session beside it; or it holds sorted spikes beside several.
+func (s *search) unreadSessions(root string, trialLists []string) (unread []string) {
+	isRecording, inUse, alike, folders := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]int{}
+	unnumbered := func(path string) string {
+		return filepath.Join(filepath.Dir(path), format.Digits.ReplaceAllString(filepath.Base(path), "0"))
+	}
+	for _, path := range s.paths {
+		stem := strings.TrimSuffix(path, ingest.Extension(path))
+		isRecording[stem] = true
+		for at := stem; !inUse[at]; at = filepath.Dir(at) {
+			if inUse[at], alike[unnumbered(at)] = true, true; at != stem || stem == path {
+				folders[filepath.Dir(at)]++
+			}
+		}
+	}
+	listed := map[string]bool{}
+	if !slices.ContainsFunc(s.paths, longform.Is) { // the names may be those of a table's recordings
+		for _, list := range trialLists {
+			lists.List{Path: list}.Recordings(func(name string, _ int) { listed[filepath.Join(root, name)] = true })
+		}
+	}
+	for folder, files := range s.files {
+		outermost, session := "", ""
+		for ; len(s.paths) > 0 && !inUse[folder]; folder = filepath.Dir(folder) {
+			if outermost = folder; listed[folder] {
+				session = folder
+			}
+		}
+		sorted := slices.ContainsFunc(files, sortedSpikes.MatchString)
+		switch {
+		case outermost == "" || isRecording[folder] || Below(root, folder) == "":
+		case session != "":
+			unread = append(unread, session)
+		case alike[unnumbered(outermost)] && (sorted || slices.ContainsFunc(files, anySpikes.MatchString)),
+			folders[folder] > 1 && sorted && !spareCopies.MatchString(filepath.Base(outermost)):
+			unread = append(unread, outermost)
+		}
+	}
+	return unread
 }

@@ -16,10 +16,21 @@ import (
 	"neurovenn/features/response"
 )
 
+// choiceFlag adds a flag that takes one of a few words, in any letter case.
 func choiceFlag[T ~string](cmd *cobra.Command, flags *pflag.FlagSet, value *T, name, usage string, among ...T) {
-	choice := choiceValue[T]{Value: value, Among: among}
+	choice := choiceValue[T]{value: value}
+	for _, word := range among {
+		choice.words = append(choice.words, string(word))
+	}
 	flags.Var(choice, name, usage)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choice.Words(), cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choice.words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// unlessGiven gives a flag's variable a default that is known only once the flags have been read.
+func unlessGiven[T any](cmd *cobra.Command, flag string, variable *T, value T) {
+	if !cmd.Flags().Changed(flag) {
+		*variable = value
+	}
 }
 
 // outFlag adds the required --out, and keeps the flags in the order given.
@@ -49,7 +60,8 @@ func taskFlag(flags *pflag.FlagSet, s *settings.Layout) {
 // layoutFlags say where in the files the spikes and trials are.
 func layoutFlags(flags *pflag.FlagSet, s *settings.Layout) {
 	flags.StringVar(&s.Table, "table", "", "HDF5 `PATH` of the trial table or IndexSeries (default /intervals/trials)")
-	flags.StringArrayVar(&s.Concepts, "concept", nil, "`COLUMN`, or /dataset, of what was shown; repeat for several presentations per trial")
+	flags.StringArrayVar(&s.Concepts, "concept", nil,
+		"`COLUMN`, or /dataset, of what was shown; repeat for several presentations per trial")
 	flags.StringArrayVar(&s.Stimuli, "stimulus", nil, "`COLUMN`, or /dataset, of the picture, word or smell that stood for the concept")
 	flags.StringArrayVar(&s.Onsets, "onset", nil, "`COLUMN`, or /dataset, of when it was shown (default start_time)")
 	flags.Var((*pathValue)(&s.TrialList.Path), "trial-list", "CSV of onset and concept, for files that hold no trials")
@@ -73,7 +85,8 @@ func testingFlags(cmd *cobra.Command, s *settings.Ingest) {
 	flags.Var(&s.Baseline, "baseline", "baseline window, in seconds from onset")
 	flags.Float64Var(&s.Bin, "bin", s.Bin, "width of a PSTH bin, in `SECONDS`")
 	choiceFlag(cmd, flags, &s.Criterion, "criterion", "the response test", response.Permutation, response.Binwise, response.ANOVA)
-	flags.Float64Var(&s.Alpha, "alpha", s.Alpha, "false-call `RATE` per unit and concept; for anova, the level of its tests, 0.05 unless set")
+	flags.Float64Var(&s.Alpha, "alpha", s.Alpha,
+		"false-call `RATE` per unit and concept; for anova, the level of its tests, 0.05 unless set")
 }
 
 func poolFlag(cmd *cobra.Command, pooling *pool.Pooling, usage string) {
@@ -90,7 +103,8 @@ func intersectFlags(flags *pflag.FlagSet, s *settings.Intersect) {
 }
 
 func methodFlag(cmd *cobra.Command, s *settings.Recover) {
-	choiceFlag(cmd, cmd.Flags(), &s.Method, "method", "the recovery core's method", assemblies.Auto, assemblies.Spectral, assemblies.Pursuit)
+	choiceFlag(cmd, cmd.Flags(), &s.Method, "method", "the recovery core's method",
+		assemblies.Auto, assemblies.Spectral, assemblies.Pursuit)
 }
 
 func seedFlag(flags *pflag.FlagSet, seed *uint64) {
@@ -117,43 +131,27 @@ const pathType = "PATH"
 // pathValue is a flag that names a file or folder. A settings file gives it relative to itself.
 type pathValue string
 
-// Set takes the path.
 func (p *pathValue) Set(path string) error {
 	*p = pathValue(path)
 	return nil
 }
 
 func (p *pathValue) String() string { return string(*p) }
+func (*pathValue) Type() string     { return pathType }
 
-// Type names the value in help.
-func (*pathValue) Type() string { return pathType }
-
-// choiceValue is a flag that takes one of a few words, in any letter case.
 type choiceValue[T ~string] struct {
-	Value *T
-	Among []T
+	value *T
+	words []string
 }
 
-// Set parses the flag.
 func (c choiceValue[T]) Set(text string) error {
-	word := T(strings.ToLower(strings.TrimSpace(text)))
-	if !slices.Contains(c.Among, word) {
-		return fmt.Errorf("want one of %s", strings.Join(c.Words(), ", "))
+	word := strings.ToLower(strings.TrimSpace(text))
+	if !slices.Contains(c.words, word) {
+		return fmt.Errorf("want one of %s", strings.Join(c.words, ", "))
 	}
-	*c.Value = word
+	*c.value = T(word)
 	return nil
 }
 
-func (c choiceValue[T]) String() string { return string(*c.Value) }
-
-// Type lists the words in help.
-func (c choiceValue[T]) Type() string { return strings.Join(c.Words(), "|") }
-
-// Words returns the words that may be chosen.
-func (c choiceValue[T]) Words() []string {
-	words := make([]string, len(c.Among))
-	for i, word := range c.Among {
-		words[i] = string(word)
-	}
-	return words
-}
+func (c choiceValue[T]) String() string { return string(*c.value) }
+func (c choiceValue[T]) Type() string   { return strings.Join(c.words, "|") }

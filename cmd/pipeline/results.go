@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -77,7 +75,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Args:    takes(1, 1, "one output folder"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if anonymous {
-				return commands.ExportBundle(cmd.Context(), a.begin(cmd), args[0], out, cmp.Or(key, filepath.Join(args[0], commands.KeyFile)))
+				return commands.ExportBundle(cmd.Context(), a.begin(cmd), args[0], out, key)
 			}
 			if key != "" {
 				return errors.New("--key is for a bundle, so it needs --anonymous")
@@ -225,7 +223,13 @@ With --apply, use the models of an earlier run on new trials of the same units. 
 		case flags.Changed("window") && s.Window == settings.Span{}:
 			return errors.New("--window 0:0 is empty; leave it out for trials that run from start to stop")
 		case apply != "":
-			inheritFit(cmd, apply, s)
+			unlessGiven(cmd, "model", &s.Models, nil)
+			unlessGiven(cmd, "dims", &s.Dims, nil)
+			if was, _ := stage.Open(apply); was.Settings.Latents != nil { // the command itself reports a folder it can't use
+				unlessGiven(cmd, "bin", &s.Bin, was.Settings.Latents.Bin)
+				unlessGiven(cmd, "window", &s.Window, was.Settings.Latents.Window)
+				unlessGiven(cmd, "seed", &s.Seed, was.Settings.Latents.Seed)
+			}
 		}
 		if err := r.Validate(); err != nil {
 			return err
@@ -233,25 +237,4 @@ With --apply, use the models of an earlier run on new trials of the same units. 
 		return commands.Latents(cmd.Context(), a.begin(cmd), r, apply)
 	}
 	return cmd
-}
-
-// inheritFit takes from an earlier run what the flags leave open.
-func inheritFit(cmd *cobra.Command, dir string, s *settings.Latents) {
-	published, _ := stage.Open(dir) // the stage itself reports a folder it can't use
-	was, given := published.Settings.Latents, cmd.Flags().Changed
-	if was != nil && !given("bin") {
-		s.Bin = was.Bin
-	}
-	if was != nil && !given("window") {
-		s.Window = was.Window
-	}
-	if was != nil && !given("seed") {
-		s.Seed = was.Seed
-	}
-	if !given("model") {
-		s.Models = nil
-	}
-	if !given("dims") {
-		s.Dims = nil
-	}
 }

@@ -100,19 +100,17 @@ func studyFlags(flags *pflag.FlagSet, study *simulate.Study, regions *string) {
 
 func (a *app) setRegions(cmd *cobra.Command, study *simulate.Study, regions string) (err error) {
 	if study.Regions, err = strconv.Atoi(regions); err == nil {
-		if study.Families > 0 && !cmd.Flags().Changed("regions") {
-			study.Regions = 0
+		if study.Families > 0 {
+			unlessGiven(cmd, "regions", &study.Regions, 0)
 		}
 		return nil
 	}
 	if cmd.Flags().Changed("concepts") {
 		return errors.New("--regions DIR brings its own concepts, so leave out --concepts")
 	}
-	if err = commands.Replicate(cmd.Context(), a.console(), regions, study); err != nil {
-		a.begun = true
-		return err
-	}
-	return nil
+	err = commands.Replicate(cmd.Context(), a.console(), regions, study)
+	a.begun = err != nil // a folder that cannot be used is no wrong usage
+	return err
 }
 
 func (a *app) scoreCommand() *cobra.Command {
@@ -220,7 +218,8 @@ With --chance, or with neither, find the smallest study that reaches that chance
 				}
 				for _, n := range units {
 					if n < 1 || n > design.MostUnits() {
-						return fmt.Errorf("--units is %d, but for these concepts, --trials and --simulations it must be 1 to %d", n, design.MostUnits())
+						return fmt.Errorf("--units is %d, but for these concepts, --trials and --simulations it must be 1 to %d",
+							n, design.MostUnits())
 					}
 				}
 			}

@@ -61,9 +61,7 @@ func (a *app) recordingsCommand(r *stage.Request, cmd *cobra.Command) *cobra.Com
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list what would be read, kept and dropped, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.Inputs, s.Ingest.Sections = args, a.sections
-		if !cmd.Flags().Changed("alpha") {
-			s.Ingest.Alpha = s.Ingest.Criterion.DefaultAlpha()
-		}
+		unlessGiven(cmd, "alpha", &s.Ingest.Alpha, s.Ingest.Criterion.DefaultAlpha())
 		if err := r.Validate(); err != nil {
 			return err
 		}
@@ -87,29 +85,28 @@ func (a *app) inspectCommand() *cobra.Command {
 const seedUsage = "seed of every random choice (default: that of the stage before)"
 
 func (a *app) mergeCommand() *cobra.Command {
-	s := settings.Settings{Intersect: settings.Default().Intersect, Recover: settings.Default().Recover}
-	var out string
-	var finish, forgetStale bool
+	r := stage.Request{Settings: settings.Settings{Intersect: settings.Default().Intersect, Recover: settings.Default().Recover}}
+	s, finish := &r.Settings, false
 	cmd := &cobra.Command{
 		Use:     "merge PART... --out DIR",
 		Short:   "Join the outputs of ingest, or anonymous bundles, as if one call had read them all",
 		Example: "  pipeline merge parts/* --out results --finish",
 		Args:    takes(1, 0, "at least one output folder"),
-		PreRunE: checks(&s),
+		PreRunE: checks(s),
 		RunE: func(cmd *cobra.Command, parts []string) error {
-			if !finish {
+			if r.Inputs = parts; !finish {
 				if a.config == "" && slices.ContainsFunc([]string{"order", "fdr", "shuffles", "pairs", "method"}, cmd.Flags().Changed) {
 					return errors.New("--order, --fdr, --shuffles, --pairs and --method are for the later stages, so they need --finish")
 				}
 				s.Intersect, s.Recover = nil, nil
 			}
-			return commands.Merge(cmd.Context(), a.begin(cmd), parts, out, s, forgetStale)
+			return commands.Merge(cmd.Context(), a.begin(cmd), r)
 		},
 	}
-	outFlag(cmd, &out, "output folder")
+	outFlag(cmd, &r.Out, "output folder")
 	poolFlag(cmd, &s.Pool, " (default: as in the parts)")
 	cmd.Flags().BoolVar(&finish, "finish", false, "also run the later stages, and publish everything at once as run does")
-	forgetFlag(cmd.Flags(), &forgetStale)
+	forgetFlag(cmd.Flags(), &r.ForgetStale)
 	intersectFlags(cmd.Flags(), s.Intersect)
 	methodFlag(cmd, s.Recover)
 	return cmd

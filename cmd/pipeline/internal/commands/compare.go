@@ -160,7 +160,8 @@ func pair(ctx context.Context, before, after *condition, s settings.Compare) ([]
 	for _, input := range slices.Concat(before.Inputs, after.Inputs) {
 		if other := folders[input.Recording]; other != "" && input.LabelFolder != "" && other != input.LabelFolder {
 			return nil, option.Errorf("the labels of %s lie in %s in one condition and in %s in the other, "+
-				"so one name need not be one picture: say what each is with %s", input.Recording, other, input.LabelFolder, option.Name("ConceptMap"))
+				"so one name need not be one picture: say what each is with %s",
+				input.Recording, other, input.LabelFolder, option.Name("ConceptMap"))
 		}
 		folders[input.Recording] = input.LabelFolder
 	}

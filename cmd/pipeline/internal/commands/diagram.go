@@ -1,12 +1,17 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
+	"slices"
 
 	"neurovenn/assemblies"
 	"neurovenn/assemblies/graph"
+	"neurovenn/assemblies/memory"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/export/tables"
@@ -24,13 +29,14 @@ func RecoverTable(ctx context.Context, e *stage.Env, path, out string, s setting
 	if err != nil {
 		return err
 	}
+	options := assemblies.Options{Method: s.Method, Effort: s.Effort, Seed: s.Seed, Jobs: e.Jobs}
 	return e.Publish(ctx, out, stage.TableKind, []string{stage.Recover}, func(d *stage.Draft) error {
 		d.Now.Settings.Recover = &s
 		err := d.Do(stage.Recover, d.AddFile(ctx, path), func(out columnar.Folder) error {
 			defer d.StartSpinner("Recovering the diagram").Stop()
 			var diagrams tables.Diagrams
 			for _, t := range given {
-				found, err := assemblies.Recover(ctx, t.Table, assemblies.Options{Method: s.Method, Effort: s.Effort, Seed: s.Seed, Jobs: d.Jobs})
+				found, err := assemblies.Recover(ctx, t.Table, options)
 				if err != nil {
 					return fmt.Errorf("%s: %w", path, err)
 				}
@@ -80,4 +86,181 @@ func Realize(ctx context.Context, e *stage.Env, path, out string, s graph.Option
 			return diagrams.Write(out)
 		})
 	})
+}
+
+// Memory stores each pool's assemblies in an autoassociator, and adds what it recalls to dir.
+func Memory(ctx context.Context, e *stage.Env, dir string, s settings.Memory) error {
+	s.Jobs = e.Jobs
+	var loads []schemas.Load
+	err := e.Extend(ctx, dir, stage.Memory, withRegions, func(d *stage.Draft) error {
+		d.Now.Settings.Memory = &s
+		if err := d.Do(stage.Memory, "", func(out columnar.Folder) error { return remember(ctx, d, s, out) }); err != nil {
+			return err
+		}
+		loads = stage.Rows(d, schemas.Capacity)
+		sayRecall(d)
+		return nil
+	})
+	if err == nil && s.Capacity {
+		printCapacity(e.Stdout, loads)
+	}
+	return err
+}
+
+func remember(ctx context.Context, d *stage.Draft, s settings.Memory, out columnar.Folder) error {
+	pools, err := tables.ReadDiagrams(ctx, out)
+	if err != nil {
+		return err
+	}
+	var m tables.Memories
+	bar := d.StartBar("Recalling")
+	for _, pool := range pools {
+		concepts, report, err := probePool(ctx, pool, s)
+		if err != nil && !errors.Is(err, memory.ErrNoAssembly) {
+			bar.Stop()
+			return fmt.Errorf("pool %s: %w", pool.Pool, err)
+		}
+		m.Add(pool.Pool, concepts, report)
+		bar.Advance(1 / float64(len(pools)))
+	}
+	switch bar.Stop(); {
+	case len(m.Recall) == 0 && s.Shared:
+		return option.Errorf("%s has no shared region and no family: leave out %s", d.Dir.Path, option.Name("Shared"))
+	case len(m.Recall) == 0:
+		return fmt.Errorf("%s: %w", d.Dir.Path, memory.ErrNoAssembly)
+	case s.Capacity:
+		m.Capacity, err = measureCapacity(ctx, d.Env, s.Seed)
+	}
+	return cmp.Or(err, m.Write(out))
+}
+
+// probePool stores a pool's regions, or with Shared only those that are, and neurons drawn from its families.
+func probePool(ctx context.Context, pool tables.PoolDiagram, s settings.Memory) ([]string, memory.Report, error) {
+	for i, r := range pool.Regions {
+		if s.Shared && !r.Shared {
+			pool.Regions[i].Names = nil // its units stay, as silent ones
+		}
+	}
+	concepts, diagram, families := pool.Number()
+	var classes []assemblies.Set
+	for i, r := range diagram {
+		if pool.Regions[i].Shared {
+			classes = append(classes, r.Concepts)
+		}
+	}
+	for i, f := range families {
+		if classes = append(classes, f.Concepts); !f.Valid(len(concepts)) {
+			return nil, memory.Report{}, fmt.Errorf("family %d has no valid size or shares", i)
+		}
+	}
+	if s.Shared && families != nil {
+		diagram = memory.WithFamilies(diagram, families, s.Seed)
+	}
+	report, err := memory.Probe(ctx, diagram, len(concepts), s.ProbeOptions)
+	if err == nil {
+		report.DropUnsupported(diagram, classes)
+	}
+	return concepts, report, err
+}
+
+// Capacity prints the capacity of the reference networks.
+func Capacity(ctx context.Context, e *stage.Env, seed uint64) error {
+	loads, err := measureCapacity(ctx, e, seed)
+	if err == nil {
+		printCapacity(e.Stdout, loads)
+	}
+	return err
+}
+
+func measureCapacity(ctx context.Context, e *stage.Env, seed uint64) ([]schemas.Load, error) {
+	defer e.StartSpinner("Measuring capacity").Stop()
+	loads, err := memory.ReferenceLoads(ctx, seed, e.Jobs)
+	rows := make([]schemas.Load, len(loads))
+	for i, load := range loads {
+		rows[i] = schemas.Load(load)
+	}
+	return rows, err
+}
+
+func printCapacity(out io.Writer, loads []schemas.Load) {
+	fmt.Fprintf(out, "Random patterns that %s neurons hold, beside the Treves-Rolls formula k*C/(a*ln(1/a)).\n\n",
+		english.Grouped(memory.ReferenceNeurons))
+	fmt.Fprintf(out, "Connections C  Sparseness a  Capacity  Formula, k = %g  Measured k\n", memory.ReferenceKappa)
+	for _, l := range loads {
+		fmt.Fprintf(out, "%13d %13g %9d %17.0f %11.3f\n", l.Connections, l.Sparseness, l.Capacity, l.Formula, l.Kappa)
+	}
+}
+
+// caveats returns what must be said of any result that builds on these pools' diagrams.
+func caveats(pools []schemas.Pool) (lines []string) {
+	for _, verdict := range []assemblies.Verdict{assemblies.NoFit, assemblies.Ambiguous} {
+		if slices.ContainsFunc(pools, func(p schemas.Pool) bool { return p.Verdict == string(verdict) }) {
+			lines = append(lines, fmt.Sprintf("this rests on a diagram with the verdict %s; the pools table says why", verdict))
+		}
+	}
+	return lines
+}
+
+// withRegions are the kinds of results that may have a diagram.
+var withRegions = []stage.Kind{stage.StudyKind, stage.TableKind, stage.GraphKind}
+
+// sayRecall sums up the tables of the memory stage.
+func sayRecall(d *stage.Draft) {
+	concepts, pairs, pools := stage.Rows(d, schemas.Recall), stage.Rows(d, schemas.RecallPairs), stage.Rows(d, schemas.Pools)
+	if concepts == nil || pools == nil {
+		return
+	}
+	in := naming(pools[0].Pool, pools[len(pools)-1].Pool)
+	network := english.Count(concepts[0].Network, "neuron")
+	if len(pools) > 1 {
+		network = "one for each pool with a concept cell"
+	}
+	if slices.ContainsFunc(concepts, func(c schemas.Recollection) bool { return c.Padded }) {
+		network += fmt.Sprintf("; silent neurons were added, so that the mean assembly is %g%%", 100*memory.PaddedSparseness)
+	}
+	d.Say("Network", "%s", network)
+	for _, caveat := range caveats(pools) {
+		d.Say("Note", "%s", caveat)
+	}
+
+	var lost, calls, merges []string
+	tested := 0
+	for _, c := range concepts {
+		if math.IsNaN(c.Success) {
+			continue
+		}
+		if tested++; c.Recalled {
+			continue
+		}
+		text := fmt.Sprintf("%s%s (correlation %.2f", in(c.Pool), c.Concept, c.Correlation)
+		if c.Nearest != c.Concept {
+			text += ", nearer to " + c.Nearest
+		}
+		lost = append(lost, text+")")
+	}
+	slices.SortStableFunc(pairs, func(a, b schemas.RecallPair) int { return cmp.Compare(b.Drive, a.Drive) })
+	for _, p := range pairs {
+		if !p.Merged {
+			calls = append(calls, fmt.Sprintf("%s%s -> %s (drive %.2f)", in(p.Pool), p.Cued, p.Other, p.Drive))
+		} else if p.Cued < p.Other {
+			merges = append(merges, fmt.Sprintf("%s%s = %s", in(p.Pool), p.Cued, p.Other))
+		}
+	}
+	d.Say("Recalled", "%s of %s, from %.3g%% of the assembly",
+		english.Grouped(tested-len(lost)), english.Count(tested, "concept"), 100*d.Now.Settings.Memory.Cue)
+	if small := len(concepts) - tested; small > 0 {
+		d.Say("Not cued", "%s with fewer than %d neurons: raise %s",
+			english.Count(small, "concept"), memory.MinAssembly, d.Spell("Neurons"))
+	}
+	list := func(title, noun string, lines []string, table string) {
+		if lines == nil {
+			d.Say(title, "none")
+		} else {
+			d.Say(title, "%s:", english.Count(len(lines), noun))
+		}
+		d.SaySome("", lines, rowsShown, table)
+	}
+	list("Not recalled", "concept", lost, schemas.Recall.Name)
+	list("Call up", "ordered pair", calls, schemas.RecallPairs.Name)
+	list("Merge", "pair", merges, schemas.RecallPairs.Name)
 }

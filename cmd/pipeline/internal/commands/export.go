@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -45,7 +46,8 @@ func Export(ctx context.Context, e *stage.Env, dir, out string, format columnar.
 	}
 	err = store.Deliver(out, string(format), func(draft string) error {
 		return e.For(ctx, "Exporting", len(tables), func(i int) error {
-			return columnar.Convert(ctx, in, tables[i], filepath.Join(draft, strings.TrimSuffix(tables[i], "parquet")+string(format)), format)
+			file := strings.TrimSuffix(tables[i], "parquet") + string(format)
+			return columnar.Convert(ctx, in, tables[i], filepath.Join(draft, file), format)
 		})
 	})
 	if err != nil {
@@ -56,13 +58,15 @@ func Export(ctx context.Context, e *stage.Env, dir, out string, format columnar.
 	return nil
 }
 
-// ExportBundle writes the results in dir as a bundle, and notes its codes in the key at keyPath.
+// ExportBundle writes the results in dir as a bundle, and notes its codes in the key at keyPath, or else in dir.
 func ExportBundle(ctx context.Context, e *stage.Env, dir, out, keyPath string) error {
 	was, err := stage.Open(dir, stage.StudyKind)
 	if err != nil {
 		return err
 	}
-	if inputs.Below(store.RealPath(out), store.RealPath(keyPath)) != "" {
+	keyPath = cmp.Or(keyPath, filepath.Join(dir, KeyFile))
+	realKey := store.RealPath(keyPath)
+	if inputs.Below(store.RealPath(out), realKey) != "" {
 		return option.Errorf("the key %s would go out with the bundle: choose another %s", keyPath, option.Name("Out"))
 	}
 	whole, err := current(e, dir, was.Inputs)
@@ -77,7 +81,6 @@ func ExportBundle(ctx context.Context, e *stage.Env, dir, out, keyPath string) e
 	b, own := &bundle{Settings: was.Settings.Test()}, was.Settings.Ingest
 	b.Settings.Ingest.Angles, b.Settings.Ingest.Seed, b.Settings.Ingest.Bin = own.Angles, own.Seed, settings.Default().Ingest.Bin
 	var k *key
-	realKey := store.RealPath(keyPath)
 	err = store.Exclusively(ctx, realKey, func() (err error) { // other exports wait while it gains codes
 		if k, err = openKey(realKey); err != nil {
 			return err
@@ -143,7 +146,8 @@ func plainNames(ctx context.Context, inputs []stage.Input) (names []string, err 
 	unsafe := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return private.Label(name) == name })
 	if len(unsafe) > 0 {
 		return nil, option.Errorf("a bundle keeps the names of concepts, areas and tasks, and these hold a folder or a date: %s. "+
-			"Give them the names that the labs have agreed on with %s, run again, and then export", label.List(unsafe, 20), kinds[unsafe[0]])
+			"Give them the names that the labs have agreed on with %s, run again, and then export",
+			label.List(unsafe, 20), kinds[unsafe[0]])
 	}
 	return names, nil
 }

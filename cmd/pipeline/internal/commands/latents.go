@@ -85,7 +85,8 @@ func savedModels(ctx context.Context, dir, out string, s *settings.Latents) ([]s
 		return nil, option.Errorf("%s %s would replace the fit that %s reads: choose another folder",
 			option.Name("Out"), out, option.Name("Apply"))
 	case was.Settings.Latents.Binning().Bin != s.Binning().Bin:
-		return nil, option.Errorf("%s is %g, but the models in %s have bins of %g s", option.Name("Bin"), s.Bin, dir, was.Settings.Latents.Bin)
+		return nil, option.Errorf("%s is %g, but the models in %s have bins of %g s",
+			option.Name("Bin"), s.Bin, dir, was.Settings.Latents.Bin)
 	}
 	s.Apply, s.HeldOut, s.MaxSteps = was.Files[schemas.LatentModels.File()], 0, 0 // the last two play no part
 	rows, err := columnar.Read(ctx, was.Tables(), schemas.LatentModels)
@@ -93,7 +94,8 @@ func savedModels(ctx context.Context, dir, out string, s *settings.Latents) ([]s
 		return s.Models != nil && !slices.Contains(s.Models, latent.Kind(m.Model)) || s.Dims != nil && !slices.Contains(s.Dims, m.Dims)
 	})
 	if err == nil && len(rows) == 0 {
-		err = option.Errorf("%s holds no model with this %s and %s: leave them out to apply all", dir, option.Name("Models"), option.Name("Dims"))
+		err = option.Errorf("%s holds no model with this %s and %s: leave them out to apply all",
+			dir, option.Name("Models"), option.Name("Dims"))
 	}
 	return rows, err
 }

@@ -18,16 +18,15 @@ import (
 	"neurovenn/option"
 )
 
-// Merge joins the ingest results of several output folders or bundles, as if one call had
-// read all their recordings, and goes on through the stages that s has settings
-// for. A pooling of "" keeps that of the parts.
-func Merge(ctx context.Context, e *stage.Env, parts []string, out string, s settings.Settings, forgetStale bool) error {
-	common, all, err := openParts(ctx, parts, s.Pool)
+// Merge joins the ingest results of the output folders or bundles that are r's inputs, as if one call had read all
+// their recordings, and goes on through the stages that r has settings for. A pooling of "" keeps that of the parts.
+func Merge(ctx context.Context, e *stage.Env, r stage.Request) error {
+	common, all, err := openParts(ctx, r.Inputs, r.Settings.Pool)
 	if err != nil {
 		return err
 	}
-	s.Ingest, s.Pool = common.Ingest, common.Pool
-	return ingestInto(ctx, e, out, s, false, func(d *stage.Draft) error { return adopt(ctx, d, all, forgetStale) })
+	r.Settings.Ingest, r.Settings.Pool = common.Ingest, common.Pool
+	return ingestInto(ctx, e, r, func(d *stage.Draft) error { return adopt(ctx, d, all, r.ForgetStale) })
 }
 
 // partInput is a recording of one part.
@@ -71,7 +70,8 @@ func openParts(ctx context.Context, parts []string, pooling pool.Pooling) (commo
 		for _, input := range inputs {
 			if code := path.Base(input.Recording); input.bundle != nil {
 				if other, twice := bundled[code]; twice {
-					return common, nil, fmt.Errorf("%s and %s both hold the recording %s: give only the latest bundle of a study", other, part, code)
+					return common, nil, fmt.Errorf("%s and %s both hold the recording %s: give only the latest bundle of a study",
+						other, part, code)
 				}
 				bundled[code] = part
 			}

@@ -67,9 +67,8 @@ func writeReport(ctx context.Context, d *stage.Draft, shown ...report.Picture) e
 
 // describe tells the page about this run, as the view words its tables, without paths and dates: the page is mailed.
 func describe(d *stage.Draft, view *private.View, shown []report.Picture) report.Run {
-	run := report.Run{
-		Version: d.Version, Written: time.Now(), Ingested: d.Now.Step(stage.Ingest).Finished, Settings: reportSettings(d.Now.Settings, view),
-	}
+	run := report.Run{Version: d.Version, Written: time.Now(), Ingested: d.Now.Step(stage.Ingest).Finished}
+	run.Settings = reportSettings(d.Now.Settings, view)
 	if dropped := d.Now.Dropped; len(dropped) > 0 && d.Now.Has(stage.Ingest) {
 		run.Warnings = []string{view.Text("Dropped, since they left the inputs: " + label.List(dropped, 8) + ".")}
 	}

@@ -99,10 +99,11 @@ func choose(album figures.Album, tests []screen.Test, n int) screening {
 
 func (s screening) summary() string {
 	if s.Neurons == 0 {
-		return fmt.Sprintf("No concept cell among %s, so the picks rest on evidence too weak for a call.", english.Count(len(s.Units), "unit"))
+		return fmt.Sprintf("No concept cell among %s, so the picks rest on evidence too weak for a call.",
+			english.Count(len(s.Units), "unit"))
 	}
-	text := fmt.Sprintf("%s of %s, driving %d of %s.",
-		english.Count(len(s.picks), "pick"), english.Count(len(s.Concepts), "concept"), s.Driven, english.Count(s.Neurons, "responsive neuron"))
+	text := fmt.Sprintf("%s of %s, driving %d of %s.", english.Count(len(s.picks), "pick"), english.Count(len(s.Concepts), "concept"),
+		s.Driven, english.Count(s.Neurons, "responsive neuron"))
 	if !s.Proved {
 		text += " The search was cut short, so another set may drive more."
 	}

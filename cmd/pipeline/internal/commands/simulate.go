@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"neurovenn/assemblies"
+	"neurovenn/assemblies/echelon"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/export/tables"
@@ -21,14 +23,18 @@ import (
 	"neurovenn/recording"
 	"neurovenn/schemas"
 	"neurovenn/simulate"
+	"neurovenn/simulate/plan"
 	"neurovenn/simulate/simplecell"
 )
 
-// The files of a simulated study. In the truth, a region's concepts are joined by "|".
+// The files of the simulations. In a study's truth, a region's concepts are joined by "|".
 const (
 	studyRecordings = "nwb"
 	studyRegions    = "regions.csv"
 	studyFamilies   = "families.csv"
+	gridRecording   = "gridcells.nwb"
+	gridTruth       = "true_latents.csv"
+	cellPicture     = "receptive_field.svg"
 )
 
 // ownTables returns a folder for tables that no stage makes, with a command's valid options as their settings.
@@ -71,10 +77,10 @@ func SimulateStudy(ctx context.Context, e *stage.Env, study simulate.Study, out 
 		if err != nil {
 			return err
 		}
-		if study.Pairing != nil {
-			err = writeTruth(draft, "-after", cohort.Names, cohort.DiagramAfter, names, cohort.MembersAfter)
+		for file, rows := range truthSheets(cohort, names, study.Pairing != nil) {
+			err = errors.Join(err, columnar.WriteSheet(filepath.Join(draft, file), rows))
 		}
-		return errors.Join(err, writeNeurons(draft, cohort, names), writeTruth(draft, "", cohort.Names, cohort.Diagram, names, cohort.Members))
+		return err
 	})
 	if err != nil {
 		return err
@@ -93,43 +99,38 @@ func regionKey(concepts []string) string {
 	return strings.Join(slices.Sorted(slices.Values(concepts)), "|")
 }
 
-func writeTruth(dir, suffix string, concepts []string, diagram assemblies.Diagram, recordings []string, sets [][]assemblies.Set) error {
-	regions, members := [][]string{{"concepts", "size"}}, [][]string{{"recording", "unit", "concepts"}}
-	for _, r := range diagram {
-		regions = append(regions, []string{regionKey(r.Concepts.Names(concepts)), fmt.Sprint(r.Size)})
-	}
-	for r, units := range sets {
-		for u, set := range units {
-			if len(set) > 0 {
-				members = append(members, []string{recordings[r], strconv.Itoa(u), regionKey(set.Names(concepts))})
+// truthSheets returns the rows of each file of the truth: the regions and each unit's concepts, also after
+// a pairing, the families, and which units are one neuron.
+func truthSheets(c *simulate.Cohort, recordings []string, paired bool) map[string][][]string {
+	sheets := map[string][][]string{studyFamilies: {{"concepts", "size"}}, "neurons.csv": {{"recording", "unit", "neuron"}}}
+	add := func(file string, row ...string) { sheets[file] = append(sheets[file], row) }
+	addDiagram := func(regions, members string, diagram assemblies.Diagram, sets [][]assemblies.Set) {
+		add(regions, "concepts", "size")
+		for _, r := range diagram {
+			add(regions, regionKey(r.Concepts.Names(c.Names)), fmt.Sprint(r.Size))
+		}
+		add(members, "recording", "unit", "concepts")
+		for r, units := range sets {
+			for u, set := range units {
+				if len(set) > 0 {
+					add(members, recordings[r], strconv.Itoa(u), regionKey(set.Names(c.Names)))
+				}
 			}
 		}
 	}
-	return errors.Join(
-		columnar.WriteSheet(filepath.Join(dir, "regions"+suffix+".csv"), regions),
-		columnar.WriteSheet(filepath.Join(dir, "members"+suffix+".csv"), members))
-}
-
-// writeNeurons writes the families, and which units are one neuron.
-func writeNeurons(dir string, cohort *simulate.Cohort, recordings []string) error {
-	families, neurons := [][]string{{"concepts", "size"}}, [][]string{{"recording", "unit", "neuron"}}
-	for _, f := range cohort.Families {
-		families = append(families, []string{regionKey(f.Concepts.Names(cohort.Names)), fmt.Sprint(f.Size)})
+	if addDiagram(studyRegions, "members.csv", c.Diagram, c.Members); paired {
+		addDiagram("regions-after.csv", "members-after.csv", c.DiagramAfter, c.MembersAfter)
 	}
-	for r, units := range cohort.Neurons {
+	for _, f := range c.Families {
+		add(studyFamilies, regionKey(f.Concepts.Names(c.Names)), fmt.Sprint(f.Size))
+	}
+	for r, units := range c.Neurons {
 		for u, neuron := range units {
-			neurons = append(neurons, []string{recordings[r], strconv.Itoa(u), strconv.Itoa(neuron)})
+			add("neurons.csv", recordings[r], strconv.Itoa(u), strconv.Itoa(neuron))
 		}
 	}
-	return errors.Join(columnar.WriteSheet(filepath.Join(dir, studyFamilies), families),
-		columnar.WriteSheet(filepath.Join(dir, "neurons.csv"), neurons))
+	return sheets
 }
-
-// The files of simulated grid cells.
-const (
-	gridRecording = "gridcells.nwb"
-	gridTruth     = "true_latents.csv"
-)
 
 // GridCells writes a recording of grid cells into out, with their true position beside it.
 func GridCells(e *stage.Env, cells simulate.GridCells, out string) error {
@@ -156,11 +157,6 @@ func GridCells(e *stage.Env, cells simulate.GridCells, out string) error {
 	return nil
 }
 
-const (
-	cellName    = "simplecell"
-	cellPicture = "receptive_field.svg"
-)
-
 // SimpleCell trains a cell, and writes its selectivity, its picture and its spikes to gratings into out.
 func SimpleCell(ctx context.Context, e *stage.Env, opt simplecell.Options, trials int, out string) error {
 	var cell *simplecell.Cell
@@ -170,11 +166,11 @@ func SimpleCell(ctx context.Context, e *stage.Env, opt simplecell.Options, trial
 			return err
 		}
 		rec, spikes := cell.Record(trials)
-		return errors.Join(
-			columnar.Write(ownTables(e, draft, cellName, opt), schemas.Selectivity, []schemas.Tuning{tables.TuningRow(cellName, 0, cell.Tuning())}),
+		tuning := []schemas.Tuning{tables.TuningRow(cellSimulation, 0, cell.Tuning())}
+		return errors.Join(columnar.Write(ownTables(e, draft, cellSimulation, opt), schemas.Selectivity, tuning),
 			os.WriteFile(filepath.Join(draft, cellPicture), cell.SVG(), 0o666),
 			os.Mkdir(filepath.Join(draft, studyRecordings), 0o777),
-			simulate.WriteNWB(filepath.Join(draft, studyRecordings, cellName+".nwb"), rec, [][]recording.Time{spikes}))
+			simulate.WriteNWB(filepath.Join(draft, studyRecordings, cellSimulation+".nwb"), rec, [][]recording.Time{spikes}))
 	})
 	if err != nil {
 		return err
@@ -185,4 +181,79 @@ func SimpleCell(ctx context.Context, e *stage.Env, opt simplecell.Options, trial
 		filepath.Join(out, schemas.Selectivity.File()), filepath.Join(out, cellPicture), filepath.Join(out, studyRecordings)),
 		"out", out, "osi", cell.OSI, "dsi", cell.DSI)
 	return nil
+}
+
+// Plan prints the chance of recovering the diagram, for each number of trials
+// and of units. With a chance above 0 it also finds the fewest units that reach it.
+func Plan(ctx context.Context, e *stage.Env, design plan.Design, trials, units []int, chance float64) error {
+	fmt.Fprintf(e.Stdout, "Recovered means an F1 of at least %g for the families and shared regions. Each row is %s.\n\n",
+		design.F1, english.Count(design.Simulations, "simulation"))
+	fmt.Fprintln(e.Stdout, "Trials    Units  Chance  95% interval  Mean F1  Exact")
+	var advice []string
+	for _, design.Study.Trials = range trials {
+		planner := &plan.Planner{Design: design, Jobs: e.Jobs}
+		estimate := func(ctx context.Context, units int) (plan.Estimate, error) {
+			bar := e.StartBar("Simulating " + english.Count(units, "unit"))
+			result, err := planner.Estimate(ctx, units, func() { bar.Advance(1 / float64(design.Simulations)) })
+			bar.Stop()
+			if err == nil {
+				chance, low, high := result.Chance()
+				fmt.Fprintf(e.Stdout, "%6d %8s %6.0f%% %5.0f%% to %3.0f%% %7.2f %5.0f%%\n", design.Study.Trials, english.Grouped(units),
+					100*chance, 100*low, 100*high, result.MeanF1, 100*float64(result.Exact)/float64(result.Simulations))
+			}
+			return result, err
+		}
+		for _, n := range units {
+			if _, err := estimate(ctx, n); err != nil {
+				return err
+			}
+		}
+		if chance == 0 {
+			continue
+		}
+		best, found, err := design.Smallest(ctx, chance, estimate)
+		if err != nil {
+			return err
+		}
+		text := fmt.Sprintf("no study of up to %s reaches a chance of %g%%", english.Count(best.Units, "unit"), 100*chance)
+		if found {
+			text = fmt.Sprintf("the smallest study with a chance of %g%% has about %s", 100*chance, english.Count(best.Units, "unit"))
+		}
+		advice = append(advice, fmt.Sprintf("With %s of each concept, %s.", english.Count(design.Study.Trials, "trial"), text))
+	}
+	if len(advice) > 0 {
+		fmt.Fprintf(e.Stdout, "\n%s\n", strings.Join(advice, "\n"))
+	}
+	return nil
+}
+
+// Perturb prints how flipped memberships make a diagram recoverable. It also writes the table into dir, unless that is empty.
+func Perturb(ctx context.Context, e *stage.Env, experiment echelon.Experiment, dir string) error {
+	experiment.Jobs = e.Jobs
+	bar := e.StartBar("Recovering perturbed diagrams")
+	points, err := echelon.Perturb(ctx, experiment)
+	bar.Stop()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(e.Stdout, "Each row is %s of %d regions on %d concepts, seen up to order %d. The last three columns are medians.\n\n",
+		english.Count(experiment.Repeats, "diagram"), experiment.Regions, experiment.Concepts, experiment.Order)
+	fmt.Fprintln(e.Stdout, "     q  Recovered  Smallest singular value  Least distance  Tree's bound")
+	var rows []schemas.Flip
+	for _, p := range points {
+		bound := fmt.Sprintf("%.3f", p.Bound)
+		if math.IsNaN(p.Bound) {
+			bound = "too large"
+		}
+		fmt.Fprintf(e.Stdout, "%6g %9.0f%% %24.3f %15.3f %13s\n", p.Flip, 100*p.Recovered, p.Singular, p.Distance, bound)
+		rows = append(rows, schemas.Flip{
+			Q: p.Flip, Diagrams: experiment.Repeats, Recovered: p.Recovered, Singular: p.Singular, Distance: p.Distance, Bound: p.Bound,
+		})
+	}
+	if dir == "" {
+		return nil
+	}
+	return store.Deliver(dir, "perturbation", func(draft string) error {
+		return columnar.Write(ownTables(e, draft, "perturb", experiment), schemas.Perturbation, rows)
+	})
 }

@@ -28,13 +28,13 @@ func Run(ctx context.Context, e *stage.Env, r stage.Request, dry bool) error {
 		if dry {
 			return r.DryRun(ctx, e, tasks)
 		}
-		return ingestInto(ctx, e, r.Out, r.Settings, r.AllowEmpty, func(d *stage.Draft) error { return r.Read(ctx, d, tasks) })
+		return ingestInto(ctx, e, r, func(d *stage.Draft) error { return r.Read(ctx, d, tasks) })
 	})
 }
 
-// ingestInto publishes the ingest tables of the inputs that gather gives a draft and, if s has their settings, those of the later stages.
-func ingestInto(ctx context.Context, e *stage.Env, out string, s settings.Settings, allowEmpty bool, gather func(*stage.Draft) error) error {
-	stages := []string{stage.Ingest}
+// ingestInto publishes the ingest tables of the inputs that gather gives a draft and, if r has their settings, those of the later stages.
+func ingestInto(ctx context.Context, e *stage.Env, r stage.Request, gather func(*stage.Draft) error) error {
+	s, stages := r.Settings, []string{stage.Ingest}
 	if s.Recover != nil {
 		stages = append(stages, stage.Intersect, stage.Recover, stage.Report)
 		s.Intersect.Seed, s.Recover.Seed = s.Ingest.Seed, s.Ingest.Seed
@@ -42,7 +42,7 @@ func ingestInto(ctx context.Context, e *stage.Env, out string, s settings.Settin
 			return err
 		}
 	}
-	return publishStudy(ctx, e, out, stages, allowEmpty, func(d *stage.Draft) error {
+	return publishStudy(ctx, e, r.Out, stages, r.AllowEmpty, func(d *stage.Draft) error {
 		d.Now.Settings = s
 		return gather(d)
 	})

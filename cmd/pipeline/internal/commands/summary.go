@@ -107,7 +107,8 @@ func sayCells(d *stage.Draft, s report.Facts) {
 	case c.Cells == 0:
 		d.Say("Concept cells", "none: no unit responds to one concept more than to the others")
 	case c.LikeChance():
-		d.Say("Concept cells", "only %s, too few to tell from chance: false calls alone give about %.1f", english.Grouped(c.Cells), c.Chance)
+		d.Say("Concept cells", "only %s, too few to tell from chance: false calls alone give about %.1f",
+			english.Grouped(c.Cells), c.Chance)
 	default:
 		d.Say("Concept cells", "%s (%.1f%% of units); false calls alone give about %.1f",
 			english.Grouped(c.Cells), 100*float64(c.Cells)/float64(c.Units), c.Chance)

@@ -88,7 +88,7 @@ func (f *File) Digest(ctx context.Context) (err error) {
 // Unchanged fails if the file was written to since Digest: what was read of it
 // meanwhile would be cached under the checksum of other contents.
 func (f *File) Unchanged() error {
-	if f.Path != "" && !f.stamp.Holds() {
+	if !f.stamp.Holds() {
 		return fmt.Errorf("%s changed during the run, so nothing was published: run again", f.Path)
 	}
 	return nil
@@ -175,7 +175,8 @@ func (s Settings) For(name, file string) (own Settings, task string, err error) 
 
 func (s Settings) validateLayouts() error {
 	if task := s.Reading().Task; task == analysis.CommonPool || strings.Contains(task, "/") {
-		return option.Errorf("%s is %q, but it names a pool, so it cannot be %q or hold a slash", option.Name("Task"), task, analysis.CommonPool)
+		return option.Errorf("%s is %q, but it names a pool, so it cannot be %q or hold a slash",
+			option.Name("Task"), task, analysis.CommonPool)
 	}
 	if err := s.Options("", "").Validate(); err != nil {
 		return err

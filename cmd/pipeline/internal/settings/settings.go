@@ -182,7 +182,7 @@ func checkFDR(fdr float64) error {
 	return nil
 }
 
-func (s *Latents) validate() error {
+func (s *Latents) validate() (err error) {
 	switch {
 	case !(s.Bin >= minBin && s.Bin <= maxSeconds):
 		return option.Errorf("%s is %g, but must be at least %g seconds", option.Name("Bin"), s.Bin, minBin)
@@ -199,11 +199,9 @@ func (s *Latents) validate() error {
 		}
 	}
 	for _, dims := range s.Dims {
-		if dims < 1 || dims > latent.MaxDims {
-			return option.Errorf("%s is %d, but must be 1 to %d", option.Name("Dims"), dims, latent.MaxDims)
-		}
+		err = cmp.Or(err, option.Within("Dims", dims, 1, latent.MaxDims))
 	}
-	return nil
+	return err
 }
 
 // JSON returns valid settings as they are stored.

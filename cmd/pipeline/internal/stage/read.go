@@ -13,7 +13,6 @@ import (
 
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
-	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/cmd/pipeline/internal/worker"
 	"neurovenn/internal/english"
@@ -108,7 +107,7 @@ func (t *Task) read(ctx context.Context, d *Draft, child *worker.Child, progress
 		return err
 	}
 	if outcome.Status != schemas.OK {
-		if t.stamp.Path != "" && !t.stamp.Holds() { // which may be what crashed the worker
+		if !t.stamp.Holds() { // which may be what crashed the worker
 			outcome = worker.Outcome{Status: schemas.Busy, Message: analysis.ErrChanged.Error()}
 		}
 		t.fail(outcome)
@@ -153,7 +152,8 @@ func (r Request) DryRun(ctx context.Context, e *Env, tasks []*Task) error {
 	for _, input := range was.Inputs {
 		published[input.Entry] = input.Stale == ""
 	}
-	same := was.Settings.Ingest != nil && r.Settings.Differences(settings.Settings{Ingest: was.Settings.Ingest, Pool: r.Settings.Pool}) == nil
+	was.Settings.Pool = r.Settings.Pool // which has no part in reading
+	same := was.Settings.Ingest != nil && r.Settings.Differences(was.Settings) == nil
 	for _, t := range tasks {
 		action := "read"
 		switch {

@@ -22,7 +22,6 @@ import (
 	"neurovenn/cmd/pipeline/internal/worker"
 	"neurovenn/ingest"
 	"neurovenn/ingest/longform"
-	"neurovenn/internal/columnar"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
 	"neurovenn/option"
@@ -147,7 +146,8 @@ func split(ctx context.Context, child *worker.Child, files []inputs.File, earlie
 	for i, file := range files {
 		outcome, folder := worker.Outcome{Status: schemas.OK}, filepath.Join(scratch, strconv.Itoa(i))
 		if longform.Is(file.Path) {
-			job := worker.Job{Job: analysis.Job{Path: file.Path, Threads: parallel.Workers(0)}, Split: true, Dir: columnar.Dir{Path: folder}}
+			job := worker.Job{Split: true}
+			job.Path, job.Dir.Path, job.Threads = file.Path, folder, parallel.Workers(0)
 			if err = os.MkdirAll(folder, 0o700); err == nil {
 				outcome, err = child.Run(ctx, job, func(float64) {})
 			}
@@ -241,8 +241,8 @@ func (r Request) checkSections(tasks []*Task) error {
 			continue
 		}
 		if found, _ := doublestar.Glob(os.DirFS(tasks[i].root), path.Clean(s.Match)+"{,.*}"); found == nil {
-			return option.Errorf("[[input]] %q matches no recording; their names are paths below %s, such as %s. Correct the section, or remove it",
-				s.Match, option.Name("Root"), label.Printable(tasks[i].Recording))
+			return option.Errorf("[[input]] %q matches no recording; their names are paths below %s, such as %s. "+
+				"Correct the section, or remove it", s.Match, option.Name("Root"), label.Printable(tasks[i].Recording))
 		}
 	}
 	return nil

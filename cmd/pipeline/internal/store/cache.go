@@ -83,7 +83,7 @@ func LoadIndex(dir string) (Index, error) {
 // its stamp; otherwise it holds only if the file still has its checksum.
 func (x Index) Find(recipe Recipe, stamp inputs.Stamp) (found *Entry, current bool) {
 	for _, e := range x[recipe] {
-		if e.Size != stamp.Size || !e.Linked.Hold() || e.Verify(e.Names()...) != nil {
+		if e.Size != stamp.Size || !inputs.AllHold(e.Linked) || e.Verify(e.Names()...) != nil {
 			continue
 		}
 		var noted inputs.Stamp

@@ -51,7 +51,8 @@ func newFixture(t *testing.T, checksum string, links bool) fixture {
 	result.Size, result.SHA256 = f.stamp().Size, checksum
 	draft, err := f.dir.Draft()
 	if f.must(err); links {
-		result.Linked, err = inputs.NewStamps(f.linked)
+		stamp, err := inputs.NewStamp(f.linked)
+		result.Linked = []inputs.Stamp{stamp}
 		f.must(err)
 	}
 	f.write(filepath.Join(draft, "table"), "rows")

@@ -26,13 +26,10 @@ type receipt map[string][]string
 // write makes the files in a draft. They replace those of the last
 // delivery of this kind, but never a file that someone else wrote or edited.
 func Deliver(dir, kind string, write func(draft string) error) (err error) {
-	if kind != Bundle {
-		err = outsideBundles(dir)
+	if err := outsideBundles(dir); err != nil && kind != Bundle {
+		return err
 	}
-	if err == nil {
-		err = os.MkdirAll(dir, 0o777)
-	}
-	if err != nil {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	own := filepath.Join(dir, receiptPrefix+kind)
@@ -47,13 +44,11 @@ func Deliver(dir, kind string, write func(draft string) error) (err error) {
 	if err := ReadJSON(own+".json", &old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := errors.Join(os.RemoveAll(draft), os.Mkdir(draft, 0o777)); err != nil {
-		return err
-	}
 	if kind == Bundle {
-		if err := old.coversAll(dir); err != nil {
-			return err
-		}
+		err = old.coversAll(dir)
+	}
+	if err := errors.Join(err, os.RemoveAll(draft), os.Mkdir(draft, 0o777)); err != nil {
+		return err
 	}
 	if err := write(draft); err != nil {
 		return err
@@ -96,9 +91,7 @@ func Deliver(dir, kind string, write func(draft string) error) (err error) {
 // Delivered reports whether dir still holds a file of a delivery of this kind.
 func Delivered(dir, kind string) bool {
 	var files receipt
-	if ReadJSON(filepath.Join(dir, receiptPrefix+kind+".json"), &files) != nil {
-		return false
-	}
+	_ = ReadJSON(filepath.Join(dir, receiptPrefix+kind+".json"), &files) // most folders have none
 	for name := range files {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			return true
@@ -111,7 +104,8 @@ func Delivered(dir, kind string) bool {
 func outsideBundles(dir string) error {
 	for above := RealPath(dir); above != filepath.Dir(above); above = filepath.Dir(above) {
 		if Delivered(above, Bundle) {
-			return option.Errorf("%s holds an anonymous bundle, with which these files would go out: choose another %s", above, option.Name("Out"))
+			return option.Errorf("%s holds an anonymous bundle, with which these files would go out: choose another %s",
+				above, option.Name("Out"))
 		}
 	}
 	return nil

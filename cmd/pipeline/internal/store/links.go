@@ -74,8 +74,8 @@ func (d *Dir) checkOurs(names []string) error {
 	for _, name := range append(slices.Clone(names), currentLink) {
 		_, err := os.Lstat(d.public(name))
 		if !errors.Is(err, fs.ErrNotExist) && !d.isOurLink(name) && !d.isUnfolded(name) && !d.isOurCopy(name) {
-			return cmp.Or(err,
-				option.Errorf("%s is in the way, and no run here wrote it: move it, or choose another %s", d.public(name), option.Name("Out")))
+			return cmp.Or(err, option.Errorf("%s is in the way, and no run here wrote it: move it, or choose another %s",
+				d.public(name), option.Name("Out")))
 		}
 	}
 	return nil

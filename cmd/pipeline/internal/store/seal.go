@@ -27,20 +27,13 @@ type Sealed struct {
 
 // List takes the checksums of the files under path, which are in the given format.
 func List(path string, format int) (*Sealed, error) {
-	var files []string
-	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+	s := &Sealed{Path: path, Format: format, Files: map[string]string{}}
+	return s, fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			files = append(files, name)
+			s.Files[name], err = Checksum(s.Join(name))
 		}
 		return err
 	})
-	s := &Sealed{Path: path, Format: format, Files: map[string]string{}}
-	for _, file := range files {
-		if err == nil {
-			s.Files[file], err = Checksum(s.Join(file))
-		}
-	}
-	return s, err
 }
 
 // seal lists the files under path in a file of their own.

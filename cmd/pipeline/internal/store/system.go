@@ -98,22 +98,19 @@ func flush(path string) error {
 // Share gives a sealed file a second name, making folders on the way: a hard
 // link or, across file systems, a copy.
 func Share(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil || system.link(from, to) == nil {
 		return err
-	}
-	if system.link(from, to) == nil {
-		return nil
 	}
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return errors.Join(err, source.Close())
+	if err == nil {
+		_, err = io.Copy(target, source)
+		err = errors.Join(err, target.Close())
 	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close(), source.Close())
+	return errors.Join(err, source.Close())
 }
 
 // buffers save a quarter of a run in which nothing has changed.

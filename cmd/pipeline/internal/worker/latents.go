@@ -127,8 +127,8 @@ func (p *population) read(_ context.Context, source *ingest.Checked) (_ *analysi
 	report, err := source.Finish()
 	report.TrialsUnobserved = p.layout.Unobserved
 	p.row = schemas.LatentRecording{
-		Recording: p.Reading.Name, Subject: p.rec.Subject, Status: schemas.OK, Source: report.Choice(), Message: report.Remarks().Spell(p.Spell),
-		Units: len(p.rec.Units), Trials: len(p.data.Trials), Bins: p.data.Bins(),
+		Recording: p.Reading.Name, Subject: p.rec.Subject, Status: schemas.OK, Source: report.Choice(),
+		Message: report.Remarks().Spell(p.Spell), Units: len(p.rec.Units), Trials: len(p.data.Trials), Bins: p.data.Bins(),
 	}
 	if p.layout.Short > 0 {
 		p.remarkf("trials left out for having no stop time a bin after their onset: %d", p.layout.Short)
