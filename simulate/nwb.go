@@ -28,17 +28,20 @@ func WriteNWB(path string, rec *recording.Recording, trains [][]recording.Time, 
 	if len(trains) != len(rec.Units) {
 		return fmt.Errorf("%s: %d spike trains for %d units", path, len(trains), len(rec.Units))
 	}
+	ofTrials, trialsErr := ownColumns(trialColumns, len(rec.Trials), "trials")
+	ofUnits, unitsErr := ownColumns(rec.Columns, len(rec.Units), "units")
+	if err := errors.Join(trialsErr, unitsErr); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	w, err := hdf5.Create(path)
 	if err != nil {
 		return err
 	}
 	f := nwbFile{w, digest(rec, trains)}
 	f.header(rec.Subject)
-	err = errors.Join(
-		f.table("/intervals/trials", "TimeIntervals", "Presentations", len(rec.Trials), presentations(rec), trialColumns),
-		f.units(rec, trains),
-		w.Close())
-	if err != nil {
+	f.table("/intervals/trials", "TimeIntervals", "Presentations", len(rec.Trials), append(presentations(rec), ofTrials...))
+	f.table("/units", "Units", "Simulated units", len(rec.Units), append(f.units(rec, trains), ofUnits...))
+	if err := w.Close(); err != nil {
 		return errors.Join(fmt.Errorf("writing %s: %w", path, err), os.Remove(path))
 	}
 	return nil
@@ -98,18 +101,22 @@ type column struct {
 	into              string   // the table whose rows the values are, if they are such
 }
 
-// table writes a DynamicTable of NWB's columns, followed by the caller's own.
-func (f nwbFile) table(path, kind, description string, rows int, columns []column, own []recording.Column) error {
+func ownColumns(own []recording.Column, rows int, of string) (columns []column, err error) {
 	for _, c := range own {
-		switch rows {
-		case len(c.Numbers):
-			columns = append(columns, column{name: c.Name, description: c.Name, values: hdf5.Numbers(c.Numbers)})
-		case len(c.Texts):
-			columns = append(columns, column{name: c.Name, description: c.Name, values: hdf5.Strings(c.Texts...)})
-		default:
-			return fmt.Errorf("the column %q lacks a value for each of the %d rows of %s", c.Name, rows, path)
+		values, n := hdf5.Numbers(c.Numbers), len(c.Numbers)
+		if c.Texts != nil {
+			values, n = hdf5.Strings(c.Texts...), len(c.Texts)
 		}
+		if n != rows {
+			return nil, fmt.Errorf("the column %q lacks a value for each of the %d %s", c.Name, rows, of)
+		}
+		columns = append(columns, column{name: c.Name, description: c.Name, values: values})
 	}
+	return columns, nil
+}
+
+// table writes a DynamicTable.
+func (f nwbFile) table(path, kind, description string, rows int, columns []column) {
 	f.group(path, kind, description)
 	f.vector(path+"/id", "ElementIdentifiers", "", hdf5.Numbers(upTo[int64](rows)))
 	var names []string
@@ -128,7 +135,6 @@ func (f nwbFile) table(path, kind, description string, rows int, columns []colum
 		names = append(names, c.name)
 	}
 	f.Attr(path, "colnames", hdf5.Strings(names...))
-	return nil
 }
 
 // upTo returns the first n numbers from 0.
@@ -172,7 +178,8 @@ func presentations(rec *recording.Recording) []column {
 	}
 }
 
-func (f nwbFile) units(rec *recording.Recording, trains [][]recording.Time) error {
+// units returns the columns of the units, and writes the electrodes that they refer to.
+func (f nwbFile) units(rec *recording.Recording, trains [][]recording.Time) []column {
 	ends, total := make([]uint64, len(trains)), 0
 	for u, train := range trains {
 		total += len(train)
@@ -191,7 +198,7 @@ func (f nwbFile) units(rec *recording.Recording, trains [][]recording.Time) erro
 	if slices.ContainsFunc(rec.Units, func(u recording.Unit) bool { return u.Observed != nil }) {
 		columns = append(columns, observed(rec.Units))
 	}
-	return f.table("/units", "Units", "Simulated units", len(trains), columns, rec.Columns)
+	return columns
 }
 
 // electrodes writes each electrode of each area, and returns the column that gives each unit its own.
@@ -214,11 +221,11 @@ func (f nwbFile) electrodes(units []recording.Unit) column {
 	f.group(shank, "ElectrodeGroup", "Simulated microwires")
 	f.Attr(shank, "location", hdf5.String("As given for each electrode"))
 	f.SoftLink(shank+"/device", device)
-	_ = f.table(table, "ElectrodesTable", "The wires", len(areas), []column{
+	f.table(table, "ElectrodesTable", "The wires", len(areas), []column{
 		{name: "location", description: "Brain area", values: hdf5.Strings(areas...)},
 		{name: "group", description: "The electrode's group", values: hdf5.References(slices.Repeat([]string{shank}, len(areas))...)},
 		{name: "group_name", description: "The group's name", values: hdf5.Strings(slices.Repeat([]string{"microwires"}, len(areas))...)},
-	}, nil) // only a column of the caller's can be at fault
+	})
 	return column{"electrodes", "The unit's electrode", hdf5.Numbers(rows), upTo[uint64](len(units) + 1)[1:], table}
 }
 

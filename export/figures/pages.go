@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 
+	"neurovenn/internal/english"
+
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
@@ -95,11 +97,12 @@ func (d document) save(stem string, format Format) (err error) {
 		for _, drawStrip := range page {
 			drawStrip(draw.New(c))
 		}
-		if format == PDF && i == len(pages)-1 || format != PDF && i == 0 {
-			err = writeFile(stem+"."+string(format), c)
-		} else if format != PDF {
-			err = cmp.Or(err, writeFile(fmt.Sprint(stem, "-", i+1, ".", format), c))
+		if format != PDF {
+			err = cmp.Or(err, writeFile(stem+english.If(i > 0, fmt.Sprint("-", i+1))+"."+string(format), c))
 		}
+	}
+	if format == PDF {
+		return writeFile(stem+".pdf", c)
 	}
 	return err
 }

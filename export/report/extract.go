@@ -89,11 +89,14 @@ func (s *study) readClasses(ctx context.Context) error {
 			p.Regions.add(&region{class: s.class(p, r.Region.Region, r.AsFamily(), r.Names, r.Shared), Shared: r.Shared})
 		}
 		for _, f := range d.Families {
-			share := func(name string) float64 { return f.Shares[slices.Index(f.Names, name)] }
-			names := slices.SortedStableFunc(slices.Values(f.Names), func(a, b string) int { return cmp.Compare(share(b), share(a)) })
-			stored := family{class: s.class(p, f.Family.Family, f.Family, names, true)}
-			for _, name := range names {
-				stored.Shares = append(stored.Shares, rounded(share(name)))
+			shares := map[string]rounded{}
+			for i, name := range f.Names {
+				shares[name] = rounded(f.Shares[i])
+			}
+			slices.SortStableFunc(f.Names, func(a, b string) int { return cmp.Compare(shares[b], shares[a]) })
+			stored := family{class: s.class(p, f.Family.Family, f.Family, f.Names, true)}
+			for _, name := range f.Names {
+				stored.Shares = append(stored.Shares, shares[name])
 			}
 			p.Families.add(stored)
 		}
@@ -103,7 +106,10 @@ func (s *study) readClasses(ctx context.Context) error {
 
 // class gives a support only to a finding.
 func (s *study) class(p *storedPool, id int, f schemas.Family, names []string, isFinding bool) class {
-	c := class{id, p.ids(names), within(f.Size, f.Low, f.High), unknown(), f.Recordings, f.Subjects, f.Observed, maybe(f.QValue), false}
+	c := class{
+		ID: id, Concepts: p.ids(names), Size: within(f.Size, f.Low, f.High), Support: unknown(),
+		Recordings: f.Recordings, Subjects: f.Subjects, Observed: f.Observed, Q: maybe(f.QValue),
+	}
 	if s.Total.Subjects == 0 {
 		c.Subjects = -1
 	}

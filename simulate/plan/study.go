@@ -50,25 +50,16 @@ func (s *study) record(r int) error {
 		return err
 	}
 	analyzer := design.NewAnalyzer()
-	var seen assemblies.Set
+	seen := slices.Sorted(slices.Values(recorded.Concepts)) // simulated units miss no trial
 	for u, train := range recorded.Trains {
-		responses := slices.Clone(analyzer.Analyze(u, train).Responses)
-		for i := range responses {
-			responses[i].Concept = recorded.Concepts[responses[i].Concept]
-		}
-		slices.SortFunc(responses, func(a, b response.Response) int { return a.Concept - b.Concept })
-		unit := pool.Unit{
-			Recording: r, Subject: r, Index: u, Electrode: recorded.Recording.Units[u].Electrode, Z: make([]float64, len(responses)),
-		}
-		for i, test := range responses {
-			if unit.Z[i] = test.Z; u == 0 { // simulated units miss no trial
-				seen = append(seen, test.Concept)
-			}
-			if test.Responsive {
-				unit.Called = append(unit.Called, test.Concept)
+		unit := pool.Unit{Recording: r, Subject: r, Index: u, Electrode: recorded.Recording.Units[u].Electrode, Seen: seen}
+		unit.Z = make([]float64, len(seen))
+		for _, test := range analyzer.Analyze(u, train).Responses {
+			at, _ := slices.BinarySearch(seen, recorded.Concepts[test.Concept])
+			if unit.Z[at] = test.Z; test.Responsive {
+				unit.Called = unit.Called.Union(assemblies.Set{seen[at]})
 			}
 		}
-		unit.Seen = seen
 		s.units = append(s.units, unit)
 	}
 	return nil
