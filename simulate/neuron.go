@@ -64,12 +64,12 @@ func (n *neuron) background(end recording.Time, sd float64, fluctuations [][]flo
 	mean := n.rate * (1 - n.burst) * step * math.Exp(-(sd*sd+flickerSD*flickerSD)/2)
 	next := n.random.ExpFloat64() // the expected number of events until the next one
 	for start := 0.0; start < end.Seconds(); start += step {
-		shared := 0.0
-		for i, loading := range loadings {
-			shared += loading * fluctuations[i][int(start/step)]
-		}
 		drift = memory*drift + kick*n.random.NormFloat64()
-		events := mean * math.Exp(drift+flickerSD*n.random.NormFloat64()) * math.Exp(shared)
+		change := drift + flickerSD*n.random.NormFloat64()
+		for i, loading := range loadings {
+			change += loading * fluctuations[i][int(start/step)]
+		}
+		events := mean * math.Exp(change)
 		for ; next < events; next += n.random.ExpFloat64() {
 			n.fire(start + step*next/events)
 		}
@@ -121,6 +121,7 @@ func (n *neuron) fire(t float64) {
 func (n *neuron) sorted(pieces int, losing *rand.Rand, lost float64) [][]recording.Time {
 	slices.Sort(n.spikes)
 	trains, last := make([][]recording.Time, pieces), -deadTime
+	trains[0] = make([]recording.Time, 0, len(n.spikes)/pieces)
 	for _, t := range n.spikes {
 		if t-last < deadTime {
 			continue

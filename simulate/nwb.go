@@ -56,8 +56,9 @@ type nwbFile struct {
 func digest(rec *recording.Recording, trains [][]recording.Time) string {
 	hash := sha256.New()
 	fmt.Fprint(hash, rec.Subject, rec.Concepts, rec.Trials)
+	var bytes []byte
 	for _, train := range trains {
-		bytes := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+8*len(train)), uint64(len(train)))
+		bytes = binary.LittleEndian.AppendUint64(bytes[:0], uint64(len(train)))
 		for _, t := range train {
 			bytes = binary.LittleEndian.AppendUint64(bytes, uint64(t))
 		}

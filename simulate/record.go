@@ -64,12 +64,14 @@ func (c *Cohort) Record(r int) *Recorded {
 	areas := [...]string{"amygdala", "entorhinal cortex", "hippocampus", "parahippocampal cortex"}
 	end, losing := rec.Trials[len(rec.Trials)-1].Onset+lead, s.stream(losingStream, r, 0)
 	fluctuations := s.drawFluctuations(session, end)
+	var spare []recording.Time // the last neuron's memory
 	for place, cell := range c.cells[session*s.Units:][:s.Units] {
 		// Each piece of a neuron is as easy to call as a whole one.
 		n := newNeuron(s.stream(unitStream, cell.first, place), s.Rate*float64(cell.pieces), s.Evoked*math.Sqrt(float64(cell.pieces)))
 		if cell.first != session {
 			n.random = s.stream(unitStream, session, place)
 		}
+		n.spikes = spare[:0]
 		traits := s.stream(gradedStream, cell.first, place)
 		n.background(end, driftSD+s.Drift, fluctuations, traits)
 		if s.Fatigue > 0 {
@@ -79,6 +81,7 @@ func (c *Cohort) Record(r int) *Recorded {
 			c.respondGraded(n, traits, out)
 		}
 		c.respond(n, r, len(out.Trains), out)
+		spare = n.spikes
 		electrode := place / neuronsPerElectrode
 		area := areas[s.stream(electrodeStream, session/recordingsPerSubject, electrode).IntN(len(areas))]
 		for _, train := range n.sorted(cell.pieces, losing, lost) {

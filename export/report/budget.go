@@ -81,7 +81,10 @@ func spend[Owner, T any](b *budget, limit int, owners []Owner, of func(Owner) *l
 			if i == len(l.all) {
 				return true
 			}
-			cost := b.cost(&l.all[i]) + oneIf(i == 0)*len(`"items":[]`)
+			if i == 0 {
+				b.left -= len(`"items":[]`)
+			}
+			cost := b.cost(&l.all[i])
 			if cost > min(limit, b.left) {
 				return true
 			}

@@ -103,8 +103,12 @@ func (s *study) readUnits(ctx context.Context, t timing) error {
 	}
 	id := 0
 	for _, rec := range all.Recordings {
+		p := s.poolOf[rec.Name]
+		if !slices.Contains(s.Pools, p) { // the page has no room for it
+			continue
+		}
 		for _, u := range rec.Units {
-			p, key := s.poolOf[rec.Name], unitKey{shortened(rec.Name), u.Unit.Unit}
+			key := unitKey{shortened(rec.Name), u.Unit.Unit}
 			a, isAssigned := assigned[key]
 			if !isAssigned {
 				a.Region, a.Family = -1, -1
