@@ -6,11 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"neurovenn/assemblies/internal/lattice"
-	"neurovenn/assemblies/internal/proof"
-	"neurovenn/assemblies/internal/pursuit"
-	"neurovenn/internal/parallel"
 )
 
 // Method is a way to recover a diagram.
@@ -45,20 +40,31 @@ const (
 	sampleRows   = 100_000 // a sample with more has broadly tuned neurons, whose larger sets hold no regions
 )
 
-func (o Options) check() error {
-	switch o.Method {
-	case "", Auto, Spectral, Pursuit:
-	default:
+// check reports what is wrong with the options, or else with the form of a table.
+func (o Options) check(t Table) error {
+	if !slices.Contains([]Method{"", Auto, Spectral, Pursuit}, o.Method) {
 		return fmt.Errorf("unknown method %q: choose %s, %s or %s", o.Method, Auto, Spectral, Pursuit)
 	}
-	if o.Effort < 0 || math.IsNaN(o.Effort) {
+	if !(o.Effort >= 0) {
 		return fmt.Errorf("effort must be positive, not %g", o.Effort)
 	}
-	return nil
+	return t.check()
 }
 
-func (o Options) budget(ctx context.Context, steps float64) *lattice.Budget {
-	return lattice.NewBudget(ctx, int64(min(cmp.Or(o.Effort, 1), 1e6)*steps), min(parallel.Workers(o.Jobs), 1024))
+// load checks a table and the options for it, and stores the table.
+func (o Options) load(t Table) (*lattice, error) {
+	if err := o.check(t); err != nil {
+		return nil, err
+	}
+	l, err := t.load()
+	if err == nil && o.Method == Spectral {
+		err = l.suitsSpectral(maxSide)
+	}
+	return l, err
+}
+
+func (o Options) budget(ctx context.Context, steps float64) *budget {
+	return &budget{ctx: ctx, jobs: o.Jobs, limit: int64(min(cmp.Or(o.Effort, 1), 1e6) * steps)}
 }
 
 // Verdict says how far to trust a recovered diagram.
@@ -107,38 +113,50 @@ func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
 
 // ProposeRegions returns the diagram that the search finds, by falling size, without a verdict, and the method that found it.
 func ProposeRegions(ctx context.Context, t Table, opt Options) (Diagram, Method, error) {
-	j, err := t.newJudge(opt)
+	l, err := opt.load(t)
 	if err != nil {
 		return nil, "", err
 	}
-	found, method := search{opt, opt.budget(ctx, searchSteps)}.run(j.lattice, true)
-	return j.diagram(found.Regions), method, ctx.Err()
+	found, method := search{opt, opt.budget(ctx, searchSteps), true}.run(l)
+	return l.inUnits(found.regions), method, ctx.Err()
+}
+
+// ProposeFamilies returns the sets of concepts in a table that share more neurons than chance explains,
+// largest first. It recovers no diagram, so a cluster of regions comes as one family.
+func ProposeFamilies(ctx context.Context, t Table, opt Options) (families []Family, err error) {
+	if err := opt.check(t); err != nil {
+		return nil, err
+	}
+	for _, b := range t.pairs().blocks() {
+		families = append(families, b.Family)
+	}
+	sortFamilies(families)
+	return families, ctx.Err()
 }
 
 // recoverMeasured finds the diagram first, and then the families among its regions.
 // Only where the diagram is uncertain does it look for them in the table.
 func (t Table) recoverMeasured(ctx context.Context, opt Options) (Recovery, error) {
-	f, err := t.fit(ctx, opt, 0)
+	r, f, err := t.recoverDiagram(ctx, opt, 0)
 	if err != nil {
-		return Recovery{}, err
+		return r, err
 	}
-	stated := f.lattice.Stated
-	if !stated {
-		if rounded, ok := t.asRounded(ctx, f.Recovery, opt); ok {
-			f = rounded
+	if !f.table.stated {
+		if rounded, ok := t.asRounded(ctx, r, opt); ok {
+			return rounded.withItsFamilies(t.Concepts, true), nil
+		}
+		if r.Verdict != NoFit {
+			return r.withItsFamilies(t.Concepts, r.Verdict == Unique || 2*len(r.Diagram) <= f.live), nil
 		}
 	}
-	if stated || f.Verdict == NoFit {
-		pairs := t.pairs()
-		return pairs.explain(f.Recovery, pairs.blocks()), nil
-	}
-	return f.withItsFamilies(), nil
+	pairs := t.pairs()
+	return pairs.explain(r, pairs.blocks()), nil
 }
 
 // recoverSample finds the families first. Their neurons pick patterns at random, so their rows
 // scatter as Poisson counts do. The diagram is told so, or it would chase each neuron's pattern.
 func (t Table) recoverSample(ctx context.Context, opt Options) (Recovery, error) {
-	if err := cmp.Or(opt.check(), t.check()); err != nil {
+	if err := opt.check(t); err != nil {
 		return Recovery{}, err
 	}
 	pairs := t.pairs()
@@ -151,49 +169,42 @@ func (t Table) recoverSample(ctx context.Context, opt Options) (Recovery, error)
 		}
 	}
 	opt.Effort = sampleEffort * cmp.Or(opt.Effort, 1)
-	f, err := t.fit(ctx, opt, 0)
+	r, _, err := t.recoverDiagram(ctx, opt, 0)
 	if err != nil {
-		return Recovery{}, err
+		return r, err
 	}
-	return pairs.explain(f.Recovery, blocks), nil
+	return pairs.explain(r, blocks), nil
 }
 
-// fitted is a diagram with its verdict, and what it was judged by.
-type fitted struct {
-	Recovery
-	judge
-	misfit lattice.Misfit
-}
-
-// fit recovers a diagram whose regions have at least some size.
-func (t Table) fit(ctx context.Context, opt Options, least float64) (fitted, error) {
-	j, err := t.newJudge(opt)
+// recoverDiagram finds a diagram whose regions have at least some size, and gives its verdict and the fit that it rests on.
+func (t Table) recoverDiagram(ctx context.Context, opt Options, least float64) (Recovery, *fit, error) {
+	l, err := opt.load(t)
 	if err != nil {
-		return fitted{}, err
+		return Recovery{}, nil, err
 	}
-	l, s := j.lattice, search{opt, opt.budget(ctx, searchSteps)}
-	violation, inexact := proof.WorstViolation(l)
-	var found pursuit.Result
-	found, j.method = s.run(l, inexact)
-	small := func(r lattice.Region) bool { return r.Size*j.unit < least }
-	for slices.ContainsFunc(found.Regions, small) && ctx.Err() == nil {
-		found = pursuit.Refit(l, slices.DeleteFunc(found.Regions, small), s.budget)
+	violation := worstViolation(l)
+	s := search{opt, opt.budget(ctx, searchSteps), violation.z > 0}
+	f, method := s.run(l)
+	small := func(r Region) bool { return r.Size*l.unit < least }
+	for slices.ContainsFunc(f.regions, small) && ctx.Err() == nil {
+		f = s.refit(l, slices.DeleteFunc(f.regions, small))
 	}
-	if found.Outcome > pursuit.WithinNoise {
-		return fitted{j.noFit(found, violation), j, found.Misfit}, nil
+	r := Recovery{Method: method}
+	if f.outcome != exactFit {
+		r.Residual = math.Sqrt(f.plain / l.compare(nil).plain)
 	}
-	return fitted{j.fit(found, proof.Examine(l, found.Regions, opt.budget(ctx, proofSteps))), j, found.Misfit}, nil
-}
-
-// ProposeFamilies returns the sets of concepts in a table that share more neurons than chance explains,
-// largest first. It recovers no diagram, so a cluster of regions comes as one family.
-func ProposeFamilies(ctx context.Context, t Table, opt Options) (families []Family, err error) {
-	if err := cmp.Or(opt.check(), t.check()); err != nil {
-		return nil, err
+	if f.outcome > noisyFit {
+		r.Diagram, r.Verdict, r.Reason = l.inUnits(f.regions), NoFit, f.whyNot(method, violation)
+		return r, f, nil
 	}
-	for _, b := range t.pairs().blocks() {
-		families = append(families, b.Family)
+	if f.outcome == noisyFit {
+		r.Noise = f.noise() * l.unit
 	}
-	sortFamilies(families)
-	return families, ctx.Err()
+	standing, diagrams := examine(l, f.regions, opt.budget(ctx, proofSteps))
+	r.Diagram = l.inUnits(diagrams[0])
+	for _, other := range diagrams[1:] {
+		r.Alternatives = append(r.Alternatives, l.inUnits(other))
+	}
+	r.Verdict, r.Reason = f.verdict(r, standing)
+	return r, f, nil
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
-
-	"neurovenn/assemblies/internal/lattice"
 )
 
 // The spectral method of Anari et al. (2018) is Jennrich's tensor decomposition.
@@ -23,34 +21,31 @@ const (
 	cheapSide = 256  // the largest with which Auto tries the method; past it, pursuit is the faster
 )
 
-// spectralSide returns the side of M for a table, or why the method cannot take it.
-func spectralSide(l *lattice.Lattice) (int, error) {
-	switch {
-	case l.Order < 3:
-		return 0, errors.New("the spectral method needs intersections of three concepts; pursuit works from pairs")
-	case l.CompleteTo() < 3:
-		return 0, errors.New("the spectral method needs every intersection of up to three concepts; pursuit allows unknown ones")
-	}
-	side := int(lattice.CountSubsets(l.Concepts, half(l)))
-	if side > maxSide {
-		return 0, fmt.Errorf("the spectral method would need a matrix of %d rows, and the limit is %d; pursuit needs none", side, maxSide)
-	}
-	return side, nil
-}
+// halfOrder is h.
+func (l *lattice) halfOrder() int { return (l.completeTo() - 1) / 2 }
 
-func half(l *lattice.Lattice) int { return (l.CompleteTo() - 1) / 2 }
+// suitsSpectral returns why the method cannot take a table, if M may have up to some side.
+func (l *lattice) suitsSpectral(limit int) error {
+	switch side := int(CountSubsets(l.concepts, l.halfOrder())); {
+	case l.order < 3:
+		return errors.New("the spectral method needs intersections of three concepts; pursuit works from pairs")
+	case l.completeTo() < 3:
+		return errors.New("the spectral method needs every intersection of up to three concepts; pursuit allows unknown ones")
+	case side > limit:
+		return fmt.Errorf("the spectral method would need a matrix of %d rows, and the limit is %d; pursuit needs none", side, limit)
+	}
+	return nil
+}
 
 // spectralRegions returns the regions that the method finds, with rough sizes. They
 // are right only if the true ones are independent, so the caller must check.
-// The table must be one that spectralSide accepts.
-func spectralRegions(l *lattice.Lattice, seed uint64) []lattice.Region {
-	var sets [][]int
-	lattice.EachSubset(lattice.Range(l.Concepts), half(l), func(set []int) bool {
-		if len(set) > 0 || l.HasTotal() {
+func spectralRegions(l *lattice, seed uint64) (d Diagram) {
+	var sets []Set
+	for set := range All(l.concepts).subsets(l.halfOrder()) {
+		if len(set) > 0 || l.hasTotal() {
 			sets = append(sets, slices.Clone(set))
 		}
-		return true
-	})
+	}
 	if len(sets) == 0 {
 		return nil
 	}
@@ -59,50 +54,52 @@ func spectralRegions(l *lattice.Lattice, seed uint64) []lattice.Region {
 	if whiten == nil {
 		return nil
 	}
-	var whitened, vectors, columns mat.Dense
+	var whitened, columns mat.Dense
 	whitened.Product(whiten.T(), slice, whiten)
-	rank, _ := whitened.Dims()
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(rank, whitened.RawMatrix().Data), true) {
+	values, vectors := eigenpairs(&whitened)
+	if values == nil {
 		return nil
 	}
-	eigen.VectorsTo(&vectors)
-	columns.Mul(restore, &vectors) // each is ±√size·v
-	regions := make([]lattice.Region, rank)
-	for i := range regions {
-		regions[i] = roundedRegion(mat.Col(nil, i, &columns), sets)
+	columns.Mul(restore, vectors) // each is ±√size·v
+	for i := range values {
+		d = append(d, roundedRegion(mat.Col(nil, i, &columns), sets))
 	}
-	return regions
+	return d
+}
+
+// eigenpairs returns the ascending eigenvalues of a symmetric matrix, and the vectors in columns, or nil if they do not converge.
+func eigenpairs(m *mat.Dense) (values []float64, vectors *mat.Dense) {
+	var eigen mat.EigenSym
+	if !eigen.Factorize(mat.NewSymDense(m.RawMatrix().Rows, m.RawMatrix().Data), true) {
+		return nil, nil
+	}
+	return eigen.RawValues(), eigen.RawQ().(*mat.Dense)
 }
 
 // momentMatrices returns M and N.
-func momentMatrices(l *lattice.Lattice, sets [][]int, random *rand.Rand) (moments, slice *mat.SymDense) {
-	a := make([]float64, l.Concepts)
+func momentMatrices(l *lattice, sets []Set, random *rand.Rand) (moments *mat.Dense, slice *mat.SymDense) {
+	a := make([]float64, l.concepts)
 	for c := range a {
 		a[c] = random.NormFloat64()
 	}
-	moments, slice = mat.NewSymDense(len(sets), nil), mat.NewSymDense(len(sets), nil)
-	var union []int
+	moments, slice = mat.NewDense(len(sets), len(sets), nil), mat.NewSymDense(len(sets), nil)
 	for i, s := range sets {
 		for j, t := range sets[:i+1] {
-			union = append(append(union[:0], s...), t...)
-			slices.Sort(union)
-			union = slices.Compact(union)
-			row := l.Find(union)
-			if row == lattice.None {
+			union := s.Union(t)
+			row, sum := l.find(union), 0.0
+			if row == noRow {
 				continue
 			}
-			sum := 0.0
 			for _, c := range union {
-				sum += a[c] * l.Size[row]
+				sum += a[c] * l.size[row]
 			}
-			above, added, _ := l.Above(row)
+			above, added := l.above(row)
 			for k, r := range above {
-				if r != lattice.None {
-					sum += a[added[k]] * l.Size[r]
+				if r != noRow {
+					sum += a[added[k]] * l.size[r]
 				}
 			}
-			moments.SetSym(i, j, l.Size[row])
+			moments.Set(j, i, l.size[row]) // only the upper triangle is read
 			slice.SetSym(i, j, sum)
 		}
 	}
@@ -112,40 +109,30 @@ func momentMatrices(l *lattice.Lattice, sets [][]int, random *rand.Rand) (moment
 // whitening returns U·Λ^(−1/2) and U·Λ^(1/2) for the eigenvalues of M that stand
 // out from rounding and from noise, or nil if none does. Noise spreads
 // eigenvalues to both sides of zero, so the most negative one measures it.
-func whitening(moments *mat.SymDense) (whiten, restore *mat.Dense) {
-	var eigen mat.EigenSym
-	if !eigen.Factorize(moments, true) {
-		return nil, nil
-	}
-	values := eigen.Values(nil) // ascending
+func whitening(moments *mat.Dense) (whiten, restore *mat.Dense) {
+	values, vectors := eigenpairs(moments)
 	side := len(values)
-	first, _ := slices.BinarySearch(values, max(1e-14*values[side-1], -2*values[0], math.SmallestNonzeroFloat64))
-	if first == side {
+	first := slices.IndexFunc(values, func(v float64) bool { return v > 0 && v >= max(1e-14*values[side-1], -2*values[0]) })
+	if first < 0 {
 		return nil, nil
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	whiten, restore = mat.NewDense(side, side-first, nil), mat.NewDense(side, side-first, nil)
-	for i := range side {
-		for j, value := range values[first:] {
-			whiten.Set(i, j, vectors.At(i, first+j)/math.Sqrt(value))
-			restore.Set(i, j, vectors.At(i, first+j)*math.Sqrt(value))
-		}
-	}
+	kept, whiten, restore := vectors.Slice(0, side, first, side), new(mat.Dense), new(mat.Dense)
+	whiten.Apply(func(_, j int, u float64) float64 { return u / math.Sqrt(values[first+j]) }, kept)
+	restore.Apply(func(_, j int, u float64) float64 { return u * math.Sqrt(values[first+j]) }, kept)
 	return whiten, restore
 }
 
 // roundedRegion reads a region from ±√size·v, whose largest entries stand for 1.
-func roundedRegion(column []float64, sets [][]int) lattice.Region {
+func roundedRegion(column []float64, sets []Set) Region {
 	one := slices.Max(column)
-	if lowest := slices.Min(column); -lowest > one {
-		one = lowest
+	if least := slices.Min(column); -least > one {
+		one = least
 	}
-	var members []int
+	r := Region{Size: one * one}
 	for i, set := range sets {
 		if len(set) == 1 && column[i]/one > 0.5 {
-			members = append(members, set[0])
+			r.Concepts = append(r.Concepts, set[0])
 		}
 	}
-	return lattice.Region{Pattern: lattice.NewPattern(members), Size: one * one}
+	return r
 }

@@ -2,27 +2,27 @@ package assemblies
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"neurovenn/assemblies/internal/lattice"
 	"neurovenn/internal/median"
 )
 
 // The orders of intersection that a Table may reach.
 const (
 	MinOrder = 2
-	MaxOrder = lattice.MaxOrder
+	MaxOrder = 5
 )
 
 // Recover refuses a table past these limits.
 const (
-	MaxConcepts = lattice.MaxConcepts
-	MaxRows     = lattice.MaxRows // counting the subsets of rows, listed or not
+	MaxConcepts = 20_000
+	MaxRows     = 5_000_000 // counting the subsets of rows, listed or not
 )
+
+var errTooLarge = fmt.Errorf("the table is too large: the limit is %d rows, counting the subsets of those listed", MaxRows)
 
 // Intersection is how many units are in all of some assemblies, whatever else
 // they are in. That of no concepts is the total.
@@ -39,6 +39,8 @@ type Intersection struct {
 	ModelFree float64
 }
 
+func (row Intersection) known() bool { return !math.IsNaN(row.Size) && !math.IsInf(row.StdErr, 1) }
+
 // Table holds intersections of up to Order of the concepts 0..Concepts-1.
 //
 // A set without a row has size zero if it lies within one of the Tested sets,
@@ -52,14 +54,14 @@ type Table struct {
 }
 
 // describe names a set in a message.
-func (t Table) describe(set Set) string {
+func describe(set Set, names []string) string {
 	if len(set) == 0 {
 		return "the total"
 	}
-	if t.Names == nil {
+	if names == nil {
 		return "{" + strings.ReplaceAll(strings.Trim(fmt.Sprint(set), "[]"), " ", ", ") + "}"
 	}
-	return "{" + strings.Join(set.Names(t.Names), ", ") + "}"
+	return "{" + strings.Join(set.Names(names), ", ") + "}"
 }
 
 // Within returns a copy of the table without its highest orders, as far as it takes to leave so many rows. The pairs always stay.
@@ -75,9 +77,6 @@ func (t Table) sampled() bool {
 	return slices.ContainsFunc(t.Rows, func(row Intersection) bool { return row.Tested > 0 })
 }
 
-// rounding is the fraction of the largest size up to which a difference counts as none.
-const rounding = 1e-12
-
 // check reports what is wrong with the form of a table.
 func (t Table) check() error {
 	switch {
@@ -86,7 +85,7 @@ func (t Table) check() error {
 	case t.Concepts < 0 || t.Concepts > MaxConcepts:
 		return fmt.Errorf("the table has %d concepts, and the limit is %d", t.Concepts, MaxConcepts)
 	case len(t.Rows) > MaxRows:
-		return lattice.ErrTooLarge
+		return errTooLarge
 	case t.Names != nil && len(t.Names) != t.Concepts:
 		return fmt.Errorf("the table has %d names for %d concepts", len(t.Names), t.Concepts)
 	}
@@ -96,82 +95,59 @@ func (t Table) check() error {
 		}
 	}
 	for _, row := range t.Rows {
-		switch {
-		case !row.Concepts.Valid(t.Concepts):
-			return fmt.Errorf("%v is not an ascending set of concepts below %d", row.Concepts, t.Concepts)
-		case len(row.Concepts) > t.Order:
-			return fmt.Errorf("%s has more concepts than the table's order, %d", t.describe(row.Concepts), t.Order)
+		switch set := row.Concepts; {
+		case !set.Valid(t.Concepts):
+			return fmt.Errorf("%v is not an ascending set of concepts below %d", set, t.Concepts)
+		case len(set) > t.Order:
+			return fmt.Errorf("%s has more concepts than the table's order, %d", describe(set, t.Names), t.Order)
 		case math.IsInf(row.Size, 0):
-			return fmt.Errorf("the size of %s is infinite", t.describe(row.Concepts))
+			return fmt.Errorf("the size of %s is infinite", describe(set, t.Names))
 		case row.Tested > 0 && (row.Observed < 0 || row.Observed > row.Tested):
-			return fmt.Errorf("%s was observed in %d of %d tested neurons", t.describe(row.Concepts), row.Observed, row.Tested)
+			return fmt.Errorf("%s was observed in %d of %d tested neurons", describe(set, t.Names), row.Observed, row.Tested)
 		case row.StdErr < 0:
-			return fmt.Errorf("the standard error of %s is negative", t.describe(row.Concepts))
+			return fmt.Errorf("the standard error of %s is negative", describe(set, t.Names))
 		}
 	}
 	return nil
 }
 
-func (row Intersection) known() bool { return !math.IsNaN(row.Size) && !math.IsInf(row.StdErr, 1) }
-
-// usualErrors returns the median stated error at each order, which rows with no
-// stated error are given, and whether any is stated.
-func (t Table) usualErrors() (usual [MaxOrder + 1]float64, stated bool) {
-	var byOrder [MaxOrder + 1][]float64
-	for _, row := range t.Rows {
-		if row.known() && row.StdErr > 0 {
-			byOrder[len(row.Concepts)] = append(byOrder[len(row.Concepts)], row.StdErr)
-		}
-	}
-	all := slices.Concat(byOrder[:]...)
-	for d, errs := range byOrder {
-		usual[d] = cmp.Or(median.Of(errs), median.Of(all), 1)
-	}
-	return usual, len(all) > 0
-}
-
-// load checks a table and stores it, with sizes in units of a power of two near
-// the largest, so that no square overflows and nothing is rounded.
-func (t Table) load() (l *lattice.Lattice, unit float64, err error) {
-	if err := t.check(); err != nil {
-		return nil, 0, err
-	}
-	largest, whole := 0.0, true
+// load stores a table that has passed its check. Sizes are in units of a power of two near the largest, so that
+// no square overflows and nothing is rounded. A row with no stated error is given the median of its order.
+func (t Table) load() (*lattice, error) {
+	const rounding = 1e-12 // the fraction of the largest size up to which a difference counts as none
+	h := header{concepts: t.Concepts, order: t.Order, names: t.Names, whole: true, testedIn: indexTested(t.Concepts, t.Tested)}
+	var errs [MaxOrder + 1][]float64 // those stated, by order
+	largest := 0.0
 	for _, row := range t.Rows {
 		if row.known() {
-			largest, whole = max(largest, math.Abs(row.Size)), whole && row.Size == math.Round(row.Size)
+			largest, h.whole = max(largest, math.Abs(row.Size)), h.whole && row.Size == math.Round(row.Size)
+			if d := len(row.Concepts); row.StdErr > 0 {
+				errs[d], h.stated = append(errs[d], row.StdErr), true
+			}
 		}
 	}
 	_, exponent := math.Frexp(largest)
-	unit = math.Ldexp(1, exponent-1)
-	usual, stated := t.usualErrors()
-	weight := func(stdErr float64, order int) float64 {
-		if !stated {
-			return 1
+	h.unit = math.Ldexp(1, exponent-1)
+	h.tolerance = rounding * largest / h.unit
+	overall := median.Of(slices.Concat(errs[:]...))
+	usual := func(order int) float64 { return cmp.Or(median.Of(errs[order]), overall) }
+	least := max(1e-3*usual(t.Order), rounding*largest) // weights too far apart would be lost in each other's rounding
+	weight := func(stdErr float64) float64 { return math.Pow(h.unit/max(stdErr, least), 2) }
+	for d := range h.usualWeight {
+		if h.usualWeight[d] = 1; h.stated {
+			h.usualWeight[d] = weight(usual(d))
 		}
-		if !(stdErr > 0) {
-			stdErr = usual[order]
-		}
-		// Weights too far apart would be lost in each other's rounding.
-		stdErr = max(stdErr, 1e-3*usual[t.Order], rounding*largest)
-		return (unit / stdErr) * (unit / stdErr)
 	}
-	h := lattice.Header{Concepts: t.Concepts, Order: t.Order, Stated: stated, Whole: whole, Tolerance: rounding * largest / unit}
-	for d := range h.UsualWeight {
-		h.UsualWeight[d] = weight(0, d)
-	}
-	for _, set := range t.Tested {
-		h.Tested = append(h.Tested, set)
-	}
-	entries := make([]lattice.Entry, len(t.Rows))
+	entries := make([]entry, len(t.Rows))
 	for i, row := range t.Rows {
-		if entries[i].Set = row.Concepts; row.known() {
-			entries[i].Size, entries[i].Weight = row.Size/unit, weight(row.StdErr, len(row.Concepts))
+		switch {
+		case !row.known():
+			entries[i] = entry{set: row.Concepts}
+		case row.StdErr > 0:
+			entries[i] = entry{row.Concepts, row.Size / h.unit, weight(row.StdErr)}
+		default:
+			entries[i] = entry{row.Concepts, row.Size / h.unit, h.usualWeight[len(row.Concepts)]}
 		}
 	}
-	l, err = lattice.New(h, entries)
-	if repeated, ok := errors.AsType[lattice.RepeatedError](err); ok {
-		err = fmt.Errorf("%s has two rows", t.describe(Set(repeated)))
-	}
-	return l, unit, err
+	return newLattice(h, entries)
 }

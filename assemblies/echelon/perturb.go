@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"neurovenn/assemblies"
-	"neurovenn/assemblies/internal/lattice"
 	"neurovenn/internal/median"
 	"neurovenn/internal/parallel"
 	"neurovenn/option"
@@ -50,7 +49,7 @@ func (e Experiment) Validate() error {
 	if err := option.Within("Concepts", e.Concepts, e.Order+2, MaxConcepts); err != nil {
 		return fmt.Errorf("%w at order %d", err, e.Order)
 	}
-	if rows := lattice.CountSubsets(e.Concepts, e.Order); rows > MaxRows {
+	if rows := assemblies.CountSubsets(e.Concepts, e.Order); rows > MaxRows {
 		return option.Errorf("%s %d and %s %d give tables of %.0f rows; the limit is %d",
 			option.Name("Concepts"), e.Concepts, option.Name("Order"), e.Order, rows, MaxRows)
 	}

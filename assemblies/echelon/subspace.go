@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/assemblies/internal/lattice"
+	"neurovenn/assemblies"
 	"neurovenn/internal/simd"
 )
 
@@ -119,7 +119,7 @@ func (c *constraints) add(projection []float64, whole float64) {
 // zero restricts the subspace to the tensors that vanish on n entries from first.
 // It takes the freest entries first, which keeps rounding small.
 func (c *constraints) zero(first, n int) {
-	for left := lattice.Range(first + n)[first:]; len(left) > 0; left = left[1:] {
+	for left := assemblies.All(first + n)[first:]; len(left) > 0; left = left[1:] {
 		for i, entry := range left {
 			if c.freedom[entry] > c.freedom[left[0]] {
 				left[0], left[i] = entry, left[0]

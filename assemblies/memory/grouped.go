@@ -1,7 +1,9 @@
 package memory
 
 import (
-	"neurovenn/assemblies/internal/lattice"
+	"github.com/bits-and-blooms/bitset"
+
+	"neurovenn/assemblies"
 	"neurovenn/internal/simd"
 )
 
@@ -24,15 +26,15 @@ func (n *Network) grouped() *groups {
 		return nil
 	}
 	g, index, memberships := &groups{factored: f}, map[string]int{}, 0
-	var patterns []lattice.Pattern
+	var patterns []*bitset.BitSet
 	for _, in := range f.pre {
-		members := make([]int, len(in))
+		members := make(assemblies.Set, len(in))
 		for i, m := range in {
 			members[i] = m.pattern
 		}
-		key := lattice.Key(members)
+		key := members.Key()
 		if _, known := index[key]; !known {
-			index[key], patterns = len(patterns), append(patterns, lattice.NewPattern(members))
+			index[key], patterns = len(patterns), append(patterns, members.Bits())
 		}
 		if g.of, memberships = append(g.of, index[key]), memberships+len(in); len(patterns) > mostGroups {
 			return nil
@@ -44,7 +46,7 @@ func (n *Network) grouped() *groups {
 	for _, p := range patterns {
 		row := make([]float64, len(patterns))
 		for j, q := range patterns {
-			row[j] = float64(p.Overlap(q))
+			row[j] = float64(p.IntersectionCardinality(q))
 		}
 		g.products = append(g.products, row)
 	}

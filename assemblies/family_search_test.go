@@ -72,7 +72,7 @@ func TestSearchFindsBlocksThatCross(t *testing.T) {
 	right := 0
 	for seed := range uint64(seeds) {
 		for _, set := range searchBlocks(plantedBlocks(side*side, sets, sd, rand.New(rand.NewPCG(seed, 2))), side*side*sd*sd) {
-			if slices.ContainsFunc(sets, func(want []int) bool { return slices.Equal(set, want) }) {
+			if slices.ContainsFunc(sets, func(want []int) bool { return set.equal(want) }) {
 				right++
 			}
 		}

@@ -1,0 +1,202 @@
+package assemblies
+
+import (
+	"fmt"
+	"slices"
+)
+
+// entry is a listed row.
+type entry struct {
+	set    Set
+	size   float64
+	weight float64 // 0 if the size is unknown
+}
+
+func newLattice(h header, entries []entry) (*lattice, error) {
+	l := &lattice{header: h, weighted: h.stated, start: []int32{0}}
+	if l.full = CountSubsets(l.concepts, l.order) <= float64(min(max(1<<16, 6*len(entries)), MaxRows)); l.full {
+		l.storeAll()
+	} else if err := l.storeListed(entries); err != nil {
+		return nil, err
+	}
+	l.down = make([]rowID, len(l.sets)*l.order)
+	for d := range l.order {
+		l.link(d + 1)
+	}
+	return l, l.fill(entries)
+}
+
+// storeAll numbers every set, in colexicographic order within its level: the sets of concepts below c come first.
+func (l *lattice) storeAll() {
+	l.sets, l.level[1] = make([]packedSet, 1, int(CountSubsets(l.concepts, l.order))), 1
+	for d := range l.order {
+		for c := range l.concepts {
+			for _, p := range l.sets[l.level[d]:][:int(choose(c, d))] {
+				p[d] = uint16(c + 1)
+				l.sets = append(l.sets, p)
+			}
+		}
+		l.level[d+2] = rowID(len(l.sets))
+	}
+	l.stride = (l.concepts + 3) &^ 3 // whole AVX registers
+	for c := range l.stride {
+		l.added = append(l.added, int32(c))
+	}
+}
+
+// storeListed numbers the listed sets, their subsets and the single concepts, in lexicographic order within each level.
+func (l *lattice) storeListed(entries []entry) error {
+	var levels [MaxOrder + 1][]packedSet
+	stored := map[packedSet]bool{}
+	var store func(p packedSet, depth int)
+	store = func(p packedSet, depth int) {
+		if !stored[p] {
+			stored[p], levels[depth] = true, append(levels[depth], p)
+			for i := range depth {
+				store(pack(slices.Delete(p.unpack(), i, i+1)), depth-1)
+			}
+		}
+	}
+	for c := range l.concepts {
+		store(pack(Set{c}), 1)
+	}
+	for _, e := range entries {
+		if store(pack(e.set), len(e.set)); len(stored) > MaxRows {
+			return errTooLarge
+		}
+	}
+	for d, sets := range levels {
+		slices.SortFunc(sets, func(a, b packedSet) int { return slices.Compare(a[:], b[:]) })
+		l.sets = append(l.sets, sets...)
+		l.level[d+1] = rowID(len(l.sets))
+	}
+	return nil
+}
+
+// link joins the rows of d concepts with those below them, which it finds through the links of the lower levels.
+// Either order of the rows meets the sets above a row in the order of the concept that they add.
+func (l *lattice) link(d int) {
+	counts := make([]int32, l.level[d])
+	for r := l.level[d]; r < l.level[d+1]; r++ {
+		below := l.below(r)
+		for i := range below {
+			below[i] = l.find(slices.Delete(l.sets[r].unpack(), i, i+1))
+			counts[below[i]]++
+		}
+	}
+	for r := l.level[d-1]; r < l.level[d]; r++ {
+		l.start = append(l.start, l.start[r]+max(counts[r], int32(l.stride)))
+	}
+	more := int(l.start[l.level[d]]) - len(l.up)
+	if l.up = slices.Concat(l.up, slices.Repeat([]rowID{noRow}, more)); !l.full {
+		l.added = append(l.added, make([]int32, more)...)
+	}
+	next := slices.Clone(l.start)
+	for r := l.level[d]; r < l.level[d+1]; r++ {
+		for i, b := range l.below(r) {
+			if c := int32(l.sets[r][i]) - 1; l.full {
+				l.up[l.start[b]+c] = r
+			} else {
+				l.up[next[b]], l.added[next[b]] = r, c
+				next[b]++
+			}
+		}
+	}
+}
+
+// indexTested returns, by concept, a bit for each tested set that holds it.
+func indexTested(concepts int, tested []Set) [][]uint64 {
+	words := len(tested)/64 + 1
+	index := slices.Collect(slices.Chunk(make([]uint64, concepts*words), words))
+	for t, set := range tested {
+		for _, c := range set {
+			index[c][t/64] |= 1 << (t % 64)
+		}
+	}
+	return index
+}
+
+// fill sets the sizes and weights, and notes which levels are complete.
+func (l *lattice) fill(entries []entry) error {
+	l.size, l.weight = make([]float64, len(l.sets)), make([]float64, len(l.sets))
+	for r, p := range l.sets {
+		if set := p.unpack(); l.isTested(set) {
+			l.weight[r] = l.usualWeight[len(set)]
+		}
+	}
+	listed := make([]bool, len(l.sets))
+	for _, e := range entries {
+		r := l.find(e.set)
+		if listed[r] {
+			return fmt.Errorf("%s has two rows", describe(e.set, l.names))
+		}
+		listed[r], l.size[r], l.weight[r] = true, e.size, e.weight
+	}
+	allTested := l.isTested(All(l.concepts))
+	for d := range l.order + 1 {
+		weights := l.weight[l.level[d]:l.level[d+1]]
+		l.complete[d] = (float64(len(weights)) == choose(l.concepts, d) || allTested) && !slices.Contains(weights, 0)
+	}
+	return nil
+}
+
+// group is concepts that no row ties to the others, and their part of a table.
+type group struct {
+	members Set // by concept of the part: its number in the whole
+	part    *lattice
+}
+
+// split returns the groups of concepts that rows other than zero tie together.
+// Concepts with no such row are in none. Only a lone group keeps the total.
+func (l *lattice) split() (groups []group) {
+	members, groupOf := l.tiedConcepts()
+	if len(members) == 1 && len(members[0]) == l.concepts {
+		return []group{{members[0], l}}
+	}
+	entries := make([][]entry, len(members))
+	if len(members) == 1 {
+		entries[0] = []entry{{nil, l.size[totalRow], l.weight[totalRow]}}
+	}
+	for r := 1; r < len(l.sets); r++ {
+		set := l.sets[r].unpack()
+		if g := groupOf[set[0]]; g >= 0 && members[g].Contains(set) {
+			for i, c := range set {
+				set[i], _ = slices.BinarySearch(members[g], c)
+			}
+			entries[g] = append(entries[g], entry{set, l.size[r], l.weight[r]})
+		}
+	}
+	for g, concepts := range members {
+		h := l.header
+		h.concepts, h.names, h.testedIn = len(concepts), nil, pick(l.testedIn, concepts)
+		part, _ := newLattice(h, entries[g]) // distinct rows of a table that was within the limits
+		groups = append(groups, group{concepts, part})
+	}
+	return groups
+}
+
+// tiedConcepts returns the concepts of each group and the group of each concept, or -1, by union-find.
+func (l *lattice) tiedConcepts() (members []Set, groupOf []int) {
+	parent, used := All(l.concepts), make([]bool, l.concepts)
+	root := func(c int) int { // the lowest concept of its group
+		for ; parent[c] != c; c = parent[c] {
+			parent[c] = parent[parent[c]]
+		}
+		return c
+	}
+	for r, size := range l.size {
+		for i, set := 0, l.sets[r].unpack(); size != 0 && i < len(set); i++ {
+			a, b := root(set[0]), root(set[i])
+			parent[max(a, b)], used[set[i]] = min(a, b), true
+		}
+	}
+	groupOf = slices.Repeat([]int{-1}, l.concepts)
+	for _, c := range filter(All(l.concepts), func(c int) bool { return used[c] }) {
+		if root(c) == c {
+			groupOf[c], members = len(members), append(members, nil)
+		}
+		g := groupOf[root(c)]
+		groupOf[c], members[g] = g, append(members[g], c)
+	}
+	return members, groupOf
+}
