@@ -210,11 +210,12 @@ func averageLinkage(m matrix) *node {
 				b = c
 			}
 		}
-		if b != previous {
+		// Rounding leaves m slightly asymmetric, so among equals the chain could go round in a circle.
+		if !slices.Contains(chain, b) {
 			chain = append(chain, b)
 			continue
 		}
-		a, b = min(a, b), max(a, b)
+		a, b = min(a, previous), max(a, previous)
 		x, y, height := nodes[a], nodes[b], m.row(a)[b]
 		sizeX, sizeY := float64(len(x.concepts)), float64(len(y.concepts))
 		for c := range nodes {

@@ -63,6 +63,15 @@ func TestLinkageMatchesMergingTheClosestEachTime(t *testing.T) {
 	}
 }
 
+// Each concept is nearest to the next by a rounding error.
+func TestLinkageEndsWhenEqualsPreferEachOtherInACircle(t *testing.T) {
+	const high, low = 0.5 + 1e-16, 0.5
+	root := averageLinkage(matrix{3, []float64{1, high, low, low, 1, high, high, low, 1}})
+	if len(root.concepts) != 3 || math.Abs(root.height-0.5) > 1e-12 {
+		t.Errorf("merged %v at %g", root.concepts, root.height)
+	}
+}
+
 func TestSearchFindsBlocksThatCross(t *testing.T) {
 	const side, seeds, sd = 5, 20, 0.04
 	sets := make([][]int, 2*side)
