@@ -78,9 +78,11 @@ func (j *Job) measure(ctx context.Context, source *ingest.Checked) (*Result, err
 // thread is what one goroutine reuses from task to task.
 type thread struct {
 	*measurement
-	analyzer *response.Analyzer
-	spikes   []recording.Time // of the latest unit
-	bulk     tables.Bulk
+	analyzer  *response.Analyzer
+	spikes    []recording.Time // of the latest unit
+	bulk      tables.Bulk
+	responses []schemas.Response // of the block so far
+	rasters   []schemas.Spike
 }
 
 // share spreads tasks over the job's threads.
@@ -139,7 +141,6 @@ func (t *thread) analyze(u int) (result *response.UnitResult, err error) {
 // block is the rows of some units.
 type block struct {
 	*thread
-	responses []schemas.Response
 	stimuli   []schemas.StimulusResponse
 	intervals []schemas.SpikeInterval
 	waveforms []schemas.WaveformSample
@@ -148,7 +149,8 @@ type block struct {
 
 func (t *thread) writeBlock(number, size int) error {
 	first, units := number*size, min(size, len(t.units)-number*size)
-	b := &block{thread: t, responses: make([]schemas.Response, 0, units*len(t.rec.Concepts))}
+	b := &block{thread: t}
+	t.responses = t.responses[:0]
 	rasters := &rasterChoice{block: b, room: rasterSpikes * units / len(t.units), dropped: math.Inf(-1), closest: map[int]rasterCell{}}
 	t.bulk.Reserve(units)
 	for u := first; u < first+units; u++ {
@@ -210,7 +212,8 @@ func (b *block) addShapes(unit *recording.Unit) {
 	const bins = 100
 	var histogram [bins + 1]int // the last takes the longer intervals
 	for i := 1; i < len(b.spikes); i++ {
-		histogram[min((b.spikes[i]-b.spikes[i-1])/recording.Millisecond, bins)]++
+		past := int((b.spikes[i]-b.spikes[i-1])/recording.Millisecond) - bins
+		histogram[bins+past&(past>>63)]++ // min(past, 0), without a branch that cannot be predicted
 	}
 	name, u := b.Reading.Name, unit.Index
 	for bin, count := range histogram[:bins] {

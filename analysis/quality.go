@@ -48,9 +48,7 @@ func newSorting(rec *recording.Recording, unit *recording.Unit, spikes []recordi
 		s.observed += len(counts.Within(spikes, span))
 	}
 	for i := 1; i < len(spikes); i++ {
-		if spikes[i]-spikes[i-1] < refractory {
-			s.violations++
-		}
+		s.violations -= int((spikes[i] - spikes[i-1] - refractory) >> 63) // the shift gives -1 for a shorter interval, without a branch
 	}
 	for len(spikes) > 0 {
 		bin := int64(math.Floor(float64(spikes[0]) / float64(presenceBin)))

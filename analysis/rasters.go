@@ -115,16 +115,12 @@ func (c *rasterChoice) finish() []schemas.Spike {
 		c.keep(c.closest[concept])
 	}
 	slices.SortFunc(c.cells, func(a, b rasterCell) int { return a.trials[0].response - b.trials[0].response })
-	total := 0
-	for _, cell := range c.cells {
-		total += len(cell.spikes)
-	}
-	rows := make([]schemas.Spike, 0, total)
+	c.rasters = c.rasters[:0]
 	for _, cell := range c.cells {
 		for _, trial := range cell.trials {
 			r := &c.responses[trial.response]
 			for _, spike := range cell.spikes[:trial.spikes] {
-				rows = append(rows, schemas.Spike{
+				c.rasters = append(c.rasters, schemas.Spike{
 					Recording: r.Recording, Unit: r.Unit, Trial: trial.Index, Concept: r.Concept, Repeat: r.RasterTrials,
 					Time: (spike - trial.Onset).Seconds(), Stimulus: c.rec.StimulusOf(trial.Trial),
 				})
@@ -133,7 +129,7 @@ func (c *rasterChoice) finish() []schemas.Spike {
 			r.RasterTrials++
 		}
 	}
-	return rows
+	return c.rasters
 }
 
 // rasterConcepts picks a cell's responses, also those to a stimulus alone, then its most ordinary other
