@@ -46,9 +46,7 @@ func (a *Album) SaveCell(u *Unit, stem string, format Format) error {
 	return document{width, min(height, 240*vg.Millimeter), keyHeight, strips, func(c draw.Canvas, page, pages int) {
 		title := fmt.Sprintf("%s, unit %d", a.Name, u.Unit.Unit) + english.If(pages > 1, fmt.Sprintf(" (%d of %d)", page, pages))
 		drawTitle(c, title, joinFacts(u.place(), a.firing(u), u.tuning()))
-		for k, line := range a.key() {
-			write(c, lettering(small, muted), margin, 28-9*vg.Length(k), width-2*margin, line)
-		}
+		drawKey(c, 28, a.key())
 	}}.save(stem, format)
 }
 

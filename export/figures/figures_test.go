@@ -112,6 +112,16 @@ func TestEveryResponseIsOnTheSheetAndInItsFigure(t *testing.T) {
 	}
 }
 
+func TestASheetHasItsWholeKey(t *testing.T) {
+	r, stem := screening(1, 1), filepath.Join(t.TempDir(), "sheet")
+	r.Stimuli = map[string][]string{"picture 0": {"face", "name"}}
+	check(t, r.SaveSheet("", nil, stem, SVG))
+	texts := strings.Join(textsOf(t, stem+".svg"), " ")
+	if want := strings.Join(r.key(), " "); !strings.Contains(texts, want) {
+		t.Errorf("the sheet says %q, and not %q", texts, want)
+	}
+}
+
 // Times and rates are read off the shaded windows, as a reader would.
 func TestSpikesAndBinsAreDrawnWhereTheyLie(t *testing.T) {
 	r, canvas := screening(1, 1), new(recorder.Canvas)

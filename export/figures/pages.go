@@ -60,6 +60,12 @@ func drawTitle(c draw.Canvas, title, facts string) {
 	write(c, lettering(8, muted), margin, c.Max.Y-34, c.Max.X-2*margin, facts)
 }
 
+func drawKey(c draw.Canvas, top vg.Length, lines []string) {
+	for i, line := range lines {
+		write(c, lettering(small, muted), margin, top-9*vg.Length(i), c.Max.X-2*margin, line)
+	}
+}
+
 // flow returns what draws each strip of each page.
 func (d document) flow() [][]func(draw.Canvas) {
 	pages := make([][]func(draw.Canvas), 1)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -29,10 +28,11 @@ type Pick struct {
 // picks, every response of every cell, and the near misses.
 func (a *Album) SaveSheet(summary string, picks []Pick, stem string, format Format) error {
 	strips := slices.Concat(a.pickStrips(picks), a.cellStrips(), a.missStrips(picks))
-	return document{sheetWidth, sheetHeight, 30, strips, func(c draw.Canvas, page, pages int) {
+	key := a.key()
+	top := 1 + 9*vg.Length(len(key))
+	return document{sheetWidth, sheetHeight, top + 11, strips, func(c draw.Canvas, page, pages int) {
 		drawTitle(c, a.Name, summary)
-		write(c, lettering(small, muted), margin, 19, sheetRoom, fmt.Sprintf("Page %d of %d. %s", page, pages, a.key()[0]))
-		write(c, lettering(small, muted), margin, 10, sheetRoom, strings.Join(a.key()[1:], " "))
+		drawKey(c, top, append([]string{fmt.Sprintf("Page %d of %d. %s", page, pages, key[0])}, key[1:]...))
 	}}.save(stem, format)
 }
 
