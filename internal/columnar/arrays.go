@@ -3,7 +3,6 @@ package columnar
 import (
 	"bytes"
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -81,8 +80,8 @@ type number interface{ int32 | float64 }
 
 // view wraps values as an array without copying them.
 func view[T number](kind arrow.DataType, values []T, valid *memory.Buffer, nulls int) arrow.Array {
-	return array.MakeFromData(array.NewData(kind, len(values), []*memory.Buffer{valid, memory.NewBufferBytes(arrow.GetBytes(values))}, nil,
-		nulls, 0))
+	buffers := []*memory.Buffer{valid, memory.NewBufferBytes(arrow.GetBytes(values))}
+	return array.MakeFromData(array.NewData(kind, len(values), buffers, nil, nulls, 0))
 }
 
 // viewWithNulls takes NaN, and whatever is below least, for null.
@@ -97,13 +96,11 @@ func viewWithNulls[T number](kind arrow.DataType, values []T, least T) arrow.Arr
 	return view(kind, values, memory.NewBufferBytes(valid), nulls)
 }
 
-func codedText() *arrow.DictionaryType {
-	return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
-}
+var codedText = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
 
 // Coded returns the text column whose rows are values[code], sharing the codes' memory.
 func Coded(codes []int32, values ...string) arrow.Array {
-	return array.NewDictionaryArray(codedText(), Int32s(codes), Texts(values))
+	return array.NewDictionaryArray(codedText, Int32s(codes), Texts(values))
 }
 
 // WithCodedText returns schema with its text as dictionary codes.
@@ -111,7 +108,7 @@ func WithCodedText(schema *arrow.Schema) *arrow.Schema {
 	fields := schema.Fields()
 	for i, field := range fields {
 		if field.Type.ID() == arrow.STRING {
-			fields[i].Type = codedText()
+			fields[i].Type = codedText
 		}
 	}
 	return arrow.NewSchema(fields, nil)
@@ -134,6 +131,9 @@ func (d *dictionary) code(text string) int32 {
 	}
 	code, known := d.codes[text]
 	if !known {
+		if !utf8.ValidString(text) { // messages quote file names and labels, and readers reject a string that is not UTF-8
+			return d.code(label.Valid(text))
+		}
 		if d.codes == nil {
 			d.codes = map[string]int32{}
 		}
@@ -146,23 +146,19 @@ func (d *dictionary) code(text string) int32 {
 
 // column returns the texts of some codes, of which −1 is null.
 func (d *dictionary) column(codes []int32) arrow.Array {
-	// Messages quote file names and labels, and readers reject a string that is not UTF-8.
-	if slices.ContainsFunc(d.values, func(text string) bool { return !utf8.ValidString(text) }) {
-		valid := &dictionary{}
-		for row, code := range codes {
-			if code >= 0 {
-				codes[row] = valid.code(label.Valid(d.values[code]))
-			}
-		}
-		d = valid
-	}
-	return array.NewDictionaryArray(codedText(), viewWithNulls(arrow.PrimitiveTypes.Int32, codes, 0), Texts(d.values))
+	return array.NewDictionaryArray(codedText, viewWithNulls(arrow.PrimitiveTypes.Int32, codes, 0), Texts(d.values))
 }
 
-// joinTexts returns the pieces of a text column, plain or coded, as one that is coded.
-func joinTexts(pieces []arrow.Array, rows int) arrow.Array {
-	if len(pieces) == 1 && pieces[0].DataType().ID() == arrow.DICTIONARY {
-		return pieces[0]
+// join returns column i of some records as one array, in which text is coded.
+func join(records []arrow.Record, i int) (arrow.Array, error) {
+	pieces, rows := make([]arrow.Array, len(records)), 0
+	for k, record := range records {
+		pieces[k], rows = record.Column(i), rows+int(record.NumRows())
+	}
+	if kind := pieces[0].DataType().ID(); len(pieces) == 1 && kind != arrow.STRING {
+		return pieces[0], nil
+	} else if kind != arrow.STRING && kind != arrow.DICTIONARY {
+		return array.Concatenate(pieces, memory.DefaultAllocator)
 	}
 	var texts dictionary
 	codes := make([]int32, 0, rows)
@@ -180,5 +176,5 @@ func joinTexts(pieces []arrow.Array, rows int) arrow.Array {
 			}
 		}
 	}
-	return texts.column(codes)
+	return texts.column(codes), nil
 }

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/label"
 	"neurovenn/schemas"
 )
 
@@ -105,5 +106,18 @@ func TestUnreadableTablesAreErrors(t *testing.T) {
 	check(t, os.Truncate(path, 200))
 	if _, err := columnar.Read(t.Context(), columnar.Dir{Path: dir}, schemas.Pools); err == nil || !strings.Contains(err.Error(), path) {
 		t.Errorf("a cut file gave %v", err)
+	}
+}
+
+func TestTextThatIsNotUTF8IsRepaired(t *testing.T) {
+	out, rows := &columnar.Memory{}, []schemas.RegionConcept{{Concept: "a\xff"}, {Concept: "b"}, {Concept: "a\xff"}}
+	rows = append(rows, schemas.RegionConcept{Concept: label.Valid("a\xff")}, schemas.RegionConcept{Concept: "c"})
+	check(t, columnar.Write(out, schemas.RegionConcepts, rows))
+	got, err := columnar.Read(t.Context(), out, schemas.RegionConcepts)
+	check(t, err)
+	for i, row := range rows {
+		if got[i].Concept != label.Valid(row.Concept) {
+			t.Errorf("row %d is %q", i, got[i].Concept)
+		}
 	}
 }

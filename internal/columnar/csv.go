@@ -1,21 +1,23 @@
 package columnar
 
 import (
+	"bufio"
+	"errors"
+	"io"
 	"math"
 	"strconv"
 	"strings"
 
-	"neurovenn/internal/sheet"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"neurovenn/internal/sheet"
 )
 
 // csvWriter spells each distinct value of a column about once, since our tables repeat theirs.
 type csvWriter struct {
-	file    *file
+	out     *bufio.Writer // keeps the first error
 	columns []speller
-	lines   []byte
 }
 
 // speller holds the spellings of a column's latest values, each with a comma.
@@ -27,17 +29,14 @@ type speller struct {
 	}
 }
 
-func createCSV(path string, schema *arrow.Schema) (Writer, error) {
-	f, _, err := Dir{}.open(path)
-	if err != nil {
-		return nil, err
-	}
+func newCSVWriter(out io.Writer, schema *arrow.Schema) *csvWriter {
 	var names []string
 	for _, field := range schema.Fields() {
 		names = append(names, field.Name)
 	}
-	_, _ = f.Write(csvLine(names...))
-	return &csvWriter{file: f, columns: make([]speller, len(names))}, nil
+	w := &csvWriter{out: bufio.NewWriterSize(out, 1<<18), columns: make([]speller, len(names))}
+	_, _ = w.out.Write(csvLine(names...))
+	return w
 }
 
 func (w *csvWriter) Write(record arrow.Record) error {
@@ -45,24 +44,21 @@ func (w *csvWriter) Write(record arrow.Record) error {
 	for i, column := range record.Columns() {
 		cells[i] = w.columns[i].of(column)
 	}
-	lines := w.lines
+	var line []byte
 	for row := range int(record.NumRows()) {
 		for _, cell := range cells {
-			lines = append(lines, cell(row)...)
+			line = append(line, cell(row)...)
 		}
-		if lines[len(lines)-1] = '\n'; len(lines) >= 1<<18 {
-			_, _ = w.file.Write(lines)
-			lines = lines[:0]
+		line[len(line)-1] = '\n'
+		if _, err := w.out.Write(line); err != nil {
+			return err
 		}
+		line = line[:0]
 	}
-	w.lines = lines
-	return w.file.failed()
+	return nil
 }
 
-func (w *csvWriter) Close() error {
-	_, _ = w.file.Write(w.lines)
-	return w.file.finish()
-}
+func (w *csvWriter) Close() error { return w.out.Flush() }
 
 // of returns the function that spells a row of the column.
 func (s *speller) of(column arrow.Array) func(row int) []byte {
@@ -140,12 +136,14 @@ func csvLine(cells ...string) []byte {
 
 // WriteSheet writes rows of text, the first being the header, as a new CSV file.
 func WriteSheet(path string, rows [][]string) error {
-	f, _, err := Dir{}.open(path)
+	disk, err := create(path)
 	if err != nil {
 		return err
 	}
+	var text []byte
 	for _, row := range rows {
-		_, _ = f.Write(csvLine(row...))
+		text = append(text, csvLine(row...)...)
 	}
-	return f.finish()
+	_, err = disk.Write(text)
+	return errors.Join(err, disk.Close())
 }

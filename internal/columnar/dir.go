@@ -1,10 +1,12 @@
 package columnar
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -20,18 +22,19 @@ type Dir struct {
 }
 
 // Create implements [Folder].
-func (d Dir) Create(file string, schema *arrow.Schema, extra Metadata) (Writer, error) {
-	return createIn(d, file, schema, extra)
-}
-
-func (d Dir) open(name string) (*file, Metadata, error) {
-	disk, err := d.create(name)
-	return newFile(disk, disk.Close), d.Meta, err
+func (d Dir) Create(file string, schema *arrow.Schema, extra Metadata) (*Writer, error) {
+	disk, err := create(filepath.Join(d.Path, file))
+	if err != nil {
+		return nil, err
+	}
+	meta := Metadata{}
+	maps.Copy(meta, d.Meta)
+	maps.Copy(meta, extra)
+	return newWriter(disk, disk.Close, schema, meta)
 }
 
 // create makes a new file, and the folders on its way.
-func (d Dir) create(name string) (*os.File, error) {
-	path := filepath.Join(d.Path, name)
+func create(path string) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
@@ -39,71 +42,50 @@ func (d Dir) create(name string) (*os.File, error) {
 }
 
 // Head implements [Folder].
-func (d Dir) Head(file string) (head Head, err error) {
-	parts, err := partsOf(filepath.Join(d.Path, file))
-	if table, lacked := d.lacks(file, err); lacked {
-		return Head{Schema: table.Arrow(), Metadata: Metadata{}}, nil
-	}
-	if err != nil {
-		return Head{}, err
-	}
-	return readFile(context.Background(), parts[0], nil)
-}
+func (d Dir) Head(file string) (Head, error) { return d.read(context.Background(), file, nil, nil) }
 
 // Scan implements [Folder].
 func (d Dir) Scan(ctx context.Context, file string, visit func(arrow.Record) error, columns ...string) error {
+	_, err := d.read(ctx, file, visit, columns)
+	return err
+}
+
+// read is [readParquet] for each part, or for the first if visit is nil.
+func (d Dir) read(ctx context.Context, file string, visit func(arrow.Record) error, columns []string) (head Head, err error) {
 	parts, err := partsOf(filepath.Join(d.Path, file))
-	if _, lacked := d.lacks(file, err); lacked {
-		return nil
+	if table, added := schemas.Added(file); added && d.Path != "" && errors.Is(err, fs.ErrNotExist) {
+		return Head{Schema: table.Arrow(), Metadata: Metadata{}}, nil // the folder is older than the table
 	}
-	if err != nil {
-		return err
-	}
-	for _, part := range parts {
-		if _, err := readFile(ctx, part, visit, columns...); err != nil {
-			return err
+	for _, path := range parts {
+		disk, err := os.Open(path)
+		if err != nil {
+			return head, err
+		}
+		head, err = readParquet(ctx, disk, visit, columns)
+		if err = errors.Join(err, disk.Close()); err != nil {
+			return head, fmt.Errorf("%s: %w", path, err)
+		} else if visit == nil {
+			break
 		}
 	}
-	return nil
+	return head, err
 }
 
-// lacks reports whether err means only that the folder is older than the table, which is then empty.
-func (d Dir) lacks(file string, err error) (schemas.Layout, bool) {
-	if d.Path == "" || !errors.Is(err, fs.ErrNotExist) {
-		return schemas.Layout{}, false
-	}
-	return schemas.Added(file)
-}
-
-func partsOf(path string) ([]string, error) {
+func partsOf(path string) (parts []string, _ error) {
 	info, err := os.Stat(path)
-	if err != nil || !info.IsDir() {
-		return []string{path}, err
-	}
-	entries, err := os.ReadDir(path)
 	if err != nil {
 		return nil, err
+	} else if !info.IsDir() {
+		return []string{path}, nil
 	}
-	var parts []string
+	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
 		if name := entry.Name(); filepath.Ext(name) == ".parquet" && name[0] != '.' {
 			parts = append(parts, filepath.Join(path, name))
 		}
 	}
-	if len(parts) == 0 {
-		return nil, fmt.Errorf("%s holds no Parquet file", path)
+	if err != nil || len(parts) == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("%s holds no Parquet file", path))
 	}
 	return parts, nil
-}
-
-func readFile(ctx context.Context, path string, visit func(arrow.Record) error, columns ...string) (Head, error) {
-	disk, err := os.Open(path)
-	if err != nil {
-		return Head{}, err
-	}
-	head, err := readParquet(ctx, disk, visit, columns...)
-	if err = errors.Join(err, disk.Close()); err != nil {
-		return head, fmt.Errorf("%s: %w", path, err)
-	}
-	return head, nil
 }

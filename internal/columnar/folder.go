@@ -1,14 +1,11 @@
 package columnar
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"maps"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -22,32 +19,12 @@ import (
 // plain or as [Coded], and reads back plain.
 type Folder interface {
 	// Create starts a file, whose metadata is the folder's own and extra.
-	Create(file string, schema *arrow.Schema, extra Metadata) (Writer, error)
+	Create(file string, schema *arrow.Schema, extra Metadata) (*Writer, error)
 	// Head returns the head of a file, or of its first part.
 	Head(file string) (Head, error)
 	// Scan calls visit with each batch of rows. Retain a record to keep it after the call.
 	// If columns are named, the others may be left out.
 	Scan(ctx context.Context, file string, visit func(arrow.Record) error, columns ...string) error
-
-	// open starts a file of any bytes, and returns the folder's own metadata.
-	open(name string) (*file, Metadata, error)
-}
-
-func createIn(out Folder, name string, schema *arrow.Schema, extra Metadata) (Writer, error) {
-	f, own, err := out.open(name)
-	if err != nil {
-		return nil, err
-	}
-	meta := Metadata{}
-	maps.Copy(meta, own)
-	maps.Copy(meta, extra)
-	return createParquet(f, schema, meta)
-}
-
-// Writer writes records to one new file, whose memory must not change before Close.
-type Writer interface {
-	Write(arrow.Record) error
-	Close() error
 }
 
 // Head is what a file says before any row is read.
@@ -79,7 +56,7 @@ func Each[Row any](ctx context.Context, in Folder, t schemas.Table[Row], visit f
 }
 
 // scanAhead is a Scan that goes on reading during each visit, since the two take about equally long.
-func scanAhead(ctx context.Context, in Folder, file string, columns []string, visit func(arrow.Record) error) error {
+func scanAhead(ctx context.Context, in Folder, file string, columns []string, visit func(arrow.Record) error) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	records := make(chan arrow.Record, 16)
@@ -88,22 +65,18 @@ func scanAhead(ctx context.Context, in Folder, file string, columns []string, vi
 		defer close(records)
 		return in.Scan(ctx, file, func(record arrow.Record) error {
 			record.Retain()
-			select {
-			case records <- record:
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
+			records <- record
+			return nil
 		}, columns...)
 	})
 	for record := range records {
-		if err := visit(record); err != nil {
+		if err != nil {
 			stop()
-			_ = reading.Wait()
-			return fmt.Errorf("%s: %w", file, err)
+		} else if err = visit(record); err != nil {
+			err = fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	return reading.Wait()
+	return cmp.Or(err, reading.Wait())
 }
 
 // EachIfAny is [Each] for a table that the folder may lack, and then visits no row.
@@ -124,19 +97,10 @@ func Write[Row any](out Folder, t schemas.Table[Row], rows []Row) error {
 	return w.Close()
 }
 
-// WriteRecord writes a file of one record.
-func WriteRecord(out Folder, file string, record arrow.Record) error {
-	w, err := out.Create(file, record.Schema(), nil)
-	if err != nil {
-		return err
-	}
-	return errors.Join(w.Write(record), w.Close())
-}
-
 // RowWriter streams rows to a file. It keeps the first error for Close.
 type RowWriter[Row any] struct {
 	table  schemas.Table[Row]
-	writer Writer
+	writer *Writer
 	rows   []Row
 	err    error
 }
@@ -173,31 +137,4 @@ func (w *RowWriter[Row]) Close() error {
 	}
 	w.flush()
 	return cmp.Or(w.err, w.writer.Close())
-}
-
-// file is a new file that holds back its first write error until finish.
-// Arrow's Parquet writer panics on some such errors and drops others, and a
-// full disk must be neither a crash nor a cut table.
-type file struct {
-	buffer *bufio.Writer // keeps the first error
-	close  func() error
-}
-
-func newFile(w io.Writer, closer func() error) *file {
-	return &file{bufio.NewWriterSize(w, 1<<13), closer}
-}
-
-func (f *file) Write(p []byte) (int, error) {
-	_, _ = f.buffer.Write(p)
-	return len(p), nil
-}
-
-// failed returns the first write error so far.
-func (f *file) failed() error {
-	_, err := f.buffer.Write(nil)
-	return err
-}
-
-func (f *file) finish() error {
-	return errors.Join(f.buffer.Flush(), f.close())
 }

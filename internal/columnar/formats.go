@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -33,48 +32,33 @@ func Convert(ctx context.Context, in Folder, from, to string, format Format) err
 	for i := range fields {
 		fields[i].Metadata = arrow.Metadata{} // Parquet's field ids
 	}
-	schema := arrow.NewSchema(fields, nil)
-	w, err := format.create(to, schema, head.Metadata)
+	disk, err := create(to)
 	if err != nil {
 		return err
+	}
+	var w interface {
+		Write(arrow.Record) error
+		Close() error
+	}
+	schema := arrow.NewSchema(fields, new(arrow.MetadataFrom(head.Metadata)))
+	switch format {
+	case Parquet:
+		w, err = newWriter(disk, func() error { return nil }, schema, head.Metadata)
+	case Arrow:
+		w, err = ipc.NewFileWriter(disk, ipc.WithSchema(schema))
+	case CSV:
+		w = newCSVWriter(disk, schema)
+	default:
+		err = fmt.Errorf("unknown format %q", format)
+	}
+	if err != nil {
+		return errors.Join(err, disk.Close())
 	}
 	err = scanAhead(ctx, in, from, nil, func(record arrow.Record) error {
 		return w.Write(array.NewRecord(schema, record.Columns(), record.NumRows()))
 	})
-	return errors.Join(err, w.Close())
+	return errors.Join(err, w.Close(), disk.Close())
 }
-
-func (f Format) create(path string, schema *arrow.Schema, meta Metadata) (Writer, error) {
-	switch f {
-	case Parquet:
-		return Dir{}.Create(path, schema, meta)
-	case Arrow:
-		return createIPC(path, meta.attach(schema))
-	case CSV:
-		return createCSV(path, schema)
-	}
-	return nil, fmt.Errorf("unknown format %q", f)
-}
-
-type ipcWriter struct {
-	disk *os.File
-	*ipc.FileWriter
-}
-
-func createIPC(path string, schema *arrow.Schema) (Writer, error) {
-	f, err := Dir{}.create(path)
-	if err != nil {
-		return nil, err
-	}
-	// The IPC writer seeks, and reports its errors, so it needs no buffer.
-	writer, err := ipc.NewFileWriter(f, ipc.WithSchema(schema))
-	if err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return ipcWriter{f, writer}, nil
-}
-
-func (w ipcWriter) Close() error { return errors.Join(w.FileWriter.Close(), w.disk.Close()) }
 
 // Change returns what a column becomes in a copy.
 type Change func(column string, values arrow.Array) arrow.Array
@@ -98,42 +82,31 @@ type Piece struct {
 
 // Copy writes the rows of the pieces as one file, with the columns of a schema and no other.
 func Copy(ctx context.Context, out Folder, file string, schema *arrow.Schema, pieces ...Piece) error {
-	dir, onDisk := out.(Dir)
-	if paths := unchangedFiles(pieces); onDisk && paths != nil {
-		if err := dir.splice(file, schema, paths); !errors.Is(err, errOtherSchema) {
-			return err
-		}
-	}
 	w, err := out.Create(file, schema, nil)
 	if err != nil {
 		return err
 	}
-	for _, p := range pieces {
-		err := p.In.Scan(ctx, p.File, func(record arrow.Record) (err error) {
-			if record, err = Conform(record, schema); err != nil {
-				return err
-			}
-			columns := slices.Clone(record.Columns())
-			for i := 0; p.Change != nil && i < len(columns); i++ {
-				columns[i] = p.Change(record.ColumnName(i), columns[i])
-			}
-			return w.Write(array.NewRecord(schema, columns, record.NumRows()))
-		})
-		if err != nil {
-			return errors.Join(err, w.Close())
-		}
+	for i := 0; i < len(pieces) && err == nil; i++ {
+		err = pieces[i].copyTo(ctx, w, schema)
 	}
-	return w.Close()
+	return errors.Join(err, w.Close())
 }
 
-// unchangedFiles returns the paths of the pieces if all are on disk and need no change, so that they can be spliced.
-func unchangedFiles(pieces []Piece) (paths []string) {
-	for _, p := range pieces {
-		dir, onDisk := p.In.(Dir)
-		if !onDisk || p.Change != nil {
-			return nil
+func (p Piece) copyTo(ctx context.Context, w *Writer, schema *arrow.Schema) error {
+	if dir, onDisk := p.In.(Dir); onDisk && p.Change == nil {
+		if spliced, err := w.splice(filepath.Join(dir.Path, p.File)); spliced {
+			return err
 		}
-		paths = append(paths, filepath.Join(dir.Path, p.File))
 	}
-	return paths
+	return p.In.Scan(ctx, p.File, func(record arrow.Record) error {
+		record, err := Conform(record, schema)
+		if err != nil {
+			return err
+		}
+		columns := slices.Clone(record.Columns())
+		for i := 0; p.Change != nil && i < len(columns); i++ {
+			columns[i] = p.Change(schema.Field(i).Name, columns[i])
+		}
+		return w.Write(array.NewRecord(schema, columns, record.NumRows()))
+	})
 }

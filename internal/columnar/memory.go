@@ -20,16 +20,12 @@ type Memory struct {
 }
 
 // Create implements [Folder].
-func (m *Memory) Create(file string, schema *arrow.Schema, extra Metadata) (Writer, error) {
-	return createIn(m, file, schema, extra)
-}
-
-func (m *Memory) open(name string) (*file, Metadata, error) {
+func (m *Memory) Create(file string, schema *arrow.Schema, extra Metadata) (*Writer, error) {
 	var data bytes.Buffer
-	return newFile(&data, func() error {
-		m.put(name, bytes.Clone(data.Bytes()))
+	return newWriter(&data, func() error {
+		m.put(file, bytes.Clone(data.Bytes()))
 		return nil
-	}), nil, nil
+	}, schema, extra)
 }
 
 // Share gives m a file of another Memory, under a new name.
@@ -82,14 +78,14 @@ func (m *Memory) Head(file string) (Head, error) {
 	if err != nil {
 		return Head{}, err
 	}
-	return readParquet(context.Background(), bytes.NewReader(parts[0]), nil)
+	return readParquet(context.Background(), bytes.NewReader(parts[0]), nil, nil)
 }
 
 // Scan implements [Folder].
 func (m *Memory) Scan(ctx context.Context, file string, visit func(arrow.Record) error, columns ...string) error {
 	parts, err := m.parts(file)
 	for i := 0; i < len(parts) && err == nil; i++ {
-		_, err = readParquet(ctx, bytes.NewReader(parts[i]), visit, columns...)
+		_, err = readParquet(ctx, bytes.NewReader(parts[i]), visit, columns)
 	}
 	return err
 }

@@ -10,12 +10,12 @@ import (
 // for every page. The format is the same. Call it before any other Parquet work.
 func UseFastSnappy() {
 	if codec, err := compress.GetCodec(compress.Codecs.Snappy); err == nil {
-		compress.RegisterCodec(compress.Codecs.Snappy, fastSnappy{codec})
+		compress.RegisterCodec(compress.Codecs.Snappy, fastCodec{codec})
 	}
 }
 
-type fastSnappy struct{ compress.Codec }
+type fastCodec struct{ compress.Codec }
 
-func (fastSnappy) EncodeLevel(dst, src []byte, _ int) []byte {
+func (fastCodec) EncodeLevel(dst, src []byte, _ int) []byte {
 	return s2.EncodeSnappy(dst[:cap(dst)], src)
 }

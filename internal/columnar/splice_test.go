@@ -3,8 +3,6 @@ package columnar
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -13,7 +11,7 @@ import (
 
 func TestSplicedFilesReadAsOne(t *testing.T) {
 	var want []schemas.Trial
-	var paths []string
+	var pieces []Piece
 	for i, n := range []int{3, 0, groupRows + 5, 1} {
 		rows, dir := make([]schemas.Trial, n), t.TempDir()
 		for j := range rows {
@@ -22,10 +20,14 @@ func TestSplicedFilesReadAsOne(t *testing.T) {
 		if err := Write(Dir{Path: dir, Meta: Metadata{"of": "a piece"}}, schemas.Trials, rows); err != nil {
 			t.Fatal(err)
 		}
-		want, paths = append(want, rows...), append(paths, filepath.Join(dir, schemas.Trials.File()))
+		piece := Piece{In: Dir{Path: dir}, File: schemas.Trials.File()}
+		if want, pieces = append(want, rows...), append(pieces, piece); i == 0 { // once more, but decoded
+			piece.Change = MapColumn("none", nil)
+			want, pieces = append(want, rows...), append(pieces, piece)
+		}
 	}
 	out := Dir{t.TempDir(), Metadata{"of": "the whole"}}
-	err := out.splice(schemas.Trials.File(), schemas.Trials.Arrow(), paths)
+	err := Copy(t.Context(), out, schemas.Trials.File(), schemas.Trials.Arrow(), pieces...)
 	got, readErr := Read(t.Context(), out, schemas.Trials)
 	head, headErr := out.Head(schemas.Trials.File())
 	if err = errors.Join(err, readErr, headErr); err != nil || !slices.Equal(got, want) || head.Metadata["of"] != "the whole" {
@@ -42,8 +44,8 @@ func TestSplicedFilesReadAsOne(t *testing.T) {
 		t.Errorf("two columns alone differ at row %d: %v", row, err)
 	}
 
-	err = out.splice("other", schemas.Trials.Only("trial").Arrow(), paths)
-	if _, statErr := os.Stat(filepath.Join(out.Path, "other")); !errors.Is(err, errOtherSchema) || statErr == nil {
+	err = Copy(t.Context(), out, "other", schemas.Trials.Only("trial").Arrow(), pieces...)
+	if head, _ := out.Head("other"); err != nil || head.Schema.NumFields() != 1 || head.Rows != int64(len(want)) {
 		t.Errorf("other columns gave %v", err)
 	}
 }
