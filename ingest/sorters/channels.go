@@ -41,7 +41,8 @@ func (f *folder) readChannels(files []string, rate float64, read func(file strin
 		}
 		return in(files[i], err)
 	})
-	u, quality, fileOf := &recording.Units{Name: label.List(files, 1), Rate: rate}, recording.Column{Name: "quality"}, map[[3]float64]string{}
+	u := &recording.Units{Name: label.List(files, 1), Rate: rate}
+	quality, fileOf := recording.Column{Name: "quality"}, map[[3]float64]string{}
 	for i, clusters := range byFile {
 		for _, c := range clusters {
 			const tooManyForChance = 20

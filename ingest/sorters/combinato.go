@@ -45,8 +45,11 @@ func findCombinato(f *folder) (sortings, data []string) {
 	return sortings, data
 }
 
+// spikeSet is the spikes of one sign in a channel's file.
+type spikeSet struct{ file, sign string }
+
 func readCombinato(f *folder, files []string) (*recording.Units, error) {
-	sortings, taken := map[string]*sortCat{}, map[[2]string]string{}
+	setOf, fileOf := map[string]spikeSet{}, map[spikeSet]string{}
 	var unsorted []string
 	for _, channel := range channels(f) {
 		own, data := sortingsOf(f, channel), f.match(channel, dataFiles)
@@ -56,17 +59,17 @@ func readCombinato(f *folder, files []string) (*recording.Units, error) {
 			return nil, fmt.Errorf("%s could sort the spikes of %s or of %s; keep one of them in the channel's folder", own[0], data[0], data[1])
 		}
 		for _, file := range own {
-			s := &sortCat{folder: f, file: file, data: data[0]}
-			if err := f.readHDF5(file, s.findSign); err != nil {
+			sign, err := signOf(f, file)
+			if err != nil {
 				return nil, in(file, err)
 			}
-			if other := taken[[2]string{channel, s.sign}]; other != "" {
+			if other := fileOf[spikeSet{data[0], sign}]; other != "" {
 				return nil, several(fmt.Sprintf("%s and %s sort the same spikes", other, file), anySign(other), anySign(file))
 			}
-			sortings[file], taken[[2]string{channel, s.sign}] = s, file
+			setOf[file], fileOf[spikeSet{data[0], sign}] = spikeSet{data[0], sign}, file
 		}
 	}
-	u, err := f.readChannels(files, 1e3, func(file string) ([]sorting, error) { return sortings[file].read() })
+	u, err := f.readChannels(files, 1e3, func(file string) ([]sorting, error) { return readSortCat(f, file, setOf[file]) })
 	if err == nil && unsorted != nil {
 		u.Notes = append(u.Notes, "no sorting of "+label.List(unsorted, 3))
 	}
@@ -83,127 +86,119 @@ const artifactGroup, unassignedGroup = -1, 0
 
 var combinatoTypes = map[float64]string{-1: artifact, 0: unassigned, 1: "multi-unit", 2: "single-unit"}
 
-// sortCat is a sort_cat.h5, with the file whose spikes it sorts.
-type sortCat struct {
-	*folder
-	file, data, sign string
-}
-
-// findSign takes the sign from the file, else from the name of its folder, as Combinato itself did.
-func (s *sortCat) findSign(top *hdf5.Node) error {
-	for _, word := range append(top.Attr("sign"), strings.Split(path.Base(path.Dir(s.file)), "_")...) {
-		if s.sign = word; word == "pos" || word == "neg" {
-			return nil
+// signOf takes a sorting's sign from its file, else from the name of its folder, as Combinato itself did.
+func signOf(f *folder, file string) (string, error) {
+	h := f.openH5(file)
+	defer h.close()
+	for _, word := range append(h.top.Attr("sign"), strings.Split(path.Base(path.Dir(file)), "_")...) {
+		if word == "pos" || word == "neg" {
+			return word, h.err
 		}
 	}
-	return errors.New("it does not say whether it sorts the pos or the neg spikes; put it in a folder named sort_pos_LABEL or sort_neg_LABEL")
+	return "", cmp.Or(h.err, errors.New("it does not say whether it sorts the pos or the neg spikes; "+
+		"put it in a folder named sort_pos_LABEL or sort_neg_LABEL"))
 }
 
-// readHDF5 opens a file for as long as read runs.
-func (f *folder) readHDF5(name string, read func(top *hdf5.Node) error) error {
-	file, err := hdf5.OpenWithin(f.join(name), cmp.Or(f.root, f.dir))
-	if err != nil {
-		return err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	return read(file.Top)
-}
-
-func numbers(top *hdf5.Node, name string) (values []float64, single bool, err error) {
-	n, err := top.Need(name)
-	if err != nil {
-		return nil, false, err
-	}
-	v, err := n.Vector()
-	if err != nil {
-		return nil, false, err
-	} else if v.Len() > recording.MaxUnitSpikes {
-		return nil, false, n.Errorf("claims %d values, past the limit of %d spikes on a channel", v.Len(), recording.MaxUnitSpikes)
-	}
-	values = make([]float64, v.Len())
-	return values, n.IsSingle(), v.Read(values, 0)
-}
-
-// pairs reads a matrix of two columns as a map from the first to the second.
-func pairs(top *hdf5.Node, name string) (map[float64]float64, error) {
-	n, err := top.Need(name)
-	if err != nil {
+func readSortCat(f *folder, file string, set spikeSet) ([]sorting, error) {
+	data, sort := f.openH5(set.file), f.openH5(file)
+	defer data.close()
+	defer sort.close()
+	times, index, classes := data.vector(set.sign+"/times"), sort.vector("index"), sort.vector("classes")
+	groupOf, typeOf := sort.pairs("groups"), sort.pairs("types")
+	if err := cmp.Or(in(set.file, data.err), sort.err); err != nil {
 		return nil, err
 	}
-	a, err := n.Array(2 * recording.MaxUnits)
-	if err != nil || len(a.Shape) != 2 || a.Shape[1] != 2 {
-		return nil, n.Errorf("is no table of two columns; group the classes with css-combine")
-	}
-	values, err := a.Floats()
-	table := map[float64]float64{}
-	for pair := range slices.Chunk(values, 2) {
-		table[pair[0]] = pair[1]
-	}
-	return table, err
-}
-
-// groups returns the group of each of the channel's spikes, NaN for one that is not in the sorting, and each group's type.
-func (s *sortCat) groups(top *hdf5.Node, spikes int) (groups []float64, typeOf map[float64]float64, err error) {
-	index, _, indexErr := numbers(top, "index")
-	classes, _, classErr := numbers(top, "classes")
-	groupOf, groupErr := pairs(top, "groups")
-	typeOf, err = pairs(top, "types")
-	if err := cmp.Or(indexErr, classErr, groupErr, err); err != nil {
-		return nil, nil, err
-	}
 	if len(index) != len(classes) {
-		return nil, nil, fmt.Errorf("index has %d values, but classes has %d", len(index), len(classes))
+		return nil, fmt.Errorf("index has %d values, but classes has %d", len(index), len(classes))
 	}
-	groups = slices.Repeat([]float64{math.NaN()}, spikes)
+	groups := slices.Repeat([]float64{math.NaN()}, len(times)) // NaN for a spike that is not in the sorting
 	for i, spike := range index {
-		if !(spike >= 0 && spike < float64(spikes)) {
-			return nil, nil, fmt.Errorf("it sorts spike %v, but %s has only %d of that sign; "+
-				"the spikes were extracted again, so sort them again", spike, s.data, spikes)
+		if !(spike >= 0 && spike < float64(len(times))) {
+			return nil, fmt.Errorf("it sorts spike %v, but %s has only %d of that sign; "+
+				"the spikes were extracted again, so sort them again", spike, set.file, len(times))
 		}
 		groups[int(spike)] = groupOf[classes[i]] // a class of no group is unassigned
 	}
-	return groups, typeOf, nil
-}
-
-func (s *sortCat) read() ([]sorting, error) {
-	channel := strings.TrimSuffix(strings.TrimPrefix(path.Base(s.data), "data_"), ".h5")
-	if sub := path.Dir(s.data); sub != "." {
-		channel = sub
+	s := sorting{channel: path.Dir(set.file), suffix: "_" + set.sign, single: data.top.Peek(set.sign + "/times").IsSingle()}
+	if s.channel == "." {
+		s.channel = strings.TrimSuffix(strings.TrimPrefix(set.file, "data_"), ".h5")
 	}
-	result := sorting{channel: channel, suffix: "_" + s.sign}
-	var times, groups []float64
-	var typeOf map[float64]float64
-	var sortErr error
-	err := s.readHDF5(s.data, func(data *hdf5.Node) (err error) {
-		if times, result.single, err = numbers(data, s.sign+"/times"); err != nil {
-			return err
+	if n := data.top.Peek(set.sign + "/spikes"); n != nil {
+		var m *matrix
+		if m, data.err = hdf5Matrix(n, false); data.err == nil {
+			s.waveforms, data.err = m.means(groups)
 		}
-		sortErr = s.readHDF5(s.file, func(top *hdf5.Node) (err error) {
-			groups, typeOf, err = s.groups(top, len(times))
-			return err
-		})
-		if n := data.Peek(s.sign + "/spikes"); n != nil && sortErr == nil {
-			var m *matrix
-			if m, err = hdf5Matrix(n, false); err == nil {
-				result.waveforms, err = m.means(groups)
-			}
-		}
-		return err
-	})
-	if err = cmp.Or(sortErr, in(s.data, err)); err != nil {
-		return nil, err
 	}
-	result.classes, result.times = groups[:0], times[:0]
+	s.classes, s.times = groups[:0], times[:0]
 	for i, group := range groups {
 		if !math.IsNaN(group) {
-			result.classes, result.times = append(result.classes, group), append(result.times, times[i])
+			s.classes, s.times = append(s.classes, group), append(s.times, times[i])
 		}
 	}
-	result.quality = func(group float64) string {
+	s.quality = func(group float64) string {
 		if group == artifactGroup || group == unassignedGroup {
 			return combinatoTypes[group]
 		}
 		return cmp.Or(combinatoTypes[typeOf[group]], sorted)
 	}
-	return []sorting{result}, nil
+	return []sorting{s}, in(set.file, data.err)
+}
+
+// h5 is one of Combinato's files. After its first error it reads nothing.
+type h5 struct {
+	top *hdf5.Node // nil if it cannot be opened
+	err error
+}
+
+func (f *folder) openH5(name string) *h5 {
+	file, err := hdf5.OpenWithin(f.join(name), cmp.Or(f.root, f.dir))
+	if err != nil {
+		return &h5{err: err}
+	}
+	return &h5{top: file.Top}
+}
+
+func (h *h5) close() {
+	if h.top != nil {
+		_ = h.top.File.Close() // it was only read
+	}
+}
+
+func (h *h5) need(name string) (n *hdf5.Node, ok bool) {
+	if h.err == nil {
+		n, h.err = h.top.Need(name)
+	}
+	return n, h.err == nil
+}
+
+func (h *h5) vector(name string) (values []float64) {
+	n, ok := h.need(name)
+	if !ok {
+		return nil
+	}
+	v, err := n.Vector()
+	if h.err = err; err == nil && v.Len() > recording.MaxUnitSpikes {
+		h.err = n.Errorf("claims %d values, past the limit of %d spikes on a channel", v.Len(), recording.MaxUnitSpikes)
+	} else if err == nil {
+		values = make([]float64, v.Len())
+		h.err = v.Read(values, 0)
+	}
+	return values
+}
+
+// pairs reads a matrix of two columns as a map from the first to the second.
+func (h *h5) pairs(name string) map[float64]float64 {
+	var values []float64
+	if n, ok := h.need(name); ok {
+		if a, err := n.Array(2 * recording.MaxUnits); err != nil || len(a.Shape) != 2 || a.Shape[1] != 2 {
+			h.err = n.Errorf("is no table of two columns; group the classes with css-combine")
+		} else {
+			values, h.err = a.Floats()
+		}
+	}
+	table := map[float64]float64{}
+	for pair := range slices.Chunk(values, 2) {
+		table[pair[0]] = pair[1]
+	}
+	return table
 }

@@ -3,6 +3,7 @@ package sorters
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -98,7 +99,6 @@ func addShapes(f *folder, trains []recording.Train, ids []float64, clusters, tem
 	if err = cmp.Or(sparseErr, whiteErr, err); err != nil {
 		return err
 	}
-	p := probe{channelOf, unwhitening, names}
 	main := ids
 	if clusters != templateOf {
 		if main, err = mainTemplates(ids, clusters, templateOf); err != nil {
@@ -106,10 +106,23 @@ func addShapes(f *folder, trains []recording.Train, ids []float64, clusters, tem
 		}
 	}
 	for i, template := range main {
-		if template >= 0 && int(template) < len(strongest) {
-			var waveform []float64
-			trains[i].Electrode, waveform = p.peak(int(template), strongest[int(template)])
-			trains[i].Waveform = known(waveform)
+		if !(template >= 0 && int(template) < len(strongest)) {
+			continue
+		}
+		var traces []trace
+		for _, t := range strongest[int(template)] {
+			if channelOf != nil { // the templates are sparse
+				t.channel = int(channelOf.At(int(template), t.channel))
+			}
+			if t.channel >= 0 && (unwhitening == nil || t.channel < height(unwhitening)) {
+				traces = append(traces, t)
+			}
+		}
+		if peak := largestTrace(traces, unwhitening); peak.values != nil {
+			trains[i].Electrode, trains[i].Waveform = strconv.Itoa(peak.channel), known(peak.values)
+			if names != nil && peak.channel < height(names) {
+				trains[i].Electrode = label.Of(names.At(peak.channel, 0), 64)
+			}
 		}
 	}
 	return nil
@@ -145,13 +158,6 @@ func mainTemplates(ids []float64, clusters, templates *array) ([]float64, error)
 	return main, err
 }
 
-// probe leads from the columns of the templates to the channels of the recording. Each matrix is nil if its file is absent.
-type probe struct {
-	channelOf   mat.Matrix // by template and column, where the templates are sparse
-	unwhitening mat.Matrix
-	names       mat.Matrix // of the channels, as a column
-}
-
 // readMatrix returns an array of at most two axes if its shape fits, and else nil.
 func readMatrix(f *folder, name string, fits func(rows, columns int) bool) (mat.Matrix, error) {
 	a, err := f.array(name)
@@ -172,34 +178,21 @@ func readMatrix(f *folder, name string, fits func(rows, columns int) bool) (mat.
 	return mat.NewDense(rows, columns, values), nil
 }
 
-// peak undoes the whitening of a template's strongest traces, and returns the largest with its channel's name.
-func (p *probe) peak(template int, traces []trace) (name string, waveform []float64) {
-	if p.channelOf != nil {
-		traces = slices.Clone(traces)
-		for i := range traces {
-			traces[i].channel = int(p.channelOf.At(template, traces[i].channel))
-		}
-	}
-	unknown := func(t trace) bool {
-		return t.channel < 0 || p.unwhitening != nil && t.channel >= height(p.unwhitening)
-	}
-	traces = slices.DeleteFunc(slices.Clone(traces), unknown)
-	largest := 0.0
+// largestTrace undoes the whitening, unless that is nil, and returns the trace with the widest swing.
+func largestTrace(traces []trace, unwhitening mat.Matrix) (largest trace) {
+	widest := 0.0
 	for _, to := range traces {
-		values := to.values
-		if p.unwhitening != nil {
-			values = make([]float64, len(values))
+		if unwhitening != nil {
+			to.values = make([]float64, len(to.values))
 			for _, from := range traces {
-				floats.AddScaled(values, p.unwhitening.At(from.channel, to.channel), from.values)
+				floats.AddScaled(to.values, unwhitening.At(from.channel, to.channel), from.values)
 			}
 		}
-		if swing := floats.Max(values) - floats.Min(values); swing > largest {
-			if largest, waveform, name = swing, values, label.Of(float64(to.channel), 64); p.names != nil && to.channel < height(p.names) {
-				name = label.Of(p.names.At(to.channel, 0), 64)
-			}
+		if swing := floats.Max(to.values) - floats.Min(to.values); swing > widest {
+			widest, largest = swing, to
 		}
 	}
-	return name, waveform
+	return largest
 }
 
 func height(m mat.Matrix) int {

@@ -20,9 +20,10 @@ type csvWriter struct {
 	columns []speller
 }
 
-// speller holds the spellings of a column's latest values, each with a comma.
+// speller holds the spellings of a column's texts and of its latest numbers, each with a comma.
 type speller struct {
-	texts   map[string][]byte
+	texts   dictionary
+	spelt   [][]byte // by code
 	numbers [1 << 10]struct {
 		bits uint64
 		text []byte
@@ -78,13 +79,13 @@ func (s *speller) of(column arrow.Array) func(row int) []byte {
 		values := column.Float64Values()
 		cell = func(row int) []byte { return number(row, math.Float64bits(values[row])) }
 	case *array.String:
-		var last string
-		var spelt []byte
 		cell = func(row int) []byte {
-			if text := column.Value(row); spelt == nil || text != last {
-				last, spelt = text, s.text(text)
+			code := s.texts.code(column.Value(row))
+			if int(code) == len(s.spelt) {
+				line := csvLine(s.texts.values[code])
+				s.spelt = append(s.spelt, append(line[:len(line)-1], ','))
 			}
-			return spelt
+			return s.spelt[code]
 		}
 	case *array.Boolean: // in the one spelling that pandas, R and spreadsheets all know
 		yes, no := []byte("TRUE,"), []byte("FALSE,")
@@ -105,18 +106,6 @@ func (s *speller) of(column arrow.Array) func(row int) []byte {
 		}
 		return cell(row)
 	}
-}
-
-func (s *speller) text(text string) []byte {
-	spelt, known := s.texts[text]
-	if !known {
-		if s.texts == nil || len(s.texts) > 1<<14 {
-			s.texts = map[string][]byte{}
-		}
-		spelt = csvLine(text)
-		spelt[len(spelt)-1], s.texts[strings.Clone(text)] = ',', spelt
-	}
-	return spelt
 }
 
 // csvLine quotes cells as they need, and a name such as NA, which would read as missing.
