@@ -123,7 +123,8 @@ func (n *Node) IsMatlabEmpty() bool { return n.HasAttr("MATLAB_empty") }
 func (n *Node) values(limit int) (*Array, error) {
 	a, err := n.Array(limit)
 	if err == nil && n.HasAttr("MATLAB_object_decode") {
-		err = n.Errorf("is a MATLAB %s, which only MATLAB can read; save it as numbers or with cellstr", label.List(n.Attr("MATLAB_class"), 1))
+		err = n.Errorf("is a MATLAB %s, which only MATLAB can read; save it as numbers or with cellstr",
+			label.List(n.Attr("MATLAB_class"), 1))
 	}
 	return a, err
 }

@@ -199,7 +199,9 @@ func TestNeighboursSharePieces(t *testing.T) {
 	for _, storage := range []Storage{{Chunk: []int{5000}, Gzip: 1}, {Chunk: []int{5000}, Filter: fletcher32}, {Chunk: []int{100}}} {
 		f := open(t, write(t, Format{}, func(w *Writer) { w.DatasetAs("/v", Numbers(values), storage) }))
 		v, got := must(must(f.Object("/v")).Vector()), make([]float64, n)
-		err := parallel.For(t.Context(), n/stretch+1, 4, func(_, i int) error { return v.Read(got[i*stretch:min(n, (i+1)*stretch)], i*stretch) })
+		err := parallel.For(t.Context(), n/stretch+1, 4, func(_, i int) error {
+			return v.Read(got[i*stretch:min(n, (i+1)*stretch)], i*stretch)
+		})
 		if err != nil || !slices.Equal(got, values) || len(v.kept) > 0 {
 			t.Errorf("%+v: %v, and %d pieces left over", storage, err, len(v.kept))
 		}

@@ -14,9 +14,10 @@ import (
 type Ref uint64
 
 // refer returns the reference to an object in a file or a group.
-func (c *call) refer(in C.hid_t, path string) (ref Ref) {
-	c.ok(C.H5Rcreate(unsafe.Pointer(&ref), in, c.text(path), C.H5R_OBJECT, -1))
-	return ref
+func (c *call) refer(in C.hid_t, path string) Ref {
+	ref := make([]Ref, 1)
+	c.ok(C.H5Rcreate(pointer(ref), in, c.text(path), C.H5R_OBJECT, -1))
+	return ref[0]
 }
 
 // Deref opens what the i-th of n's references points at.
@@ -37,7 +38,7 @@ func (n *Node) close() {
 func (n *Node) pathOf(ref Ref) (path string, err error) {
 	err = do(n.Path, func(c *call) {
 		var text [4096]C.char
-		c.ok(C.int(C.H5Rget_name(n.File.id, C.H5R_OBJECT, unsafe.Pointer(&ref), &text[0], C.size_t(len(text)))))
+		c.ok(C.int(C.H5Rget_name(n.File.id, C.H5R_OBJECT, pointer([]Ref{ref}), &text[0], C.size_t(len(text)))))
 		path = C.GoString(&text[0])
 	})
 	return path, err

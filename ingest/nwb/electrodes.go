@@ -71,7 +71,8 @@ func chooseSites(u *recording.Units, table *hdf5.Node, groups []*hdf5.Node, peak
 		}
 	}
 	if straddling > 0 {
-		u.Notes = append(u.Notes, english.Count(straddling, "unit")+" on electrodes of several areas, with no peak electrode to tell which")
+		u.Notes = append(u.Notes,
+			english.Count(straddling, "unit")+" on electrodes of several areas, with no peak electrode to tell which")
 	}
 	return chosen, nil
 }
@@ -105,7 +106,8 @@ func listSites(u *recording.Units, table *hdf5.Node, sites []site, groups []*hdf
 				found = slices.DeleteFunc(slices.Clone(found), func(s site) bool { return s.probe != probes[unit] })
 			}
 			if len(found) > 1 {
-				return nil, fmt.Errorf("%s names the electrode %q, which several probes have, and the unit has no electrode_group", c.Name, keys[k])
+				return nil, fmt.Errorf("%s names the electrode %q, which several probes have, and the unit has no electrode_group",
+					c.Name, keys[k])
 			}
 			if len(found) == 0 && keys[k] != "" && keys[k] != "-1" {
 				return nil, fmt.Errorf("%s names the electrode %q, which the table of electrodes lacks", c.Name, keys[k])

@@ -56,7 +56,8 @@ func (f *file) Close() error { return errors.Join(f.shelf.Close(), f.File.Close(
 
 // version returns the version of NWB that a file claims, or "".
 func (f *file) version() string {
-	version := cmp.Or(strings.Join(f.Top.Attr("nwb_version"), ""), f.Top.Peek("nwb_version").Text(), f.Top.Peek("neurodata_version").Text())
+	stated := strings.Join(f.Top.Attr("nwb_version"), "")
+	version := cmp.Or(stated, f.Top.Peek("nwb_version").Text(), f.Top.Peek("neurodata_version").Text())
 	return label.Printable(strings.TrimPrefix(version, "NWB-"))
 }
 

@@ -87,7 +87,8 @@ func trainsOf(n *hdf5.Node, id string) (trains []recording.Train, _ error) {
 		return nil, err
 	}
 	for i := range a.Len() { // the library tells a list's length only by reading it
-		trains = append(trains, recording.Train{ID: fmt.Sprintf("%s[%d]", id, i), Read: func([]float64) ([]float64, error) { return a.List(i) }})
+		read := func([]float64) ([]float64, error) { return a.List(i) }
+		trains = append(trains, recording.Train{ID: fmt.Sprintf("%s[%d]", id, i), Read: read})
 	}
 	if a.Class == hdf5.Sequence {
 		return trains, nil

@@ -58,9 +58,6 @@ func (s store) Column(name string) (_ *recording.Column, err error) {
 
 // columnsOf returns the names of a table's columns, in its own order if it has one.
 func columnsOf(n *hdf5.Node) (names []string) {
-	if n == nil {
-		return nil
-	}
 	members, _ := n.Members()
 	for _, name := range append(n.Attr("colnames"), members...) {
 		data, indexes := strings.CutSuffix(name, "_index")
@@ -77,14 +74,14 @@ func columnsOf(n *hdf5.Node) (names []string) {
 // isIndex reports whether a dataset named X_index holds the ends of X's rows,
 // and is not a column of its own, as stimulus_index often is.
 func isIndex(n *hdf5.Node) bool {
-	if n == nil {
-		return false
-	}
-	if n.Is("VectorIndex") || n.HasAttr("target") {
-		return true
+	if n == nil || n.Is("VectorIndex") || n.HasAttr("target") {
+		return n != nil
 	}
 	data := n.Peek(strings.TrimSuffix(n.Path, "_index"))
-	return !n.Is("VectorData") && n.Data != nil && data != nil && data.Data != nil && append(data.Extents(), 1)[0] != append(n.Extents(), 1)[0]
+	if n.Is("VectorData") || n.Data == nil || data == nil || data.Data == nil {
+		return false
+	}
+	return append(data.Extents(), 1)[0] != append(n.Extents(), 1)[0]
 }
 
 // indexOf returns the index of a ragged column, or nil if it has none.
@@ -199,7 +196,8 @@ func decoded(n *hdf5.Node, nested bool) (*recording.Column, error) {
 	names, named := legend.Labels(), &recording.Column{Name: n.Path, Ends: c.Ends, Texts: make([]string, len(c.Numbers))}
 	for i, code := range c.Numbers {
 		if !(code < float64(len(names))) {
-			return nil, n.Errorf("holds the code %v, but %s lists %d names, numbered from 0; write the file again", code, legend.Name, len(names))
+			return nil, n.Errorf("holds the code %v, but %s lists %d names, numbered from 0; write the file again",
+				code, legend.Name, len(names))
 		}
 		if code >= 0 {
 			named.Texts[i] = names[int(code)]

@@ -140,8 +140,9 @@ func noTrials(tables, series []*hdf5.Node, columns []string) error {
 		}
 		found = append(found, name)
 	}
-	return option.Errorf("no trials: the file has no %s, and no other table has %s; choose with %s and %s from %s, or %s"+format.InspectAdvice,
-		usualTrials, cmp.Or(strings.Join(columns, " and "), "a customary column of concepts"), table, concepts, label.List(found, 8), elsewhere)
+	wanted := cmp.Or(strings.Join(columns, " and "), "a customary column of concepts")
+	return option.Errorf("no trials: the file has no %s, and no other table has %s; choose with %s and %s from %s, or %s"+
+		format.InspectAdvice, usualTrials, wanted, table, concepts, label.List(found, 8), elsewhere)
 }
 
 // isSeries reports whether n is an NWB time series, such as an IndexSeries.

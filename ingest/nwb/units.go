@@ -99,8 +99,8 @@ func (f *file) findUnitsTables() (found []*hdf5.Node, _ error) {
 		return nil, option.Errorf("no units table: the file is NWB %s, and NWB 1 has none; convert it to NWB 2, "+
 			"or name its datasets with %s, %s and %s", version, spikes, onsets, concepts)
 	case version != "":
-		return nil, option.Errorf("no units: the file has no /units, nor a Units table elsewhere; sort the spikes first, or name them with %s",
-			spikes)
+		return nil, option.Errorf("no units: the file has no /units, nor a Units table elsewhere; "+
+			"sort the spikes first, or name them with %s", spikes)
 	}
 	return nil, option.Errorf("no units table: this is plain HDF5, so name its spike datasets with %s"+format.InspectAdvice, spikes)
 }
@@ -194,6 +194,7 @@ func readUnitsTables(datasets []*hdf5.Node) (*recording.Units, error) {
 	}
 	all := &recording.Units{Name: strings.Join(hdf5.Paths(datasets), ", ")}
 	var tables recording.Stack
+	known := map[int][]recording.Train{} // those of the earlier tables, by length
 	for _, times := range datasets {
 		u, err := readUnitsTable(times)
 		if err != nil {
@@ -202,7 +203,7 @@ func readUnitsTables(datasets []*hdf5.Node) (*recording.Units, error) {
 		if len(all.Trains)+len(u.Trains) > recording.MaxUnits {
 			return nil, fmt.Errorf("%s: holds more than the limit of %d units", all.Name, recording.MaxUnits)
 		}
-		part, known := recording.Stacked{Table: &u.Table}, byLength(all.Trains)
+		part, first := recording.Stacked{Table: &u.Table}, len(all.Trains)
 		for row, train := range u.Trains {
 			if isCopy(train, known[train.Len]) {
 				continue
@@ -212,6 +213,9 @@ func readUnitsTables(datasets []*hdf5.Node) (*recording.Units, error) {
 			}
 			all.Trains, part.Rows = append(all.Trains, train), append(part.Rows, row)
 		}
+		for _, train := range all.Trains[first:] {
+			known[train.Len] = append(known[train.Len], train)
+		}
 		if copies := len(u.Trains) - len(part.Rows); copies > 0 {
 			u.Notes = append(u.Notes, fmt.Sprintf("%s of %s left out as an earlier table's", english.Count(copies, "unit"), u.Table.Name))
 		}
@@ -220,14 +224,6 @@ func readUnitsTables(datasets []*hdf5.Node) (*recording.Units, error) {
 	}
 	all.Table = recording.Table{Name: "the tables of units", Stored: tables}
 	return all, nil
-}
-
-func byLength(trains []recording.Train) map[int][]recording.Train {
-	groups := map[int][]recording.Train{}
-	for _, t := range trains {
-		groups[t.Len] = append(groups[t.Len], t)
-	}
-	return groups
 }
 
 // isCopy reports whether a train has the spikes of one of a few others, as a curated table has those of the raw one.

@@ -47,7 +47,8 @@ func (f *folder) readChannels(files []string, rate float64, read func(file strin
 		for _, c := range clusters {
 			const tooManyForChance = 20
 			if other := cmp.Or(fileOf[c.spikes], files[i]); other != files[i] && c.spikes[0] >= tooManyForChance {
-				return nil, option.Errorf("%s and %s sort the same spikes; move one away, or choose files with %s", other, files[i], spikes)
+				return nil, option.Errorf("%s and %s sort the same spikes; move one away, or choose files with %s",
+					other, files[i], spikes)
 			}
 			fileOf[c.spikes] = files[i]
 			u.Trains, quality.Texts, u.Single = append(u.Trains, c.Train), append(quality.Texts, c.quality), u.Single || c.single

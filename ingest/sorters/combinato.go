@@ -56,7 +56,8 @@ func readCombinato(f *folder, files []string) (*recording.Units, error) {
 		if own = slices.DeleteFunc(own, func(file string) bool { return !slices.Contains(files, file) }); len(own) == 0 {
 			unsorted = append(unsorted, data[0])
 		} else if len(data) > 1 {
-			return nil, fmt.Errorf("%s could sort the spikes of %s or of %s; keep one of them in the channel's folder", own[0], data[0], data[1])
+			return nil, fmt.Errorf("%s could sort the spikes of %s or of %s; keep one of them in the channel's folder",
+				own[0], data[0], data[1])
 		}
 		for _, file := range own {
 			sign, err := signOf(f, file)

@@ -72,11 +72,12 @@ func readAll(data []byte, atOnce int64) (string, error) {
 }
 
 func TestMAT5InEitherOrderAndHoweverItIsInflated(t *testing.T) {
+	const want = "[[1 2] [3 4] [5 6]] [7] [] [[8 9] []] [[1.5 3.5 5.5] [1 3 5] [2 4 6]]"
 	for _, w := range []matWriter{{binary.LittleEndian}, {binary.BigEndian}} {
 		for _, atOnce := range []int64{0, 1 << 20} {
 			for _, compress := range []bool{false, true} {
 				data := w.file(compress)
-				if got, err := readAll(data, atOnce); err != nil || got != "[[1 2] [3 4] [5 6]] [7] [] [[8 9] []] [[1.5 3.5 5.5] [1 3 5] [2 4 6]]" {
+				if got, err := readAll(data, atOnce); err != nil || got != want {
 					t.Errorf("%v, %d, %v: got %s, %v", w, atOnce, compress, got, err)
 				}
 				data[len(data)-1] ^= 1 // in the checksum, if there is one

@@ -124,8 +124,8 @@ func parseRate(source string) (rate float64, err error) {
 		}
 		// No rate that resolves spikes is below 1 kHz, but a line that was cut short is.
 		if value == nil || err != nil || rate < 1e3 || rate > 1e9 {
-			return 0, fmt.Errorf("%.60q gives no rate; the file is read and never run, so write a plain number, as in sample_rate = 30000.0",
-				"sample_rate "+line[1])
+			return 0, fmt.Errorf("%.60q gives no rate; the file is read and never run, "+
+				"so write a plain number, as in sample_rate = 30000.0", "sample_rate "+line[1])
 		}
 	}
 	return rate, nil

@@ -99,8 +99,9 @@ func TestFormulasStayTextInCSV(t *testing.T) {
 func TestUnreadableTablesAreErrors(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, schemas.Pools.File())
-	check(t, columnar.Write(columnar.Dir{Path: dir, Meta: columnar.Metadata{schemas.FormatKey: "99"}}, schemas.Pools, make([]schemas.Pool, 3)))
-	if _, err := columnar.Read(t.Context(), columnar.Dir{Path: dir}, schemas.Pools); err == nil || !strings.Contains(err.Error(), "upgrade") {
+	later := columnar.Dir{Path: dir, Meta: columnar.Metadata{schemas.FormatKey: "99"}}
+	check(t, columnar.Write(later, schemas.Pools, make([]schemas.Pool, 3)))
+	if _, err := columnar.Read(t.Context(), later, schemas.Pools); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later format gave %v", err)
 	}
 	check(t, os.Truncate(path, 200))

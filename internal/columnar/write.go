@@ -115,12 +115,12 @@ func (w *Writer) flush() error {
 func (w *Writer) splice(path string) (spliced bool, err error) {
 	in, err := os.Open(path)
 	if err != nil {
-		return false, nil //nolint:nilerr // reading its rows will tell
+		return false, nil // reading its rows will tell
 	}
 	defer in.Close() //nolint:errcheck // it is only read
 	reader, err := pqfile.NewParquetReader(in)
 	if err != nil || !reader.MetaData().Schema.Equals(w.schema) {
-		return false, nil //nolint:nilerr // likewise
+		return false, nil
 	}
 	err = w.flush()
 	for _, group := range reader.MetaData().RowGroups {
@@ -142,19 +142,19 @@ func (w *Writer) addGroup(rows int64, find func(column int, meta *metadata.Colum
 			return err
 		}
 		meta := builder.Contents().MetaData
-		start := meta.DataPageOffset
+		start, size := meta.DataPageOffset, meta.TotalCompressedSize
 		if meta.GetDictionaryPageOffset() > 0 {
 			start, meta.DictionaryPageOffset = meta.GetDictionaryPageOffset(), new(w.at)
 		}
 		w.series.pages.Reset()
-		if _, err := io.CopyN(&w.series.pages, io.NewSectionReader(from, start, meta.TotalCompressedSize), meta.TotalCompressedSize); err != nil {
+		if _, err := io.CopyN(&w.series.pages, io.NewSectionReader(from, start, size), size); err != nil {
 			return fmt.Errorf("damaged Parquet file: %w", err)
 		}
 		if _, err := w.out.Write(w.series.pages.Bytes()); err != nil {
 			return err
 		}
 		meta.DataPageOffset += w.at - start
-		w.at, plainBytes = w.at+meta.TotalCompressedSize, plainBytes+meta.TotalUncompressedSize
+		w.at, plainBytes = w.at+size, plainBytes+meta.TotalUncompressedSize
 	}
 	group.SetNumRows(int(rows))
 	return group.Finish(plainBytes, 0)
