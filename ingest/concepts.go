@@ -33,7 +33,7 @@ func (s *Checked) nameConcepts() error {
 	for _, name := range names {
 		stem := label.Stem(name, folder)
 		twin := label.Twin(stem)
-		if (s.TrialList != "" || s.ownList != nil) && !s.mapped[name] { // typed by hand, perhaps with a full stop or in wide letters
+		if s.typed && !s.mapped[name] { // perhaps with a full stop or in wide letters
 			twin = label.Twin(label.Typed(stem))
 		}
 		if other, seen := twins[twin]; seen {

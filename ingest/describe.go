@@ -46,7 +46,8 @@ func Describe(path string) (Description, error) {
 	var unitsFault error
 	for _, layout := range append([]format.Layout{{}}, d.survey.Spikes...) {
 		err := d.describeUnits(layout)
-		if unitsFault = cmp.Or(unitsFault, err); err == nil {
+		unitsFault = cmp.Or(unitsFault, err)
+		if err == nil {
 			spikes = append(spikes, layout)
 		}
 	}
@@ -113,7 +114,8 @@ func (d *Description) describeTable(t format.Candidate) map[string]*recording.Co
 		if err != nil {
 			return format.Entry{Name: name, Holds: "not usable: " + strings.TrimPrefix(err.Error(), path.Join(t.Name, name)+": ")}
 		}
-		if columns[name], rows = c, append(rows, c.Rows()); c.Len() == c.Rows() {
+		columns[name], rows = c, append(rows, c.Rows())
+		if c.Len() == c.Rows() {
 			return format.Entry{Name: name, Holds: summary(c)}
 		}
 		return format.Entry{Name: name, Holds: fmt.Sprintf("%s (%.3g per row)", summary(c), float64(c.Len())/float64(c.Rows()))}
@@ -155,8 +157,8 @@ func (d Description) WriteText(w io.Writer, spell option.Speller) error {
 func (d *Description) suggest(source recording.Source, spikes []format.Layout, guesses []guess) {
 	const mostTries = 8
 	slices.SortStableFunc(guesses, func(a, b guess) int { return b.rank - a.rank })
-	defaults, _ := Options{}.parse()
-	fault := (&Checked{settings: defaults, source: source}).readSchedule()
+	defaults := &Checked{source: source}
+	fault := inTurn(defaults.parseOptions, defaults.readSchedule)
 	if fault == nil {
 		guesses = slices.Insert(guesses, 0, guess{})
 	}
@@ -177,7 +179,11 @@ func (d *Description) suggest(source recording.Source, spikes []format.Layout, g
 				return
 			}
 			if unit, ok := errors.AsType[*option.Error](err); ok && errors.Is(err, errUnit) {
-				*map[option.Name]*string{optTimeUnit: &o.TimeUnit, optOnsetUnit: &o.OnsetUnit}[unit.Options()[0]] = "UNIT"
+				if slices.Contains(unit.Options(), optTimeUnit) {
+					o.TimeUnit = "UNIT"
+				} else {
+					o.OnsetUnit = "UNIT"
+				}
 				d.Options, d.Lacks = &o, append(d.Lacks, err)
 				return
 			}

@@ -84,17 +84,20 @@ func (f filter) matches(c *recording.Column) ([]bool, error) {
 		return collect(c.Labels(), func(text string) bool { return isValue(text) || missing && text == "" }), nil
 	}
 	numbers, err := c.Floats()
-	bounds := collect(f.values, func(value string) float64 {
+	bounds := make([]float64, len(f.values))
+	for i, value := range f.values {
 		bound, isNumber := label.Number(value)
-		if truth, fault := strconv.ParseBool(value); fault == nil {
-			return float64(bit(truth))
-		} else if !isNumber {
+		switch truth, notFlag := strconv.ParseBool(value); {
+		case notFlag == nil:
+			bounds[i] = float64(bit(truth))
+		case !isNumber:
 			err = cmp.Or(err, fmt.Errorf("%s holds numbers, and %q is not one", c.Name, value))
-		} else if c.Single {
-			return float64(float32(bound)) // so that a stored 0.1 equals a typed one
+		case c.Single:
+			bounds[i] = float64(float32(bound)) // so that a stored 0.1 equals a typed one
+		default:
+			bounds[i] = bound
 		}
-		return bound
-	})
+	}
 	if holds := orderings[f.operator]; holds != nil {
 		return collect(numbers, func(x float64) bool { return holds(x, bounds[0]) }), err
 	}
@@ -113,7 +116,8 @@ func (s *Checked) passing(t *recording.Table, filters []filter) ([]bool, error) 
 		case err != nil:
 			return nil, err
 		case !slices.Contains(keep, true):
-			return nil, recording.Rejected{Err: option.Errorf("%s: no row of %s is left; %s holds %s", f.typed, t.Name, f.column, summary(c))}
+			err = option.Errorf("%s: no row of %s is left; %s holds %s", f.typed, t.Name, f.column, summary(c))
+			return nil, recording.Rejected{Err: err}
 		case !matched:
 			s.report.note("%s removes nothing: %s holds %s", f.typed, f.column, summary(c))
 		}
@@ -183,8 +187,8 @@ func (s *Checked) dropNoise(keep []bool) error {
 		}
 	}
 	if !slices.Contains(keep, true) {
-		err := option.Errorf("no units: all are marked as noise, artifact or unassigned; to keep them, ask for their %s with %s", last, optUnits)
-		return recording.Rejected{Err: err}
+		return recording.Rejected{Err: option.Errorf("no units: all are marked as noise, artifact or unassigned; "+
+			"to keep them, ask for their %s with %s", last, optUnits)}
 	}
 	return nil
 }

@@ -29,13 +29,18 @@ import (
 
 // Checked is an open recording whose units and trials have been checked.
 type Checked struct {
-	settings
+	Options
+	spikeClock, onsetClock    clock
+	unitFilters, trialFilters []filter
+	excludes                  func(label string) bool
+
 	source     recording.Source
 	file       format.File // nil unless Open opened the source
 	units      *recording.Units
 	listed     []string // the columns of the units that the unit list sets
 	plan       schedule
-	ownList    []string // the trial list that the source named, if it did
+	files      []string // beside its own: the trial list that the source names, and what it links to
+	typed      bool     // the trials come from a list
 	recording  recording.Recording
 	report     Report
 	waiting    []filter         // on the Measured columns
@@ -63,20 +68,18 @@ func Open(path string, opt Options) (*Checked, error) {
 		_ = file.Close()
 		return nil, err
 	}
-	if s.file = file; FolderFiles(path) != nil {
-		s.ownList = nil // it is one of those
+	if FolderFiles(path) != nil {
+		s.files = nil // its trial list is one of those
 	}
+	s.file, s.files = file, slices.Compact(slices.Sorted(slices.Values(append(s.files, file.Files()...))))
 	return s, nil
 }
 
 // Check reads, checks and filters a source's units and trials. It looks for
 // faults of structure before faults of content.
-func Check(source recording.Source, opt Options) (_ *Checked, err error) {
-	s := &Checked{source: source, report: Report{OnsetLag: math.NaN()}}
-	if s.settings, err = opt.parse(); err != nil {
-		return nil, err
-	}
-	if err := inTurn(s.adoptUnits, s.readSchedule, s.checkGrid, s.selectUnits); err != nil {
+func Check(source recording.Source, opt Options) (*Checked, error) {
+	s := &Checked{Options: opt, source: source, report: Report{OnsetLag: math.NaN()}}
+	if err := inTurn(s.parseOptions, s.adoptUnits, s.readSchedule, s.checkGrid, s.selectUnits); err != nil {
 		return nil, err
 	}
 	if s.units.Counted {
@@ -141,12 +144,7 @@ func (s *Checked) Finish() (Report, error) {
 
 // Files returns the other files that were needed, by absolute path, in
 // ascending order. The result depends on them too.
-func (s *Checked) Files() []string {
-	if s.file == nil {
-		return s.ownList
-	}
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.file.Files(), s.ownList))))
-}
+func (s *Checked) Files() []string { return s.files }
 
 // Close releases what Open opened.
 func (s *Checked) Close() error {

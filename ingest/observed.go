@@ -45,7 +45,8 @@ func (s *Checked) markUnobserved() error {
 	}
 	if pauses, lost := quiet.pauses(s.spikeSpan()), s.report.TrialsUnobserved; !silentAtRest && len(pauses) > 0 {
 		if err = s.invalidate(pauses, "the pauses in which all units are silent"); s.report.TrialsUnobserved > lost {
-			s.report.note("all units are silent in %s, the first at %.6g s", english.Plain(len(pauses), "pause"), pauses[0].Start.Seconds())
+			s.report.note("all units are silent in %s, the first at %.6g s",
+				english.Plain(len(pauses), "pause"), pauses[0].Start.Seconds())
 		}
 	}
 	return err

@@ -26,8 +26,8 @@ func (s *Checked) checkPrecision() error {
 		ticks := float32(latest * times.rate)
 		switch step := float64(math.Nextafter32(ticks, math.MaxFloat32)-ticks) / times.rate; {
 		case times.single && step > tooCoarse:
-			return fmt.Errorf("%s: the times are float32, which is coarser than 50 ms at %.3g s; write them again from the originals, as float64",
-				times.name, latest)
+			return fmt.Errorf("%s: the times are float32, which is coarser than 50 ms at %.3g s; "+
+				"write them again from the originals, as float64", times.name, latest)
 		case times.single && step >= coarse:
 			s.report.note("%s is float32, whose precision is only %.0f ms this late on the clock", times.name, step*1e3)
 		}
@@ -85,8 +85,8 @@ func (s *Checked) checkPlaceholders() error {
 func (s *Checked) noteCrowding() {
 	gaps := intervals(onsetsOf(s.recording.Trials))
 	if gap := median.Of(gaps); gap > 0 && 2*gap <= s.Reach.End {
-		s.report.note("the onsets are %.2g s apart, so a window that ends at %g s also counts the responses to later trials; see %s and %s",
-			gap.Seconds(), s.Reach.End.Seconds(), optWindow, optBaseline)
+		s.report.note("the onsets are %.2g s apart, so a window that ends at %g s also counts the responses to later trials; "+
+			"see %s and %s", gap.Seconds(), s.Reach.End.Seconds(), optWindow, optBaseline)
 	}
 	if all, trials := len(s.recording.Trials), len(gaps)+1; trials < all {
 		s.report.note("%d presentations share %d onsets, and those with one onset count as one trial with several concepts", all, trials)
@@ -172,8 +172,8 @@ func (s *Checked) checkRestart() error {
 	switch {
 	case between < max(few, among/20):
 	case crowded >= max(few, among/20) && 10*crowded < 9*among: // nearly all are so near where the columns of a wide table were stacked
-		return fmt.Errorf("%s: %s, so their clock restarts; add each block's start to its onsets or, if they are right, sort the rows by onset",
-			s.plan.onsetName(), what)
+		return fmt.Errorf("%s: %s, so their clock restarts; "+
+			"add each block's start to its onsets or, if they are right, sort the rows by onset", s.plan.onsetName(), what)
 	default:
 		s.report.note("%s; if their clock restarts there, add each block's start to its onsets", what)
 	}

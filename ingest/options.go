@@ -69,27 +69,17 @@ func (o Options) reach(t recording.Trial) recording.Span {
 }
 
 // Validate reports faults of usage, which need no file to be seen.
-func (o Options) Validate() error {
-	_, err := o.parse()
-	return err
-}
+func (o Options) Validate() error { return (&Checked{Options: o}).parseOptions() }
 
-// settings is Options, parsed and with its defaults.
-type settings struct {
-	Options
-	spikeClock, onsetClock    clock
-	unitFilters, trialFilters []filter
-	excludes                  func(label string) bool
-}
-
-func (o Options) parse() (settings, error) {
-	o.Reach = cmp.Or(o.Reach, recording.Span{Start: -500 * ms, End: recording.Second})
-	spikeClock, spikeErr := parseClock(optTimeUnit, o.TimeUnit)
-	onsetClock, onsetErr := parseClock(optOnsetUnit, cmp.Or(o.OnsetUnit, o.TimeUnit))
-	unitFilters, unitErr := parseFilters(optUnits, o.Units)
-	trialFilters, trialErr := parseFilters(optTrials, o.Trials)
-	return settings{o, spikeClock, onsetClock, unitFilters, trialFilters, label.Among(o.Exclude)},
-		cmp.Or(spikeErr, onsetErr, unitErr, trialErr, o.checkLayout())
+// parseOptions also fills in their defaults.
+func (s *Checked) parseOptions() error {
+	var faults [4]error
+	s.spikeClock, faults[0] = parseClock(optTimeUnit, s.TimeUnit)
+	s.onsetClock, faults[1] = parseClock(optOnsetUnit, cmp.Or(s.OnsetUnit, s.TimeUnit))
+	s.unitFilters, faults[2] = parseFilters(optUnits, s.Units)
+	s.trialFilters, faults[3] = parseFilters(optTrials, s.Trials)
+	s.excludes, s.Reach = label.Among(s.Exclude), cmp.Or(s.Reach, recording.Span{Start: -500 * ms, End: recording.Second})
+	return cmp.Or(cmp.Or(faults[:]...), s.checkLayout())
 }
 
 func (o Options) checkLayout() error {

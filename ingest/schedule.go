@@ -48,8 +48,9 @@ func (s *Checked) findTrials() (t *recording.Trials, err error) {
 		if t, err = s.source.Trials(); err != nil || t.List == "" {
 			return t, err
 		}
-		list.Path, list.Option, s.ownList = t.List, "", []string{t.List}
+		list.Path, list.Option, s.files = t.List, "", []string{t.List}
 	}
+	s.typed = true
 	if s.TrialList == "" || format.IsEvents(list.Path) { // these are in seconds, whatever the spikes count
 		s.onsetClock, _ = parseClock(optOnsetUnit, s.OnsetUnit)
 	}
@@ -113,7 +114,7 @@ func (o Options) chooseColumns(t *recording.Trials) (concepts, onsets []string, 
 		if len(concepts) > 1 {
 			concepts = slices.DeleteFunc(concepts, func(name string) bool {
 				c, err := t.Table.Column(name)
-				return err == nil && !slices.ContainsFunc(label.Distinct(c.Labels()), func(l string) bool { return !eventKind.MatchString(l) })
+				return err == nil && len(slices.DeleteFunc(label.Distinct(c.Labels()), eventKind.MatchString)) == 0
 			})
 		}
 	}
@@ -129,7 +130,8 @@ func (o Options) chooseColumns(t *recording.Trials) (concepts, onsets []string, 
 		err = option.Errorf("%s: no column has a customary name such as stimulus or image_name; choose one with %s from %s",
 			t.Table.Name, optConcepts, label.List(t.Table.Names(), 40))
 	case len(concepts) > 1:
-		err = option.Errorf("%s: the concepts could be in any of %s; choose one with %s", t.Table.Name, label.List(concepts, 20), optConcepts)
+		err = option.Errorf("%s: the concepts could be in any of %s; choose one with %s",
+			t.Table.Name, label.List(concepts, 20), optConcepts)
 	}
 	return concepts, onsets, err
 }
@@ -200,8 +202,9 @@ func newSchedule(t *recording.Table, concepts, onsets []string, together bool) (
 			case len(labels) == 1 && len(times) == 0:
 				times = []float64{math.NaN()}
 			case len(labels) != len(times) && (!together || len(times) != 1):
-				return s, option.Errorf("row %d has %s in %s but %s in %s; %s and %s must have the same shape", row,
-					english.Plain(len(labels), "label"), p.concept.Name, english.Plain(len(times), "onset"), p.onset.Name, optConcepts, optOnsets)
+				return s, option.Errorf("row %d has %s in %s but %s in %s; %s and %s must have the same shape",
+					row, english.Plain(len(labels), "label"), p.concept.Name,
+					english.Plain(len(times), "onset"), p.onset.Name, optConcepts, optOnsets)
 			}
 			for i, l := range labels {
 				s.shown = append(s.shown, presentation{row: row, position: len(s.shown) - first, label: l, onset: times[i%len(times)]})

@@ -229,10 +229,13 @@ func sharedInstants(trains [][]recording.Time, most int) (found []recording.Span
 
 // dropArtifacts removes from an ascending train the spikes within some ascending spans.
 func dropArtifacts(times []recording.Time, spans []recording.Span) []recording.Time {
+	if spans == nil {
+		return times
+	}
 	kept := times[:0]
 	for _, span := range spans {
 		before := len(times) - len(counts.From(times, span.Start))
 		kept, times = append(kept, times[:before]...), counts.From(times[before:], span.End)
 	}
-	return append(kept, times...) // which moves nothing if there are no spans
+	return append(kept, times...)
 }

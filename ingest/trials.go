@@ -111,7 +111,8 @@ func (s *Checked) blankFillers() {
 		if x, shared := p.onset, rows[p.onset]; isFiller(x) {
 			next, _ := slices.BinarySearch(others, x)
 			alone := (next == 0 || x-others[next-1] > far) && (next == len(others) || others[next]-x > far)
-			if alone || shared[0] != shared[len(shared)-1] || ordered && latest > x || starts != nil && starts[p.row] > x+s.onsetClock.rate {
+			beforeRow := starts != nil && starts[p.row] > x+s.onsetClock.rate
+			if alone || shared[0] != shared[len(shared)-1] || ordered && latest > x || beforeRow {
 				p.onset = math.NaN()
 			}
 		} else if x > latest {

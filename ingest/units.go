@@ -84,7 +84,8 @@ func (s *Checked) adoptUnits() (err error) {
 		}
 	}
 	s.facts, s.recording.Subject, s.report.Spikes = make([]trainFacts, len(u.Trains)), label.Valid(u.Subject), u.Name
-	if s.Note(u.Notes...); u.Rate == 0 {
+	s.Note(u.Notes...)
+	if u.Rate == 0 {
 		return err
 	}
 	s.onsetClock, _ = parseClock(optOnsetUnit, s.OnsetUnit) // the trials do not count the sorter's ticks

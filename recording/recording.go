@@ -72,6 +72,9 @@ func (r *Recording) StimulusOf(t *Trial) string {
 
 // Observed reports whether unit u was being recorded during all of s.
 func (r *Recording) Observed(u *Unit, s Span) bool {
+	if r.Invalid == nil && u.Observed == nil {
+		return true
+	}
 	bad, good := endingAfter(r.Invalid, s.Start), endingAfter(u.Observed, s.Start)
 	return (len(bad) == 0 || !bad[0].Overlaps(s)) && (u.Observed == nil || len(good) > 0 && good[0].Covers(s))
 }

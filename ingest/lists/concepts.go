@@ -42,7 +42,8 @@ func (l List) ReadConceptMap() (m ConceptMap, _ error) {
 				r.Refuse("the concept %q has no label", to.concept)
 			case name == "", to.own && !l.isOwn(owner), earlier.own && !to.own:
 			case to.concept == "":
-				r.Refuse("the label %q has no concept; give it one, or remove the row and drop its trials with %s", name, option.Name("Exclude"))
+				r.Refuse("the label %q has no concept; give it one, or remove the row and drop its trials with %s",
+					name, option.Name("Exclude"))
 			case seen && earlier.own == to.own && earlier.concept != to.concept:
 				r.Refuse("the label %q belongs to %q here, but to %q on line %d", name, to.concept, earlier.concept, earlier.line)
 			default:
@@ -105,7 +106,8 @@ func (r *rows) ratings() (all []groups.Rating) {
 		rating := groups.Rating{Concept1: r.label("concept_1"), Concept2: r.label("concept_2"),
 			Subject: r.word("subject"), Group: r.word("group")}
 		score, err := r.Number(r.Column("score"))
-		if r.Stop(err); !math.IsNaN(score) {
+		r.Stop(err)
+		if !math.IsNaN(score) {
 			rating.Score = score
 		}
 		switch {

@@ -166,7 +166,8 @@ func checkNames(t assemblies.Table) error {
 			}
 		}
 		if seen {
-			return fmt.Errorf("the concepts %q and %q %s: spell them alike, or tell them apart", other, name, label.Difference(other, name))
+			return fmt.Errorf("the concepts %q and %q %s: spell them alike, or tell them apart",
+				other, name, label.Difference(other, name))
 		}
 		if twins[twin] = name; (twin == "total" || twin == "sum") && !inSets[concept] {
 			return fmt.Errorf("%q stands where a concept belongs: leave the concepts of the total's row empty", name)

@@ -139,7 +139,8 @@ func (l *unitList) apply() {
 			}
 		default:
 			own, err := u.Table.Find(c.Name)
-			if l.Stop(err); err != nil {
+			if err != nil {
+				l.Stop(err)
 				return
 			}
 			if filled {

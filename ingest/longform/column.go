@@ -34,6 +34,7 @@ type column struct {
 }
 
 func (c *column) isLabel() bool { return c.codes != nil }
+func (c *column) isKey() bool   { return c.name == owner || c.name == unit }
 
 func (c *column) code(text string) (float64, error) {
 	if text = label.Whole(label.Clean(text)); label.IsBlank(text) {
@@ -98,7 +99,7 @@ func (b *batch) flush(least int) error {
 	}
 	owners := make([]float64, len(b.cells[0].values))
 	for _, c := range b.cells {
-		if (c.name == owner || c.name == unit) && slices.Contains(c.values, 0) || c.name == trial && slices.ContainsFunc(c.values, math.IsNaN) {
+		if c.isKey() && slices.Contains(c.values, 0) || c.name == trial && slices.ContainsFunc(c.values, math.IsNaN) {
 			return fmt.Errorf("a row has no %s; give one on every row, or leave the row out", c.name)
 		}
 		if c.name == owner {
@@ -118,14 +119,15 @@ func (b *batch) addRow(r *sheet.Reader) (err error) {
 		var value float64
 		if !c.isLabel() {
 			value, err = r.Number(c.at)
-		} else if text := r.Text(c.at); text == "" && (c.name == owner || c.name == unit) {
+		} else if text := r.Text(c.at); text == "" && c.isKey() {
 			err = r.Errorf("there is no %s; give one on every row, or leave the row out", c.name)
 		} else {
 			value, err = c.label(text)
 		}
-		if c.values = append(c.values, value); err != nil {
+		if err != nil {
 			return err
 		}
+		c.values = append(c.values, value)
 	}
 	return b.flush(format.Block)
 }
@@ -179,11 +181,13 @@ func (c *cells) decode(dst []float64, a arrow.Array) (err error) {
 			c.single.Store(true)
 		}
 	}
+	missing := math.NaN()
+	if c.isLabel() {
+		missing = 0
+	}
 	for i := 0; a.NullN() > 0 && i < len(dst); i++ {
 		if a.IsNull(i) || a.DataType().ID() == arrow.NULL {
-			if dst[i] = 0; !c.isLabel() {
-				dst[i] = math.NaN()
-			}
+			dst[i] = missing
 		}
 	}
 	return err

@@ -53,10 +53,11 @@ func (r *Recording) countedUnits() (*recording.Units, error) {
 // countColumns checks and returns the trials, the counts and, if the recording has any, the baselines.
 func (r *Recording) countColumns() ([]*column, error) {
 	columns, counts, baselines := r.table.present(trial, count, baseline), 0, 0
-	switch err := r.blocks(columns, func(values [][]float64) error {
+	err := r.blocks(columns, func(values [][]float64) error {
 		for k, c := range columns {
 			if i := slices.IndexFunc(values[k], func(x float64) bool { return x < 0 || x > math.MaxInt32 || x > math.Floor(x) }); i >= 0 {
-				return fmt.Errorf("%s holds %v, where a whole number from 0 is needed; give counts of spikes, not rates", c.name, values[k][i])
+				return fmt.Errorf("%s holds %v, where a whole number from 0 is needed; give counts of spikes, not rates",
+					c.name, values[k][i])
 			}
 		}
 		for i, n := range values[1] {
@@ -67,11 +68,13 @@ func (r *Recording) countColumns() ([]*column, error) {
 			}
 		}
 		return nil
-	}); {
+	})
+	switch {
 	case err != nil || baselines == 0:
 		return columns[:2], err
 	case baselines < counts:
-		return nil, fmt.Errorf("%d of %d counts have no %s; give it for all of a recording's, or for none", counts-baselines, counts, baseline)
+		return nil, fmt.Errorf("%d of %d counts have no %s; give it for all of a recording's, or for none",
+			counts-baselines, counts, baseline)
 	}
 	return columns, nil
 }
@@ -83,8 +86,8 @@ func (r *Recording) listTrials() (trials []float64, _ error) {
 	columns := []recording.Column{{Name: trial}}
 	for _, c := range r.table.present(concept, stimulus) {
 		shown, err := r.labelsBy(r.vector(r.table.column(trial)), c, func(number float64, a, b string) error {
-			return fmt.Errorf("trial %v shows both %q and %q; number the trials through the whole recording, in the order in which they came, "+
-				"and tell recordings apart with a column named recording; %s", number, a, b, oneConcept)
+			return fmt.Errorf("trial %v shows both %q and %q; number the trials through the whole recording, "+
+				"in the order in which they came, and tell recordings apart with a column named recording; %s", number, a, b, oneConcept)
 		})
 		if err != nil {
 			return nil, err

@@ -141,9 +141,10 @@ func (t *Table) readParquet(path string) error {
 	if entries, err := os.ReadDir(path); err == nil {
 		paths, t.onlyNamed = nil, false
 		for _, entry := range slices.DeleteFunc(entries, func(e os.DirEntry) bool { return strings.ContainsAny(e.Name()[:1], "._") }) {
-			if paths = append(paths, filepath.Join(path, entry.Name())); entry.IsDir() {
+			if entry.IsDir() {
 				return fmt.Errorf("it is partitioned into folders such as %s; write it as one file", entry.Name())
 			}
+			paths = append(paths, filepath.Join(path, entry.Name()))
 		}
 	}
 	if paths == nil {
@@ -214,9 +215,10 @@ func (b *batch) addRowGroup(r *pqarrow.FileReader, group int) error {
 	var leaves []int
 	for _, c := range b.cells {
 		field := r.Manifest.Fields[c.at]
-		if leaves = append(leaves, field.ColIndex); !field.IsLeaf() {
+		if !field.IsLeaf() {
 			return fmt.Errorf("%s has the type %v; give each value a row of its own, as pandas' explode does", c.name, field.Field.Type)
 		}
+		leaves = append(leaves, field.ColIndex)
 	}
 	records, err := r.GetRecordReader(context.Background(), leaves, []int{group})
 	if err != nil {

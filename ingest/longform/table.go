@@ -100,8 +100,8 @@ func (t *Table) chooseColumns(all []string, find func(name string) int) error {
 		if c.at >= 0 {
 			t.columns = append(t.columns, c)
 		} else if slices.Contains([]string{unit, time, trial, concept, count}, name) {
-			return fmt.Errorf("it has no column %s, but %s; a spike table needs unit and time, and a count table unit, trial, concept and count",
-				name, label.List(all, 20))
+			return fmt.Errorf("it has no column %s, but %s; "+
+				"a spike table needs unit and time, and a count table unit, trial, concept and count", name, label.List(all, 20))
 		}
 	}
 	if t.onlyNamed && t.column(owner) == nil {

@@ -99,7 +99,8 @@ func (r *Recording) listUnits(u *recording.Units, columns []*column) (values [][
 	isProbe := narrowest == "probe" || narrowest == "shank"
 	switch {
 	case len(words) == 1 && len(all) > 1 && groups[0].Vector(words[0]).Len() == 1:
-		return nil, fmt.Errorf("one row has the unit %.40q, where all others have a number; correct it, or leave it out", trains[words[0]].ID)
+		return nil, fmt.Errorf("one row has the unit %.40q, where all others have a number; correct it, or leave it out",
+			trains[words[0]].ID)
 	case recurs && !isProbe && k.recursOnFew(all):
 		return nil, fmt.Errorf("some units have rows on more than one %s, so it is unclear whether that is part of a unit's name; "+
 			"if it is, put it into the column unit, and if it is each spike's own, remove the column", narrowest)

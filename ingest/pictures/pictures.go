@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -95,7 +96,8 @@ func (f Folder) Find(recording, concept string) (image.Image, error) {
 		}
 	}
 	if namesakes != nil && !label.IsNumber(path.Base(name)) {
-		return nil, fmt.Errorf("%s may be another patient's %q: move it to the top, or into the recording's folder", namesakes[0].path, concept)
+		return nil, fmt.Errorf("%s may be another patient's %q: move it to the top, or into the recording's folder",
+			namesakes[0].path, concept)
 	}
 	return nil, nil
 }
@@ -110,16 +112,13 @@ func (f *file) read() (_ image.Image, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer in.Close() //nolint:errcheck // it was only read
-	size, _, err := image.DecodeConfig(in)
+	defer in.Close()                                                              //nolint:errcheck // it was only read
+	size, _, err := image.DecodeConfig(io.NewSectionReader(in, 0, math.MaxInt64)) // which leaves in at its start
 	if err != nil {
 		return nil, err
 	}
 	if size.Width*size.Height > maxPixels {
 		return nil, fmt.Errorf("it has over %d million pixels", maxPixels/1_000_000)
-	}
-	if _, err := in.Seek(0, io.SeekStart); err != nil {
-		return nil, err
 	}
 	picture, err := imaging.Decode(in, imaging.AutoOrientation(true))
 	if err != nil {

@@ -5,7 +5,6 @@ package sheet
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -200,7 +199,11 @@ func trimRow(cells []string) []string {
 func (r *Reader) Err() error { return r.err }
 
 // Stop makes a fault, unless it is nil, the one that stops Next. The first one stands.
-func (r *Reader) Stop(err error) { r.err = cmp.Or(r.err, err) }
+func (r *Reader) Stop(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
 
 // Refuse stops Next with an error that names the current line.
 func (r *Reader) Refuse(format string, args ...any) { r.Stop(r.Errorf(format, args...)) }
