@@ -166,8 +166,10 @@ func isStump(last string, earlier []string) bool {
 			slices.ContainsFunc(earlier, func(end string) bool { return strings.HasPrefix(end, last) })
 	}
 	alike, most, padded, longer := 0, 0, false, false
+	// A whole number that has lost no digit before the mark is like any other whole number.
+	complete := !slices.ContainsFunc(earlier, func(end string) bool { return len(end)-max(0, digits(end)) > len(last) })
 	for _, end := range earlier {
-		if digits(end) == digits(last) {
+		if digits(end) == digits(last) || complete && isWhole(last) && isWhole(end) {
 			alike++
 		}
 		most, longer = max(most, digits(end)), longer || len(end) > len(last)
@@ -179,6 +181,8 @@ func isStump(last string, earlier []string) bool {
 	isRound := !padded && digits(last) > 1 && digits(last)+droppedZeros >= most // as 209.5 is written for 209.500
 	return len(earlier) >= fewNumbers && longer && alike == 0 && !isRound
 }
+
+func isWhole(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }
 
 // digits counts those of a number from its decimal mark on, or is minus its length if it has none.
 func digits(number string) int {

@@ -126,6 +126,23 @@ func TestAWholeTableNeedsNoLastLineBreak(t *testing.T) {
 	}
 }
 
+// Where a column writes whole numbers without a mark, the last one may be whole too, and the first of its length.
+func TestAWholeNumberMayEndATable(t *testing.T) {
+	typed, measured := "concept_1,size\notter,5\n", "concept_1,size\n"
+	for i := range 30 {
+		typed += fmt.Sprintf("otter,%d.25\n", 7*i+6)
+		measured += fmt.Sprintf("otter,%d.25\n", 7*i+6)
+	}
+	if got, err := summary(typed + "cal,210"); err != nil || !strings.HasSuffix(got, "otter:209.25 cal:210") {
+		t.Errorf("got %q, %v", got, err)
+	}
+	for _, cut := range []string{typed + "cal,21", measured + "cal,210"} {
+		if _, err := summary(cut); err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("ending in %q gives %v", cut[len(cut)-7:], err)
+		}
+	}
+}
+
 func TestOpenRefusesAHugeFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "huge.csv")
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
