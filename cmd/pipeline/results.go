@@ -131,18 +131,14 @@ DIR gains the tables recall and recall_pairs: which concepts are recalled, which
 --capacity measures how many random patterns a network holds, and needs no DIR.`,
 		Example: `  pipeline memory results
   pipeline memory --capacity`,
-		Args: takes(0, 1, "one output folder"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 && !s.Capacity {
+		Args:    takes(0, 1, "one output folder"),
+		PreRunE: checks(&s),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir := cmd.Flags().Arg(0)
+			if dir == "" && !s.Capacity {
 				return errors.New("give an output folder that has regions, or --capacity")
 			}
-			if err := s.Validate(); err != nil {
-				return err
-			}
-			if len(args) == 0 {
-				return commands.Capacity(cmd.Context(), a.begin(cmd), s.Seed)
-			}
-			return commands.Memory(cmd.Context(), a.begin(cmd), args[0], s)
+			return commands.Memory(cmd.Context(), a.begin(cmd), dir, s)
 		},
 	}
 	flags := cmd.Flags()

@@ -53,11 +53,11 @@ func Compare(ctx context.Context, e *stage.Env, first, second, out string, s set
 
 // comparePools tests the changes in each pool. It holds one recording's counts at a time.
 func comparePools(ctx context.Context, d *stage.Draft, before, after *condition, pools []*pairedPool) (*tables.ChangeTables, error) {
-	s, poolOf, unitsOf := d.Now.Settings.Compare, map[string]*pairedPool{}, map[string][]int{}
+	s, poolOf, unitsOf := d.Now.Settings.Compare, map[string]*pairedPool{}, map[string][]compare.Unit{}
 	for _, p := range pools {
 		p.comparison = compare.New(p.concepts, p.recordings)
 		for i, key := range p.keys {
-			poolOf[key.Recording], unitsOf[key.Recording] = p, append(unitsOf[key.Recording], i)
+			poolOf[key.Recording], unitsOf[key.Recording] = p, append(unitsOf[key.Recording], p.units[i])
 		}
 	}
 	number := func(recording, concept string) (int, bool) {
@@ -79,9 +79,8 @@ func comparePools(ctx context.Context, d *stage.Draft, before, after *condition,
 			return nil, err
 		}
 		var units []compare.Unit
-		for _, i := range unitsOf[name] {
-			u, key := poolOf[name].units[i], poolOf[name].keys[i]
-			u.Before.Trials, u.After.Trials = a[key.Unit], b[key.Unit]
+		for _, u := range unitsOf[name] {
+			u.Before.Trials, u.After.Trials = a[u.Before.Index], b[u.Before.Index]
 			units = append(units, u)
 		}
 		poolOf[name].comparison.Add(units)

@@ -89,18 +89,22 @@ func Realize(ctx context.Context, e *stage.Env, path, out string, s graph.Option
 }
 
 // Memory stores each pool's assemblies in an autoassociator, and adds what it recalls to dir.
-func Memory(ctx context.Context, e *stage.Env, dir string, s settings.Memory) error {
-	s.Jobs = e.Jobs
+// Without a dir, it only prints the capacity of the reference networks.
+func Memory(ctx context.Context, e *stage.Env, dir string, s settings.Memory) (err error) {
 	var loads []schemas.Load
-	err := e.Extend(ctx, dir, stage.Memory, withRegions, func(d *stage.Draft) error {
-		d.Now.Settings.Memory = &s
-		if err := d.Do(stage.Memory, "", func(out columnar.Folder) error { return remember(ctx, d, s, out) }); err != nil {
-			return err
-		}
-		loads = stage.Rows(d, schemas.Capacity)
-		sayRecall(d)
-		return nil
-	})
+	if s.Jobs = e.Jobs; dir == "" {
+		loads, err = measureCapacity(ctx, e, s.Seed)
+	} else {
+		err = e.Extend(ctx, dir, stage.Memory, withRegions, func(d *stage.Draft) error {
+			d.Now.Settings.Memory = &s
+			if err := d.Do(stage.Memory, "", func(out columnar.Folder) error { return remember(ctx, d, s, out) }); err != nil {
+				return err
+			}
+			loads = stage.Rows(d, schemas.Capacity)
+			sayRecall(d)
+			return nil
+		})
+	}
 	if err == nil && s.Capacity {
 		printCapacity(e.Stdout, loads)
 	}
@@ -161,15 +165,6 @@ func probePool(ctx context.Context, pool tables.PoolDiagram, s settings.Memory) 
 		report.DropUnsupported(diagram, classes)
 	}
 	return concepts, report, err
-}
-
-// Capacity prints the capacity of the reference networks.
-func Capacity(ctx context.Context, e *stage.Env, seed uint64) error {
-	loads, err := measureCapacity(ctx, e, seed)
-	if err == nil {
-		printCapacity(e.Stdout, loads)
-	}
-	return err
 }
 
 func measureCapacity(ctx context.Context, e *stage.Env, seed uint64) ([]schemas.Load, error) {

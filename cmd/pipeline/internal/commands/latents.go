@@ -21,7 +21,7 @@ import (
 // Latents fits models to each recording, or applies those of the output folder apply, and publishes the tables and their report.
 func Latents(ctx context.Context, e *stage.Env, r stage.Request, apply string) (err error) {
 	var saved []schemas.LatentModel
-	if apply != "" {
+	if apply != "" { // before each recording takes its copy of the settings, by which its result is cached
 		if saved, err = savedModels(ctx, apply, r.Out, r.Settings.Latents); err != nil {
 			return err
 		}
@@ -52,19 +52,18 @@ func Latents(ctx context.Context, e *stage.Env, r stage.Request, apply string) (
 
 // joinLatents puts the recordings' rows one after another.
 func joinLatents(ctx context.Context, out columnar.Folder, inputs []stage.Input) (err error) {
-	rows, used := make([]schemas.LatentRecording, len(inputs)), []columnar.Folder{}
+	rows, pieces := make([]schemas.LatentRecording, len(inputs)), []columnar.Piece{}
 	for i, input := range inputs {
 		if input.Status.Used() {
 			in := input.Result.Tables()
-			used = append(used, in)
+			pieces = append(pieces, columnar.Piece{In: in})
 			err = cmp.Or(err, columnar.Each(ctx, in, schemas.LatentRecordings, func(r *schemas.LatentRecording) { rows[i] = *r }))
 		}
 		rows[i].Recording, rows[i].Status, rows[i].Message = input.Recording, input.Status, input.Message
 	}
 	for _, t := range []schemas.Layout{schemas.Latents.Layout, schemas.LatentScores.Layout, schemas.LatentModels.Layout} {
-		pieces := make([]columnar.Piece, len(used))
-		for i, in := range used {
-			pieces[i] = columnar.Piece{In: in, File: t.File()}
+		for i := range pieces {
+			pieces[i].File = t.File()
 		}
 		err = cmp.Or(err, columnar.Copy(ctx, out, t.File(), t.Arrow(), pieces...))
 	}

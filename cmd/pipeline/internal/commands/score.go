@@ -40,13 +40,10 @@ func Score(ctx context.Context, e *stage.Env, study, dir string) error {
 		return err
 	}
 	if len(families) > 0 {
-		if err := scoreFamilies(e.Stdout, families, pool.Families); err != nil {
-			return err
-		}
+		err = scoreFamilies(e.Stdout, families, pool.Families)
 	}
-	regions := shared(pool.Regions)
 	all, found := maps.Clone(truth), map[string]tables.NamedRegion{}
-	for _, r := range regions {
+	for _, r := range shared(pool.Regions) {
 		key := regionKey(r.Names)
 		all[key], found[key] = truth[key], r
 	}
@@ -65,7 +62,7 @@ func Score(ctx context.Context, e *stage.Env, study, dir string) error {
 		fmt.Fprintf(table, "%g\t%s\t  %s\n", all[key], estimate, label.Printable(strings.ReplaceAll(key, "|", " + ")))
 	}
 	fmt.Fprintf(table, "\nFound %d of %s, and %d that are not true.\n", right, english.Count(len(truth), "true region"), len(found)-right)
-	return table.Flush()
+	return cmp.Or(err, table.Flush())
 }
 
 // scoreFamilies prints each true family with the closest that was found.

@@ -61,19 +61,21 @@ func Screen(ctx context.Context, e *stage.Env, dir, out, folder string, pick int
 	timing := figures.Timing{Baseline: testing.Baseline, Window: testing.Window, Bin: testing.Bin}
 	if err := parallel.Each(ctx, len(sheets), e.Jobs, func(_, i int) {
 		r := study.Recordings[i]
-		sheets[i] = choose(figures.Album{Recording: r, Timing: timing}, tests[r.Name], pick)
+		sheets[i] = screening{Album: figures.Album{Recording: r, Timing: timing}, Choice: screen.Choose(tests[r.Name], pick)}
 	}); err != nil {
 		return err
 	}
 	var found int
 	var summary strings.Builder
-	for i, s := range sheets {
-		sheets[i].Pictures = picturesOf(s.Name, s.drawnPictures())
-		found += len(sheets[i].Pictures)
-		var names []string
-		for _, pick := range s.picks {
-			names = append(names, pick.Concept)
+	for i := range sheets {
+		s, names := &sheets[i], []string{}
+		for _, c := range s.Concepts {
+			if c.Picked {
+				s.picks, names = append(s.picks, figures.Pick{Concept: c.Name, Neurons: len(c.Neurons)}), append(names, c.Name)
+			}
 		}
+		s.Pictures = picturesOf(s.Name, s.drawnPictures())
+		found += len(s.Pictures)
 		fmt.Fprintf(&summary, "%s: %s\n  %s\n", label.Printable(s.Name), s.summary(), label.List(names, 20))
 	}
 	if err := store.Deliver(out, "screen", func(draft string) error { return writeScreening(ctx, e, draft, sheets, format) }); err != nil {
@@ -85,16 +87,6 @@ func Screen(ctx context.Context, e *stage.Env, dir, out, folder string, pick int
 	e.Info(fmt.Sprintf("%sWrote %s, and figures in a folder for each recording", &summary, filepath.Join(out, tableFile)),
 		"recordings", len(sheets), "out", out)
 	return nil
-}
-
-func choose(album figures.Album, tests []screen.Test, n int) screening {
-	s := screening{Album: album, Choice: screen.Choose(tests, n)}
-	for _, c := range s.Concepts {
-		if c.Picked {
-			s.picks = append(s.picks, figures.Pick{Concept: c.Name, Neurons: len(c.Neurons)})
-		}
-	}
-	return s
 }
 
 func (s screening) summary() string {

@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,7 +29,7 @@ import (
 )
 
 // ErrSkipped reports that results were published without some recordings.
-var ErrSkipped = errors.New("some recordings are stale or were skipped")
+var ErrSkipped = errors.New("some recordings are stale or were skipped; the recordings table gives the reasons")
 
 // ErrPoolFailed reports that results were published without those of some pools.
 var ErrPoolFailed = errors.New("some pools could not be analysed")
@@ -86,11 +87,7 @@ func (e *Env) Publish(ctx context.Context, out string, k Kind, stages []string, 
 	if d.Dir, err = store.Lock(out, append(FilesOf(stages...), ProvenanceFile)); err != nil {
 		return err
 	}
-	defer func() {
-		if closeErr := d.Dir.Close(); closeErr != nil {
-			e.Warn("could not clear away unfinished work: " + closeErr.Error())
-		}
-	}()
+	defer func() { e.warnOf("could not clear away unfinished work", d.Dir.Close()) }()
 	if d.Was, d.wasFault = Open(out); d.wasFault == nil && d.Was.Kind != k {
 		return fmt.Errorf("%s holds %s, which %s would replace: choose another folder", out, d.Was.Kind, k)
 	}
@@ -114,9 +111,7 @@ func (e *Env) Publish(ctx context.Context, out string, k Kind, stages []string, 
 		return err
 	}
 	if d.prune(d.Now.Entries()); d.forget {
-		if err := d.Dir.Forget(); err != nil {
-			d.Warn("a copy of the stale results could not be removed: " + err.Error())
-		}
+		e.warnOf("a copy of the stale results could not be removed", d.Dir.Forget())
 	}
 	e.LogAttrs(ctx, slog.LevelInfo, text, d.facts...)
 	return d.partial
@@ -130,13 +125,10 @@ func (e *Env) Extend(ctx context.Context, dir, stage string, kinds []Kind, fill 
 	}
 	return e.Publish(ctx, dir, was.Kind, []string{stage}, func(d *Draft) error {
 		d.Now.Settings = d.Was.Settings
-		for _, step := range d.Was.Stages {
-			if step.Stage != stage && err == nil {
-				err = d.Carry(step.Stage)
+		for _, step := range slices.DeleteFunc(slices.Clone(d.Was.Stages), func(s Step) bool { return s.Stage == stage }) {
+			if err := d.Carry(step.Stage); err != nil {
+				return err
 			}
-		}
-		if err != nil {
-			return err
 		}
 		return fill(d)
 	})
@@ -224,8 +216,11 @@ func Digest(parts ...string) string {
 }
 
 // prune keeps the cache from growing. A failure costs only disk space.
-func (d *Draft) prune(keep map[string]bool) {
-	if err := d.Dir.Prune(keep); err != nil {
-		d.Warn("could not clear the cache: " + err.Error())
+func (d *Draft) prune(keep map[string]bool) { d.warnOf("could not clear the cache", d.Dir.Prune(keep)) }
+
+// warnOf tells of a fault, if there is one, that does not stop the command.
+func (e *Env) warnOf(what string, err error) {
+	if err != nil {
+		e.Warn(what + ": " + err.Error())
 	}
 }
