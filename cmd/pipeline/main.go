@@ -21,7 +21,6 @@ import (
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/worker"
 	"neurovenn/ingest/hdf5"
-	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
 	"neurovenn/option"
 	"neurovenn/schemas"
@@ -36,7 +35,6 @@ const (
 )
 
 func main() {
-	columnar.UseFastSnappy()
 	// Arrow leaves much short-lived garbage. Pages that are never touched cost no
 	// memory, but make the collector wait until there is this much to collect.
 	ballast := make([]byte, 48<<20)
