@@ -72,7 +72,6 @@ func OfPool(ctx context.Context, p *pool.Pool, opt pool.Options) (*Analysis, err
 
 // kind gathers the scores of one kind of finding from all pools.
 type kind struct {
-	tests    float64
 	scores   []float64
 	qValues  []*float64
 	shuffled [][]float64 // by pool
@@ -85,8 +84,8 @@ func (k *kind) add(score float64, qValue *float64) {
 }
 
 // control sets the q-values, and returns for each pool how many findings a shuffle would have.
-func (k *kind) control(shuffles int, rate float64) (byChance []float64) {
-	null, found := newNull(k.tests, slices.Concat(k.shuffled...), shuffles), 0
+func (k *kind) control(tests, shuffles int, rate float64) (byChance []float64) {
+	null, found := newNull(float64(tests), slices.Concat(k.shuffled...), shuffles), 0
 	for i, q := range null.QValues(k.scores) {
 		if *k.qValues[i] = q; q <= rate {
 			found++
@@ -101,7 +100,7 @@ func (k *kind) control(shuffles int, rate float64) (byChance []float64) {
 // Decide settles the findings and the verdicts of a study's pools. Call it once.
 func Decide(study []*Analysis, opt pool.Options) {
 	var pairs, families, regions kind
-	shuffles := 0
+	shuffles, tested, rate := 0, 0, opt.Level()
 	for _, a := range study {
 		for i := range a.Associations {
 			pairs.add(a.Associations[i].Score, &a.Associations[i].QValue)
@@ -112,13 +111,14 @@ func Decide(study []*Analysis, opt pool.Options) {
 		for i := range a.Regions {
 			regions.add(a.Regions[i].Score, &a.Regions[i].QValue)
 		}
-		// The score of a class already allows for all the sets of its pool.
-		pairs.tests, families.tests, regions.tests = pairs.tests+float64(len(a.Associations)), families.tests+1, regions.tests+1
-		pairs.shuffled, families.shuffled = append(pairs.shuffled, a.Shuffled.Pairs), append(families.shuffled, a.Shuffled.Families)
-		regions.shuffled, shuffles = append(regions.shuffled, a.Shuffled.Regions), max(shuffles, a.Shuffled.Shuffles)
+		pairs.shuffled = append(pairs.shuffled, a.Shuffled.Pairs)
+		families.shuffled = append(families.shuffled, a.Shuffled.Families)
+		regions.shuffled = append(regions.shuffled, a.Shuffled.Regions)
+		shuffles, tested = max(shuffles, a.Shuffled.Shuffles), tested+len(a.Associations)
 	}
-	rate := opt.Level()
-	falsePairs, falseFamilies, falseRegions := pairs.control(shuffles, rate), families.control(shuffles, rate), regions.control(shuffles, rate)
+	falsePairs := pairs.control(tested, shuffles, rate)
+	// The score of a class already allows for all the sets of its pool.
+	falseFamilies, falseRegions := families.control(len(study), shuffles, rate), regions.control(len(study), shuffles, rate)
 	for i, a := range study {
 		for j := range a.Associations {
 			a.Associations[j].Associated = a.Associations[j].QValue <= rate
@@ -152,7 +152,8 @@ func (a *Analysis) settleRegions(rate float64) {
 func (a *Analysis) settleFamilies(rate float64) {
 	shared := a.Shared()
 	a.Families = slices.DeleteFunc(a.Families, func(f population.Family) bool {
-		return !(f.QValue <= rate) || slices.ContainsFunc(shared, func(r population.Region) bool { return slices.Equal(r.Concepts, f.Concepts) })
+		twin := func(r population.Region) bool { return slices.Equal(r.Concepts, f.Concepts) }
+		return !(f.QValue <= rate) || slices.ContainsFunc(shared, twin)
 	})
 	slices.SortStableFunc(a.Families, func(f, g population.Family) int { return cmp.Compare(g.Size, f.Size) })
 	for i, r := range shared {
@@ -183,8 +184,8 @@ func (a *Analysis) residual(m *population.Model) float64 {
 	for _, own := range a.Assignments {
 		neurons[own.Region]++
 	}
-	for n, own := range a.Assignments {
-		if r := &a.Regions[own.Region]; m.Local && len(r.Concepts) > 0 { // a region is divided among its neurons, as far as each saw it
+	for n, own := range a.Assignments { // a region is divided among its neurons, as far as each saw it
+		if r := &a.Regions[own.Region]; m.Local && len(r.Concepts) > 0 {
 			sets, sizes = append(sets, r.Concepts.Common(m.All[n].Seen)), append(sizes, r.Size/neurons[own.Region])
 		}
 	}

@@ -31,9 +31,11 @@ func Shares(m *population.Model) (rows []Sparseness) {
 		for c, s := range samples {
 			if s.tested > 0 {
 				if l := lines[c]; area != "" {
-					s.responding, s.variance = min(max((s.responding-l.base*s.weight)/l.slope, 0), s.weight), s.variance/(l.slope*l.slope)
+					s.responding = min(max((s.responding-l.base*s.weight)/l.slope, 0), s.weight)
+					s.variance /= l.slope * l.slope
 				}
-				low, high := wilson(s.responding, s.weight, (1+spread*s.share()*s.squares/s.weight)*s.weight/float64(s.tested), s.variance)
+				designEffect := (1 + spread*s.share()*s.squares/s.weight) * s.weight / float64(s.tested)
+				low, high := wilson(s.responding, s.weight, designEffect, s.variance)
 				rows = append(rows, Sparseness{c, area, s.tested, s.called, s.share(), low, high})
 			}
 		}

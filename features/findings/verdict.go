@@ -150,15 +150,15 @@ func (p Power) explainNothing(associated int) (assemblies.Verdict, string) {
 		return Underpowered, "The groups of pairs differ in their overlap, " +
 			"but no one set of concepts has enough neurons to be a family or a shared region. " + more
 	case !selective && p.SmallestP > usualAlpha:
-		return Underpowered, fmt.Sprintf("With so few trials no p-value can fall below %.2g, so not even a clear response could show. "+
-			"Show each concept more often, or show more concepts.", p.SmallestP)
+		return Underpowered, fmt.Sprintf("With so few trials no p-value can fall below %.2g, "+
+			"so not even a clear response could show. Show each concept more often, or show more concepts.", p.SmallestP)
 	case float64(p.SmallestClass) > bigClass*p.expectedCells():
 		return Underpowered, fmt.Sprintf("There is too little to tell: "+
 			"a family or a shared region would need about %d concept cells that are alike, among %s. %s",
 			p.SmallestClass, english.Count(p.Neurons, "neuron"), more)
 	case !selective:
-		return NoStructure, fmt.Sprintf("There are no more concept cells than false calls give, though %d that are alike would have shown. "+
-			"Check the onsets, the labels and the response window.", p.SmallestClass)
+		return NoStructure, fmt.Sprintf("There are no more concept cells than false calls give, "+
+			"though %d that are alike would have shown. Check the onsets, the labels and the response window.", p.SmallestClass)
 	}
 	return NoStructure, fmt.Sprintf("The concept cells have patterns of their own. "+
 		"A class of about %d that respond to the same concepts would have shown; "+

@@ -82,11 +82,8 @@ func (b Binning) spans(trials []recording.Trial) []recording.Span {
 func (l *Layout) NewData() Data {
 	d := Data{Units: len(l.rec.Units), Trials: make([]Trial, len(l.Spans))}
 	for i, span := range l.Spans {
-		t := Trial{Values: make([]float32, int(span.Length()/l.Bin)*d.Units), Missing: make([]bool, d.Units), Concept: l.Trials[i].Concept}
-		for u := range t.Missing {
-			t.Missing[u] = !l.rec.Observed(&l.rec.Units[u], span)
-		}
-		d.Trials[i] = t
+		t := Trial{Values: make([]float32, int(span.Length()/l.Bin)*d.Units), Concept: l.Trials[i].Concept}
+		d.Trials[i] = t.without(d.Units, func(u int) bool { return !l.rec.Observed(&l.rec.Units[u], span) })
 	}
 	return d
 }

@@ -125,8 +125,9 @@ func (q *posterior) covariances() (byBin, lagged []float64) {
 }
 
 // gradient gives an unbiased gradient of the bound with respect to the evidence, from a sample z and the slope of
-// log p(x | z) there. It replaces the slope with v = J⁻¹·(slope - r + P·z), and z with c = (z + μ)/2. The gradient is v for r
-// and -(v·c' + c·v')/2 for P: it needs no derivative of the factorisation, and vanishes where the evidence is exact.
+// log p(x | z) there. It replaces the slope with v = J⁻¹·(slope - r + P·z), and z with c = (z + μ)/2.
+// The gradient is v for r, and -(v·c' + c·v')/2 for P. It needs no derivative of the factorisation,
+// and vanishes where the evidence is exact.
 func (q *posterior) gradient(slope, z []float64) (v, c []float64) {
 	floats.Sub(slope, q.R)
 	copy(slope, q.backward(q.forward(q.addPrecisionTimes(slope, z))))

@@ -77,8 +77,8 @@ type trainer struct {
 
 func newTrainer(m *Model, start Weights, train, validation Data, o Options, arenas []arena) *trainer {
 	t := &trainer{
-		options: o, model: m, arenas: arenas, train: deck{Data: train, rng: stream(o.Seed, ordering, 0)}, bins: float64(train.Bins()),
-		weights: start.vector(), mean: start.vector(), best: start.vector(), pace: 1,
+		options: o, model: m, arenas: arenas, train: deck{Data: train, rng: stream(o.Seed, ordering, 0)},
+		bins: float64(train.Bins()), weights: start.vector(), mean: start.vector(), best: start.vector(), pace: 1,
 	}
 	for range shards {
 		t.gradients = append(t.gradients, m.newGradient(start))
@@ -123,7 +123,8 @@ func (t *trainer) bound(w *Weights, shards [][]Trial, p purpose, firstStream int
 			clear(t.gradients[i].all)
 			gradient = &t.gradients[i].Weights
 		}
-		bounds[i] = m.bound(&t.arenas[worker], gradient, w, prior.infer, m.newBatch(shards[i], stream(t.options.Seed, p, firstStream+i)))
+		b := m.newBatch(shards[i], stream(t.options.Seed, p, firstStream+i))
+		bounds[i] = m.bound(&t.arenas[worker], gradient, w, prior.infer, b)
 	})
 	return total(bounds)
 }

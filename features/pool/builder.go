@@ -75,6 +75,10 @@ func (b *Builder) AddResponse(key Key, concept string, z, rate, baseline float64
 		return
 	}
 	u, c := &at.Units[at.index], number(at.concepts, concept)
+	if u.Z == nil && at.index > 0 { // it will have about as many as the last
+		n := len(at.Units[at.index-1].Z)
+		u.Seen, u.Z, u.Rate, u.Baseline = make([]int, 0, n), make([]float64, 0, n), make([]float64, 0, n), make([]float64, 0, n)
+	}
 	u.Rate, u.Baseline = append(u.Rate, rate), append(u.Baseline, baseline)
 	if u.Seen, u.Z = append(u.Seen, c), append(u.Z, z); called {
 		u.Called = append(u.Called, c)
@@ -108,8 +112,10 @@ func (p *Pool) Over(concepts []string) *Pool {
 	}
 	for i, was := range p.Units {
 		u := &moved.Units[i]
-		if u.Seen = move(was.Seen); i > 0 && slices.Equal(u.Seen, moved.Units[i-1].Seen) {
+		if i > 0 && slices.Equal(was.Seen, p.Units[i-1].Seen) {
 			u.Seen = moved.Units[i-1].Seen
+		} else {
+			u.Seen = move(was.Seen)
 		}
 		reorder := func(values []float64) []float64 {
 			for j, value := range values {

@@ -34,8 +34,8 @@ func (a *ByStrength) AddScaled(factor float64, b *ByStrength) {
 // UsualStrengths is a mix of strengths, for a model that does not fit its own.
 func UsualStrengths() ByStrength { return ByStrength{0.1, 0.25, 0.3, 0.25, 0.1} }
 
-// FitStrengths is the M step for the distribution of strengths, from how many neurons were seen at each, out of how many would
-// be if all had it. The weakest can hardly be told from chance hits, so they are held to half of the next.
+// FitStrengths is the M step for the distribution of strengths, from how many neurons were seen at each, out of how
+// many would be if all had it. The weakest can hardly be told from chance hits, so they are held to half of the next.
 func FitStrengths(seen, exposed ByStrength) (mix ByStrength) {
 	const prior = 2 // usual neurons
 	for g, usual := range UsualStrengths() {

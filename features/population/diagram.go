@@ -10,7 +10,7 @@ import (
 // Estimate is a number of neurons, with how far to trust it. What is not known is NaN.
 type Estimate struct {
 	Size, Low, High float64 // with a 95% interval, given that the class exists
-	Score, Support  float64 // as in Class. The score is −∞ for a class that lacks the minimum support, or does not recur in most resamples
+	Score, Support  float64 // as in Class; the score is −∞ without the minimum support, or with Support of ½ or less
 	QValue          float64 // set by the study's control of false discoveries
 	// The neurons that were called for two or more of a family's concepts, or for all
 	// of a region's that they saw, and the recordings and subjects that they come from.
@@ -116,12 +116,14 @@ func (m *Model) likeliest(patterns []*Pattern) (set assemblies.Set, probability 
 	if len(set) == 0 {
 		return nil, float64(Draws-len(patterns)) / Draws
 	}
-	return set, float64(len(slices.DeleteFunc(patterns, func(p *Pattern) bool { return !slices.Equal(p.Concepts, set) }))) / Draws
+	same := slices.DeleteFunc(patterns, func(p *Pattern) bool { return !slices.Equal(p.Concepts, set) })
+	return set, float64(len(same)) / Draws
 }
 
 // estimate describes a class but for its size or, given nil, some neurons that are in none.
 func (m *Model) estimate(c *Class, observed []int) Estimate {
-	e := Estimate{Low: math.NaN(), High: math.NaN(), Score: math.NaN(), Support: math.NaN(), QValue: math.NaN(), Observed: len(observed)}
+	unknown := math.NaN()
+	e := Estimate{Low: unknown, High: unknown, Score: unknown, Support: unknown, QValue: unknown, Observed: len(observed)}
 	if e.Recordings, e.Subjects = m.Sources(observed); c == nil {
 		return e
 	}

@@ -37,7 +37,8 @@ type hits struct {
 	silent     []float64
 }
 
-// newHits takes each neuron's probability of being all-or-none. Only such a one can do without a background, as a region's neurons do.
+// newHits takes each neuron's probability of being all-or-none. Only such a one can do without a background, as a
+// region's neurons do.
 func newHits(x *pool.Neurons, allOrNone []float64) *hits {
 	h := &hits{
 		Neurons: x, ratios: pool.NewLikelihood(hitZ, nullShare(x)),

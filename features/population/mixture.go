@@ -132,7 +132,21 @@ func (m *mixture) probability(neuron int, of kind) (sum float64) {
 // of returns the classes that are not dropped, of one kind after another.
 func (m *mixture) of(kinds ...kind) (classes []*class) {
 	for _, k := range kinds {
-		classes = append(classes, slices.DeleteFunc(slices.Clone(m.classes), func(c *class) bool { return c.kind != k || c.weight == 0 })...)
+		for _, c := range m.classes {
+			if c.kind == k && c.weight != 0 {
+				classes = append(classes, c)
+			}
+		}
 	}
 	return classes
+}
+
+// region returns the region of some concepts, or nil.
+func (m *mixture) region(concepts assemblies.Set) *class {
+	for _, c := range m.classes {
+		if c.kind == region && c.weight > 0 && slices.Equal(c.concepts, concepts) {
+			return c
+		}
+	}
+	return nil
 }

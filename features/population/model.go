@@ -6,7 +6,8 @@
 //	p(c) = 1 − (1 − r(c))·(1 − θ(c)),
 //
 // where θ is 0 outside its class's concepts. Within them it is 1 for a region, and for a family it follows the neuron's
-// breadth. In the background it is 0 throughout. The neuron's likelihood is Π (1 − p(c) + p(c)·ratio(c)) over the concepts that it saw.
+// breadth. In the background it is 0 throughout. The neuron's likelihood is Π (1 − p(c) + p(c)·ratio(c)) over the
+// concepts that it saw.
 package population
 
 import (
@@ -47,7 +48,7 @@ type Model struct {
 // Class is a family or a region of the model. It need not be a finding.
 type Class struct {
 	Concepts assemblies.Set
-	Score    float64        // its evidence, less its penalty: −log of a p-value that allows for all the sets that could have been proposed
+	Score    float64        // its evidence less its penalty: −log p, allowing for every set that could be proposed
 	Support  float64        // the share of resampled pools in which it recurs
 	Sizes    [Draws]float64 // the neurons drawn in it
 }
@@ -100,13 +101,15 @@ func (m *Model) fit(ctx context.Context, scores *association.Scores, opt pool.Op
 }
 
 // proposeFamilies tests the pairs, and scores the sets that the recovery core finds in their correlations.
-func proposeFamilies(ctx context.Context, scores *association.Scores, jobs int) (pairs association.Pairs, families []Class, err error) {
+func proposeFamilies(ctx context.Context, scores *association.Scores, jobs int) (association.Pairs, []Class, error) {
 	if scores.Neurons.Pairs() > pool.MaxPairs {
 		return nil, nil, nil
 	}
-	if pairs, err = scores.Pairs(ctx, jobs); err != nil {
+	pairs, err := scores.Pairs(ctx, jobs)
+	if err != nil {
 		return nil, nil, err
 	}
+	var families []Class
 	for _, set := range assemblies.SearchFamilies(scores.Concepts, pairs.Correlations) {
 		families = append(families, Class{Concepts: set, Score: scores.Test(set).Evidence() - scores.Penalty(set)})
 	}
@@ -123,8 +126,8 @@ func (m *Model) proposeRegions(ctx context.Context, opt pool.Options) (regions [
 	table := m.Table
 	table.Rows = slices.Clone(table.Rows)
 	for i, row := range table.Rows {
-		scale := float64(len(m.All)) / float64(max(row.Tested, 1))
-		table.Rows[i] = assemblies.Intersection{Concepts: row.Concepts, Size: row.Size, StdErr: scale * math.Sqrt(row.ModelFree/4+1)}
+		stdErr := float64(len(m.All)) / float64(max(row.Tested, 1)) * math.Sqrt(row.ModelFree/4+1)
+		table.Rows[i] = assemblies.Intersection{Concepts: row.Concepts, Size: row.Size, StdErr: stdErr}
 	}
 	diagram, method, err := assemblies.ProposeRegions(ctx, table,
 		assemblies.Options{Method: opt.Method, Seed: opt.Seed, Jobs: opt.Jobs, Effort: effort})
@@ -161,19 +164,15 @@ func (m *Model) sample(s *search, seed uint64) {
 		sampler.run(m.Draws[c*Draws/Chains:][:Draws/Chains], rand.New(rand.NewPCG(seed, uint64(100+c))))
 	})
 	// A region holds every neuron that saw all concepts and has just its pattern, also one that came by it in another class.
-	startingWith := make([][]int16, m.Concepts)
+	plusOne := map[string]int16{} // by a region's concepts, its number
 	for i, r := range m.Regions {
-		startingWith[r.Concepts[0]] = append(startingWith[r.Concepts[0]], int16(i))
+		plusOne[r.Concepts.Key()] = int16(i + 1)
 	}
 	for d, patterns := range m.Draws {
 		for i := range patterns {
 			p := &patterns[i]
-			if p.Region < 0 && len(p.Concepts) > 0 && len(m.All[p.Neuron].Seen) == m.Concepts {
-				for _, r := range startingWith[p.Concepts[0]] {
-					if slices.Equal(m.Regions[r].Concepts, p.Concepts) {
-						p.Region = r
-					}
-				}
+			if p.Region < 0 && len(m.All[p.Neuron].Seen) == m.Concepts {
+				p.Region = plusOne[p.Concepts.Key()] - 1
 			}
 			if p.Region >= 0 {
 				m.Regions[p.Region].Sizes[d]++

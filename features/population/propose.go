@@ -20,12 +20,18 @@ func (s *search) ownPatterns() []assemblies.Set {
 			weights[set.Key()] += outside
 		}
 	}
-	keys := slices.SortedFunc(maps.Keys(sets), func(a, b string) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
 	var patterns []assemblies.Set
-	for _, key := range keys[:min(len(keys), 150+s.Concepts)] {
+	for _, key := range heaviest(weights, 150+s.Concepts) {
 		patterns = append(patterns, sets[key])
 	}
 	return patterns
+}
+
+// heaviest returns up to n keys, by falling weight.
+func heaviest[Key cmp.Ordered](weights map[Key]float64, n int) []Key {
+	keys := slices.Sorted(maps.Keys(weights))
+	slices.SortStableFunc(keys, func(a, b Key) int { return cmp.Compare(weights[b], weights[a]) })
+	return keys[:min(len(keys), n)]
 }
 
 // neighbours returns the sets near a region that are none yet: the region less each of its concepts, plus each of the few
@@ -43,8 +49,7 @@ func (s *search) neighbours(r *class) (sets []assemblies.Set) {
 			}
 		}
 	}
-	others := slices.SortedFunc(maps.Keys(votes), func(a, b int) int { return cmp.Or(cmp.Compare(votes[b], votes[a]), a-b) })
-	for _, c := range slices.Concat(others[:min(len(others), additions)], r.concepts) {
+	for _, c := range append(heaviest(votes, additions), r.concepts...) {
 		sets = append(sets, r.concepts.Flip(c))
 	}
 	for _, other := range s.of(region) {
@@ -68,8 +73,8 @@ func (h *hits) testable(set assemblies.Set) bool {
 	return len(set) > 0 && len(set) <= largestRegion
 }
 
-// supported reports whether two neurons were seen to respond to two of a set's concepts, or to its only one. However many
-// faint z-scores add up to a class, it needs them to enter the model. To be a finding it needs more.
+// supported reports whether two neurons were seen to respond to two of a set's concepts, or to its only one. However
+// many faint z-scores add up to a class, it needs them to enter the model. To be a finding it needs more.
 func (h *hits) supported(set assemblies.Set) bool {
 	return len(h.Observed(set, min(2, len(set)), false)) >= 2
 }

@@ -27,8 +27,8 @@ type Pattern struct {
 	Concepts       assemblies.Set // a region's own; otherwise only those that the neuron saw
 }
 
-// sampler is a Gibbs sampler. The members of class j with strength g are a share weight(j)·mix(j, g) of the neurons, where
-// mix is Gamma(pooling·the pool's, pooling). Visible members are Poisson, so both are conjugate to their numbers.
+// sampler is a Gibbs sampler. The members of class j with strength g are a share weight(j)·mix(j, g) of the neurons,
+// where mix is Gamma(pooling·the pool's, pooling). Visible members are Poisson, so both are conjugate to their numbers.
 // The background has the pool's strengths, and every class keeps its fitted levels.
 type sampler struct {
 	*mixture
@@ -201,7 +201,7 @@ func (c *chain) sweep(keep bool) (patterns []Pattern) {
 		for g := range pool.Strengths {
 			c.shares[j][g] = weight * c.mixes[j][g]
 			if mean := c.shares[j][g] * c.invisible[j][g].total(); keep && mean > 0 {
-				patterns = c.addInvisible(patterns, j, g, int(distuv.Poisson{Lambda: min(mean, float64(len(c.All))), Src: c.random}.Rand()), taken)
+				patterns = c.addInvisible(patterns, j, g, mean, taken)
 			}
 		}
 	}
@@ -249,11 +249,11 @@ func (c *chain) visibleMember(n int, o *option, g int) Pattern {
 	return p
 }
 
-// addInvisible makes so many of the neurons that were drawn as silent members of a class.
-func (c *chain) addInvisible(patterns []Pattern, j, g, members int, taken []bool) []Pattern {
+// addInvisible makes a Poisson number of the neurons that were drawn as silent members of a class.
+func (c *chain) addInvisible(patterns []Pattern, j, g int, mean float64, taken []bool) []Pattern {
 	const tries = 20
 	class := c.classes[j]
-	for range members {
+	for range int(distuv.Poisson{Lambda: min(mean, float64(len(c.All))), Src: c.random}.Rand()) {
 		at := c.invisible[j][g].draw(c.random)
 		l, group := at%len(class.levels), at/len(class.levels)
 		n := -1
@@ -270,7 +270,7 @@ func (c *chain) addInvisible(patterns []Pattern, j, g, members int, taken []bool
 			c.eachChance(class, class.levels[l], shown, func(concept int, p float64, found *byStrength) {
 				concepts, probabilities = append(concepts, concept), append(probabilities, p*(1-found[g])/(1-p*found[g]))
 			})
-			p.Concepts = slices.DeleteFunc(c.atLeastOne(concepts, probabilities), func(concept int) bool { return !shown.Has(concept) })
+			p.Concepts = c.atLeastOne(concepts, probabilities).Common(shown)
 		}
 		patterns = append(patterns, p)
 	}

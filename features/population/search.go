@@ -107,15 +107,13 @@ func (s *search) grade() {
 	w := s.workers[0]
 	for _, r := range s.of(region) {
 		for place := range r.concepts {
-			rest := r.concepts.Flip(r.concepts[place])
-			at := slices.IndexFunc(s.classes, func(c *class) bool { return c.kind == region && c.weight > 0 && slices.Equal(c.concepts, rest) })
-			best := move{}
-			for steps := 1; at >= 0 && r.weight > 0 && steps <= 3; steps++ {
+			rest, best := s.region(r.concepts.Flip(r.concepts[place])), move{}
+			for steps := 1; rest != nil && r.weight > 0 && steps <= 3; steps++ {
 				graded := newRegion(r.concepts)
 				graded.lower = make([]int, len(r.concepts))
 				copy(graded.lower, r.lower)
 				graded.lower[place] = steps
-				if mv := w.try(w.prepare(graded), r, s.classes[at]); mv.gain > best.gain {
+				if mv := w.try(w.prepare(graded), r, rest); mv.gain > best.gain {
 					best = mv
 				}
 			}
@@ -137,8 +135,9 @@ func (s *search) round(proposals []assemblies.Set) (changed bool) {
 }
 
 // patternsRecur reports whether most clear concept cells have a pattern that several others have too. The background
-// stands for patterns too many to list, but it can also imitate a small diagram, such as five categories of sixty neurons.
-// Among very many cells and few concepts all patterns recur, so many patterns must also coincide more than random sets of their sizes.
+// stands for patterns too many to list, but it can also imitate a small diagram, such as five categories of sixty
+// neurons. Among very many cells and few concepts all patterns recur, so many patterns must also coincide more than
+// random sets of their sizes.
 func (s *search) patternsRecur() bool {
 	const clearZ, several, most, many = 4.5, 3, 0.8, 4
 	const spoilt = 0.1 // the proportion of patterns that false responses may spoil, so that among few concepts few are missed
@@ -154,7 +153,8 @@ func (s *search) patternsRecur() bool {
 			popularity[c]++
 		}
 		if patterns[set.Key()]++; len(set) > 1 {
-			if coinciding, bySize[len(set)] = coinciding+patterns[set.Key()]-1, bySize[len(set)]+1; patterns[set.Key()] == several {
+			coinciding += patterns[set.Key()] - 1
+			if bySize[len(set)]++; patterns[set.Key()] == several {
 				combinations++
 			}
 		}

@@ -11,14 +11,12 @@ import (
 	"neurovenn/internal/parallel"
 )
 
-// restore takes back the dropped families whose concepts still go together among the neurons in no region.
-// Graded tuning shows in correlations well before it does in responses, and the background can imitate a pool's only family.
+// restore takes back the dropped families whose concepts still go together among the neurons in no region. Graded
+// tuning shows in correlations well before it does in responses, and the background can imitate a pool's only family.
 func (s *search) restore(scores *association.Scores, dropped []*class) {
-	for _, r := range s.of(region) {
-		if s.Enough(s.Observed(r.concepts, len(r.concepts), true)) { // it would be listed, and its twin would only take its neurons
-			dropped = slices.DeleteFunc(dropped, func(f *class) bool { return slices.Equal(f.concepts, r.concepts) })
-		}
-	}
+	dropped = slices.DeleteFunc(dropped, func(f *class) bool { // the twin of a listed region would only take its neurons
+		return s.region(f.concepts) != nil && s.Enough(s.Observed(f.concepts, len(f.concepts), true))
+	})
 	if len(dropped) > 0 && len(s.of(region)) > 0 {
 		scores = scores.Without(func(n int) bool { return s.probability(n, region) > 0.5 })
 	}
@@ -48,7 +46,7 @@ func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
 		r := regions[i]
 		rivals := []move{w.without(r)}
 		for _, set := range s.neighbours(r) {
-			if s.testable(set) && !slices.ContainsFunc(regions, func(other *class) bool { return slices.Equal(other.concepts, set) }) {
+			if s.testable(set) && s.region(set) == nil {
 				rivals = append(rivals, w.try(w.prepare(newRegion(set)), r))
 			}
 		}
