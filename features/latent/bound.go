@@ -95,10 +95,10 @@ func (m *Model) read(a *arena, trials ...Trial) (inputs, coverage []float64) {
 	for _, t := range trials {
 		units := m.usable(&t)
 		scale := known / float64(max(len(units), 1)) / math.Sqrt(float64(m.Units))
-		for values := range slices.Chunk(t.Values, m.Units) {
-			row := block(inputs, len(coverage), m.Units)
+		for values := t.Values; len(values) > 0; values = values[m.Units:] {
+			row, noise, centre, gain := block(inputs, len(coverage), m.Units), m.Noise, m.Centre, m.Gain
 			for _, u := range units {
-				row[u] = (m.Noise.steady(values[u]) - m.Centre[u]) * m.Gain[u] * scale
+				row[u] = (noise.steady(values[u]) - centre[u]) * gain[u] * scale
 			}
 			coverage = append(coverage, float64(len(units))/max(known, 1))
 		}
