@@ -48,6 +48,15 @@ func (s Set) Bits() *bitset.BitSet {
 	return bits
 }
 
+// SetOf is the inverse of Bits.
+func SetOf(bits *bitset.BitSet) Set {
+	s := make(Set, 0, bits.Count())
+	for c := range bits.EachSet() {
+		s = append(s, int(c))
+	}
+	return s
+}
+
 // Has reports whether concept c is in s.
 func (s Set) Has(c int) bool {
 	if uint(c) < uint(len(s)) && s[c] == c { // as in the set of all concepts

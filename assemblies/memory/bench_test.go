@@ -24,7 +24,7 @@ func randomDiagram(concepts, regions int, density float64) (d assemblies.Diagram
 	return d
 }
 
-// The job is to compare every pair of concepts, so the time per pair should not rise with their number.
+// Most of these assemblies overlap, so the time per pair should not rise with their number.
 func BenchmarkProbe(b *testing.B) {
 	for _, kind := range []struct {
 		regions         int

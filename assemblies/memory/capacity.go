@@ -44,7 +44,7 @@ func Capacity(ctx context.Context, k int, opt Options) (int, error) {
 				cues = append(cues, p.Part(random, 0.5))
 			}
 		}
-		n.recurrent = n.learn(patterns[:load], patterns[:load])
+		n.patterns, n.recurrent = load, n.learn(patterns[:load], patterns[:load])
 		if n.holds(patterns, cues[:min(load, capacityCues)]) {
 			held = load
 		} else {

@@ -1,70 +1,61 @@
 package memory
 
 import (
+	"math"
 	"math/rand/v2"
-	"slices"
+
+	"neurovenn/assemblies"
 
 	"gonum.org/v1/gonum/floats"
 )
 
 // compete is k-winners-take-all: it lets the k neurons with the largest input fire; of equals, the first.
 // Graded ones fire by how far they pass the next neuron, scaled so that the rates sum to k.
-func compete(h []float64, k int, graded bool) Pattern {
-	k = min(k, len(h))
+func (f *field) compete() (p Pattern) {
+	k := min(f.k, len(f.neurons))
 	if k <= 0 {
-		return Pattern{}
+		return p
 	}
-	if graded {
-		return thresholdLinear(h, k)
+	if f.graded {
+		return f.thresholdLinear(k)
 	}
-	threshold, equals := largest(h, k)
-	winners := make([]int, 0, k)
-	for i, v := range h {
-		if v > threshold {
-			winners = append(winners, i)
+	threshold, equals := largest(f.input, f.neurons, k)
+	p.Neurons = make([]int, 0, k)
+	for _, i := range f.neurons {
+		if v := f.input[i]; v > threshold {
+			p.Neurons = append(p.Neurons, i)
 		} else if v == threshold && equals > 0 {
-			winners, equals = append(winners, i), equals-1
+			p.Neurons, equals = append(p.Neurons, i), equals-1
 		}
 	}
-	return Pattern{Neurons: winners}
-}
-
-func thresholdLinear(h []float64, k int) Pattern {
-	threshold, _ := largest(h, min(k+1, len(h)))
-	var p Pattern
-	for i, v := range h {
-		if v > threshold {
-			p.Neurons, p.Rates = append(p.Neurons, i), append(p.Rates, v-threshold)
-		}
-	}
-	sum, _ := p.sums()
-	floats.Scale(float64(k)/sum, p.Rates)
 	return p
 }
 
-// largest returns the k-th largest value, and how many of the k largest are equal to it.
+func (f *field) thresholdLinear(k int) (p Pattern) {
+	threshold, _ := largest(f.input, f.neurons, min(k+1, len(f.neurons)))
+	for _, i := range f.neurons {
+		if f.input[i] > threshold {
+			p.Neurons, p.Rates = append(p.Neurons, i), append(p.Rates, f.input[i]-threshold)
+		}
+	}
+	floats.Scale(float64(k)/floats.Sum(p.Rates), p.Rates)
+	return p
+}
+
+// largest returns the k-th largest of the values at some places, and how many of the k largest are equal to it.
 // It keeps up to 2k candidates, and halves them when they are too many, so most values cost one comparison.
-func largest(values []float64, k int) (kth float64, equals int) {
-	room := min(2*k+32, len(values))
-	kept := slices.Clone(values[:room])
-	kth = partition(kept, k)
-	kept = kept[:k]
-	for _, v := range values[room:] {
-		if v > kth {
-			if kept = append(kept, v); len(kept) == room {
+func largest(values []float64, places []int, k int) (kth float64, equals int) {
+	kth = math.Inf(-1)
+	kept := make([]float64, 0, 2*k+32)
+	for _, i := range places {
+		if values[i] > kth {
+			if kept = append(kept, values[i]); len(kept) == cap(kept) {
 				kth, kept = partition(kept, k), kept[:k]
 			}
 		}
 	}
-	if len(kept) > k {
-		kth = partition(kept, k)
-	}
-	for _, v := range kept[:k] {
-		if v == kth {
-			equals++
-		}
-	}
-	return kth, equals
+	kth = partition(kept, k)
+	return kth, floats.Count(func(v float64) bool { return v == kth }, kept[:k])
 }
 
 // partition moves the k largest values to the front, and returns the least of them. It is Hoare's selection.
@@ -119,9 +110,9 @@ func NewRecoder(inputs, outputs, winners int, seed uint64) *Recoder {
 
 // Recode returns the binary pattern of the outputs that an input excites most.
 func (r *Recoder) Recode(input Pattern) Pattern {
-	h := make([]float64, len(r.weights[0]))
+	f := field{k: r.winners, input: make([]float64, len(r.weights[0])), neurons: assemblies.All(len(r.weights[0]))}
 	for at, neuron := range input.Neurons {
-		floats.AddScaled(h, input.rate(at), r.weights[neuron])
+		floats.AddScaled(f.input, input.rate(at), r.weights[neuron])
 	}
-	return compete(h, r.winners, false)
+	return f.compete()
 }

@@ -40,7 +40,7 @@ type tally struct {
 // tally returns the sums over p and over its neurons in the cued assembly, and how many of p fire.
 func (w *worker) tally(p Pattern) (all, cued tally, firing int) {
 	for _, neuron := range p.Neurons {
-		mark, input := int(w.marks[neuron]), w.h[neuron]
+		mark, input := int(w.marks[neuron]), w.field.input[neuron]
 		excited, in := mark>>excitedBit&1, mark>>cuedBit&1
 		all = tally{all.neurons + 1, all.excited + excited, all.input + input}
 		cued = tally{cued.neurons + in, cued.excited + in&excited, cued.input + float64(in)*input}
@@ -49,35 +49,53 @@ func (w *worker) tally(p Pattern) (all, cued tally, firing int) {
 	return all, cued, firing
 }
 
-// mark sets each neuron's input and mark for the state in which a concept's cues settle.
-func (w *worker) mark(cued int) {
-	const rounding = 1e-6 // an input that cancels exactly is no excitation
-	clear(w.h)
-	clear(w.marks)
-	w.own.recurrent.drive(w.h, w.outcomes[cued].settled, 1)
-	for neuron, input := range w.h {
-		if input > rounding {
+// noExcitation is an input that cancels but for rounding.
+const noExcitation = 1e-6
+
+// mark sets each neuron's input and mark for the state in which a concept's cues settle. It returns the concepts that
+// the state could call up, merge with or be nearest to: those that it overlaps or mostly excites, those whose own
+// states it overlaps, and the smallest, which correlates best of the rest.
+func (w *worker) mark(cued int) assemblies.Set {
+	f, state := w.field, w.settled[cued]
+	f.restart(w.assemblies[cued])
+	if f.excite(state); f.confined() {
+		if perPattern, common := f.reach.inhibition(state, 1); -(perPattern + common) > noExcitation {
+			f.reach.room = -1 // it excites even neurons that it does not reach
+		}
+		excited := slices.DeleteFunc(slices.Clone(f.neurons), func(i int) bool { return f.input[i] <= noExcitation })
+		votes := make([]int, len(w.assemblies))
+		f.include(f.reach.pre, excited, func(c int) bool {
+			votes[c]++
+			return 2*votes[c] > len(w.assemblies[c].Neurons)
+		})
+		f.include(w.settledIn(), state.Neurons, always)
+		f.excite(state)
+	}
+	for _, neuron := range f.neurons {
+		if f.input[neuron] > noExcitation {
 			w.marks[neuron] = 1 << excitedBit
 		}
 	}
 	for _, neuron := range w.assemblies[cued].Neurons {
 		w.marks[neuron] |= 1 << cuedBit
 	}
-	for _, neuron := range w.outcomes[cued].settled.Neurons {
+	for _, neuron := range state.Neurons {
 		w.marks[neuron] |= 1 << firingBit
 	}
+	return f.patterns.Union(assemblies.Set{w.smallest})
 }
 
-// link compares one settled state with every assembly and every other settled state.
+// link compares one settled state with the assemblies and the other settled states.
 func (w *worker) link(cued int) error {
 	o := &w.outcomes[cued]
 	if !o.Tested() {
 		return nil
 	}
-	w.mark(cued)
-	own, _, _ := w.tally(o.settled)
+	others := w.mark(cued)
+	own, _, _ := w.tally(w.settled[cued])
 	nearest, k := math.Inf(-1), float64(own.neurons)
-	for c, assembly := range w.assemblies {
+	for _, c := range others {
+		assembly := w.assemblies[c]
 		size := float64(len(assembly.Neurons))
 		correlation := func(both int) float64 { return pearson(float64(w.neurons), float64(both), k, k, size, size) }
 		rest, shared, firing := w.tally(assembly)
@@ -91,7 +109,7 @@ func (w *worker) link(cued int) error {
 			rest = tally{rest.neurons - shared.neurons, rest.excited - shared.excited, rest.input - shared.input}
 		}
 		alike := 0
-		for _, neuron := range w.outcomes[c].settled.Neurons {
+		for _, neuron := range w.settled[c].Neurons {
 			alike += int(w.marks[neuron] >> firingBit)
 		}
 		link := Link{
@@ -101,6 +119,9 @@ func (w *worker) link(cued int) error {
 		if link.CallsUp || link.Merged {
 			o.Links = append(o.Links, link)
 		}
+	}
+	for _, neuron := range w.field.neurons {
+		w.marks[neuron] = 0
 	}
 	if w.links.Add(int64(len(o.Links))) > MaxLinks {
 		return fmt.Errorf("more than %d pairs of concepts call up each other or merge, which is the limit", MaxLinks)

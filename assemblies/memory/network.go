@@ -8,6 +8,7 @@ package memory
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"neurovenn/assemblies"
 )
@@ -52,8 +53,6 @@ type Options struct {
 	Damage      float64 // proportion of the synapses that is deleted at random
 	Graded      bool    // threshold-linear neurons, and not binary ones
 	Seed        uint64  // of the wiring
-
-	idle int // further neurons of a whole network that never fire, and so only lower the mean rate
 }
 
 func (o Options) connections() int {
@@ -83,17 +82,18 @@ func (o Options) check() error {
 // Network holds stored patterns. It is safe for concurrent use.
 type Network struct {
 	opt       Options
+	patterns  int
 	targets   [][]int32 // by source; nil if each reaches all others
 	recurrent synapses  // W(i,j) = Σ (r(i) − m)(r(j) − m), where m is the mean rate
 	forward   synapses  // V(i,j) = Σ (next(i) − m)(r(j) − m); nil unless a sequence is stored
 }
 
-// Store returns a network that has learnt the patterns, and keeps them.
+// Store returns a network that has learnt the patterns, and keeps them. One in which no neuron fires is ignored.
 func Store(patterns []Pattern, opt Options) (*Network, error) {
 	if err := opt.check(); err != nil {
 		return nil, err
 	}
-	if len(patterns) == 0 {
+	if !slices.ContainsFunc(patterns, Pattern.fires) {
 		return nil, errors.New("there is no pattern to store")
 	}
 	for i, p := range patterns {
@@ -102,7 +102,7 @@ func Store(patterns []Pattern, opt Options) (*Network, error) {
 				i, opt.Neurons)
 		}
 	}
-	n := &Network{opt: opt, targets: connect(opt)}
+	n := &Network{opt: opt, patterns: len(patterns), targets: connect(opt)}
 	n.recurrent = n.learn(patterns, patterns)
 	return n, nil
 }
@@ -118,46 +118,17 @@ func StoreSequence(patterns []Pattern, opt Options) (*Network, error) {
 
 // Recall starts from a cue, which is not held, and returns the state after ten
 // synchronous updates. Inhibition lets only the k most excited neurons fire.
-func (n *Network) Recall(cue Pattern, k int) Pattern {
-	r := recaller{Network: n, h: make([]float64, n.opt.Neurons), k: k}
-	return r.recall(cue)
-}
-
-// recaller runs one cue after another, with k firing neurons.
-type recaller struct {
-	*Network
-	h      []float64 // scratch, by neuron
-	k      int
-	stable *Pattern // the last state that an update left as it was, and so need not update again
-}
-
-func (r *recaller) recall(state Pattern) Pattern {
-	for range updates {
-		if r.stable != nil && state.equal(*r.stable) {
-			break
-		}
-		clear(r.h)
-		r.recurrent.drive(r.h, state, 1)
-		next := compete(r.h, r.k, r.opt.Graded)
-		if next.equal(state) {
-			r.stable = &next
-		}
-		state = next
-	}
-	return state
-}
+func (n *Network) Recall(cue Pattern, k int) Pattern { return n.field(k).recall(cue) }
 
 // Replay returns the states that follow a cue, under h(t) = W·r(t) + 2·V·r(t−3).
 // The network rests in each pattern of its sequence until the slow synapses move it on.
 func (n *Network) Replay(cue Pattern, k, steps int) []Pattern {
-	states := []Pattern{cue}
+	f, states := n.field(k), []Pattern{cue}
 	for t := range steps {
-		h := make([]float64, n.opt.Neurons)
-		n.recurrent.drive(h, states[t], 1)
-		if t >= sequenceDelay && n.forward != nil {
-			n.forward.drive(h, states[t-sequenceDelay], sequenceGain)
+		if f.excite(states[t]); t >= sequenceDelay && n.forward != nil {
+			n.forward.drive(f, states[t-sequenceDelay], sequenceGain)
 		}
-		states = append(states, compete(h, k, n.opt.Graded))
+		states = append(states, f.compete())
 	}
 	return states[1:]
 }

@@ -34,8 +34,9 @@ func TestSynapsesFollowTheCovarianceRule(t *testing.T) {
 		}
 		state := Graded(random, n, 9)
 		for lag, s := range []synapses{network.recurrent, network.forward} {
-			got, want, received := make([]float64, n), make([]float64, n), make([]int, n)
-			s.drive(got, state, 2)
+			field := network.field(k)
+			got, want, received := field.input, make([]float64, n), make([]int, n)
+			s.drive(field, state, 2)
 			for j, r := range dense(state, n) {
 				for i := range n {
 					if opt.whole() && i == j || !opt.whole() && !slices.Contains(network.targets[j], int32(i)) {
@@ -67,11 +68,11 @@ func TestSynapsesFollowTheCovarianceRule(t *testing.T) {
 }
 
 func TestCompetition(t *testing.T) {
-	h := []float64{2, 5, 2, -1, 3, 2}
-	if got := compete(h, 3, false); !got.equal(Pattern{Neurons: []int{0, 1, 4}}) {
+	h, all := []float64{2, 5, 2, -1, 3, 2}, assemblies.All(6)
+	if got := (&field{input: h, neurons: all, k: 3}).compete(); !got.equal(Pattern{Neurons: []int{0, 1, 4}}) {
 		t.Errorf("binary: %v", got)
 	}
-	if got := compete(h, 2, true); !got.equal(Pattern{[]int{1, 4}, []float64{1.5, 0.5}}) {
+	if got := (&field{input: h, neurons: all, k: 2, graded: true}).compete(); !got.equal(Pattern{[]int{1, 4}, []float64{1.5, 0.5}}) {
 		t.Errorf("graded: %v", got)
 	}
 }

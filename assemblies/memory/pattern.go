@@ -4,6 +4,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"neurovenn/assemblies"
 )
 
 // Pattern is a state of a network: the neurons that fire, and how fast.
@@ -18,6 +22,8 @@ func (p Pattern) rate(i int) float64 {
 	}
 	return p.Rates[i]
 }
+
+func (p Pattern) fires() bool { return len(p.Neurons) > 0 }
 
 // sums returns Σr and Σr².
 func (p Pattern) sums() (sum, squares float64) {
@@ -86,16 +92,13 @@ func (p Pattern) Part(random *rand.Rand, fraction float64) Pattern {
 func (p Pattern) Moved(random *rand.Rand, n int, fraction float64) Pattern {
 	k := len(p.Neurons)
 	moved := min(portion(k, fraction), n-k)
-	var neurons []int
-	for _, i := range choose(random, k, k-moved) {
-		neurons = append(neurons, p.Neurons[i])
+	neurons := choose(random, k, k-moved)
+	for at, i := range neurons {
+		neurons[at] = p.Neurons[i]
 	}
-	firing := 0 // the prototype's neurons that lie before the silent one in hand
-	for _, silent := range choose(random, n-k, moved) {
-		for firing < k && p.Neurons[firing] <= silent+firing {
-			firing++
-		}
-		neurons = append(neurons, silent+firing)
+	silent := assemblies.All(n).Minus(p.Neurons)
+	for _, i := range choose(random, n-k, moved) {
+		neurons = append(neurons, silent[i])
 	}
 	slices.Sort(neurons)
 	return Pattern{Neurons: neurons}
@@ -105,18 +108,13 @@ func portion(n int, fraction float64) int { return int(math.Round(fraction * flo
 
 // choose returns k of 0..n−1, ascending, by Floyd's method.
 func choose(random *rand.Rand, n, k int) []int {
-	taken, chosen := make([]bool, n), make([]int, 0, k)
+	taken := bitset.New(uint(n))
 	for last := n - k; last < n; last++ {
-		if i := random.IntN(last + 1); !taken[i] {
-			taken[i] = true
-		} else {
-			taken[last] = true
+		i := random.IntN(last + 1)
+		if taken.Test(uint(i)) {
+			i = last
 		}
+		taken.Set(uint(i))
 	}
-	for i, in := range taken {
-		if in {
-			chosen = append(chosen, i)
-		}
-	}
-	return chosen
+	return assemblies.SetOf(taken)
 }

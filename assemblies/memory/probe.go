@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
+	"sync"
 	"sync/atomic"
 
 	"neurovenn/assemblies"
@@ -70,8 +70,6 @@ type Outcome struct {
 	Recalled    bool    // at least 90% of the cues succeed
 	Nearest     int     // the concept whose assembly is most like the settled state
 	Links       []Link  // by concept
-
-	settled Pattern // the neurons that most often fire at the end of its cues
 }
 
 // Tested reports whether the assembly was large enough to be cued.
@@ -91,30 +89,30 @@ func Probe(ctx context.Context, d assemblies.Diagram, concepts int, opt ProbeOpt
 	if err != nil {
 		return Report{}, err
 	}
-	p := &prober{layout: l, opt: opt, outcomes: make([]Outcome, concepts)}
-	var stored []Pattern
-	size := l.neurons
-	for _, a := range l.assemblies {
-		if size += len(a.Neurons); len(a.Neurons) > 0 {
-			stored = append(stored, a)
+	p := &prober{layout: l, opt: opt, outcomes: make([]Outcome, concepts), settled: make([]Pattern, concepts)}
+	size, largest := l.neurons, 0
+	for c, a := range l.assemblies {
+		if size, largest = size+len(a.Neurons), max(largest, len(a.Neurons)); len(a.Neurons) < len(l.assemblies[p.smallest].Neurons) {
+			p.smallest = c
 		}
 	}
 	if float64(concepts)*float64(opt.Cues)*float64(size) > MaxWork {
 		return Report{}, option.Errorf("%d cues for each of %d concepts in %d neurons pass the limit on work: lower %s or %s",
 			opt.Cues, concepts, l.neurons, option.Name("Cues"), option.Name("Neurons"))
 	}
-	if len(stored) == 0 {
+	if largest == 0 {
 		return Report{}, option.Errorf("no assembly gets one of the %d neurons: raise %s", l.neurons, option.Name("Neurons"))
 	}
-	network := Options{Neurons: l.neurons - l.idle, Connections: opt.Connections, Seed: opt.Seed, idle: l.idle}
-	if p.network, err = Store(stored, network); err != nil {
+	network, err := Store(l.assemblies, Options{Neurons: l.neurons, Connections: opt.Connections, Seed: opt.Seed})
+	if err != nil {
 		return Report{}, err
 	}
-	p.groups = p.network.grouped()
-	if err := p.each(ctx, (*worker).cue); err != nil {
+	workers := p.workers(network, largest)
+	if err := parallel.Each(ctx, concepts, opt.Jobs, func(w, c int) { workers[w].cue(c) }); err != nil {
 		return Report{}, err
 	}
-	if err := p.each(ctx, (*worker).link); err != nil {
+	p.settledIn = sync.OnceValue(func() [][]membership { return memberships(p.settled, l.neurons) })
+	if err := parallel.For(ctx, concepts, opt.Jobs, func(w, c int) error { return workers[w].link(c) }); err != nil {
 		return Report{}, err
 	}
 	return Report{Neurons: l.neurons, Padded: l.padded, Concepts: p.outcomes}, nil
@@ -122,57 +120,62 @@ func Probe(ctx context.Context, d assemblies.Diagram, concepts int, opt ProbeOpt
 
 type prober struct {
 	*layout
-	opt      ProbeOptions
-	network  *Network
-	groups   *groups // nil if the network has none
-	outcomes []Outcome
-	links    atomic.Int64
+	opt       ProbeOptions
+	smallest  int // the first concept with the smallest assembly
+	outcomes  []Outcome
+	settled   []Pattern             // by concept: the neurons that most often fire at the end of its cues
+	settledIn func() [][]membership // the same by neuron
+	links     atomic.Int64
 }
 
-// worker is one goroutine's view of the network, and its scratch space by neuron.
+// worker is one goroutine's view of the network.
 type worker struct {
 	*prober
-	own   Network
-	h     []float64
-	marks []uint8
+	field *field
+	marks []uint8 // by neuron; zero between uses
 }
 
-// each calls do for every concept, in parallel.
-func (p *prober) each(ctx context.Context, do func(w *worker, concept int) error) error {
-	workers := make([]worker, min(parallel.Workers(p.opt.Jobs), len(p.outcomes)))
-	for i := range workers {
-		workers[i] = worker{p, *p.network, make([]float64, p.neurons-p.idle), make([]uint8, p.neurons-p.idle)}
-		if p.groups != nil {
-			workers[i].own.recurrent = p.groups.follower()
-		}
+// workers returns one for each job, in a network of which up to k neurons fire.
+func (p *prober) workers(n *Network, k int) (workers []worker) {
+	var groups *grouped
+	reach := n.reach(k)
+	if reach != nil {
+		groups = reach.grouped()
 	}
-	return parallel.For(ctx, len(p.outcomes), p.opt.Jobs, func(i, concept int) error { return do(&workers[i], concept) })
+	for range min(parallel.Workers(p.opt.Jobs), len(p.outcomes)) {
+		f := n.field(k)
+		if reach != nil {
+			f.reach = new(*reach)
+		}
+		if groups != nil {
+			f.synapses = groups.atRest()
+		}
+		workers = append(workers, worker{p, f, make([]uint8, p.neurons)})
+	}
+	return workers
 }
 
-func (w *worker) cue(concept int) error {
+func (w *worker) cue(concept int) {
 	assembly, o := w.assemblies[concept], &w.outcomes[concept]
 	*o = Outcome{Units: w.units[concept], Neurons: len(assembly.Neurons), Success: math.NaN(), Correlation: math.NaN(), Nearest: -1}
 	if !o.Tested() {
-		return nil
+		return
 	}
+	w.field.restart(assembly)
 	random := rand.New(rand.NewPCG(w.opt.Seed, cueStreams+uint64(concept)))
-	network, states := recaller{Network: &w.own, h: w.h, k: o.Neurons}, make([]Pattern, w.opt.Cues)
+	states := make([]Pattern, w.opt.Cues)
 	var successes, sum float64
 	for i := range states {
-		states[i] = network.recall(assembly.Part(random, w.opt.Cue))
+		states[i] = w.field.recall(assembly.Part(random, w.opt.Cue))
 		r := Correlation(states[i], assembly, w.neurons)
 		if sum += r; r >= Success {
 			successes++
 		}
 	}
 	o.Success, o.Correlation = successes/float64(len(states)), sum/float64(len(states))
-	o.Recalled, o.settled = o.Success >= reliable, states[0]
-	if slices.ContainsFunc(states, func(s Pattern) bool { return !s.equal(states[0]) }) {
-		clear(w.h)
-		for _, s := range states {
-			s.addTo(w.h, 1)
-		}
-		o.settled = compete(w.h, o.Neurons, false)
+	w.field.clear()
+	for _, s := range states {
+		s.addTo(w.field.input, 1)
 	}
-	return nil
+	o.Recalled, w.settled[concept] = o.Success >= reliable, w.field.compete()
 }

@@ -15,7 +15,6 @@ import (
 // layout is a diagram as a network.
 type layout struct {
 	neurons    int
-	idle       int // of those, the ones that are left out of the numbering
 	padded     bool
 	units      []float64 // in each concept's assembly, in the diagram
 	assemblies []Pattern // by concept
@@ -61,45 +60,16 @@ func scale(d assemblies.Diagram, concepts int, opt ProbeOptions) (*layout, error
 	for _, a := range l.assemblies {
 		slices.Sort(a.Neurons)
 	}
-	if opt.Connections == 0 {
-		l.dropIdle()
-	}
 	return l, nil
-}
-
-// dropIdle renumbers the neurons of a whole network without those that can never fire. Those in no
-// assembly get one input, or a lower one while they fire, and of equals the first wins.
-// So with k firing, only the first 2k of them take turns.
-func (l *layout) dropIdle() {
-	used, spare := make([]bool, l.neurons), 0
-	for _, a := range l.assemblies {
-		spare = max(spare, 2*len(a.Neurons))
-		for _, neuron := range a.Neurons {
-			used[neuron] = true
-		}
-	}
-	renumbered := make([]int, l.neurons)
-	for neuron, in := range used {
-		if renumbered[neuron] = neuron - l.idle; !in {
-			if spare--; spare < 0 {
-				l.idle++
-			}
-		}
-	}
-	for _, a := range l.assemblies {
-		for i, neuron := range a.Neurons {
-			a.Neurons[i] = renumbered[neuron]
-		}
-	}
 }
 
 // apportion rounds the scaled sizes so that their sum is kept, by the largest remainder method.
 func apportion(d assemblies.Diagram, factor float64) []int {
-	counts, remainders, order := make([]int, len(d)), make([]float64, len(d)), make([]int, len(d))
+	counts, remainders, order := make([]int, len(d)), make([]float64, len(d)), assemblies.All(len(d))
 	spare := 0.0
 	for i, r := range d {
 		whole, remainder := math.Modf(r.Size * factor)
-		counts[i], remainders[i], order[i], spare = int(whole), remainder, i, spare+remainder
+		counts[i], remainders[i], spare = int(whole), remainder, spare+remainder
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(remainders[b], remainders[a]) })
 	for _, i := range order[:int(math.Round(spare))] {

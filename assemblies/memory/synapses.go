@@ -3,6 +3,12 @@ package memory
 import (
 	"math/rand/v2"
 	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+	"gonum.org/v1/gonum/floats"
+
+	"neurovenn/assemblies"
+	"neurovenn/internal/simd"
 )
 
 // Each use of a seed has a random stream of its own.
@@ -17,8 +23,8 @@ const (
 
 // synapses are the weights Σ (post(i) − m)(pre(j) − m) over pairs of patterns.
 type synapses interface {
-	// drive adds gain times the input that a state gives each neuron to h.
-	drive(h []float64, state Pattern, gain float64)
+	// drive adds gain times what a state gives each neuron to the input of a field.
+	drive(f *field, state Pattern, gain float64)
 }
 
 // connect returns the neurons that each one reaches, or nil if each reaches all others.
@@ -43,11 +49,11 @@ func connect(opt Options) [][]int32 {
 
 // learn applies the covariance rule to pairs of patterns.
 func (n *Network) learn(pre, post []Pattern) synapses {
-	f := newFactored(n.opt.Neurons, n.opt.idle, pre, post)
+	s := newFactored(n.opt.Neurons, pre, post)
 	if n.targets == nil {
-		return f
+		return s
 	}
-	return f.list(n.targets)
+	return s.list(n.targets)
 }
 
 // membership is a neuron's rate in one pattern.
@@ -56,77 +62,84 @@ type membership struct {
 	rate    float64
 }
 
+// memberships returns those of each of n neurons.
+func memberships(patterns []Pattern, n int) [][]membership {
+	index := make([][]membership, n)
+	for i, p := range patterns {
+		for at, neuron := range p.Neurons {
+			index[neuron] = append(index[neuron], membership{i, p.rate(at)})
+		}
+	}
+	return index
+}
+
 // factored synapses connect all neurons, and keep the patterns in place of the
 // weights, so that time and memory grow with the patterns and not with N².
 type factored struct {
-	post     []Pattern
-	pre      [][]membership // by neuron
-	mean     float64        // m
-	postSums []float64      // Σ post(i), by neuron
-	self     []float64      // the weight that each neuron would have on itself
+	post              []Pattern
+	pre               [][]membership // by neuron
+	pairs             float64        // in which any neuron fires
+	mean              float64        // m
+	preSums, postSums []float64      // Σ pre(i) and Σ post(i), by neuron
+	self              []float64      // the weight that each neuron would have on itself
 }
 
-func newFactored(n, idle int, pre, post []Pattern) *factored {
-	f := &factored{post: post, pre: make([][]membership, n), postSums: make([]float64, n), self: make([]float64, n)}
+func newFactored(n int, pre, post []Pattern) *factored {
+	s := &factored{post: post, pre: memberships(pre, n)}
+	s.preSums, s.postSums, s.self = make([]float64, n), make([]float64, n), make([]float64, n)
 	for i, p := range post {
-		for at, neuron := range pre[i].Neurons {
-			f.pre[neuron] = append(f.pre[neuron], membership{i, pre[i].rate(at)})
+		if pre[i].addTo(s.preSums, 1); pre[i].fires() || p.fires() {
+			s.pairs++
 		}
 		for at, neuron := range p.Neurons {
-			f.postSums[neuron] += p.rate(at)
-			f.mean += p.rate(at)
+			s.postSums[neuron] += p.rate(at)
+			s.mean += p.rate(at)
 			if source, both := slices.BinarySearch(pre[i].Neurons, neuron); both {
-				f.self[neuron] += p.rate(at) * pre[i].rate(source)
+				s.self[neuron] += p.rate(at) * pre[i].rate(source)
 			}
 		}
 	}
-	f.mean /= float64(n+idle) * float64(len(post))
-	for i, product := range f.self {
-		f.self[i] = f.weight(product, f.preSum(i), f.postSums[i])
+	s.mean /= float64(n) * s.pairs
+	for i, product := range s.self {
+		s.self[i] = s.weight(product, i, i)
 	}
-	return f
+	return s
 }
 
-func (f *factored) preSum(neuron int) (sum float64) {
-	for _, m := range f.pre[neuron] {
-		sum += m.rate
-	}
-	return sum
-}
-
-// weight returns Σ (post − m)(pre − m), given Σ post·pre, Σ pre and Σ post.
-func (f *factored) weight(product, pre, post float64) float64 {
-	return product - f.mean*(pre+post) + float64(len(f.post))*f.mean*f.mean
+// weight returns Σ (post − m)(pre − m) from one neuron to another, given Σ post·pre.
+func (s *factored) weight(product float64, source, target int) float64 {
+	return product - s.mean*(s.preSums[source]+s.postSums[target]) + s.pairs*s.mean*s.mean
 }
 
 // drive computes Σ (post − m)·(pre·r − m·Σr) over the pairs, less what each neuron would give itself.
-func (f *factored) drive(h []float64, state Pattern, gain float64) {
-	overlaps := make([]float64, len(f.post)) // pre·r
-	var activity, overlap float64
+func (s *factored) drive(f *field, state Pattern, gain float64) {
 	for at, neuron := range state.Neurons {
 		r := gain * state.rate(at)
-		activity += r
-		h[neuron] -= f.self[neuron] * r
-		for _, m := range f.pre[neuron] {
-			overlaps[m.pattern] += m.rate * r
-			overlap += m.rate * r
+		f.input[neuron] -= s.self[neuron] * r
+		for _, m := range s.pre[neuron] {
+			f.overlaps[m.pattern] += m.rate * r
 		}
 	}
-	for i, p := range f.post {
-		if overlaps[i] != 0 {
-			p.addTo(h, overlaps[i])
+	for _, i := range f.patterns {
+		if f.overlaps[i] != 0 {
+			s.post[i].addTo(f.input, f.overlaps[i])
+			f.overlaps[i] = 0
 		}
 	}
-	f.inhibit(h, activity, overlap)
+	perPattern, common := s.inhibition(state, gain)
+	for _, i := range f.neurons {
+		f.input[i] -= perPattern*s.postSums[i] + common
+	}
 }
 
-// inhibit takes the terms in m from h, given Σr and the sum of pre·r over the pairs.
-func (f *factored) inhibit(h []float64, activity, overlap float64) {
-	inhibition := f.mean * activity
-	shift := f.mean * (overlap - float64(len(f.post))*inhibition)
-	for i, sum := range f.postSums[:len(h)] {
-		h[i] -= inhibition*sum + shift
+// inhibition returns the terms in m that a state takes from a neuron: for each pattern that the neuron is in, and in any case.
+func (s *factored) inhibition(state Pattern, gain float64) (perPattern, common float64) {
+	var activity, overlap float64 // Σr, and the sum of pre·r over the pairs
+	for at, neuron := range state.Neurons {
+		r := gain * state.rate(at)
+		activity, overlap = activity+r, overlap+s.preSums[neuron]*r
 	}
+	return s.mean * activity, s.mean * (overlap - s.pairs*(s.mean*activity))
 }
 
 func (p Pattern) addTo(h []float64, gain float64) {
@@ -147,20 +160,19 @@ type listed struct {
 }
 
 // list works out the weights on the given connections.
-func (f *factored) list(targets [][]int32) *listed {
+func (s *factored) list(targets [][]int32) *listed {
 	l := &listed{targets, make([][]float64, len(targets))}
 	products := make([]float64, len(targets))
 	for source := range targets {
-		for _, m := range f.pre[source] {
-			f.post[m.pattern].addTo(products, m.rate)
+		for _, m := range s.pre[source] {
+			s.post[m.pattern].addTo(products, m.rate)
 		}
-		pre := f.preSum(source)
 		l.weights[source] = make([]float64, len(targets[source]))
 		for c, target := range targets[source] {
-			l.weights[source][c] = f.weight(products[target], pre, f.postSums[target])
+			l.weights[source][c] = s.weight(products[target], source, int(target))
 		}
-		for _, m := range f.pre[source] {
-			for _, neuron := range f.post[m.pattern].Neurons {
+		for _, m := range s.pre[source] {
+			for _, neuron := range s.post[m.pattern].Neurons {
 				products[neuron] = 0
 			}
 		}
@@ -168,11 +180,80 @@ func (f *factored) list(targets [][]int32) *listed {
 	return l
 }
 
-func (l *listed) drive(h []float64, state Pattern, gain float64) {
+func (l *listed) drive(f *field, state Pattern, gain float64) {
 	for at, source := range state.Neurons {
-		r, weights := gain*state.rate(at), l.weights[source]
+		h, r, weights := f.input, gain*state.rate(at), l.weights[source]
 		for c, target := range l.targets[source] {
 			h[target] += r * weights[c]
 		}
+	}
+}
+
+// mostGroups bounds the weights between groups at 128 MiB.
+const mostGroups = 4096
+
+// grouped synapses join groups: the neurons of a whole, binary network that are in the same patterns, as those
+// of a region are. Where each is in many, it is quicker to keep Σ post·pre between groups than to go through the
+// patterns, and to follow only the neurons that change. All that is summed are whole numbers, so nothing drifts.
+type grouped struct {
+	*factored
+	of                 []int       // by neuron
+	products           [][]float64 // by two groups: the patterns that they are both in
+	firing, next, sums []float64   // by group, in one field's last state; sums is products·firing
+}
+
+// grouped returns the synapses between groups, or nil if they would not help.
+func (s *factored) grouped() *grouped {
+	g, index := &grouped{factored: s}, map[string]int{}
+	var groups []*bitset.BitSet
+	var patterns assemblies.Set
+	for _, in := range s.pre {
+		patterns = patterns[:0]
+		for _, m := range in {
+			patterns = append(patterns, m.pattern)
+		}
+		group, known := index[patterns.Key()]
+		if !known {
+			group, index[patterns.Key()], groups = len(groups), len(groups), append(groups, patterns.Bits())
+		}
+		if g.of = append(g.of, group); len(groups) > mostGroups {
+			return nil
+		}
+	}
+	if float64(len(groups)*len(groups)) > 32*floats.Sum(s.preSums) {
+		return nil
+	}
+	for _, p := range groups {
+		row := make([]float64, len(groups))
+		for j, q := range groups {
+			row[j] = float64(p.IntersectionCardinality(q))
+		}
+		g.products = append(g.products, row)
+	}
+	return g
+}
+
+// atRest returns a copy for one field, in which nothing fires yet.
+func (g grouped) atRest() *grouped {
+	n := len(g.products)
+	g.firing, g.next, g.sums = make([]float64, n), make([]float64, n), make([]float64, n)
+	return &g
+}
+
+func (g *grouped) drive(f *field, state Pattern, gain float64) {
+	clear(g.next)
+	for _, neuron := range state.Neurons {
+		g.next[g.of[neuron]]++
+		f.input[neuron] -= g.self[neuron] * gain
+	}
+	for group, firing := range g.next {
+		if change := firing - g.firing[group]; change != 0 {
+			simd.Axpy(g.sums, change, g.products[group])
+		}
+	}
+	g.firing, g.next = g.next, g.firing
+	perPattern, common := g.inhibition(state, gain)
+	for _, i := range f.neurons {
+		f.input[i] = f.input[i] + gain*g.sums[g.of[i]] - (perPattern*g.postSums[i] + common)
 	}
 }
