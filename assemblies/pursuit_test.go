@@ -145,7 +145,8 @@ func TestPlantedRegionsAreFoundAndNoiseAddsNone(t *testing.T) {
 		for seed := range uint64(3) {
 			random := rand.New(rand.NewPCG(seed, 4))
 			truth := plant(random, concepts, 25)
-			l := wholeTable(t, concepts, concepts, triples, 1e-11, func(set Set) float64 { return intersection(truth, set) + noise*random.NormFloat64() })
+			size := func(set Set) float64 { return intersection(truth, set) + noise*random.NormFloat64() }
+			l := wholeTable(t, concepts, concepts, triples, 1e-11, size)
 			found := search{Options{Seed: seed}, ample(t), noise > 0}.pursue(l, nil)
 			missed := slices.ContainsFunc(truth, func(r Region) bool {
 				return !slices.ContainsFunc(found.regions, func(f Region) bool {

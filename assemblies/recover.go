@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
+
+	"neurovenn/internal/parallel"
 )
 
 // Method is a way to recover a diagram.
@@ -51,18 +54,6 @@ func (o Options) check(t Table) error {
 	return t.check()
 }
 
-// load checks a table and the options for it, and stores the table.
-func (o Options) load(t Table) (*lattice, error) {
-	if err := o.check(t); err != nil {
-		return nil, err
-	}
-	l, err := t.load()
-	if err == nil && o.Method == Spectral {
-		err = l.suitsSpectral(maxSide)
-	}
-	return l, err
-}
-
 func (o Options) budget(ctx context.Context, steps float64) *budget {
 	return &budget{ctx: ctx, jobs: o.Jobs, limit: int64(min(cmp.Or(o.Effort, 1), 1e6) * steps)}
 }
@@ -100,6 +91,9 @@ type Recovery struct {
 // Recover finds the diagram with the fewest regions that it can for a table, and its families.
 // A table that no diagram fits is not an error: it gets the verdict NoFit.
 func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
+	if err := opt.check(t); err != nil {
+		return Recovery{}, err
+	}
 	recovery := t.recoverMeasured
 	if t.sampled() {
 		recovery = t.recoverSample
@@ -113,7 +107,10 @@ func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
 
 // ProposeRegions returns the diagram that the search finds, by falling size, without a verdict, and the method that found it.
 func ProposeRegions(ctx context.Context, t Table, opt Options) (Diagram, Method, error) {
-	l, err := opt.load(t)
+	if err := opt.check(t); err != nil {
+		return nil, "", err
+	}
+	l, err := t.load(opt.Method)
 	if err != nil {
 		return nil, "", err
 	}
@@ -156,9 +153,6 @@ func (t Table) recoverMeasured(ctx context.Context, opt Options) (Recovery, erro
 // recoverSample finds the families first. Their neurons pick patterns at random, so their rows
 // scatter as Poisson counts do. The diagram is told so, or it would chase each neuron's pattern.
 func (t Table) recoverSample(ctx context.Context, opt Options) (Recovery, error) {
-	if err := opt.check(t); err != nil {
-		return Recovery{}, err
-	}
 	pairs := t.pairs()
 	blocks := pairs.blocks()
 	t = t.Within(sampleRows)
@@ -170,15 +164,12 @@ func (t Table) recoverSample(ctx context.Context, opt Options) (Recovery, error)
 	}
 	opt.Effort = sampleEffort * cmp.Or(opt.Effort, 1)
 	r, _, err := t.recoverDiagram(ctx, opt, 0)
-	if err != nil {
-		return r, err
-	}
-	return pairs.explain(r, blocks), nil
+	return pairs.explain(r, blocks), err
 }
 
 // recoverDiagram finds a diagram whose regions have at least some size, and gives its verdict and the fit that it rests on.
 func (t Table) recoverDiagram(ctx context.Context, opt Options, least float64) (Recovery, *fit, error) {
-	l, err := opt.load(t)
+	l, err := t.load(opt.Method)
 	if err != nil {
 		return Recovery{}, nil, err
 	}
@@ -207,4 +198,42 @@ func (t Table) recoverDiagram(ctx context.Context, opt Options, least float64) (
 	}
 	r.Verdict, r.Reason = f.verdict(r, standing)
 	return r, f, nil
+}
+
+// budget bounds a search by counting its steps, so that where it stops depends on
+// neither the clock nor the number of cores. A step is meant to take about a nanosecond.
+type budget struct {
+	ctx    context.Context
+	jobs   int
+	limit  int64
+	used   atomic.Int64
+	parent *budget
+}
+
+// part returns a budget for a fraction of what is left, whose steps count against b too.
+func (b *budget) part(fraction float64) *budget {
+	return &budget{ctx: b.ctx, jobs: b.jobs, limit: int64(fraction * float64(b.limit-b.used.Load())), parent: b}
+}
+
+// spend counts steps, unless b is nil. It is safe for concurrent use.
+func (b *budget) spend(steps int) {
+	for ; b != nil; b = b.parent {
+		b.used.Add(int64(steps))
+	}
+}
+
+// spent reports whether the search must stop. Parallel tasks must not ask: the result would depend on their timing.
+func (b *budget) spent() bool { return b.used.Load() >= b.limit || b.cancelled() }
+
+func (b *budget) cancelled() bool { return b.ctx.Err() != nil }
+
+// inParallel returns the results of tasks 0..n-1, of which a worker takes a batch at a time. Once b is cancelled, they are zero.
+func inParallel[T any](b *budget, n, batch int, task func(i int) T) []T {
+	results := make([]T, n)
+	_ = parallel.Each(b.ctx, (n+batch-1)/batch, b.jobs, func(_, k int) {
+		for i := k * batch; i < min((k+1)*batch, n); i++ {
+			results[i] = task(i)
+		}
+	})
+	return results
 }

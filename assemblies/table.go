@@ -111,9 +111,9 @@ func (t Table) check() error {
 	return nil
 }
 
-// load stores a table that has passed its check. Sizes are in units of a power of two near the largest, so that
+// load stores a checked table for a method. Sizes are in units of a power of two near the largest, so that
 // no square overflows and nothing is rounded. A row with no stated error is given the median of its order.
-func (t Table) load() (*lattice, error) {
+func (t Table) load(method Method) (*lattice, error) {
 	const rounding = 1e-12 // the fraction of the largest size up to which a difference counts as none
 	h := header{concepts: t.Concepts, order: t.Order, names: t.Names, whole: true, testedIn: indexTested(t.Concepts, t.Tested)}
 	var errs [MaxOrder + 1][]float64 // those stated, by order
@@ -149,5 +149,9 @@ func (t Table) load() (*lattice, error) {
 			entries[i] = entry{row.Concepts, row.Size / h.unit, h.usualWeight[len(row.Concepts)]}
 		}
 	}
-	return newLattice(h, entries)
+	l, err := newLattice(h, entries)
+	if err == nil && method == Spectral {
+		err = l.suitsSpectral(maxSide)
+	}
+	return l, err
 }

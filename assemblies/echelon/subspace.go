@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"neurovenn/assemblies"
 	"neurovenn/internal/simd"
 )
@@ -77,10 +79,6 @@ func (w Subspace) constraints(children []int) (*constraints, error) {
 
 func (c *constraints) dimension() int { return len(c.freedom) - len(c.normals) }
 
-func (c *constraints) clone() *constraints {
-	return &constraints{slices.Clip(c.normals), slices.Clone(c.freedom)}
-}
-
 func (c *constraints) project(tensor []float64) {
 	for _, normal := range c.normals {
 		simd.Axpy(tensor, -simd.Dot(normal, tensor), normal)
@@ -108,10 +106,9 @@ func (c *constraints) add(projection []float64, whole float64) {
 	if length(projection) < cancelled*whole {
 		c.project(projection) // twice is enough
 	}
-	scale := 1 / length(projection)
-	for i := range projection {
-		projection[i] *= scale
-		c.freedom[i] -= projection[i] * projection[i]
+	floats.Scale(1/length(projection), projection)
+	for i, x := range projection {
+		c.freedom[i] -= x * x
 	}
 	c.normals = append(c.normals, projection)
 }

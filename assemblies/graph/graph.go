@@ -6,8 +6,10 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"neurovenn/assemblies"
@@ -83,23 +85,24 @@ func (e *NotFoundError) Error() string {
 // a common core of fewer than a units takes over part of every group. The core
 // is the smallest that makes room, and private units fill each assembly up.
 func Realize(ctx context.Context, g Graph, opt Options) (Realization, error) {
-	if err := opt.Validate(); err != nil {
-		return Realization{}, err
-	}
-	adjacent, err := g.adjacency()
+	err := cmp.Or(opt.Validate(), g.check())
 	if err != nil {
 		return Realization{}, err
 	}
-	var r Realization
-	for _, row := range adjacent {
-		r.Edges, r.Degree = r.Edges+row.count(), max(r.Degree, row.count())
-	}
-	r.Edges /= 2
 	var groups []assemblies.Set
-	if r.Degree <= opt.GuaranteedDegree() {
-		groups = adjacent.edges()
-	} else if groups, err = adjacent.cliques(ctx, opt); err != nil {
-		return Realization{}, err
+	degrees := make([]int, g.Concepts)
+	for c, neighbours := range g.adjacency() {
+		for other := range neighbours.EachSet() {
+			if degrees[c]++; c < int(other) {
+				groups = append(groups, assemblies.Set{c, int(other)})
+			}
+		}
+	}
+	r := Realization{Edges: len(groups), Degree: slices.Max(degrees)}
+	if r.Degree > opt.GuaranteedDegree() {
+		if groups, err = g.cliques(ctx, degrees, opt); err != nil {
+			return Realization{}, err
+		}
 	}
 	r.Groups = len(groups)
 	r.Diagram, r.Core = allot(groups, g.Concepts, opt)
@@ -112,10 +115,8 @@ func Realize(ctx context.Context, g Graph, opt Options) (Realization, error) {
 // allot gives units to the core, to each group and to each concept alone.
 func allot(groups []assemblies.Set, concepts int, opt Options) (d assemblies.Diagram, core int) {
 	loads := make([]int, concepts)
-	for _, group := range groups {
-		for _, c := range group {
-			loads[c]++
-		}
+	for _, c := range slices.Concat(groups...) {
+		loads[c]++
 	}
 	// The least core for which core + most·(b − core) ≤ K.
 	if most := slices.Max(loads); most*opt.AtLeast > opt.Size {
@@ -150,6 +151,55 @@ func (g Graph) check() error {
 	for _, e := range g.Edges {
 		if min(e[0], e[1]) < 0 || max(e[0], e[1]) >= g.Concepts {
 			return fmt.Errorf("the edge %v is not between two of %d concepts", e, g.Concepts)
+		}
+	}
+	return nil
+}
+
+// Verify returns an error unless, in d, every assembly has the size that opt
+// asks for and every pair overlaps as g says. It counts from the regions alone,
+// and uses nothing of how Realize builds them.
+func Verify(d assemblies.Diagram, g Graph, opt Options) error {
+	if err := g.check(); err != nil {
+		return err
+	}
+	regionsOf := make([][]assemblies.Region, g.Concepts)
+	for i, r := range d {
+		if r.Size < 1 || r.Size != math.Trunc(r.Size) {
+			return fmt.Errorf("region %d has %g units", i, r.Size)
+		}
+		if !r.Concepts.Valid(g.Concepts) {
+			return fmt.Errorf("region %d must list concepts below %d in ascending order", i, g.Concepts)
+		}
+		for _, c := range r.Concepts {
+			regionsOf[c] = append(regionsOf[c], r)
+		}
+	}
+	earlier := make([][]int, g.Concepts) // by concept: those up to it with which it has an edge
+	for _, e := range g.Edges {
+		earlier[max(e[0], e[1])] = append(earlier[max(e[0], e[1])], min(e[0], e[1]))
+	}
+	shared := make([]float64, g.Concepts)
+	for c, regions := range regionsOf {
+		clear(shared)
+		for _, r := range regions {
+			for _, other := range r.Concepts {
+				shared[other] += r.Size
+			}
+		}
+		if shared[c] != float64(opt.Size) {
+			return fmt.Errorf("concept %d has %g units, not %d", c, shared[c], opt.Size)
+		}
+		for _, other := range earlier[c] {
+			if shared[other] < float64(opt.AtLeast) {
+				return fmt.Errorf("concepts %d and %d are associated, but share only %g units", other, c, shared[other])
+			}
+		}
+		for _, other := range earlier[c] {
+			shared[other] = 0
+		}
+		if other := slices.IndexFunc(shared[:c], func(units float64) bool { return units >= float64(opt.Below) }); other >= 0 {
+			return fmt.Errorf("concepts %d and %d are not associated, but share %g units", other, c, shared[other])
 		}
 	}
 	return nil
