@@ -82,7 +82,7 @@ func (r Request) work(ctx context.Context, d *Draft, todo []*Task) error {
 	}
 	return parallel.For(ctx, len(todo), d.Jobs, func(child, i int) error {
 		t, part := todo[i], float64(todo[i].stamp.Size+1)/total
-		t.Job.Threads, t.Job.Cores = max(1, int(part*float64(d.Jobs)+0.5)), d.Jobs
+		t.Job.Threads = max(1, int(part*float64(d.Jobs)+0.5))
 		return t.read(ctx, d, &children[child], func(done float64) { bar.Advance(done * part) })
 	})
 }

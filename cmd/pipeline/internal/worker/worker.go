@@ -16,7 +16,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"neurovenn/analysis"
@@ -37,7 +36,6 @@ const Command = "read-recording"
 type Job struct {
 	analysis.Job              // without its Out, Spell and Progress
 	Dir          columnar.Dir // an empty folder for the tables
-	Cores        int          // of the whole run
 
 	// Each of these takes the place of the response test.
 	Describe bool              // say what the file holds, in the outcome's message
@@ -69,11 +67,7 @@ func Part(folder string, recording int) string {
 // Serve is the child's side: it takes jobs from its standard input, one at a time, and reports
 // to its output. It returns as soon as the input closes, so a worker never outlives its parent.
 func Serve(ctx context.Context, spell option.Speller) error {
-	// A read that blocks would hold a P, and keep the runtime's monitor awake to take it back.
-	if err := syscall.SetNonblock(syscall.Stdin, true); err != nil {
-		return err
-	}
-	jobs, events := gob.NewDecoder(os.NewFile(uintptr(syscall.Stdin), "jobs")), gob.NewEncoder(os.Stdout)
+	jobs, events := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	var mu sync.Mutex
 	var pending float64
 	var sent time.Time
@@ -91,8 +85,7 @@ func Serve(ctx context.Context, spell option.Speller) error {
 			return fmt.Errorf("the parent process is gone: %w", err)
 		}
 		job.Out, job.Spell, job.Progress = job.Dir, spell, func(done float64) { report(done, nil) }
-		// With a single P, the runtime hands it from thread to thread at each slow call into C.
-		runtime.GOMAXPROCS(max(job.Threads, min(job.Cores, 2)))
+		runtime.GOMAXPROCS(job.Threads)
 		go func() { report(0, job.do(ctx)) }()
 	}
 }
