@@ -62,7 +62,8 @@ func newWriter(out io.Writer, finish func() error, schema *arrow.Schema, meta Me
 	for _, field := range WithCodedText(schema).Fields() {
 		options = append(options, parquet.WithDictionaryFor(field.Name, field.Type.ID() == arrow.DICTIONARY))
 	}
-	w = &Writer{out: bufio.NewWriter(out), finish: finish, properties: parquet.NewWriterProperties(options...), series: &Series{}}
+	w = &Writer{finish: finish, properties: parquet.NewWriterProperties(options...), series: &Series{}}
+	w.out = bufio.NewWriterSize(struct{ io.Writer }{out}, 32<<10) // a file's own ReadFrom would bypass the buffer
 	w.schema, err = pqarrow.ToParquet(schema, w.properties, pqarrow.DefaultWriterProps())
 	var pairs metadata.KeyValueMetadata
 	for _, key := range slices.Sorted(maps.Keys(meta)) {
@@ -146,12 +147,8 @@ func (w *Writer) addGroup(rows int64, find func(column int, meta *metadata.Colum
 		if meta.GetDictionaryPageOffset() > 0 {
 			start, meta.DictionaryPageOffset = meta.GetDictionaryPageOffset(), new(w.at)
 		}
-		w.series.pages.Reset()
-		if _, err := io.CopyN(&w.series.pages, io.NewSectionReader(from, start, size), size); err != nil {
-			return fmt.Errorf("damaged Parquet file: %w", err)
-		}
-		if _, err := w.out.Write(w.series.pages.Bytes()); err != nil {
-			return err
+		if n, err := w.out.ReadFrom(io.NewSectionReader(from, start, size)); err != nil || n != size {
+			return cmp.Or(err, errors.New("damaged Parquet file: a column is cut short"))
 		}
 		meta.DataPageOffset += w.at - start
 		w.at, plainBytes = w.at+size, plainBytes+meta.TotalUncompressedSize
@@ -178,10 +175,7 @@ func (w *Writer) Close() error {
 // Series writes parts of one table, of one record each. Parts repeat whole columns, as
 // each block of units does the trials, and such a column is encoded only once.
 // The zero value is ready.
-type Series struct {
-	last  []chunk      // by column
-	pages bytes.Buffer // on their way to a file
-}
+type Series struct{ last []chunk }
 
 // Write writes the next part.
 func (s *Series) Write(out Folder, file string, record arrow.Record) error {
