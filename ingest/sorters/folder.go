@@ -50,7 +50,6 @@ func (f *folder) list(sub string, keep func(fs.DirEntry) bool) (names []string) 
 		if info, err := os.Stat(f.join(sub)); err == nil && info.IsDir() { // opening a pipe would wait for ever
 			entries, _ = os.ReadDir(f.join(sub))
 		}
-		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return label.Compare(a.Name(), b.Name()) })
 		f.listed[sub] = entries
 	}
 	for _, entry := range entries {
@@ -58,6 +57,7 @@ func (f *folder) list(sub string, keep func(fs.DirEntry) bool) (names []string) 
 			names = append(names, path.Join(sub, entry.Name()))
 		}
 	}
+	slices.SortFunc(names, func(a, b string) int { return label.Compare(path.Base(a), path.Base(b)) })
 	return names
 }
 
