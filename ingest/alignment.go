@@ -283,7 +283,7 @@ func (s *Checked) checkAlignment(report *Report) (err error) {
 			probes[path.Dir(u.SourceID)] = append(probes[path.Dir(u.SourceID)], i)
 		}
 	}
-	if len(probes) == 1 {
+	if len(probes) == 1 { // which is the whole recording
 		clear(probes)
 	}
 	var off []string

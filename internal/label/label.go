@@ -65,14 +65,7 @@ func Whole(label string) string {
 }
 
 // Loose is what a typed label and a file's must share to be the same.
-func Loose(label string) string { return fold(Key(label)) }
-
-func fold(text string) string {
-	if isWord(text) {
-		return strings.ToLower(text)
-	}
-	return cases.Fold().String(text)
-}
+func Loose(label string) string { return cases.Fold().String(Key(label)) }
 
 // Typed is what two spellings of one name in a typed table share: it also
 // overlooks the width of letters, and a full stop at the end.
@@ -80,16 +73,11 @@ func Typed(label string) string { return Loose(strings.TrimSuffix(norm.NFKC.Stri
 
 // Among returns a test of whether a file's label is one of those typed.
 func Among(typed []string) func(label string) bool {
-	loose, known := map[string]bool{}, map[string]bool{}
+	loose := map[string]bool{}
 	for _, label := range typed {
 		loose[Loose(Clean(label))] = true
 	}
-	return func(label string) bool {
-		if _, seen := known[label]; !seen {
-			known[label] = len(loose) > 0 && loose[Loose(label)]
-		}
-		return known[label]
-	}
+	return func(label string) bool { return len(loose) > 0 && loose[Loose(label)] }
 }
 
 // Distinct returns the labels that are not blank, once each, in ascending order.
@@ -125,7 +113,7 @@ func Printable(text string) string {
 
 // Quote makes one word of text for a POSIX shell.
 func Quote(text string) string {
-	const plain = wordCharacters + "./:,+@"
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,+@"
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text
 	}

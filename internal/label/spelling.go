@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/cases"
 )
 
 var (
@@ -22,9 +24,6 @@ var (
 // Key returns a label without what only its storage adds: b'…' around it, the
 // kind of its spaces and slashes, a picture's extension, the way a number is written.
 func Key(label string) string {
-	if isWord(label) {
-		return label
-	}
 	label = unwrap(label)
 	if dot := strings.LastIndexByte(label, '.'); dot > 0 && pictureExt.MatchString(label[dot:]) {
 		label = label[:dot]
@@ -44,11 +43,6 @@ func unwrap(label string) string {
 	return strings.Join(strings.Fields(storage.Replace(label)), " ")
 }
 
-const wordCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-
-// isWord reports whether a label has only wordCharacters, as most do.
-func isWord(label string) bool { return strings.TrimLeft(label, wordCharacters) == "" }
-
 // unquote reads one of Python's string literals, and leaves anything else as it is.
 func unquote(text string) string {
 	if len(text) < 2 || text[0] != '\'' && text[0] != '"' {
@@ -65,7 +59,7 @@ func unquote(text string) string {
 // Twin is shared by keys that differ only in letter case, in how words are
 // parted, or in leading zeros. They are probably one label, but nothing proves it.
 func Twin(key string) string {
-	runes := []rune(fold(key) + " ") // so that each has a next one
+	runes := []rune(cases.Fold().String(key) + " ") // so that each has a next one
 	twin, last, gap := make([]rune, 0, 32), rune(0), false
 	for i, r := range runes[:len(runes)-1] {
 		switch next := runes[i+1]; {
