@@ -58,8 +58,11 @@ func fileStamp(path string) (Stamp, error) {
 
 // Holds reports whether the file still has this stamp. The zero Stamp always holds.
 func (s Stamp) Holds() bool {
-	now, _ := NewStamp(s.Path)
-	return s.Path == "" || now == s
+	if s.Path == "" {
+		return true
+	}
+	now, err := NewStamp(s.Path)
+	return err == nil && now == s
 }
 
 // AllHold reports whether every file still has its stamp.
