@@ -76,9 +76,8 @@ func (m *Model) bound(a *arena, gradient, w *Weights, infer prior, b batch) (bou
 // unknown reports whether training never observed a unit.
 func (m *Model) unknown(unit int) bool { return m.Gain[unit] <= 0 }
 
-// usable lists the units whose values in a trial are of use to the model.
-func (m *Model) usable(t *Trial) []int {
-	units := make([]int, 0, m.Units)
+// usable appends the units whose values in a trial are of use to the model.
+func (m *Model) usable(units []int, t *Trial) []int {
 	for u := range m.Units {
 		if !m.unknown(u) && t.observed(u) {
 			units = append(units, u)
@@ -90,10 +89,11 @@ func (m *Model) usable(t *Trial) []int {
 // read returns the recognition network's inputs, and for each bin the proportion of the known units that are in it.
 // A missing unit is left at its mean, and the others are scaled up for it.
 func (m *Model) read(a *arena, trials ...Trial) (inputs, coverage []float64) {
-	bins, known := Data{m.Units, trials}.Bins(), float64(len(m.usable(&Trial{})))
+	units := m.usable(make([]int, 0, m.Units), &Trial{})
+	bins, known := Data{m.Units, trials}.Bins(), float64(len(units))
 	inputs, coverage = a.zeros(bins*m.Units), a.zeros(bins)[:0]
 	for _, t := range trials {
-		units := m.usable(&t)
+		units = m.usable(units[:0], &t)
 		scale := known / float64(max(len(units), 1)) / math.Sqrt(float64(m.Units))
 		for values := t.Values; len(values) > 0; values = values[m.Units:] {
 			row, noise, centre, gain := block(inputs, len(coverage), m.Units), m.Noise, m.Centre, m.Gain
@@ -151,12 +151,12 @@ func (m *Model) encode(a *arena, w *Weights, trials ...Trial) (_ evidence, backw
 // poisson returns log p(x | z) for a trial whose log rates are the first of f, and sets their gradient df.
 func (m *Model) poisson(df, f []float64, t *Trial) (sum float64) {
 	simd.Exp(df, f[:len(t.Values)])
-	ignored := t.without(m.Units, m.unknown).Missing
+	gain, pseudocount := m.Gain[:m.Units], m.Pseudocount[:m.Units]
 	for at := 0; at < len(t.Values); at += m.Units {
 		df, f, values := df[at:][:m.Units], f[at:][:m.Units], t.Values[at:][:m.Units]
 		for u, rate := range df {
-			if df[u] = 0; !ignored[u] {
-				count := float64(values[u]) + m.Pseudocount[u]
+			if df[u] = 0; gain[u] > 0 && t.observed(u) {
+				count := float64(values[u]) + pseudocount[u]
 				sum += count*f[u] - rate
 				df[u] = count - rate
 			}
@@ -168,7 +168,7 @@ func (m *Model) poisson(df, f []float64, t *Trial) (sum float64) {
 // gaussian is as poisson, and also adds the gradient of LogSD.
 func (m *Model) gaussian(gradient, w *Weights, df, f []float64, t *Trial) (sum float64) {
 	bins := float64(len(t.Values) / m.Units)
-	for _, u := range m.usable(t) {
+	for _, u := range m.usable(nil, t) {
 		precision, squares := math.Exp(-2*w.LogSD[u]), 0.0
 		for i := u; i < len(t.Values); i += m.Units {
 			miss := (float64(t.Values[i])-m.Centre[u])*m.Gain[u] - f[i]

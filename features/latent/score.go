@@ -114,7 +114,7 @@ func (m *Model) cosmooth(a *arena, prior dynamics, t Trial, rng *rand.Rand) (sum
 func (m *Model) predict(a *arena, prior dynamics, t Trial, rng *rand.Rand) (sum float64) {
 	const draws = 32
 	a.reset()
-	units := m.usable(&t)
+	units := m.usable(nil, &t)
 	prior.filter(m.evidence(a, t), func(bin int, predicted, updated *posterior) {
 		z, logWeights := fillNormal(updated.zeros(draws*m.Dims), rng), updated.zeros(draws)
 		for s := range draws {

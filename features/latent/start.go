@@ -79,7 +79,7 @@ func (m *Model) blank(train Data, rng *rand.Rand) Weights {
 	if m.Noise == Poisson {
 		shortcut, _ := m.decoder().layers(w.Decoder)
 		rates, _ := train.means(itself)
-		for _, u := range m.usable(&Trial{}) {
+		for _, u := range m.usable(nil, &Trial{}) {
 			shortcut.bias[u] = math.Log(rates[u] + m.Pseudocount[u])
 		}
 	}
