@@ -7,10 +7,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/simd"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"neurovenn/internal/simd"
 )
 
 const (

@@ -45,7 +45,7 @@ func Capacity(ctx context.Context, k int, opt Options) (int, error) {
 			}
 		}
 		n.patterns, n.recurrent = load, n.learn(patterns[:load], patterns[:load])
-		if n.holds(patterns, cues[:min(load, capacityCues)]) {
+		if n.field(k).holds(patterns, cues[:min(load, capacityCues)]) {
 			held = load
 		} else {
 			failed = load
@@ -54,10 +54,10 @@ func Capacity(ctx context.Context, k int, opt Options) (int, error) {
 	return held, nil
 }
 
-func (n *Network) holds(patterns, cues []Pattern) bool {
+func (f *field) holds(patterns, cues []Pattern) bool {
 	allowed := len(cues) - int(math.Ceil(reliable*float64(len(cues))-1e-9))
 	for i, cue := range cues {
-		if Correlation(n.Recall(cue, len(patterns[i].Neurons)), patterns[i], n.opt.Neurons) < Success {
+		if Correlation(f.recall(cue), patterns[i], len(f.input)) < Success {
 			if allowed--; allowed < 0 {
 				return false
 			}

@@ -1,10 +1,8 @@
 package memory
 
 import (
-	"cmp"
-	"slices"
+	"math"
 
-	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
@@ -16,7 +14,7 @@ type field struct {
 	graded   bool
 	k        int            // neurons fire
 	input    []float64      // by neuron
-	overlaps []float64      // by pattern; zero between uses
+	overlaps []float64      // by pattern
 	neurons  assemblies.Set // those whose input is worked out, and which compete
 	patterns assemblies.Set // those that a state may overlap
 	reach    *reach         // nil if all of them always count
@@ -38,8 +36,11 @@ func (f *field) clear() {
 
 // excite sets the input to what a state gives.
 func (f *field) excite(state Pattern) {
-	f.widen(state.Neurons)
-	f.clear()
+	if f.confined() {
+		f.confine(state)
+	} else {
+		f.clear()
+	}
 	f.drive(f, state, 1)
 }
 
@@ -55,77 +56,77 @@ func (f *field) recall(state Pattern) Pattern {
 	return state
 }
 
-// reach confines the field of a fully connected network to the patterns that its states have overlapped, so that
-// an update costs what a cue touches. A neuron in none of those is only inhibited, and the less the fewer patterns it is in.
-// So if k fire, no such neuron can win but among the 2k quietest: k that do not fire now, and get at least as much.
-type reach struct {
-	*factored
-	quietest          []int          // by rising number of patterns, then by number
-	everyNeuron       assemblies.Set // that is in a pattern, or among the quietest
-	everyPattern      assemblies.Set
-	neurons, patterns bitset.BitSet
-	room              int // for more memberships; below 0, the field has everything
-}
-
-// reach returns that of a network of which up to k neurons fire, or nil if it is not fully connected.
-func (n *Network) reach(k int) *reach {
-	stored, whole := n.recurrent.(*factored)
-	if !whole {
-		return nil
+// compete is k-winners-take-all: it lets the k neurons with the largest input fire; of equals, the first.
+// Graded ones fire by how far they pass the next neuron, scaled so that the rates sum to k.
+func (f *field) compete() (p Pattern) {
+	k := min(f.k, len(f.neurons))
+	if k <= 0 {
+		return p
 	}
-	f := n.field(2 * k)
-	floats.ScaleTo(f.input, -1, stored.postSums)
-	quietest := f.compete().Neurons
-	every := slices.DeleteFunc(f.neurons, func(i int) bool { return stored.postSums[i] == 0 }).Union(quietest)
-	slices.SortStableFunc(quietest, func(i, j int) int { return cmp.Compare(stored.postSums[i], stored.postSums[j]) })
-	return &reach{factored: stored, quietest: quietest, everyNeuron: every, everyPattern: f.patterns}
-}
-
-// restart prepares the field for states like an assembly.
-func (f *field) restart(assembly Pattern) {
-	f.k, f.stable = len(assembly.Neurons), nil
-	if r := f.reach; r != nil {
-		r.room = len(r.everyNeuron)
-		r.patterns.ClearAll()
-		r.neurons.ClearAll()
-		r.take(r.quietest[:min(2*f.k, len(r.quietest))])
-		f.widen(assembly.Neurons)
+	if f.graded {
+		return f.thresholdLinear(k)
 	}
-}
-
-func (r *reach) take(neurons []int) {
-	for _, neuron := range neurons {
-		r.neurons.Set(uint(neuron))
+	threshold, equals := largest(f.input, f.neurons, k)
+	p.Neurons = make([]int, 0, k)
+	for _, i := range f.neurons {
+		if v := f.input[i]; v > threshold {
+			p.Neurons = append(p.Neurons, i)
+		} else if v == threshold && equals > 0 {
+			p.Neurons, equals = append(p.Neurons, i), equals-1
+		}
 	}
+	return p
 }
 
-// confined reports whether the field leaves out any neuron that could fire.
-func (f *field) confined() bool { return f.reach != nil && f.reach.room >= 0 }
-
-// widen adds the patterns that hold any of some neurons.
-func (f *field) widen(neurons []int) {
-	if f.confined() {
-		f.include(f.reach.pre, neurons, always)
+func (f *field) thresholdLinear(k int) (p Pattern) {
+	threshold, _ := largest(f.input, f.neurons, min(k+1, len(f.neurons)))
+	for _, i := range f.neurons {
+		if f.input[i] > threshold {
+			p.Neurons, p.Rates = append(p.Neurons, i), append(p.Rates, f.input[i]-threshold)
+		}
 	}
+	floats.Scale(float64(k)/floats.Sum(p.Rates), p.Rates)
+	return p
 }
 
-func always(int) bool { return true }
-
-// include adds to a confined field the patterns that an index lists for some neurons, once one is admitted.
-func (f *field) include(index [][]membership, neurons []int, admit func(pattern int) bool) {
-	r, before := f.reach, f.reach.patterns.Count()
-	for i := 0; i < len(neurons) && r.room >= 0; i++ {
-		for _, m := range index[neurons[i]] {
-			if r.room >= 0 && !r.patterns.Test(uint(m.pattern)) && admit(m.pattern) {
-				r.patterns.Set(uint(m.pattern))
-				r.take(r.post[m.pattern].Neurons)
-				r.room -= len(r.post[m.pattern].Neurons)
+// largest returns the k-th largest of the values at some places, and how many of the k largest are equal to it.
+// It keeps up to 2k candidates, and halves them when they are too many, so most values cost one comparison.
+func largest(values []float64, places []int, k int) (kth float64, equals int) {
+	kth = math.Inf(-1)
+	kept := make([]float64, 0, 2*k+32)
+	for _, i := range places {
+		if values[i] > kth {
+			if kept = append(kept, values[i]); len(kept) == cap(kept) {
+				kth, kept = partition(kept, k), kept[:k]
 			}
 		}
 	}
-	if r.room < 0 {
-		f.neurons, f.patterns = r.everyNeuron, r.everyPattern
-	} else if r.patterns.Count() > before {
-		f.neurons, f.patterns = assemblies.SetOf(&r.neurons), assemblies.SetOf(&r.patterns)
+	kth = partition(kept, k)
+	return kth, floats.Count(func(v float64) bool { return v == kth }, kept[:k])
+}
+
+// partition moves the k largest values to the front, and returns the least of them. It is Hoare's selection.
+func partition(values []float64, k int) float64 {
+	for low, high := 0, len(values)-1; low < high; {
+		pivot, i, j := values[k-1], low, high
+		for i <= j {
+			for values[i] > pivot {
+				i++
+			}
+			for values[j] < pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < k-1 {
+			low = i
+		}
+		if k-1 < i {
+			high = j
+		}
 	}
+	return values[k-1]
 }

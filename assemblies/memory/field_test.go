@@ -63,11 +63,14 @@ func TestGroupsChangeNoRecall(t *testing.T) {
 // A confined field must give the report that a field of all neurons and all patterns does.
 func TestConfiningTheFieldChangesNoOutcome(t *testing.T) {
 	const concepts = 60
-	confined := 0
+	confined, cores := 0, 0
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		d := assemblies.Diagram{{Size: float64(1000 * (seed % 2))}}
-		for range 30 << (seed % 3) {
+		d, regions := assemblies.Diagram{{Size: float64(1000 * (seed % 2))}}, 30<<(seed%3)
+		if seed%4 == 2 { // a small core, among too many regions for groups
+			d, regions = assemblies.Diagram{{Size: 12000}, {Concepts: assemblies.All(concepts - 9), Size: float64(4 + seed)}}, 400
+		}
+		for range regions {
 			d = append(d, assemblies.Region{Concepts: choose(random, concepts, 1+random.IntN(3)), Size: float64(1 + random.IntN(20))})
 		}
 		if seed%4 == 0 { // a broad region raises the mean rate until a state excites neurons that it does not reach
@@ -90,7 +93,7 @@ func TestConfiningTheFieldChangesNoOutcome(t *testing.T) {
 		w := p.workers(network, l.neurons)[0]
 		for _, a := range l.assemblies {
 			if w.field.restart(a); w.field.confined() && len(w.field.neurons) < l.neurons/2 {
-				confined++
+				confined, cores = confined+1, cores+min(int(w.field.reach.coreSize), 1)
 			}
 		}
 		whole := network.field(0)
@@ -104,7 +107,7 @@ func TestConfiningTheFieldChangesNoOutcome(t *testing.T) {
 			}
 		}
 	}
-	if confined < 12*concepts {
-		t.Errorf("only %d fields were confined", confined)
+	if confined < 12*concepts || cores < concepts {
+		t.Errorf("only %d fields were confined, %d with a core", confined, cores)
 	}
 }

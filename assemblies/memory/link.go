@@ -59,8 +59,8 @@ func (w *worker) mark(cued int) assemblies.Set {
 	f, state := w.field, w.settled[cued]
 	f.restart(w.assemblies[cued])
 	if f.excite(state); f.confined() {
-		if perPattern, common := f.reach.inhibition(state, 1); -(perPattern + common) > noExcitation {
-			f.reach.room = -1 // it excites even neurons that it does not reach
+		if perPattern, common := f.reach.inhibition(state, 1); -(perPattern+common) > noExcitation || f.reach.coreSize > 0 {
+			f.reach.room = -1 // it may excite even neurons outside the field
 		}
 		excited := slices.DeleteFunc(slices.Clone(f.neurons), func(i int) bool { return f.input[i] <= noExcitation })
 		votes := make([]int, len(w.assemblies))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
+	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
 )
@@ -117,4 +118,37 @@ func choose(random *rand.Rand, n, k int) []int {
 		taken.Set(uint(i))
 	}
 	return assemblies.SetOf(taken)
+}
+
+// Recoder expands patterns onto more neurons, of which fewer fire. As in the
+// dentate gyrus, that pulls similar patterns apart before they are stored.
+type Recoder struct {
+	weights [][]float64 // by input, then output
+	winners int
+}
+
+// NewRecoder joins inputs to outputs by fixed Gaussian weights, which sum to zero on each output.
+func NewRecoder(inputs, outputs, winners int, seed uint64) *Recoder {
+	random := rand.New(rand.NewPCG(seed, recodingStream))
+	r := &Recoder{make([][]float64, inputs), winners}
+	sums := make([]float64, outputs)
+	for i := range r.weights {
+		for range outputs {
+			r.weights[i] = append(r.weights[i], random.NormFloat64())
+		}
+		floats.Add(sums, r.weights[i])
+	}
+	for _, row := range r.weights {
+		floats.AddScaled(row, -1/float64(inputs), sums)
+	}
+	return r
+}
+
+// Recode returns the binary pattern of the outputs that an input excites most.
+func (r *Recoder) Recode(input Pattern) Pattern {
+	f := field{k: r.winners, input: make([]float64, len(r.weights[0])), neurons: assemblies.All(len(r.weights[0]))}
+	for at, neuron := range input.Neurons {
+		floats.AddScaled(f.input, input.rate(at), r.weights[neuron])
+	}
+	return f.compete()
 }

@@ -138,14 +138,16 @@ type worker struct {
 // workers returns one for each job, in a network of which up to k neurons fire.
 func (p *prober) workers(n *Network, k int) (workers []worker) {
 	var groups *grouped
-	reach := n.reach(k)
-	if reach != nil {
-		groups = reach.grouped()
+	var shared *reach
+	if s, whole := n.recurrent.(*factored); whole {
+		groups = s.grouped()
+		shared = newReach(s, n.field(k), k, groups == nil) // groups count the core themselves
 	}
 	for range min(parallel.Workers(p.opt.Jobs), len(p.outcomes)) {
 		f := n.field(k)
-		if reach != nil {
-			f.reach = new(*reach)
+		if shared != nil {
+			f.reach = new(*shared)
+			f.reach.beyond = make([]float64, p.neurons)
 		}
 		if groups != nil {
 			f.synapses = groups.atRest()

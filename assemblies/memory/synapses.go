@@ -113,6 +113,9 @@ func (s *factored) weight(product float64, source, target int) float64 {
 
 // drive computes Σ (post − m)·(pre·r − m·Σr) over the pairs, less what each neuron would give itself.
 func (s *factored) drive(f *field, state Pattern, gain float64) {
+	for _, i := range f.patterns {
+		f.overlaps[i] = 0
+	}
 	for at, neuron := range state.Neurons {
 		r := gain * state.rate(at)
 		f.input[neuron] -= s.self[neuron] * r
@@ -123,7 +126,6 @@ func (s *factored) drive(f *field, state Pattern, gain float64) {
 	for _, i := range f.patterns {
 		if f.overlaps[i] != 0 {
 			s.post[i].addTo(f.input, f.overlaps[i])
-			f.overlaps[i] = 0
 		}
 	}
 	perPattern, common := s.inhibition(state, gain)
@@ -181,9 +183,11 @@ func (s *factored) list(targets [][]int32) *listed {
 }
 
 func (l *listed) drive(f *field, state Pattern, gain float64) {
+	h := f.input
 	for at, source := range state.Neurons {
-		h, r, weights := f.input, gain*state.rate(at), l.weights[source]
-		for c, target := range l.targets[source] {
+		targets := l.targets[source]
+		r, weights := gain*state.rate(at), l.weights[source][:len(targets)]
+		for c, target := range targets {
 			h[target] += r * weights[c]
 		}
 	}
