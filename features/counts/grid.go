@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"neurovenn/recording"
 )
@@ -14,10 +15,14 @@ import (
 type Grid struct {
 	Reach    recording.Span
 	BinEdges []recording.Time
-	pieces   []piece  // the last is all that lies past the reach
-	shift    uint     // (time − reach.Start) >> shift indexes firstIn
-	firstIn  []uint16 // the first piece that each cell of time touches
+	shift    uint             // (time − reach.Start) >> shift indexes firstIn
+	firstIn  [gridSize]uint16 // the first piece that each cell of time touches
+	pieces   [gridSize]piece  // the last is all that lies past the reach
 }
+
+// With cells far finer than pieces, a spike is nearly always in its cell's first piece.
+// Tables of a fixed size need no bounds checks.
+const gridSize = 1 << 13
 
 type piece struct {
 	end  recording.Time // from reach.Start
@@ -25,13 +30,13 @@ type piece struct {
 	adds byteTally
 }
 
-// NewGrid returns a grid for bins of one width, and for spans within reach.
-func NewGrid(reach recording.Span, bin recording.Time, spans ...recording.Span) Grid {
-	g := Grid{Reach: reach}
-	for t := g.Reach.Start; t < g.Reach.End; t += bin {
+// NewGrid returns a grid for at most 8,000 bins of one width, and for spans within reach.
+func NewGrid(reach recording.Span, bin recording.Time, spans ...recording.Span) *Grid {
+	g := &Grid{Reach: reach, shift: uint(bits.Len64(uint64(reach.Length() / gridSize)))}
+	for t := reach.Start; t < reach.End; t += bin {
 		g.BinEdges = append(g.BinEdges, t)
 	}
-	g.BinEdges = append(g.BinEdges, g.Reach.End)
+	g.BinEdges = append(g.BinEdges, reach.End)
 
 	edges := slices.Clone(g.BinEdges)
 	for _, s := range spans {
@@ -46,17 +51,15 @@ func NewGrid(reach recording.Span, bin recording.Time, spans ...recording.Span) 
 				adds[k] = 1
 			}
 		}
-		g.pieces = append(g.pieces, piece{edges[i+1] - g.Reach.Start, int((start - g.Reach.Start) / bin), adds.bytes()})
+		g.pieces[i] = piece{edges[i+1] - reach.Start, int((start - reach.Start) / bin), adds.bytes()}
 	}
-	g.pieces = append(g.pieces, piece{end: math.MaxInt64, bin: len(g.BinEdges) - 1})
-
-	// With cells far finer than pieces, a spike is nearly always in its cell's first piece.
-	g.shift = uint(bits.Len(uint(g.Reach.Length()) / uint(128*len(g.pieces))))
-	for start, p := recording.Time(0), 0; start < g.Reach.Length()+1<<g.shift; start += 1 << g.shift {
-		for g.pieces[p].end <= start {
-			p++
+	g.pieces[len(edges)-1] = piece{end: math.MaxInt64, bin: len(g.BinEdges) - 1}
+	at := 0
+	for cell := range g.firstIn {
+		for g.pieces[at].end <= recording.Time(cell)<<g.shift {
+			at++
 		}
-		g.firstIn = append(g.firstIn, uint16(p))
+		g.firstIn[cell] = uint16(at)
 	}
 	return g
 }
@@ -105,4 +108,36 @@ func Histogram(cells []int32, spikes []recording.Time, span recording.Span) []re
 		cells[(t-span.Start)*recording.Time(len(cells))/span.Length()]++
 	}
 	return spikes
+}
+
+// MaxSpans limits the spans of a Grid.
+const MaxSpans = 8
+
+// Tally holds a count for each span.
+type Tally [MaxSpans]int32
+
+// words views a tally as two counts to a word. None is negative, so none carries into the next.
+func (t *Tally) words() *[MaxSpans / 2]uint64 { return (*[MaxSpans / 2]uint64)(unsafe.Pointer(t)) }
+
+// Add adds other's counts to t's.
+func (t *Tally) Add(other *Tally) {
+	a, b := t.words(), other.words()
+	a[0], a[1], a[2], a[3] = a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]
+}
+
+// byteTally is a Tally of at most 255 spikes, with a byte for each count.
+type byteTally uint64
+
+func (t *Tally) bytes() byteTally {
+	w := t.words()
+	return byteTally(w[0] | w[1]<<8 | w[2]<<16 | w[3]<<24)
+}
+
+func (t *Tally) addBytes(b byteTally) {
+	const low = 0xff<<32 | 0xff
+	w := t.words()
+	w[0] += uint64(b) & low
+	w[1] += uint64(b>>8) & low
+	w[2] += uint64(b>>16) & low
+	w[3] += uint64(b>>24) & low
 }

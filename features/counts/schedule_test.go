@@ -13,7 +13,6 @@ import (
 func TestAScheduleCountsAsBruteForceDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	upTo := func(n recording.Time) recording.Time { return recording.Time(random.Int64N(int64(n))) }
-	var schedule counts.Schedule
 	for range 300 {
 		const concepts = 3
 		reach := recording.Span{Start: -upTo(50), End: 1 + upTo(2000)}
@@ -41,8 +40,12 @@ func TestAScheduleCountsAsBruteForceDoes(t *testing.T) {
 
 		row := len(grid.BinEdges)
 		tallies, bins := make([]counts.Tally, len(observed)), make([]int32, concepts*row)
-		schedule.Set(&grid, all, observed)
-		schedule.Count(tallies, bins, spikes)
+		var onsets []recording.Time
+		var rows []int32
+		for _, i := range observed {
+			onsets, rows = append(onsets, all[i].Onset), append(rows, int32(all[i].Concept))
+		}
+		counts.NewSchedule(grid, onsets, rows).Count(tallies, bins, spikes)
 		within := func(trial recording.Trial, start, end recording.Time) int32 {
 			first, _ := slices.BinarySearch(spikes, trial.Onset+start)
 			last, _ := slices.BinarySearch(spikes, trial.Onset+end)

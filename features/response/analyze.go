@@ -7,6 +7,10 @@ package response
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/features/counts"
 	"neurovenn/features/response/internal/selective"
@@ -62,193 +66,163 @@ type Response struct {
 type Analyzer struct {
 	design *Design
 	result UnitResult
-	tester *selective.Tester
+	tester selective.Tester
 
-	schedule counts.Schedule
-	tallies  []counts.Tally // by observed trial
-	bins     []int32        // as the schedule counts them
-
-	unit      int
-	uncounted []recording.Time // its spikes, until rest is counted
-	rest      selective.Rest
-
-	grouping   // by concept
-	byStimulus grouping
-	onsets     []recording.Time // by observed trial
-	complete   bool             // the groupings hold all the recording's trials
-
-	shuffled []int32 // layout.Order, shuffled
-	source   rand.PCG
-	random   *rand.Rand
-	ps       []float64 // by group
-	pooled   histogram
-
-	anova   []int32               // the counts of that criterion, by observed trial
-	binwise *binwise              // nil for the other criteria
-	steps   [][binwiseSteps]int32 // its counts, by observed trial
+	// Of the trials on which the latest unit was observed:
+	byConcept, byStimulus *selective.Layout
+	onsets                []recording.Time
+	tallies               []counts.Tally
+	schedule              *counts.Schedule // made when it is first needed
+	bins                  []int32          // as that counts them
 }
 
 // NewAnalyzer returns an Analyzer for the design's recording.
 func (d *Design) NewAnalyzer() *Analyzer {
-	trials, concepts := len(d.rec.Trials), len(d.rec.Concepts)
-	a := &Analyzer{
-		design:  d,
-		tester:  d.test.NewTester(),
-		tallies: make([]counts.Tally, trials),
-		bins:    make([]int32, concepts*len(d.grid.BinEdges)),
-	}
-	a.groupFor, a.byStimulus.groupFor = make([]int32, concepts), make([]int32, len(d.rec.Stimuli))
-	a.result.Counts, a.result.BaselineCounts = make([]int32, trials), make([]int32, trials)
-	a.result.PSTH = make([]float64, concepts*len(d.BinStarts()))
-	a.random, a.tester.AtRest = rand.New(&a.source), a.atRest
-	if d.opt.Criterion == Binwise {
-		a.binwise = newBinwise(int64(d.opt.binwiseSpan().Length()), int64(d.opt.Baseline.Length()))
-		a.steps = make([][binwiseSteps]int32, trials)
-	}
-	return a
+	return &Analyzer{design: d, tester: selective.Tester{Test: &d.test}}
 }
 
 // Analyze counts and tests the ascending spikes of Recording.Units[unit].
 // The result is valid until the next call, and must not be changed.
 func (a *Analyzer) Analyze(unit int, spikes []recording.Time) *UnitResult {
-	a.observe(&a.design.rec.Units[unit])
-	a.count(spikes)
-	a.describe()
-	a.prepareBinwise(spikes)
-	a.uncounted, a.unit, a.rest = spikes, unit, selective.Rest{}
-	a.test(unit)
-	for g := range a.result.Responses {
-		if r := &a.result.Responses[g]; r.Responsive && !a.design.rec.NoBaseline {
-			r.Latency = a.latency(spikes, g)
+	d, r, trials := a.design, &a.result, a.design.valid
+	if u := &d.rec.Units[unit]; u.Observed != nil {
+		trials = d.observed(u)
+	}
+	a.arrange(trials)
+	if a.schedule == nil {
+		a.schedule = counts.NewSchedule(d.grid, a.onsets, a.byConcept.GroupOf)
+		a.bins = make([]int32, len(r.Responses)*len(d.grid.BinEdges))
+	}
+	edges := d.grid.BinEdges
+	clear(a.bins)
+	clear(a.tallies)
+	a.schedule.Count(a.tallies, a.bins, spikes)
+	for i := range a.tallies {
+		r.Counts[i], r.BaselineCounts[i] = a.tallies[i][inWindow], a.tallies[i][inBaseline]
+	}
+	a.test(unit, spikes)
+	for g := range r.Responses {
+		c, psth := &r.Responses[g], r.PSTH[g*(len(edges)-1):]
+		for b, count := range a.bins[g*len(edges):][:len(edges)-1] {
+			psth[b] = float64(count) * float64(recording.Second) / (float64(c.Trials) * float64(edges[b+1]-edges[b]))
+		}
+		if c.Responsive && !d.rec.NoBaseline {
+			c.Latency = a.latency(spikes, g)
 		}
 	}
-	return &a.result
+	return r
 }
-
-// TrialsOf returns where the trials of one of the latest result's Responses lie in its Trials, ascending.
-func (a *Analyzer) TrialsOf(response int) []int32 { return a.layout.Group(response) }
 
 // AnalyzeCounts tests a unit of a design from [NewCountsDesign]. The trials are
 // ascending indices into Recording.Trials, and the counts are parallel to them;
 // baselines is nil if the design has none: the result's BaselineCounts then mean nothing,
 // and its baseline rates are NaN. The result has no PSTH and no latencies.
 func (a *Analyzer) AnalyzeCounts(unit int, trials, windows, baselines []int32) *UnitResult {
-	r := &a.result
-	r.Trials = append(r.Trials[:0], trials...)
-	a.arrange()
-	r.Counts, r.BaselineCounts = append(r.Counts[:0], windows...), r.BaselineCounts[:len(trials)]
-	copy(r.BaselineCounts, baselines)
+	a.arrange(trials)
+	copy(a.result.Counts, windows)
+	copy(a.result.BaselineCounts, baselines)
 	for i, count := range windows {
-		a.tallies[i] = counts.Tally{selective.Broad: count, inBaseline: r.BaselineCounts[i]}
+		a.tallies[i] = counts.Tally{selective.Broad: count, inWindow: count, inBaseline: a.result.BaselineCounts[i]}
 	}
-	a.describe()
-	a.test(unit)
-	return r
+	a.test(unit, nil)
+	return &a.result
 }
 
-// observe finds the trials on which u was observed.
-func (a *Analyzer) observe(u *recording.Unit) {
-	rec, opt := a.design.rec, &a.design.opt
-	if a.complete && u.Observed == nil {
+// TrialsOf returns where the trials of one of the latest result's Responses lie in its Trials, ascending.
+func (a *Analyzer) TrialsOf(response int) []int32 {
+	return a.byConcept.Group(a.byConcept.Order, response)
+}
+
+// arrange groups the observed trials and makes room for their counts, unless they are those of the last unit.
+func (a *Analyzer) arrange(trials []int32) {
+	if a.byConcept != nil && slices.Equal(trials, a.result.Trials) {
 		return
 	}
-	a.complete = u.Observed == nil
-	a.result.Trials = a.result.Trials[:0]
-	for i := range rec.Trials {
-		trial := &rec.Trials[i]
-		if rec.Observed(u, opt.Reach().Shift(trial.Onset)) ||
-			rec.Observed(u, opt.Baseline.Shift(trial.Onset)) && rec.Observed(u, opt.Window.Shift(trial.Onset)) {
-			a.result.Trials = append(a.result.Trials, int32(i))
+	d, n := a.design, len(trials)
+	concepts, stimuli := make([]int, n), make([]int, n)
+	a.onsets, a.tallies, a.schedule = make([]recording.Time, n), make([]counts.Tally, n), nil
+	for i, at := range trials {
+		trial := &d.rec.Trials[at]
+		a.onsets[i], concepts[i], stimuli[i] = trial.Onset, trial.Concept, trial.Stimulus
+	}
+	if a.byConcept = d.test.NewLayout(concepts, a.onsets); d.SeveralStimuli() {
+		a.byStimulus, a.byConcept.Stimuli = d.test.NewLayout(stimuli, a.onsets), stimuli
+	}
+	seen := len(a.byConcept.Labels)
+	a.result = UnitResult{
+		Trials: slices.Clone(trials), Counts: make([]int32, n), BaselineCounts: make([]int32, n),
+		Responses: make([]Response, seen), PSTH: make([]float64, seen*len(d.BinStarts())),
+	}
+}
+
+// test describes each concept's counts, and makes the calls of the chosen criterion.
+// The rest of the default test's outcome stands whatever that is.
+func (a *Analyzer) test(unit int, spikes []recording.Time) {
+	d, r, layout := a.design, &a.result, a.byConcept
+	a.tester.AtRest = sync.OnceValue(func() selective.Rest { return a.atRest(&d.rec.Units[unit], spikes) })
+	calls, nonselective := a.tester.Run(layout, a.tallies, layout.Order)
+	ps, criterion := pValues(calls), a.criterion(spikes)
+	if r.Nonselective, r.PValue = nonselective, simes(ps); d.opt.Criterion != Permutation {
+		ps = criterion(layout.Order)
+	}
+	for g, call := range calls {
+		c := a.describe(a.TrialsOf(g))
+		c.Concept, c.PValue, c.Z, c.Window = layout.Labels[g], ps[g], call.Z, d.test.Parts[call.Part]
+		if d.opt.Criterion != Permutation && d.grid != nil {
+			c.Window = d.opt.Tested()
 		}
+		c.Responsive = c.PValue < d.opt.Alpha
+		c.Suppressed = call.Suppressed && !c.Responsive
+		r.Responses[g] = c
 	}
-	a.schedule.Set(&a.design.grid, rec.Trials, a.result.Trials)
-	a.arrange()
-}
-
-// grouping sorts the observed trials by their concept, or by their stimulus.
-type grouping struct {
-	layout   selective.Layout
-	seen     []int   // by group of layout: its label
-	groupOf  []int32 // by observed trial
-	groupFor []int32 // by label
-}
-
-// arrange groups the observed trials.
-func (a *Analyzer) arrange() {
-	rec := a.design.rec
-	a.onsets = a.onsets[:0]
-	for _, i := range a.result.Trials {
-		a.onsets = append(a.onsets, rec.Trials[i].Onset)
-	}
-	a.group(&a.grouping, func(t *recording.Trial) int { return t.Concept })
-	if a.design.SeveralStimuli() {
-		a.group(&a.byStimulus, func(t *recording.Trial) int { return t.Stimulus })
-		a.layout.Stimuli = a.byStimulus.groupOf
+	a.testStimuli()
+	if r.ShuffledCalls, r.ShuffledTests = 0, 0; unit%d.stride == 0 {
+		shuffled := criterion(layout.Shuffle(rand.New(rand.NewPCG(d.opt.Seed, uint64(d.rec.Units[unit].Index)))))
+		r.ShuffledCalls, r.ShuffledTests = floats.Count(func(p float64) bool { return p < d.opt.Alpha }, shuffled), len(shuffled)
 	}
 }
 
-func (a *Analyzer) group(g *grouping, labelOf func(*recording.Trial) int) {
-	trials := a.design.rec.Trials
-	clear(g.groupFor)
-	for _, i := range a.result.Trials {
-		g.groupFor[labelOf(&trials[i])] = 1
-	}
-	g.seen, g.groupOf = g.seen[:0], g.groupOf[:0]
-	for label, shown := range g.groupFor {
-		if g.groupFor[label] = int32(len(g.seen)); shown > 0 {
-			g.seen = append(g.seen, label)
-		}
-	}
-	for _, i := range a.result.Trials {
-		g.groupOf = append(g.groupOf, g.groupFor[labelOf(&trials[i])])
-	}
-	a.design.test.Arrange(&g.layout, g.groupOf, len(g.seen), a.onsets)
-}
-
-// count makes the one pass over the spikes.
-func (a *Analyzer) count(spikes []recording.Time) {
-	r := &a.result
-	r.Counts, r.BaselineCounts = r.Counts[:len(r.Trials)], r.BaselineCounts[:len(r.Trials)]
-	clear(a.bins)
-	clear(a.tallies)
-	a.schedule.Count(a.tallies, a.bins, spikes)
-	for i := range r.Trials {
-		r.Counts[i], r.BaselineCounts[i] = a.tallies[i][inWindow], a.tallies[i][inBaseline]
-	}
-}
-
-// describe fills in each concept's rates and PSTH.
-func (a *Analyzer) describe() {
-	r, edges := &a.result, a.design.grid.BinEdges
-	bins := max(0, len(edges)-1)
-	r.Responses, r.PSTH = r.Responses[:0], r.PSTH[:len(a.seen)*bins]
-	for g, concept := range a.seen {
-		group := a.layout.Group(g)
-		baseline := 0
-		for _, i := range group {
-			baseline += int(r.BaselineCounts[i])
-		}
-		n := float64(len(group))
-		rate, se := a.rate(group)
-		r.Responses = append(r.Responses, Response{
-			Concept: concept, Trials: len(group), Latency: math.NaN(),
-			Rate: rate, RateSE: se,
-			BaselineRate: float64(baseline) / (n * a.design.test.Baseline.Seconds()), // 0/0 if there is none
-		})
-		psth := r.PSTH[g*bins:][:bins]
-		for b, count := range a.bins[concept*len(edges):][:bins] {
-			psth[b] = float64(count) * float64(recording.Second) / (n * float64(edges[b+1]-edges[b]))
-		}
-	}
-}
-
-// rate returns the mean rate in the window over some observed trials, and its standard error.
-func (a *Analyzer) rate(trials []int32) (mean, se float64) {
-	var sum, squares int
+// describe returns the rates on some observed trials.
+func (a *Analyzer) describe(trials []int32) Response {
+	var sum, squares, baseline int
+	counts, baselines := a.result.Counts, a.result.BaselineCounts
 	for _, i := range trials {
-		count := int(a.result.Counts[i])
-		sum, squares = sum+count, squares+count*count
+		sum, squares, baseline = sum+int(counts[i]), squares+int(counts[i])*int(counts[i]), baseline+int(baselines[i])
 	}
 	n, total, seconds := float64(len(trials)), float64(sum), a.design.opt.Window.Length().Seconds()
-	return total / (n * seconds), math.Sqrt((n*float64(squares)-total*total)/(n-1)) / (n * seconds)
+	return Response{
+		Trials: len(trials), Latency: math.NaN(),
+		Rate: total / (n * seconds), RateSE: math.Sqrt((n*float64(squares)-total*total)/(n-1)) / (n * seconds),
+		BaselineRate: float64(baseline) / (n * a.design.test.Baseline.Seconds()), // 0/0 if there is none
+	}
+}
+
+// atRest counts the spikes in as long a time again before each baseline, as far as the previous trial's window leaves it free.
+// Some files hold spikes only around trials, so the time before the earliest of them does not count.
+func (a *Analyzer) atRest(u *recording.Unit, spikes []recording.Time) (rest selective.Rest) {
+	rec, opt := a.design.rec, &a.design.opt
+	if opt.Baseline.End > 0 { // a baseline after the onset means a stream with no rest
+		return rest
+	}
+	const enough = 200 // trials, evenly spaced
+	step, reach := max(1, len(a.onsets)/enough), recording.Time(0)
+	var free []recording.Time
+	for i := 0; i < len(a.onsets); i += step {
+		span := opt.Baseline.Shift(a.onsets[i] - opt.Baseline.Length())
+		if trial := a.result.Trials[i]; trial > 0 {
+			span.Start = max(span.Start, rec.Trials[trial-1].Onset+opt.Window.End)
+		}
+		if span.Start >= span.End || !rec.Observed(u, span) {
+			span.Start = span.End
+		}
+		spikes = counts.From(spikes, span.Start)
+		if within := counts.Within(spikes, span); len(within) > 0 {
+			rest.Spikes, reach = rest.Spikes+float64(len(within)), max(reach, span.End-within[0])
+		}
+		free = append(free, span.Length())
+	}
+	for i, length := range free {
+		rest.Expected += float64(min(reach, length)) / float64(opt.Baseline.Length()) * float64(a.result.BaselineCounts[i*step])
+	}
+	return rest
 }

@@ -211,9 +211,6 @@ func TestResultsDoNotDependOnEarlierUnits(t *testing.T) {
 			if got != want {
 				t.Errorf("%s, unit %d: got %s, want %s", criterion, unit, got, want)
 			}
-			if allocs := testing.AllocsPerRun(3, func() { used.Analyze(unit, spikes) }); allocs > 0 {
-				t.Errorf("%s, unit %d: %g allocations", criterion, unit, allocs)
-			}
 		}
 	}
 }

@@ -4,132 +4,157 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/features/counts"
+	"gonum.org/v1/gonum/mathext"
+
 	"neurovenn/features/response/internal/selective"
 	"neurovenn/recording"
 )
 
-// test makes the calls of the chosen criterion. The rest of the default test's
-// verdict stands whatever that is.
-func (a *Analyzer) test(unit int) {
-	d, order := a.design, a.layout.Order
-	verdict := a.tester.Run(&a.layout, a.tallies, order)
-	a.result.Nonselective, a.result.PValue = verdict.Nonselective, simes(a.defaultPValues(verdict))
-	for g, p := range a.pValues(order, verdict) {
-		r, v := &a.result.Responses[g], &verdict.Concepts[g]
-		r.PValue, r.Z, r.Responsive, r.Window = p, v.Z, p < d.opt.Alpha, d.tested(v.Part)
-		r.Suppressed = v.Suppressed && !r.Responsive
+// criterion returns the chosen criterion for the latest unit. It gives each concept's
+// p-value when the trials stand in an order: the layout's own, or a shuffle of it.
+func (a *Analyzer) criterion(spikes []recording.Time) func(order []int32) []float64 {
+	layout := a.byConcept
+	switch a.design.opt.Criterion {
+	case Binwise:
+		b := newBinwise(a.design.opt.Tested(), a.design.opt.Baseline, a.onsets, spikes, a.result.BaselineCounts)
+		return func(order []int32) (ps []float64) {
+			for g := range layout.Labels {
+				ps = append(ps, b.pValue(layout.Group(order, g)))
+			}
+			return ps
+		}
+	case ANOVA:
+		return a.anova
 	}
-	a.testStimuli()
-	a.result.ShuffledCalls, a.result.ShuffledTests = 0, 0
-	if unit%d.stride == 0 {
-		a.testShuffled(d.rec.Units[unit].Index)
+	return func(order []int32) []float64 {
+		calls, _ := a.tester.Run(layout, a.tallies, order)
+		return pValues(calls)
 	}
 }
 
-// simes sorts m p-values, and returns the least m·p[i]/i.
+func pValues(calls []selective.Call) []float64 {
+	ps := make([]float64, len(calls))
+	for g, call := range calls {
+		ps[g] = call.PValue
+	}
+	return ps
+}
+
+// simes returns the least m·p/rank of m p-values.
 func simes(ps []float64) float64 {
 	if len(ps) == 0 {
 		return math.NaN()
 	}
+	ps, least := slices.Clone(ps), 1.0
 	slices.Sort(ps)
-	least := 1.0
 	for i, p := range ps {
 		least = min(least, p*float64(len(ps))/float64(i+1))
 	}
 	return least
 }
 
-// testShuffled counts the calls made when trials are dealt to concepts at random.
-func (a *Analyzer) testShuffled(index int) {
-	a.source.Seed(a.design.opt.Seed, uint64(index))
-	a.shuffled = a.layout.Shuffle(a.shuffled, a.random)
-	for _, p := range a.pValues(a.shuffled, nil) {
-		a.result.ShuffledTests++
-		if p < a.design.opt.Alpha {
-			a.result.ShuffledCalls++
-		}
-	}
-}
-
-// pValues applies the criterion to each group of the trials in order. The verdict
-// is the default test's on these groups, or nil if that has not been run.
-func (a *Analyzer) pValues(order []int32, verdict *selective.Verdict) []float64 {
-	group := func(g int) []int32 { return order[a.layout.Starts[g]:a.layout.Starts[g+1]] }
-	a.ps = a.ps[:0]
-	switch a.design.opt.Criterion {
-	case Binwise:
-		for g := range a.seen {
-			a.ps = append(a.ps, a.binwise.PValue(a.steps, group(g)))
-		}
-	case ANOVA:
-		best, p := anovaTest(a.anovaCounts(), len(a.seen), group)
-		for g := range a.seen {
-			if a.ps = append(a.ps, 1); g == best {
-				a.ps[g] = p
-			}
-		}
-	default:
-		if verdict == nil {
-			verdict = a.tester.Run(&a.layout, a.tallies, order)
-		}
-		return a.defaultPValues(verdict)
-	}
-	return a.ps
-}
-
-func (a *Analyzer) defaultPValues(verdict *selective.Verdict) []float64 {
-	a.ps = a.ps[:0]
-	for _, v := range verdict.Concepts {
-		a.ps = append(a.ps, v.PValue)
-	}
-	return a.ps
-}
-
-// tested returns the span that the criterion tested, given the default test's best part.
-func (d *Design) tested(part int) recording.Span {
+// Tested returns the span that a published criterion tests: under the default
+// window its own, which is 0–1 s or 0.2–1 s. Any other window is taken as it is.
+func (o Options) Tested() recording.Span {
 	switch {
-	case d.opt.Criterion == Binwise:
-		return d.opt.binwiseSpan()
-	case d.opt.Criterion == Permutation:
-		return d.test.Parts[part]
-	case d.opt.publishedSpans():
-		return d.test.Parts[selective.Broad]
-	}
-	return d.opt.Window
-}
-
-// The published criteria keep their published spans, 0.2–1 s and 0–1 s, under
-// the default window. Any other window is taken as it is.
-func (o Options) publishedSpans() bool { return o.Window == DefaultOptions().Window }
-
-func (a *Analyzer) anovaCounts() []int32 {
-	if !a.design.opt.publishedSpans() {
-		return a.result.Counts
-	}
-	a.anova = a.anova[:0]
-	for i := range a.result.Trials {
-		a.anova = append(a.anova, a.tallies[i][selective.Broad])
-	}
-	return a.anova
-}
-
-func (o Options) binwiseSpan() recording.Span {
-	if o.publishedSpans() {
+	case o.Window != DefaultOptions().Window || o.Criterion == Permutation:
+		return o.Window
+	case o.Criterion == Binwise:
 		return recording.Span{Start: max(0, o.Baseline.End), End: o.Window.End}
 	}
-	return o.Window
+	return selective.Parts(o.Window)[selective.Broad]
 }
 
-// prepareBinwise makes the further counts that the binwise criterion needs.
-func (a *Analyzer) prepareBinwise(spikes []recording.Time) {
-	if a.binwise == nil {
+// anova is the criterion of Rutishauser's lab: a one-way ANOVA of the counts over concepts, then a one-sided
+// t-test of the best concept against the rest. That concept gets the larger of the two p-values, and the others 1.
+func (a *Analyzer) anova(order []int32) []float64 {
+	layout, span := a.byConcept, selective.Broad
+	if a.design.opt.Tested() == a.design.opt.Window {
+		span = inWindow
+	}
+	ps, best := slices.Repeat([]float64{1}, len(layout.Labels)), 0
+	var sum, squares, explained, bestSum, bestN float64
+	for g := range ps {
+		var s, size float64
+		for _, trial := range layout.Group(order, g) {
+			count := float64(a.tallies[trial][span])
+			s, size, squares = s+count, size+1, squares+count*count
+		}
+		sum, explained = sum+s, explained+s*s/size
+		if g == 0 || s*bestN > bestSum*size {
+			best, bestSum, bestN = g, s, size
+		}
+	}
+	n, k := float64(len(a.tallies)), float64(len(ps))
+	correction := sum * sum / n
+	// fTail is the p-value of an F-test on some groups that explain so much. The square of t is the F of two groups.
+	fTail := func(explained, groups float64) float64 {
+		return mathext.RegIncBeta((n-groups)/2, (groups-1)/2, min(max(1-(explained-correction)/(squares-correction), 0), 1))
+	}
+	if k > 1 && n > k && squares-correction >= 1e-6 {
+		ps[best] = max(fTail(explained, k), fTail(bestSum*bestSum/bestN+(sum-bestSum)*(sum-bestSum)/(n-bestN), 2)/2)
+	}
+	return ps
+}
+
+// StimulusResponse is how one unit responded to one stimulus, by the default test against the other stimuli.
+type StimulusResponse struct {
+	Stimulus             int // index into Recording.Stimuli
+	Trials               int
+	Rate, RateSE, PValue float64
+	Responsive           bool
+}
+
+// SeveralStimuli reports whether some concept has several.
+func (d *Design) SeveralStimuli() bool { return len(d.rec.Stimuli) > len(d.rec.Concepts) }
+
+// testStimuli counts the stimuli of each concept, and tests each of them where there are several.
+func (a *Analyzer) testStimuli() {
+	d, r := a.design, &a.result
+	r.Stimuli = r.Stimuli[:0]
+	for i := range r.Responses {
+		if c := &r.Responses[i]; d.rec.Stimuli == nil {
+			c.Stimuli, c.StimuliResponding = -1, -1
+		} else if c.Stimuli = 1; c.Responsive {
+			c.StimuliResponding = 1
+		}
+	}
+	if !d.SeveralStimuli() {
 		return
 	}
-	a.binwise.SetBaseline(a.result.BaselineCounts)
-	clear(a.steps)
-	span := a.design.opt.binwiseSpan()
-	for i, trial := range a.result.Trials {
-		spikes = counts.Histogram(a.steps[i][:], spikes, span.Shift(a.design.rec.Trials[trial].Onset))
+	layout := a.byStimulus
+	calls, _ := a.tester.Run(layout, a.tallies, layout.Order)
+	groupsOf := make([][]int, len(r.Responses))
+	for g := range calls {
+		concept := a.byConcept.GroupOf[layout.Group(layout.Order, g)[0]]
+		groupsOf[concept] = append(groupsOf[concept], g)
 	}
+	for i, groups := range groupsOf {
+		if len(groups) == 1 {
+			continue
+		}
+		c := &r.Responses[i]
+		c.Stimuli, c.StimuliResponding = len(groups), 0
+		for _, g := range groups {
+			own, p := a.describe(layout.Group(layout.Order, g)), calls[g].PValue
+			r.Stimuli = append(r.Stimuli, StimulusResponse{layout.Labels[g], own.Trials, own.Rate, own.RateSE, p, p < d.opt.Alpha})
+			if p < d.opt.Alpha {
+				c.StimuliResponding++
+			}
+		}
+	}
+}
+
+// Selectivity returns the depth of selectivity over n concepts, (n − Σ rates / largest rate) / (n − 1):
+// 0 if all the rates are equal, and 1 if all but one are 0. It is NaN for a silent unit.
+func (r *UnitResult) Selectivity() float64 {
+	var sum, largest float64
+	for _, c := range r.Responses {
+		sum, largest = sum+c.Rate, max(largest, c.Rate)
+	}
+	n := float64(len(r.Responses))
+	if n < 2 {
+		return math.NaN()
+	}
+	return max(0, (n-sum/largest)/(n-1))
 }

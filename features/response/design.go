@@ -24,9 +24,10 @@ const (
 type Design struct {
 	rec    *recording.Recording
 	opt    Options
-	stride int // labels are shuffled for one unit in this many
-	grid   counts.Grid
-	test   *selective.Test
+	stride int          // labels are shuffled for one unit in this many
+	grid   *counts.Grid // nil without spike times
+	test   selective.Test
+	valid  []int32 // the trials of a unit that has no times of observation of its own
 }
 
 // NewDesign checks that the trials of rec can be analysed with opt. It refuses
@@ -53,7 +54,20 @@ func NewDesign(rec *recording.Recording, opt Options) (*Design, error) {
 		return nil, err
 	}
 	d.grid = counts.NewGrid(opt.Reach(), opt.Bin, slices.Concat(d.test.Parts, []recording.Span{opt.Baseline, opt.Window})...)
+	d.valid = d.observed(&recording.Unit{})
 	return d, nil
+}
+
+// observed returns the trials on which u was observed.
+func (d *Design) observed(u *recording.Unit) []int32 {
+	trials, reach := make([]int32, 0, len(d.rec.Trials)), d.opt.Reach()
+	for i := range d.rec.Trials {
+		during := func(s recording.Span) bool { return d.rec.Observed(u, s.Shift(d.rec.Trials[i].Onset)) }
+		if during(reach) || during(d.opt.Baseline) && during(d.opt.Window) {
+			trials = append(trials, int32(i))
+		}
+	}
+	return trials
 }
 
 // dropBaseline leaves an empty baseline at the first bin that the recording kept, so that the bins stay those of other recordings.
@@ -62,7 +76,8 @@ func (d *Design) dropBaseline() error {
 	start := o.Baseline.Start + (from-o.Baseline.Start+o.Bin-1)/o.Bin*o.Bin
 	if d.Blocked() || o.Criterion == Binwise || start > o.Window.Start {
 		return option.Errorf("no spikes were kept before %g s from the onset, but blocks and the binwise criterion need a baseline, "+
-			"and the window must begin after that; choose a %s and a %s that lie within what was kept", from.Seconds(), baselineOption, windowOption)
+			"and the window must begin after that; choose a %s and a %s that lie within what was kept",
+			from.Seconds(), baselineOption, windowOption)
 	}
 	o.Baseline = recording.Span{Start: start, End: start}
 	return nil
@@ -106,17 +121,20 @@ func newDesign(rec *recording.Recording, opt Options, parts []recording.Span, ba
 	}
 	return &Design{
 		rec: rec, opt: opt, stride: max(1, len(rec.Units)*len(rec.Concepts)/shuffledTests),
-		test: selective.NewTest(selective.Options{
+		test: selective.Test{
 			Thresholds: selective.DefaultThresholds(), Parts: parts, Reach: max(opt.Window.End, 1), Baseline: baseline,
-			Blocked: blocked(rec.Trials, len(rec.Concepts)), Trials: len(rec.Trials),
-		}),
+			Blocked: blocked(rec.Trials, len(rec.Concepts)),
+		},
 	}, nil
 }
 
 // BinStarts returns where each PSTH bin starts, from onset. The last bin ends
 // with the window, so it may be shorter than the others.
 func (d *Design) BinStarts() []recording.Time {
-	return slices.Clone(d.grid.BinEdges[:max(0, len(d.grid.BinEdges)-1)])
+	if d.grid == nil {
+		return nil
+	}
+	return slices.Clone(d.grid.BinEdges[:len(d.grid.BinEdges)-1])
 }
 
 // Blocked reports whether each concept's trials cluster in time. If so, the
@@ -126,62 +144,9 @@ func (d *Design) Blocked() bool { return d.test.Blocked }
 // SmallestP returns the least p-value that the default test can give in this design,
 // however a unit fires. If it is not below alpha, no concept can be called.
 func (d *Design) SmallestP() float64 {
-	repeats, least, trials := make([]int, len(d.rec.Concepts)), 1.0, 0
-	for i, trial := range d.rec.Trials {
-		if repeats[trial.Concept]++; i == 0 || trial.Onset > d.rec.Trials[i-1].Onset {
-			trials++
-		}
-	}
-	for _, n := range repeats {
-		least = min(least, d.test.SmallestP(min(n, trials), trials))
+	least, trials := 1.0, min(len(d.rec.Trials), 1)+len(gaps(d.rec.Trials, false))
+	for _, n := range repeats(d.rec.Trials, len(d.rec.Concepts)) {
+		least = min(least, d.test.SmallestP(min(int(n), trials), trials))
 	}
 	return least
 }
-
-// checkSpacing refuses trials that are too close for the windows, given their order.
-func (d *Design) checkSpacing() error {
-	trials, window, baseline := d.rec.Trials, d.opt.Window, d.opt.Baseline
-	if d.Blocked() {
-		// A quarter of the baseline may hold the end of the last response: that costs little.
-		gap, ok := repeatGap(trials)
-		if ok && window.End-(gap+baseline.Start) > baseline.Length()/4 {
-			window, baseline = fitBoth(window, baseline, gap)
-			return option.Errorf("concepts come in blocks, so each trial is compared with its own baseline, "+
-				"but trials are %g s apart and the baseline would hold the previous trial's response; use %s %s",
-				gap.Seconds(), setting(windowOption, window), setting(baselineOption, baseline))
-		}
-	}
-	// The last hundredth is allowed for jitter in the onsets.
-	if p, ok := predictable(trials, len(d.rec.Concepts), window.End-window.End/100); ok {
-		fit := fitWindow(window, p.Gap)
-		advice := setting(windowOption, fit)
-		if baseline.End > fit.Start {
-			advice = option.Textf("%s %s", advice, setting(baselineOption, baseline.Shift(-baseline.End)))
-		}
-		return option.Errorf("%s reaches into the next trial, %g s later, and the order is predictable (%q follows %q): "+
-			"one response would be credited to both; use %s",
-			setting(windowOption, window), p.Gap.Seconds(), d.rec.Concepts[p.Next].Name, d.rec.Concepts[p.First].Name, advice)
-	}
-	return nil
-}
-
-// fitWindow shortens window to end within gap.
-func fitWindow(window recording.Span, gap recording.Time) recording.Span {
-	end := wholeMilliseconds(gap)
-	if window.Start > end/2 {
-		window.Start = wholeMilliseconds(end / 5)
-	}
-	return recording.Span{Start: window.Start, End: end}
-}
-
-// fitBoth shortens window and baseline so that together they last no more than gap.
-func fitBoth(window, baseline recording.Span, gap recording.Time) (_, _ recording.Span) {
-	if room := wholeMilliseconds(gap * 4 / 5); window.End > room {
-		window = fitWindow(window, room)
-	}
-	end := min(0, window.Start)
-	start := max(end-baseline.Length(), -wholeMilliseconds(gap-window.End))
-	return window, recording.Span{Start: start, End: end}
-}
-
-func wholeMilliseconds(t recording.Time) recording.Time { return t - t%recording.Millisecond }

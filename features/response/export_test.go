@@ -3,4 +3,4 @@ package response
 import "neurovenn/features/response/internal/selective"
 
 // TestOptions lets a benchmark switch off the default test's rules.
-func (d *Design) TestOptions() *selective.Options { return &d.test.Options }
+func (d *Design) TestOptions() *selective.Test { return &d.test }

@@ -2,7 +2,8 @@ package response
 
 import (
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/features/counts"
 	"neurovenn/recording"
@@ -17,30 +18,34 @@ const (
 	latencyWidth       = 0.25
 )
 
-// histogram is the spikes of one concept's trials, pooled.
-type histogram [latencyCells]int32
-
 // latency returns when the response to the g-th concept seen begins, in seconds:
 // the posterior median of the time at which its pooled trials step up from one
 // Poisson rate to another. It is NaN unless the trials pin that time down.
 func (a *Analyzer) latency(spikes []recording.Time, g int) float64 {
-	opt, group := &a.design.opt, a.layout.Group(g)
+	opt, group := &a.design.opt, a.TrialsOf(g)
 	// The search starts before the onset, so that a rise that was under way shows as one.
 	after := recording.Span{Start: min(0, opt.Window.Start), End: opt.Window.End}
 	span := recording.Span{Start: max(opt.Baseline.Start, after.Start-after.Length()/2), End: after.End}
-	a.pooled = histogram{}
+	pooled := make([]int32, latencyCells)
 	for _, i := range group {
-		spikes = counts.Histogram(a.pooled[:], spikes, span.Shift(a.design.rec.Trials[a.result.Trials[i]].Onset))
+		own := span.Shift(a.onsets[i])
+		counts.Histogram(pooled, counts.Find(spikes, own), own)
 	}
 	cell := span.Length().Seconds() / latencyCells
 	first := int((a.result.Responses[g].Window.Start - span.Start).Seconds() / cell)
-	end := first + endOfRise(a.pooled[first:], a.restingRate(g)*cell*float64(len(group)))
-	low, median, high, ok := stepQuantiles(a.pooled[:end])
-	if at := func(cells int) float64 { return span.Start.Seconds() + float64(cells)*cell }; ok &&
-		at(low) > after.Start.Seconds() && at(high)-at(low) <= latencyWidth*after.Length().Seconds() {
-		return math.Round(at(median)*1e9) / 1e9
+	end := first + endOfRise(pooled[first:], a.restingRate(g)*cell*float64(len(group)))
+	times, weights := stepPosterior(pooled[:end])
+	if len(times) == 0 {
+		return math.NaN()
 	}
-	return math.NaN()
+	at := func(p float64) float64 {
+		return span.Start.Seconds() + stat.Quantile(p, stat.Empirical, times, weights)*cell
+	}
+	low, high := at((1-latencyCredibility)/2), at((1+latencyCredibility)/2)
+	if low <= after.Start.Seconds() || high-low > latencyWidth*after.Length().Seconds() {
+		return math.NaN()
+	}
+	return math.Round(at(0.5)*1e9) / 1e9
 }
 
 // restingRate returns the baseline rate that the g-th concept's response rises
@@ -81,36 +86,24 @@ func endOfRise(counts []int32, rest float64) (end int) {
 	return end
 }
 
-// stepQuantiles returns the median and the credible interval of the first cell of the higher
-// of two rates. A step's likelihood is Poisson at the best rate for either side.
-func stepQuantiles(counts []int32) (low, median, high int, ok bool) {
-	var weights [latencyCells]float64
+// stepPosterior returns the cells at which the counts may step up from one rate to another,
+// and their weights. A step's likelihood is Poisson at the best rate for either side.
+func stepPosterior(counts []int32) (cells, weights []float64) {
 	var all, before float64
 	for _, count := range counts {
 		all += float64(count)
 	}
 	fit := func(spikes float64, cells int) float64 { return spikes * math.Log(max(spikes, 1)/float64(cells)) }
-	most := math.Inf(-1)
+	cells, weights, most := make([]float64, 0, len(counts)), make([]float64, 0, len(counts)), math.Inf(-1)
 	for s, count := range counts {
-		weights[s] = math.Inf(-1)
 		if before*float64(len(counts)) < all*float64(s) {
-			weights[s] = fit(before, s) + fit(all-before, len(counts)-s)
+			logWeight := fit(before, s) + fit(all-before, len(counts)-s)
+			cells, weights, most = append(cells, float64(s)), append(weights, logWeight), max(most, logWeight)
 		}
-		most, before = max(most, weights[s]), before+float64(count)
+		before += float64(count)
 	}
-	if math.IsInf(most, -1) {
-		return 0, 0, 0, false
+	for i, logWeight := range weights {
+		weights[i] = math.Exp(logWeight - most)
 	}
-	cumulative, sum := weights[:len(counts)], 0.0
-	for s, logWeight := range cumulative {
-		if x := logWeight - most; x > -20 {
-			sum += math.Exp(x)
-		}
-		cumulative[s] = sum
-	}
-	quantile := func(p float64) int {
-		s, _ := slices.BinarySearch(cumulative, p*sum)
-		return s
-	}
-	return quantile((1 - latencyCredibility) / 2), quantile(0.5), quantile((1 + latencyCredibility) / 2), true
+	return cells, weights
 }

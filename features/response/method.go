@@ -37,6 +37,7 @@ func Method(blocked bool) (test, latency string) {
 func InvarianceMethod() string {
 	t := selective.DefaultThresholds()
 	return fmt.Sprintf("Where a concept had several stimuli, the response also had to survive the loss of the best one (p < %.1g), "+
-		"provided that the others had at least %d trials and could reach that level. Each stimulus was also tested by itself against all the others.",
+		"provided that the others had at least %d trials and could reach that level. "+
+		"Each stimulus was also tested by itself against all the others.",
 		selective.PValue(t.InvariantZ), t.MinOtherTrials)
 }

@@ -1,6 +1,7 @@
 package response
 
 import (
+	"cmp"
 	"fmt"
 
 	"neurovenn/option"
@@ -64,10 +65,7 @@ func (o Options) Usual() bool {
 
 // Validate returns an error that names the first unusable option.
 func (o Options) Validate() error {
-	if err := validateSpan(windowOption, o.Window); err != nil {
-		return err
-	}
-	if err := validateSpan(baselineOption, o.Baseline); err != nil {
+	if err := cmp.Or(validateSpan(windowOption, o.Window), validateSpan(baselineOption, o.Baseline)); err != nil {
 		return err
 	}
 	switch {
@@ -76,7 +74,8 @@ func (o Options) Validate() error {
 	case o.Bin <= 0 || o.Bin > 2*MaxOffset:
 		return option.Errorf("%s %g must be above 0 and at most %g seconds", binOption, o.Bin.Seconds(), (2 * MaxOffset).Seconds())
 	case o.bins() > MaxBins:
-		return option.Errorf("%s %g cuts %s s into %d bins; the limit is %d", binOption, o.Bin.Seconds(), spanText(o.Reach()), o.bins(), MaxBins)
+		return option.Errorf("%s %g cuts %s s into %d bins; the limit is %d",
+			binOption, o.Bin.Seconds(), spanText(o.Reach()), o.bins(), MaxBins)
 	case !(o.Alpha > 0 && o.Alpha <= MaxAlpha):
 		return option.Errorf("%s %g must be above 0 and at most %g", option.Name("Alpha"), o.Alpha, MaxAlpha)
 	case o.Criterion != Permutation && o.Criterion != Binwise && o.Criterion != ANOVA:
@@ -87,7 +86,8 @@ func (o Options) Validate() error {
 
 func validateSpan(name option.Name, s recording.Span) error {
 	if min(s.Start, s.End) < -MaxOffset || max(s.Start, s.End) > MaxOffset {
-		return option.Errorf("%s must lie within %g s of the onset; it is in seconds, not milliseconds", setting(name, s), MaxOffset.Seconds())
+		return option.Errorf("%s must lie within %g s of the onset; it is in seconds, not milliseconds",
+			setting(name, s), MaxOffset.Seconds())
 	}
 	if s.Length() < MinLength {
 		return option.Errorf("%s must end at least %g s after it starts", setting(name, s), MinLength.Seconds())

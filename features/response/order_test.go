@@ -105,7 +105,7 @@ func TestSuccessionsAreFound(t *testing.T) {
 		"a short cycle":    slices.Repeat(random.Perm(6), 6),
 	} {
 		trials, concepts := trialsOf(labels), slices.Max(labels)+1
-		if s, ok := predictable(trials, concepts, recording.Second); !ok || s.Gap != gap {
+		if s, ok := predictable(trials, concepts, recording.Second); !ok || s.gap != gap {
 			t.Errorf("%s: got %+v, %v", name, s, ok)
 		}
 		if s, ok := predictable(trials, concepts, gap); ok {

@@ -14,7 +14,7 @@ import (
 // rule is one of the default test's, with a kind of unit that needs it.
 type rule struct {
 	name   string
-	off    func(*selective.Options)
+	off    func(*selective.Test)
 	labels []int
 	cell   cell
 	metric func(outcome) float64 // lower is better
@@ -23,7 +23,7 @@ type rule struct {
 
 func rules() []rule {
 	type gains = map[int]float64
-	type options = selective.Options
+	type options = selective.Test
 	random, never := rand.New(rand.NewPCG(1, 9)), math.Inf(1)
 	mixed := func(concepts, repeats int) []int { return inRandomOrder(random, eachOf(concepts, repeats)...) }
 	misses := func(o outcome) float64 { return 100 * (1 - o.sensitivity) }
@@ -55,7 +55,7 @@ func rules() []rule {
 
 // measure returns the rule's metric with the rule and without it, on the same units.
 func (r rule) measure(t testing.TB, units int) (with, without float64) {
-	run := func(edit func(*selective.Options)) float64 {
+	run := func(edit func(*selective.Test)) float64 {
 		rec := screening(r.labels, 1600*milli)
 		rec.Units = make([]recording.Unit, units)
 		design, err := response.NewDesign(rec, response.DefaultOptions())
@@ -65,7 +65,7 @@ func (r rule) measure(t testing.TB, units int) (with, without float64) {
 		edit(design.TestOptions())
 		return r.metric(tally(t, rand.New(rand.NewPCG(2, 9)), rec, design.NewAnalyzer(), r.cell))
 	}
-	return run(func(*selective.Options) {}), run(r.off)
+	return run(func(*selective.Test) {}), run(r.off)
 }
 
 func TestEveryRuleEarnsItsPlace(t *testing.T) {

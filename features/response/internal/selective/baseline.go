@@ -2,34 +2,22 @@ package selective
 
 import (
 	"math"
-
-	"neurovenn/features/counts"
 )
 
 // A permutation only says that concepts differ. The baseline says which of
 // them moved the unit, and which way.
 
-// spikes sums the counts of some trials.
+// spikes sums the tallies of some trials.
 type spikes struct {
-	trials   int
-	parts    [NumParts]float64
-	baseline float64
-}
-
-func spikesOf(total *counts.Tally, trials int) spikes {
-	s := spikes{trials: trials, baseline: float64(total[Baseline])}
-	for k := range s.parts {
-		s.parts[k] = float64(total[k])
-	}
-	return s
+	trials int
+	in     [Baseline + 1]float64 // each part, and the baseline
 }
 
 // add adds other to s, or with a sign of −1 takes it away.
 func (s *spikes) add(other *spikes, sign int) {
 	s.trials += sign * other.trials
-	s.baseline += float64(sign) * other.baseline
-	for k := range s.parts {
-		s.parts[k] += float64(sign) * other.parts[k]
+	for k, count := range &other.in {
+		s.in[k] += float64(sign) * count
 	}
 }
 
@@ -42,14 +30,6 @@ type baseline struct {
 // Rest is the unit's Spikes in the time just before its baselines, and those Expected at the baselines' rate.
 type Rest struct{ Spikes, Expected float64 }
 
-func newBaseline(all *spikes, squares float64) baseline {
-	if all.baseline == 0 {
-		return baseline{fano: 1}
-	}
-	mean := all.baseline / float64(all.trials)
-	return baseline{mean, max(1, squares/all.baseline-mean)}
-}
-
 // deviate compares a count with what is expected of it, whose own variance is this
 // share of the count's. Counts are taken as Poisson with the baseline's Fano factor,
 // so that their square roots have a known variance.
@@ -61,9 +41,9 @@ func (b baseline) deviate(count, expected, share float64) float64 {
 // baselines or of all, and the share of those baselines that are its own.
 func (t *Tester) expected(s *spikes, k int, own bool) (count, share float64) {
 	if own {
-		return s.baseline * t.ratio[k], 1
+		return s.in[Baseline] * t.ratio(k), 1
 	}
-	return t.baseline.mean * float64(s.trials) * t.ratio[k], float64(s.trials) / float64(len(t.layout.first))
+	return t.baseline.mean * float64(s.trials) * t.ratio(k), float64(s.trials) / float64(len(t.first))
 }
 
 // change returns the deviate of the spikes in part k from that, or 0 without a baseline.
@@ -72,7 +52,7 @@ func (t *Tester) change(s *spikes, k int, own bool) float64 {
 		return 0
 	}
 	expected, share := t.expected(s, k, own)
-	return t.baseline.deviate(s.parts[k], expected, share*t.ratio[k])
+	return t.baseline.deviate(s.in[k], expected, share*t.ratio(k))
 }
 
 // rise returns the deviate by which g exceeds the baseline in its best part.
@@ -89,9 +69,9 @@ func (t *Tester) rise(g *group, own bool) float64 {
 func (t *Tester) requiredRise(g *group) float64 {
 	switch before := g.predecessor; {
 	case t.Baseline == 0:
-	case before < len(t.groups) && t.groups[before].role == response:
+	case before >= 0 && t.groups[before].role == response:
 		return t.rise(g, true) // the regression cannot tell carry-over from g itself
-	case g.role == elevated || !t.layout.Joint() && t.othersAreLow(g): // the time before a delay is no baseline: it holds the last picture
+	case g.role == elevated || !t.joint && t.othersAreLow(g): // the time before a delay holds the last picture
 		return t.rise(g, t.Blocked)
 	}
 	return math.Inf(1)
@@ -111,8 +91,8 @@ func (t *Tester) othersAreLow(g *group) bool {
 	}
 	theirs, _ := t.expected(&others, k, t.Blocked)
 	own, _ := t.expected(&g.spikes, k, t.Blocked)
-	drop, lift := (scale*theirs-others.parts[k])/float64(others.trials), (g.parts[k]-scale*own)/float64(g.trials)
-	return drop > lift || z < -t.ClearZ && others.parts[k] < 0.75*scale*theirs
+	drop, lift := (scale*theirs-others.in[k])/float64(others.trials), (g.in[k]-scale*own)/float64(g.trials)
+	return drop > lift || z < -t.ClearZ && others.in[k] < 0.75*scale*theirs
 }
 
 // fall is the change of s. One that passes −by is measured again if the baseline holds a response of its own, as to a
@@ -127,28 +107,25 @@ func (t *Tester) fall(s *spikes, k int, by float64) (z, scale float64) {
 	}
 	expected, _ := t.expected(s, k, t.Blocked)
 	scale = rest.Spikes / rest.Expected
-	return t.baseline.deviate(s.parts[k], scale*expected, expected/rest.Expected), scale
+	return t.baseline.deviate(s.in[k], scale*expected, expected/rest.Expected), scale
 }
 
-// findSuppressor finds the concepts that silence the unit. Left in the reference,
-// they would make every concept that it ignores look like a response.
-func (t *Tester) findSuppressor(g *group) role {
-	if t.change(&g.spikes, Broad, t.Blocked) < -t.BelowBaselineZ &&
-		t.urns[Broad].Tail(g.trials, g.sum[Broad]).Mid/t.spread(g) < -t.LowerZ {
-		if z, _ := t.fall(&g.spikes, Broad, t.BelowBaselineZ); z < -t.BelowBaselineZ {
-			g.low = true
-			return suppressor
-		}
-	}
-	return reference
+// falls reports whether s lies so many standard errors below the baseline and the rate at rest.
+func (t *Tester) falls(s *spikes, by float64) bool {
+	z, _ := t.fall(s, Broad, by)
+	return z < -by
 }
 
-func (t *Tester) findElevated(g *group) role {
-	if t.rise(g, t.Blocked) > t.RiseZ {
-		return elevated
-	}
-	return reference
+// suppresses reports whether g silences the unit. Left in the reference,
+// it would make every concept that the unit ignores look like a response.
+func (t *Tester) suppresses(g *group) bool {
+	low := t.change(&g.spikes, Broad, t.Blocked) < -t.BelowBaselineZ && // which is quick, and spares most groups the rest
+		t.urns[Broad].Tail(g.trials, g.sum[Broad]).Mid/t.spread(g) < -t.LowerZ && t.falls(&g.spikes, t.BelowBaselineZ)
+	g.low = g.low || low
+	return low
 }
+
+func (t *Tester) elevates(g *group) bool { return t.rise(g, t.Blocked) > t.RiseZ }
 
 // respondsToMany reports whether the reference's concepts differ by z, and enough of them
 // stay at the baseline: on average within a standard error of it.
@@ -157,8 +134,8 @@ func (t *Tester) respondsToMany(z float64) bool {
 		return false
 	}
 	var quiet, sum float64
-	for i := range t.groups {
-		if g := &t.groups[i]; g.role == reference && t.findElevated(g) == reference {
+	for _, g := range t.reference {
+		if !t.elevates(g) {
 			quiet, sum = quiet+1, sum+t.change(&g.spikes, Broad, t.Blocked)
 		}
 	}
@@ -169,25 +146,23 @@ func (t *Tester) respondsToMany(z float64) bool {
 // concepts have one mean residual.
 func (t *Tester) heterogeneity() float64 {
 	urn := t.urns[Broad]
-	if t.left < 2 || urn.Variance() == 0 {
+	if len(t.reference) < 2 || urn.variance == 0 {
 		return -maxZ
 	}
 	var chi2 float64
-	for i := range t.groups {
-		if g := &t.groups[i]; g.role == reference {
-			n := float64(g.trials)
-			d := g.sum[Broad] - n*urn.Mean()
-			chi2 += d * d / (n * urn.Variance())
-		}
+	for _, g := range t.reference {
+		n := float64(g.trials)
+		d := g.sum[Broad] - n*urn.mean
+		chi2 += d * d / (n * urn.variance)
 	}
-	df := float64(t.left - 1)
+	df := float64(len(t.reference) - 1)
 	return (math.Cbrt(chi2/df) - 1 + 2/(9*df)) / math.Sqrt(2/(9*df))
 }
 
 // respondsToAllAlike reports whether the unit rises above its baseline on the
 // concepts of two thirds of the trials, with no sign that they differ.
 func (t *Tester) respondsToAllAlike() bool {
-	if t.left < 2 || t.left < len(t.groups) || t.heterogeneity() > t.HeterogeneityZ {
+	if len(t.reference) < 2 || t.aside != nil || t.heterogeneity() > t.HeterogeneityZ {
 		return false
 	}
 	for k := range t.Parts {
@@ -195,8 +170,8 @@ func (t *Tester) respondsToAllAlike() bool {
 			continue
 		}
 		raised := 0
-		for i := range t.groups {
-			if g := &t.groups[i]; t.change(&g.spikes, k, t.Blocked) > 0 {
+		for _, g := range t.reference {
+			if t.change(&g.spikes, k, t.Blocked) > 0 {
 				raised += g.trials
 			}
 		}

@@ -5,129 +5,91 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/median"
 	"neurovenn/recording"
 )
 
 // Layout is the order of the presentations on which a unit was observed; those with one onset are one trial.
-// Each concept's form a group, and a presentation's position is its place in Order.
+// Those with one label form a group, and a presentation's position is its place in Order.
 type Layout struct {
-	Order   []int32 // the presentations, group after group; if the layout is Joint, the first of each trial follows
-	Starts  []int32 // where each group starts in Order, and where the last ends
-	Stimuli []int32 // by presentation; nil unless a response must generalise over them
+	Labels  []int   // by group, ascending
+	Order   []int32 // the presentations, group after group; if the layout is joint, the first of each trial follows
+	Stimuli []int   // by presentation; nil unless a response must generalise over them
 
-	onsets     []recording.Time // by presentation
-	first      []int32          // by presentation: the first of its trial, which stands for the trial
-	stretch    []int32          // by position: the stretch of time
-	row        []int32          // by position: where that stretch's row starts in a basis
-	previous   []int32          // by position: the group shown before, or Groups() if none other was
-	position   []int32          // by presentation
-	runs       int              // of one concept
-	placements []placement      // by group
-	clustered  bool             // serial correlation matters
-	basis      basis
-}
+	placements []placement // by group
+	joint      bool        // some trial has several concepts
+	trials     span        // where each trial stands once
+	runs       int         // of one concept
+	clustered  bool        // serial correlation matters
+	basis      basis       // for all the trials
 
-// placement is how a group's trials lie among the others.
-type placement struct {
-	clustering  float64 // how many more of them are near each of them than by chance
-	predecessor int     // the group that most of them follow, or Groups() if there is none
-}
+	// By presentation:
+	GroupOf  []int32
+	onsets   []recording.Time
+	first    []int32 // of its trial, which stands for the trial
+	position []int32
 
-// Groups returns the number of concepts that the unit saw.
-func (l *Layout) Groups() int { return len(l.Starts) - 1 }
-
-// Group returns the trials of the g-th of them.
-func (l *Layout) Group(g int) []int32 { return l.Order[l.Starts[g]:l.Starts[g+1]] }
-
-// Joint reports whether some trial has several concepts.
-func (l *Layout) Joint() bool { return len(l.Order) > len(l.first) }
-
-// trials returns the positions at which each trial stands once.
-func (l *Layout) trials() span {
-	if l.Joint() {
-		return span{len(l.first), len(l.Order)}
-	}
-	return span{0, len(l.Order)}
+	// By position:
+	stretch  []int32 // of time
+	row      []int32 // where that stretch's row starts in a basis
+	previous []int32 // the group shown before, or −1 if none other was
 }
 
 // span is a range of positions.
 type span struct{ start, end int }
 
-// Shuffle returns Order with the trials dealt at random, in the memory of dst.
-func (l *Layout) Shuffle(dst []int32, random *rand.Rand) []int32 {
-	dst = append(dst[:0], l.Order...)
-	trials, dealt := l.Order[l.trials().start:], dst[l.trials().start:]
-	random.Shuffle(len(dealt), func(i, j int) { dealt[i], dealt[j] = dealt[j], dealt[i] })
-	for at, shown := range l.Order[:l.trials().start] {
-		i, _ := slices.BinarySearch(trials, l.first[shown])
-		dst[at] = dealt[i]
-	}
-	return dst
+// placement is how a group's trials lie among the others.
+type placement struct {
+	span
+	clustering  float64 // how many more of them are near each of them than by chance
+	predecessor int32   // the group that most of them follow, or −1
 }
 
-// neighbours appends the other trials that a presentation can reach: those within reach of its onset, and in any case the next.
-func (l *Layout) neighbours(trials []int32, shown int32, reach recording.Time) []int32 {
-	onset, next := l.onsets[shown], true
-	for i := l.first[shown] - 1; i >= 0 && onset-l.onsets[i] < reach; i = l.first[i] - 1 {
-		trials = append(trials, l.first[i])
+// NewLayout takes each presentation's label and onset, in the order of time.
+func (t *Test) NewLayout(labels []int, onsets []recording.Time) *Layout {
+	n := len(labels)
+	l := &Layout{trials: span{0, n}, runs: 1, onsets: onsets, previous: slices.Repeat([]int32{-1}, n)}
+	l.GroupOf, l.first, l.position = make([]int32, n), make([]int32, n), make([]int32, n)
+	l.Order, l.stretch, l.row = make([]int32, 0, n), make([]int32, 0, n), make([]int32, 0, n)
+	var byLabel [][]int32
+	firsts := make([]int32, 0, n)
+	for i, label := range labels {
+		if i == 0 || onsets[i] != onsets[i-1] {
+			firsts = append(firsts, int32(i))
+		}
+		if label >= len(byLabel) {
+			byLabel = append(byLabel, make([][]int32, label+1-len(byLabel))...)
+		}
+		byLabel[label], l.first[i] = append(byLabel[label], int32(i)), firsts[len(firsts)-1]
 	}
-	for i := shown + 1; int(i) < len(l.first) && (next || l.onsets[i]-onset < reach); i++ {
-		if l.first[i] == i {
-			trials, next = append(trials, i), false
+	for label, group := range byLabel {
+		for _, i := range group {
+			l.GroupOf[i], l.position[i], l.Order = int32(len(l.Labels)), int32(len(l.Order)), append(l.Order, i)
+		}
+		if len(group) > 0 {
+			p := placement{span{len(l.Order) - len(group), len(l.Order)}, t.clustering(group, float64(n)), -1}
+			l.Labels, l.placements = append(l.Labels, label), append(l.placements, p)
 		}
 	}
-	return trials
-}
-
-// Arrange sets the layout from each presentation's group and onset, in the order of time. No group is empty.
-func (t *Test) Arrange(l *Layout, groupOf []int32, groups int, onsets []recording.Time) {
-	n := len(groupOf)
-	l.Starts, l.placements, l.onsets = resize(l.Starts, groups+1), resize(l.placements, groups), onsets
-	for _, s := range []*[]int32{&l.Order, &l.first, &l.stretch, &l.row, &l.previous, &l.position} {
-		*s = resize(*s, n)
-	}
-	joint := false
-	for i := range l.first {
-		if l.first[i] = int32(i); i > 0 && onsets[i] == onsets[i-1] {
-			l.first[i], joint = l.first[i-1], true
+	for _, i := range firsts {
+		if i > 0 && labels[i-1] != labels[i] {
+			l.previous[l.position[i]], l.runs = l.GroupOf[i-1], l.runs+1
 		}
 	}
-	clear(l.Starts)
-	for _, g := range groupOf {
-		l.Starts[g]++
-	}
-	for g := range groups {
-		l.Starts[g+1] += l.Starts[g]
-	}
-	var trials [stretches]float64
-	l.runs = min(n, 1)
-	for trial, g := range slices.Backward(groupOf) {
-		l.Starts[g]--
-		at, stretch := l.Starts[g], int32((2*int(l.first[trial])+1)*stretches/(2*n))
-		l.Order[at], l.position[trial], l.stretch[at], l.row[at] = int32(trial), at, stretch, stretch*maxTerms
-		if int(l.first[trial]) == trial {
-			trials[stretch]++
-		}
-		if l.previous[at] = int32(groups); trial > 0 && groupOf[trial-1] != g && int(l.first[trial]) == trial {
-			l.previous[at] = groupOf[trial-1]
-			l.runs++
-		}
-	}
-	for trial := 0; joint && trial < n; trial++ {
-		if int(l.first[trial]) == trial {
-			l.Order, l.stretch = append(l.Order, int32(trial)), append(l.stretch, l.stretch[l.position[trial]])
-		}
-	}
-	l.clustered = false
-	for g := range groups {
-		l.placements[g] = placement{t.clustering(l.Group(g), float64(n)), groups}
+	for g, p := range l.placements {
 		// Changes from the baseline do not correlate from trial to trial.
-		l.clustered = l.clustered || !t.Blocked && l.placements[g].clustering > 0
-		if before, share := majority(l.previous[l.Starts[g]:l.Starts[g+1]]); share > t.Predictable {
-			l.placements[g].predecessor = int(before)
-		}
+		l.clustered = l.clustered || !t.Blocked && p.clustering > 0
+		l.placements[g].predecessor = t.predecessor(l.previous[p.start:p.end])
 	}
-	l.basis.fit(&t.times, &trials, t.mostTerms(len(l.Order)-l.trials().start, l.runs))
+	if l.joint = len(firsts) < n; l.joint {
+		l.Order, l.trials = append(l.Order, firsts...), span{n, n + len(firsts)}
+	}
+	for _, i := range l.Order {
+		stretch := int32((2*int(l.first[i]) + 1) * stretches / (2 * n))
+		l.stretch, l.row = append(l.stretch, stretch), append(l.row, stretch*maxTerms)
+	}
+	l.basis.fit(t, l, []span{l.trials}, l.runs)
+	return l
 }
 
 // clustering returns how many more of the ascending trials are near each of them
@@ -148,28 +110,30 @@ func (t *Test) clustering(trials []int32, all float64) float64 {
 	return 0
 }
 
-// majority returns the value that over half of values have, if any does, and its share. It pairs off unequal values.
-func majority(values []int32) (value int32, share float64) {
-	lead := 0
-	for _, v := range values {
-		if lead == 0 {
-			value = v
-		}
-		if lead--; v == value {
-			lead += 2
-		}
+// predecessor returns the group that over the Predictable share of previous are, or −1. A majority holds the median.
+func (t *Test) predecessor(previous []int32) int32 {
+	sorted := slices.Clone(previous)
+	usual := median.Of(sorted)
+	same := slices.DeleteFunc(sorted, func(g int32) bool { return g != usual })
+	if float64(len(same))/float64(len(previous)) > t.Predictable {
+		return usual
 	}
-	for _, v := range values {
-		if v == value {
-			share++
-		}
-	}
-	return value, share / float64(len(values))
+	return -1
 }
 
-// mostTerms returns the number of polynomials, the constant too, that so many trials and runs can bear.
-func (t *Test) mostTerms(trials, runs int) int {
-	return 1 + min(t.MaxDegree, trials/t.TrialsPerTerm, runs/t.RunsPerTerm)
+// Group returns the presentations that the g-th group has in order, which is the layout's own or a shuffle of it.
+func (l *Layout) Group(order []int32, g int) []int32 {
+	return order[l.placements[g].start:l.placements[g].end]
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+// Shuffle returns Order with the trials dealt at random.
+func (l *Layout) Shuffle(random *rand.Rand) []int32 {
+	order := slices.Clone(l.Order)
+	trials, dealt := l.Order[l.trials.start:], order[l.trials.start:]
+	random.Shuffle(len(dealt), func(i, j int) { dealt[i], dealt[j] = dealt[j], dealt[i] })
+	for at, shown := range l.Order[:l.trials.start] {
+		i, _ := slices.BinarySearch(trials, l.first[shown])
+		order[at] = dealt[i]
+	}
+	return order
+}

@@ -12,7 +12,7 @@ import (
 func TestBestOfPartsIsStandardNormal(t *testing.T) {
 	const cells, draws = 18, 500_000
 	parts := Parts(recording.Span{End: cells})
-	test, random := NewTest(Options{Parts: parts}), rand.New(rand.NewPCG(1, 1))
+	test, random := Test{Parts: parts}, rand.New(rand.NewPCG(1, 1))
 	// Each cell has white noise, and a rate with this variance that the whole trial shares.
 	for _, common := range []float64{0, 0.1} {
 		spread := func(part recording.Span) float64 {

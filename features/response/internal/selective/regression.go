@@ -6,68 +6,89 @@ import (
 	"neurovenn/internal/simd"
 )
 
-// sums describes some trials, as far as a regression on time needs.
-type sums struct {
-	trials  [stretches]float64
-	scores  [NumParts * stretches]float64 // by part, then stretch; in steps from zero
-	squares float64                       // of the scores in the Broad part
-}
+// model is the least-squares fit of time and events to the reference.
+type model struct {
+	reference, aside []*group
+	compared         spikes // of the reference
 
-// regression is the least-squares fit of time and events to the reference.
-type regression struct {
-	basis  *basis
-	terms  int                          // polynomials in use, the constant too
-	time   [NumParts * maxTerms]float64 // their coefficients, by part
+	// Where trials have one concept each, a concept leaves the reference with its trials.
+	// Where they have several, all trials stay, and the concept gets a term instead.
+	fitted []span
+	size   int // of those trials
+
+	time   *basis
+	terms  int // polynomials in use, the constant too
 	events []regressor
+
+	residuals [NumParts][]Level // by position
+	urns      [NumParts]*urn    // of the fitted trials' residuals
+	dependence
 }
 
 // nuisance returns the number of fitted terms besides the mean.
-func (r *regression) nuisance() int { return r.terms - 1 + len(r.events) }
+func (m *model) nuisance() int { return m.terms - 1 + len(m.events) }
 
-// inFit reports whether the regression is fitted to g's trials. Where trials have one concept each, a concept leaves
-// the reference with its trials. Where they have several, all trials stay, and the concept gets a term instead.
-func (t *Tester) inFit(g *group) bool { return g.role == reference || t.layout.Joint() }
-
-// fit fits the regression to the reference, and fills the urns with its residuals.
-func (t *Tester) fit() {
-	joint := t.layout.Joint()
-	if t.fitted = t.fitted[:0]; joint {
-		t.fitted = append(t.fitted, t.layout.trials())
-	}
+// fit fits the model to the reference. A group that is tested gets no terms, although it was set aside.
+func (t *Tester) fit(tested *group) {
+	plain := t.terms == 1 && t.events == nil && !t.joint
+	t.model = model{reference: t.reference[:0], fitted: t.fitted[:0], time: &t.basis, residuals: t.residuals, urns: t.urns}
 	for i := range t.groups {
-		if g := &t.groups[i]; g.role == reference && !joint {
-			t.fitted = append(t.fitted, g.span)
+		if g := &t.groups[i]; g.role == reference {
+			t.reference, t.fitted = append(t.reference, g), append(t.fitted, g.span)
+			t.compared.add(&g.spikes, 1)
+		} else {
+			t.aside = append(t.aside, g)
 		}
 	}
-	t.fitEvents(t.fitTime())
-	kept := t.plain && t.model.nuisance() == 0 && !joint // the residuals are still the scores
-	for k, urn := range t.urns {
-		if t.residuals[k] = t.residualsOf(k); !kept {
-			urn.Reset()
+	if t.size = t.compared.trials; t.joint || t.aside == nil {
+		t.fitted, t.size = append(t.fitted[:0], t.trials), t.trials.end-t.trials.start
+	} else {
+		t.time = &t.partial
+		t.time.fit(t.Test, t.Layout, t.fitted, t.runs*t.size/len(t.Order))
+	}
+	var squares int
+	for _, s := range t.fitted {
+		for _, score := range t.scores[Broad][s.start:s.end] {
+			squares += (int(score) - zero) * (int(score) - zero)
 		}
-		if joint {
-			urn.Add(t.residuals[k][t.fitted[0].start:])
-		}
-		for i := range t.groups {
-			switch g, in := &t.groups[i], kept && t.groups[i].inUrns; {
-			case joint:
-				g.sum[k] = sum(t.residuals[k][g.start:g.end])
-			case g.role == reference && !in:
-				g.sum[k] = urn.Add(t.residuals[k][g.start:g.end])
-			case g.role != reference && in:
-				urn.Remove(t.residuals[k][g.start:g.end])
-			}
-		}
-		urn.Update()
+	}
+	terms, noise := t.chooseTerms(project(t, t.scores[Broad], zero), float64(squares))
+	if t.terms = terms; t.Blocked && t.change(&t.compared, Broad, true) > t.CommonZ {
+		t.terms = max(terms, min(1+t.runs/t.RunsPerFatigueTerm, 3, t.time.terms))
+	}
+	t.fitEvents(tested, noise)
+	for k := range t.Parts {
+		t.subtract(k)
+		t.fill(k, plain && t.nuisance() == 0)
 	}
 	for i := range t.groups {
 		t.groups[i].inUrns = t.groups[i].role == reference
 	}
-	t.plain = t.model.nuisance() == 0
-	t.measureCorrelations()
-	if t.Blocked && t.LocalVariance {
-		t.fitVariance()
+	t.measureDependence()
+}
+
+// fill sums each group's residuals in part k, and puts the fitted ones in the urn.
+// If they are the same as at the last fit, only the groups that changed their role need moving.
+func (t *Tester) fill(k int, same bool) {
+	var kept []class
+	if same {
+		kept = t.urns[k].classes
 	}
+	for i := range t.groups {
+		g := &t.groups[i]
+		switch own, was, is := t.residuals[k][g.start:g.end], same && g.inUrns, g.role == reference && !t.joint; {
+		case is && !was:
+			g.sum[k] = t.balls.add(own, 1)
+		case was && !is:
+			t.balls.add(own, -1)
+		case !is:
+			g.sum[k] = sum(own)
+		}
+	}
+	if t.joint {
+		t.balls.add(t.residuals[k][t.trials.start:], 1)
+	}
+	t.urns[k] = t.balls.pour(kept...)
 }
 
 func sum(levels []Level) float64 {
@@ -76,22 +97,6 @@ func sum(levels []Level) float64 {
 		total += int(level)
 	}
 	return float64(total)
-}
-
-// fitTime fits the polynomial, and returns the residual variance.
-func (t *Tester) fitTime() (noise float64) {
-	m, n := &t.model, t.size
-	if m.basis = &t.layout.basis; t.left < len(t.groups) && !t.layout.Joint() {
-		m.basis = &t.partial
-		m.basis.fit(&t.times, &t.sums.trials, t.mostTerms(n, t.layout.runs*n/len(t.layout.Order)))
-	}
-	clear(m.time[:])
-	simd.Mul(m.time[:], t.sums.scores[:], m.basis.values[:], len(t.Parts), stretches, maxTerms)
-	m.terms, noise = t.chooseTerms(m.time[Broad*maxTerms:][:m.basis.terms], t.sums.squares)
-	if t.Blocked && t.change(&t.compared, Broad, true) > t.CommonZ {
-		m.terms = max(m.terms, min(1+t.layout.runs/t.RunsPerFatigueTerm, 3, m.basis.terms))
-	}
-	return noise
 }
 
 // chooseTerms returns how many of a regression's coefficients to keep, by Mallows' Cp,
@@ -108,38 +113,96 @@ func (t *Tester) chooseTerms(coefficients []float64, squares float64) (terms int
 	return terms + 1, noise
 }
 
-// residualsOf returns every trial's score in part k, less what the regression predicts.
-func (t *Tester) residualsOf(k int) []Level {
-	m, l := &t.model, t.layout
-	if m.nuisance() == 0 {
-		return t.scores[k]
-	}
-	time := m.time[k*maxTerms:][:m.terms]
-	// The constant term is left in: a permutation ignores it.
-	var fitted [stretches]int32
-	for s := range fitted {
-		fitted[s] = int32(math.RoundToEven(min(max(simd.Dot(time[1:], m.basis.at(s, m.terms)[1:]), -zero), zero)))
-	}
-	scores := t.scores[k]
-	t.spare[k] = resize(t.spare[k], len(scores))
-	residuals, stretch := t.spare[k], l.stretch[:len(scores)]
-	if len(m.events) == 0 {
-		for at, score := range scores {
-			residuals[at] = clampLevel(int32(score) - fitted[uint32(stretch[at])%stretches])
+// subtract sets the residuals in part k: every trial's score, less what the model predicts.
+// The constant term is left in, since a permutation ignores it.
+func (t *Tester) subtract(k int) {
+	t.residuals[k] = append(t.residuals[k][:0], t.scores[k]...)
+	residuals := t.residuals[k]
+	if t.terms > 1 {
+		var trend [stretches]int
+		for s, value := range t.time.values(project(t, t.scores[k], zero), 1, t.terms) {
+			trend[s] = int(math.RoundToEven(value))
 		}
-		return residuals
+		for at, s := range t.stretch[:len(residuals)] {
+			residuals[at] = level(int(residuals[at]) - trend[s])
+		}
 	}
-	t.predicted = resize(t.predicted, len(scores))
-	clear(t.predicted)
-	for _, r := range m.events {
-		simd.Axpy(t.predicted, r.slope[k], r.values)
+	if t.events != nil {
+		predicted := make([]float64, len(residuals))
+		for _, r := range t.events {
+			simd.Axpy(predicted, r.slope[k], r.values)
+		}
+		for at, value := range predicted {
+			residuals[at] = level(int(residuals[at]) - int(math.RoundToEven(value)))
+		}
 	}
-	for at, score := range scores {
-		residuals[at] = clampLevel(int32(score) - fitted[uint32(stretch[at])%stretches] - int32(math.RoundToEven(t.predicted[at])))
-	}
-	return residuals
 }
 
-func clampLevel(x int32) Level {
-	return Level(min(max(x, 0), levels-1))
+const (
+	stretches = 64 // of equally many trials, within which time stands still
+	maxTerms  = 24
+)
+
+// basis holds polynomials in time that are orthonormal over some trials, so that
+// each one's coefficient is its product with the scores.
+type basis struct {
+	terms int
+	table [stretches * maxTerms]float64 // by stretch, then degree
+}
+
+// fit makes as many polynomials in the time x as some trials in so many runs can bear, by the
+// three-term recurrence  b[j+1]·p[j+1] = (x − a[j])·p[j] − b[j]·p[j−1].
+func (b *basis) fit(t *Test, l *Layout, spans []span, runs int) {
+	var trials [stretches]int
+	for _, s := range spans {
+		for _, stretch := range l.stretch[s.start:s.end] {
+			trials[stretch]++
+		}
+	}
+	var x, p, before, weighted [stretches]float64
+	var all, filled int
+	for s, n := range trials {
+		all, filled, p[s] = all+n, filled+min(n, 1), 1
+		// In blocks the baselines take out drift. What remains is fatigue, which is fastest at first.
+		if x[s] = (float64(s) + 0.5) / stretches; t.Blocked {
+			x[s] = math.Sqrt(x[s])
+		}
+	}
+	ones := p
+	b.terms = min(1+min(t.MaxDegree, all/t.TrialsPerTerm, runs/t.RunsPerTerm), (filled+1)/2)
+	for j := range b.terms {
+		for s := range p {
+			weighted[s] = float64(trials[s]) * p[s] * p[s]
+		}
+		squares := simd.Dot(weighted[:], ones[:])
+		centre, norm := simd.Dot(weighted[:], x[:])/squares, math.Sqrt(squares)
+		scale := 1 / norm
+		for s := range p {
+			value := p[s] * scale
+			b.table[s*maxTerms+j] = value
+			p[s], before[s] = (x[s]-centre)*value-norm*before[s], value
+		}
+	}
+}
+
+// values returns, for each stretch, the sum of the polynomials with these coefficients from one degree up to another.
+func (b *basis) values(coefficients []float64, from, to int) (values [stretches]float64) {
+	for s := range values {
+		values[s] = simd.Dot(coefficients[from:to], b.table[s*maxTerms:][from:to])
+	}
+	return values
+}
+
+// project returns the polynomials' coefficients in the fit to some values, which go by position and count from an origin.
+func project[T Level | float64](t *Tester, values []T, origin float64) []float64 {
+	var sums [stretches]float64
+	for _, s := range t.fitted {
+		own := values[s.start:s.end]
+		for i, stretch := range t.stretch[s.start:s.end] {
+			sums[stretch] += float64(own[i]) - origin
+		}
+	}
+	coefficients := make([]float64, maxTerms)
+	simd.Mul(coefficients, sums[:], t.time.table[:], 1, stretches, maxTerms)
+	return coefficients[:t.time.terms]
 }

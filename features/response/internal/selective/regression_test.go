@@ -16,12 +16,12 @@ import (
 func TestTheFitIsLeastSquares(t *testing.T) {
 	const concepts, trials, terms = 10, 200, 5
 	random := rand.New(rand.NewPCG(1, 1))
-	opt := Options{Thresholds: DefaultThresholds(), Parts: []recording.Span{{End: 1}}, Reach: 1, Trials: trials}
+	opt := Test{Thresholds: DefaultThresholds(), Parts: []recording.Span{{End: 1}}, Reach: 1}
 	opt.MaxDegree, opt.TermPenalty = terms-1, 0
-	groupOf, tallies := make([]int32, trials), make([]counts.Tally, trials)
+	groupOf, tallies := make([]int, trials), make([]counts.Tally, trials)
 	design, onsets := mat.NewDense(trials, terms+1, nil), make([]recording.Time, trials)
 	for i, slot := range random.Perm(trials) {
-		groupOf[i], tallies[i][Broad] = int32(slot%concepts), int32(random.IntN(6)+i*i/2000)
+		groupOf[i], tallies[i][Broad] = slot%concepts, int32(random.IntN(6)+i*i/2000)
 		onsets[i] = recording.Time(2 * i)
 		for j := range terms {
 			design.Set(i, j, math.Pow(float64((2*i+1)*stretches/(2*trials))/stretches, float64(j)))
@@ -33,16 +33,14 @@ func TestTheFitIsLeastSquares(t *testing.T) {
 			design.Set(i, terms, 1)
 		}
 	}
-	test, layout := NewTest(opt), &Layout{}
-	test.Arrange(layout, groupOf, concepts, onsets)
-	tester := test.NewTester()
+	layout, tester := opt.NewLayout(groupOf, onsets), &Tester{Test: &opt}
 	tester.Run(layout, tallies, layout.Order)
-	if tester.left != concepts-1 || tester.model.nuisance() != terms {
-		t.Fatalf("%d concepts are left, and there are %d nuisance terms", tester.left, tester.model.nuisance())
+	if len(tester.reference) != concepts-1 || tester.nuisance() != terms {
+		t.Fatalf("%d concepts are left, and there are %d nuisance terms", len(tester.reference), tester.nuisance())
 	}
 
 	kept, scores := mat.DenseCopyOf(design), mat.NewVecDense(trials, nil)
-	for _, i := range layout.Group(0) {
+	for _, i := range layout.Group(layout.Order, 0) {
 		kept.SetRow(int(i), make([]float64, terms+1))
 	}
 	for at, i := range layout.Order {
@@ -56,13 +54,13 @@ func TestTheFitIsLeastSquares(t *testing.T) {
 	}
 	fitted.MulVec(design, &coefficients)
 	for at, i := range layout.Order {
-		if got, want := float64(tester.residuals[Broad][at])-tester.urns[Broad].Mean(), scores.AtVec(int(i))-fitted.AtVec(int(i)); math.Abs(got-want) > 1.1 {
+		if got, want := float64(tester.residuals[Broad][at])-tester.urns[Broad].mean, scores.AtVec(int(i))-fitted.AtVec(int(i)); math.Abs(got-want) > 1.1 {
 			t.Fatalf("trial %d has the residual %g, want %g to within rounding", i, got, want)
 		}
 	}
 	for g := range concepts {
 		own := mat.NewVecDense(terms+1, nil)
-		for _, i := range layout.Group(g) {
+		for _, i := range layout.Group(layout.Order, g) {
 			own.AddVec(own, design.RowView(int(i)))
 		}
 		mean := own.AtVec(0) * own.AtVec(0) / float64(tester.compared.trials)
@@ -77,7 +75,7 @@ func TestTheFitIsLeastSquares(t *testing.T) {
 func TestTheFitOfOverlappingEventsIsLeastSquares(t *testing.T) {
 	const concepts, trials = 9, 300
 	random := rand.New(rand.NewPCG(1, 2))
-	var groupOf []int32
+	var groupOf []int
 	var onsets []recording.Time
 	var tallies []counts.Tally
 	design, sets := mat.NewDense(trials, 4, nil), make([][]int, trials)
@@ -96,17 +94,15 @@ func TestTheFitOfOverlappingEventsIsLeastSquares(t *testing.T) {
 			count += 30
 		}
 		for _, c := range set {
-			groupOf, onsets, tallies = append(groupOf, int32(c)), append(onsets, recording.Time(1000*(i/2)+50*(i%2))), append(tallies, counts.Tally{Broad: count})
+			groupOf, onsets, tallies = append(groupOf, c), append(onsets, recording.Time(1000*(i/2)+50*(i%2))), append(tallies, counts.Tally{Broad: count})
 		}
 	}
-	opt := Options{Thresholds: DefaultThresholds(), Parts: []recording.Span{{End: 100}}, Reach: 100, Trials: len(onsets)}
+	opt := Test{Thresholds: DefaultThresholds(), Parts: []recording.Span{{End: 100}}, Reach: 100}
 	opt.MaxDegree, opt.NeighbourZ = 0, 5
-	test, layout := NewTest(opt), &Layout{}
-	test.Arrange(layout, groupOf, concepts, onsets)
-	tester := test.NewTester()
+	layout, tester := opt.NewLayout(groupOf, onsets), &Tester{Test: &opt}
 	tester.Run(layout, tallies, layout.Order)
-	if tester.left != concepts-1 || tester.model.nuisance() != 3 {
-		t.Fatalf("%d concepts are left, and there are %d nuisance terms", tester.left, tester.model.nuisance())
+	if len(tester.reference) != concepts-1 || tester.nuisance() != 3 {
+		t.Fatalf("%d concepts are left, and there are %d nuisance terms", len(tester.reference), tester.nuisance())
 	}
 	scores := mat.NewVecDense(trials, nil)
 	for i, score := range tester.scores[Broad][len(onsets):] {
@@ -118,7 +114,7 @@ func TestTheFitOfOverlappingEventsIsLeastSquares(t *testing.T) {
 	}
 	fitted.MulVec(design, &coefficients)
 	for i, residual := range tester.residuals[Broad][len(onsets):] {
-		if got, want := float64(residual)-tester.urns[Broad].Mean(), scores.AtVec(i)-fitted.AtVec(i); math.Abs(got-want) > 1.1 {
+		if got, want := float64(residual)-tester.urns[Broad].mean, scores.AtVec(i)-fitted.AtVec(i); math.Abs(got-want) > 1.1 {
 			t.Fatalf("trial %d has the residual %g, want %g to within rounding", i, got, want)
 		}
 	}

@@ -42,31 +42,24 @@ func (u *urn) Tail(n int, sum float64) tail {
 	if !u.Varies(n) {
 		return tail{Strict: -maxZ}
 	}
-	rough := u.Rough(n, sum)
+	return u.refine(n, sum, u.Rough(n, sum))
+}
+
+// refine is Tail, for a sum whose rough deviate is known.
+func (u *urn) refine(n int, sum, rough float64) tail {
 	decisive := math.Abs(rough) > decisiveZ
 	few := min(n, u.size-n) <= 2 || u.size-u.classes[len(u.classes)-1].count <= fewBalls
 	if !(few || decisive || math.Abs(u.draw(n).skew) > lumpySkew && len(u.classes) <= fewClasses) {
 		return tail{rough, rough}
 	}
-	for i := range u.known {
-		if k := &u.known[i]; k.sum == sum && k.n == n {
-			return k.tail
-		}
+	key := [2]float64{float64(n), sum}
+	if u.known == nil {
+		u.known = map[[2]float64]tail{}
 	}
-	tail := u.carefulTail(n, sum, rough, decisive)
-	if len(u.known) < maxKnown {
-		u.known = append(u.known, knownTail{n, sum, tail})
+	if _, known := u.known[key]; !known {
+		u.known[key] = u.carefulTail(n, sum, rough, decisive)
 	}
-	return tail
-}
-
-// maxKnown limits the tails that an urn remembers.
-const maxKnown = 128
-
-type knownTail struct {
-	n    int
-	sum  float64
-	tail tail
+	return u.known[key]
 }
 
 func (u *urn) carefulTail(n int, sum, rough float64, decisive bool) tail {
@@ -91,7 +84,6 @@ type draw struct {
 	kurtosis        float64 // beyond that of a Pearson III variable with this skew; 0 for a lumpy sum
 }
 
-// draw keeps its last result, since most concepts have equally many trials.
 func (u *urn) draw(n int) *draw {
 	if u.last.n != n {
 		drawn, size := float64(n), float64(u.size)
@@ -126,3 +118,171 @@ func deviate(p float64) float64 {
 func PValue(z float64) float64 { return math.Erfc(z/math.Sqrt2) / 2 }
 
 func clamp(z float64) float64 { return min(max(z, -maxZ), maxZ) }
+
+const (
+	maxSteps = 600  // of one enumeration
+	tie      = 1e-7 // sums closer than this are equal
+)
+
+// enumerate finds the tail by listing how many balls come from each class.
+// It gives up after maxSteps.
+func (u *urn) enumerate(n int, sum float64) (tail, bool) {
+	steps := maxSteps
+	if len(u.classes) > fewClasses {
+		steps /= 4 // a sum of many kinds of ball is smooth, except where few draws reach it
+	}
+	m := split(u.classes, u.size, n, sum, &steps)
+	if steps < 0 {
+		return tail{}, false
+	}
+	// Work from the smaller side, which has kept its precision.
+	if m.below < m.above {
+		return tail{-deviate(m.below), -deviate(m.below + m.equal/2)}, true
+	}
+	return tail{deviate(m.above + m.equal), deviate(m.above + m.equal/2)}, true
+}
+
+// mass is the probability that a sum falls below, on and above a target.
+type mass struct{ below, equal, above float64 }
+
+// split returns the mass around target of n balls drawn from classes, which hold size. It counts its steps down.
+func split(classes []class, size, n int, target float64, steps *int) (total mass) {
+	least, most := extremes(classes, n)
+	switch {
+	case most < target-tie:
+		return mass{below: 1}
+	case least > target+tie:
+		return mass{above: 1}
+	case most-least <= 2*tie:
+		return mass{equal: 1}
+	}
+	first, rest := classes[0], size-classes[0].count
+	from, to := max(0, n-rest), min(n, first.count)
+	// The number taken from the first class is hypergeometric.
+	logP := logChoose(first.count, from) + logChoose(rest, n-from) - logChoose(size, n)
+	if logP < -700 {
+		*steps = -1
+	}
+	p := math.Exp(logP)
+	for j := from; j <= to; j++ {
+		if *steps--; *steps < 0 {
+			break
+		}
+		m := split(classes[1:], rest, n-j, target-float64(j)*first.value, steps)
+		total = mass{total.below + p*m.below, total.equal + p*m.equal, total.above + p*m.above}
+		if m.above == 1 && p < 1e-9*total.above {
+			break // taking more only adds ever smaller terms above
+		}
+		p *= float64(first.count-j) * float64(n-j) / (float64(j+1) * float64(rest-n+j+1))
+	}
+	return total
+}
+
+// extremes returns the least and the greatest sum of n balls.
+func extremes(classes []class, n int) (least, most float64) {
+	for i, left := 0, n; left > 0; i++ {
+		take := min(left, classes[i].count)
+		most += float64(take) * classes[i].value
+		left -= take
+	}
+	for i, left := len(classes)-1, n; left > 0; i-- {
+		take := min(left, classes[i].count)
+		least += float64(take) * classes[i].value
+		left -= take
+	}
+	return least, most
+}
+
+func logChoose(n, k int) float64 { return logFactorial(n) - logFactorial(k) - logFactorial(n-k) }
+
+func logFactorial(n int) float64 {
+	if n < len(logFactorials) {
+		return logFactorials[n]
+	}
+	value, _ := math.Lgamma(float64(n + 1))
+	return value
+}
+
+var logFactorials = func() (table [1 << 13]float64) {
+	for n := range table {
+		table[n], _ = math.Lgamma(float64(n + 1))
+	}
+	return table
+}()
+
+// outermost returns the tail of drawing the n highest balls, or the n lowest.
+func (u *urn) outermost(n int, highest bool) tail {
+	logP := -logChoose(u.size, n)
+	for i, left := 0, n; left > 0; i++ {
+		c := u.classes[len(u.classes)-1-i]
+		if highest {
+			c = u.classes[i]
+		}
+		logP += logChoose(c.count, min(left, c.count))
+		left -= c.count
+	}
+	p := math.Exp(logP)
+	if highest {
+		return tail{deviate(p), deviate(p / 2)}
+	}
+	return tail{-maxZ, -deviate(p / 2)}
+}
+
+// saddlepoint approximates the tail's deviate far from the mean. Take each
+// ball independently with probability f = n/size; given that n were taken, that
+// is a draw without replacement. The joint cumulant function of the number
+// taken and their standardized sum is
+//
+//	K(a, b) = Σ log(1 − f + f·exp(a + b·x)),
+//
+// and the conditional tail is the double saddlepoint r* = w + log(v/w)/w.
+func (u *urn) saddlepoint(n int, sum float64) (float64, bool) {
+	drawn := float64(n)
+	f := drawn / float64(u.size)
+	target := (sum - drawn*u.mean) / math.Sqrt(u.variance)
+
+	// Newton's method on the convex K − a·n − b·target, halving steps that overshoot.
+	var a, b float64
+	k := u.cumulants(f, a, b)
+	for range 60 {
+		det := k.aa*k.bb - k.ab*k.ab
+		ga, gb := k.a-drawn, k.b-target
+		da, db := (k.ab*gb-k.bb*ga)/det, (k.ab*ga-k.aa*gb)/det
+		height := k.value - a*drawn - b*target
+		if decrement := -(ga*da + gb*db); decrement < 1e-6 {
+			w := math.Copysign(math.Sqrt(-2*height), b)
+			v := b * math.Sqrt(det/(drawn*(1-f)))
+			z := w + math.Log(v/w)/w
+			return clamp(z), !math.IsNaN(z)
+		}
+		for range 30 {
+			k = u.cumulants(f, a+da, b+db)
+			if k.value-(a+da)*drawn-(b+db)*target < height {
+				break
+			}
+			da, db = da/2, db/2
+		}
+		a, b = a+da, b+db
+	}
+	return 0, false
+}
+
+// cumulant is K with its first and second derivatives.
+type cumulant struct{ value, a, b, aa, ab, bb float64 }
+
+func (u *urn) cumulants(f, a, b float64) (k cumulant) {
+	scale := 1 / math.Sqrt(u.variance)
+	for _, c := range u.classes {
+		x, count := (c.value-u.mean)*scale, float64(c.count)
+		tilted := f * math.Exp(a+b*x)
+		p := tilted / (1 - f + tilted)
+		spread := count * p * (1 - p)
+		k.value += count * math.Log(1-f+tilted)
+		k.a += count * p
+		k.b += count * p * x
+		k.aa += spread
+		k.ab += spread * x
+		k.bb += spread * x * x
+	}
+	return k
+}

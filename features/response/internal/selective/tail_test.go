@@ -9,10 +9,9 @@ import (
 )
 
 func urnOf(counts []Level) *urn {
-	u := newUrn(logFactorials(len(counts)))
-	u.Add(counts)
-	u.Update()
-	return u
+	var h histogram
+	h.add(counts, 1)
+	return h.pour()
 }
 
 // burstyCounts draws counts of about this mean, Poisson events of geometric size,
@@ -105,7 +104,7 @@ func TestTailsRiseToTheHighestSum(t *testing.T) {
 	u := urnOf(counts)
 	for _, n := range []int{8, 50, 3000} {
 		_, most := extremes(u.classes, n)
-		mean, last := float64(n)*u.Mean(), math.Inf(-1)
+		mean, last := float64(n)*u.mean, math.Inf(-1)
 		for step := range 41 {
 			sum := mean + (most-mean)*float64(step)/40
 			z := u.Tail(n, sum).Mid

@@ -11,65 +11,61 @@ package selective
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat/combin"
+
 	"neurovenn/recording"
 )
 
-// Baseline is the place of the baseline's count in a trial's tally, after the parts of the window.
-const Baseline = NumParts
+// A trial's tally counts the overlapping parts of the window, and then the baseline.
+const (
+	NumParts    = 5
+	Broad       = 0    // covers nearly all of the window
+	early, late = 1, 4 // do not overlap
+	Baseline    = NumParts
+)
 
-// Options describes a recording to the test.
-type Options struct {
+// Parts returns the parts of window. For 0.1–1 s they are 0.2–1, 0.1–0.4,
+// 0.25–0.6, 0.3–0.8 and 0.5–1 s: responses come early or late, brief or long.
+func Parts(window recording.Span) (parts []recording.Span) {
+	for _, eighteenths := range [NumParts][2]recording.Time{Broad: {2, 18}, early: {0, 6}, {3, 10}, {4, 14}, late: {8, 18}} {
+		part := recording.Span{Start: window.Length() * eighteenths[0] / 18, End: window.Length() * eighteenths[1] / 18}
+		parts = append(parts, part.Shift(window.Start))
+	}
+	return parts
+}
+
+// Test is the test as all units of a recording get it.
+type Test struct {
 	Thresholds
 	Parts    []recording.Span // all of [Parts], or the window alone
 	Reach    recording.Time   // from an onset to the window's end
 	Baseline recording.Time   // its length; 0 if there is none
 	Blocked  bool             // score each trial against its own baseline
-	Trials   int              // the most that a unit has
 }
 
-// Verdict is the outcome for one unit.
-type Verdict struct {
-	Concepts     []Call // by group
-	Nonselective bool
-}
-
-// Call is the outcome for one concept.
-type Call struct {
-	PValue, Z  float64
-	Part       int // of the window, in which the concept stands out most
-	Suppressed bool
-}
-
-// Test holds the tables that all units of a recording share.
-type Test struct {
-	Options
-	ratio        [NumParts]float64 // each part's length over the baseline's
-	times        [stretches]float64
-	roots        [256]Level
-	logFactorial []float64
-}
-
-// NewTest prepares the test for one recording.
-func NewTest(opt Options) *Test {
-	t := &Test{Options: opt, logFactorial: logFactorials(opt.Trials)}
-	for k, part := range opt.Parts {
-		t.ratio[k] = float64(part.Length()) / float64(opt.Baseline)
-	}
-	for s := range t.times {
-		// In blocks the baselines take out drift. What remains is fatigue, which is fastest at first.
-		if t.times[s] = (float64(s) + 0.5) / stretches; opt.Blocked {
-			t.times[s] = math.Sqrt(t.times[s])
-		}
-	}
-	for count := range t.roots {
-		t.roots[count] = root(int32(count))
-	}
-	return t
-}
+// ratio returns the length of part k over that of the baseline.
+func (t *Test) ratio(k int) float64 { return float64(t.Parts[k].Length()) / float64(t.Baseline) }
 
 // SmallestP returns the least p-value of a concept shown on n of the trials:
 // that of its n trials scoring highest, in a part of the window that was chosen for it.
 func (t *Test) SmallestP(n, trials int) float64 {
-	ways := t.logFactorial[trials] - t.logFactorial[n] - t.logFactorial[trials-n]
+	ways := combin.LogGeneralizedBinomial(float64(trials), float64(n))
 	return PValue(t.bestOfParts(deviate(math.Exp(-ways)), maxCorrelation))
+}
+
+// bestOfParts turns the largest of the parts' deviates into one that is again
+// standard normal. Parts correlate as they overlap, so the correction is less than
+// Bonferroni's. The cubic follows the quantiles of the largest of five normals with
+// those correlations. The power follows how they fall when the rate varies from
+// trial to trial, so that even the early and the late part correlate, by shared.
+func (t *Test) bestOfParts(z, shared float64) float64 {
+	if len(t.Parts) == 1 {
+		return z
+	}
+	x := min(max(z, -1), 5)
+	correction := 0.9878 + x*(-0.2532+x*(0.02659-x*0.000589))
+	if shared > 0 {
+		correction *= math.Exp(max(0.65-0.18*x, 0.15) * math.Log(1-shared))
+	}
+	return z - correction
 }

@@ -1,45 +1,32 @@
 package selective
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"neurovenn/features/counts"
 )
 
-// Tester runs a Test on one unit after another. It holds scratch space.
+// Call is the outcome for one concept.
+type Call struct {
+	PValue, Z  float64
+	Part       int // of the window, in which the concept stands out most
+	Suppressed bool
+}
+
+// Tester runs a Test on one unit after another.
 type Tester struct {
 	*Test
 	AtRest func() Rest // is seldom needed, so it is counted on demand
 
-	layout   *Layout
-	verdict  Verdict
+	*Layout
 	groups   []group
 	baseline baseline
-
-	scores, residuals, spare [NumParts][]Level // by position
-
-	// The reference:
-	left     int    // how many groups it has
-	compared spikes // their spikes
-	fitted   []span // their trials; see inFit
-	size     int    // how many those are
-	sums     sums   // their scores
-	urns     []*urn // their residuals, by part
-	plain    bool   // the latest fit had no term but the mean
-	model    regression
-	shared   float64 // the correlation of a trial's early and late residuals
-	serial   float64 // and that of neighbouring trials
-	// In blocks: the residual variance in each stretch, over its mean.
-	variance [stretches]float64
-
-	tested *group // is left without terms, although it was set aside
-
-	partial             basis           // for a reference that lacks some groups
-	byLag               [lags][]float64 // scratch, as is the rest
-	together, predicted []float64
-	near                []int32
-	own                 [maxTerms]float64
-	byStretch           [stretches]float64
+	scores   [NumParts][]Level // by position
+	model
+	partial basis     // for a reference that lacks some groups
+	balls   histogram // empty between uses
 }
 
 // role is a concept's part in the test.
@@ -55,74 +42,148 @@ const (
 // group is one concept's trials.
 type group struct {
 	spikes
-	span
-	role, next role
-	low        bool // it suppresses the unit, even if it has to stay in the reference
-	inUrns     bool // at the latest fit
 	placement
-	sum  [NumParts]float64 // of the residuals
-	tail tail
-	part int
+	role   role
+	low    bool              // it suppresses the unit, even if it has to stay in the reference
+	inUrns bool              // at the latest fit
+	sum    [NumParts]float64 // of the residuals
+	tail   tail
+	part   int
+	call   Call
 }
 
-// NewTester returns a Tester for one goroutine.
-func (t *Test) NewTester() *Tester {
-	tester := &Tester{Test: t, AtRest: func() Rest { return Rest{} }}
-	for range t.Parts {
-		tester.urns = append(tester.urns, newUrn(t.logFactorial))
+// Run tests each group of the layout, and reports whether the unit responds to all alike.
+// The trial at each position is trials[order[position]]: order is the layout's own, or a shuffle of it.
+func (t *Tester) Run(layout *Layout, trials []counts.Tally, order []int32) (calls []Call, nonselective bool) {
+	if t.Layout = layout; len(order) == 0 {
+		return nil, false
 	}
-	return tester
-}
-
-// Run tests every concept of the layout. The trial at each position is trials[order[position]]:
-// order is the layout's own, or a shuffle of it. The verdict is valid until the next call.
-func (t *Tester) Run(layout *Layout, trials []counts.Tally, order []int32) *Verdict {
-	t.scoreTrials(layout, trials, order)
-	if t.left == 0 {
-		return &t.verdict
+	t.score(trials, order)
+	t.terms = 0 // nothing of the last unit's fit holds
+	t.fit(nil)
+	if t.joint && t.risesMost() {
+		t.setAside(response, t.responds, 1)
 	}
-	t.fit()
-	if layout.Joint() && t.risesMost() {
-		t.setAside(t.findResponse, 1)
+	for t.setAside(suppressor, t.suppresses, 2) {
 	}
-	for t.setAside(t.findSuppressor, 2) {
-	}
-	if t.Blocked && t.HighestBlockFirst && t.left > 1 {
+	if t.Blocked && t.HighestBlockFirst && len(t.reference) > 1 {
 		t.tryHighestBlock()
 	}
-	for t.setAside(t.findResponse, 1) {
+	for t.setAside(response, t.responds, 1) {
 	}
-	if t.respondsToMany(t.HeterogeneityZ) && t.setAside(t.findElevated, 1) {
-		for t.setAside(t.findResponse, 1) {
+	if t.respondsToMany(t.HeterogeneityZ) && t.setAside(elevated, t.elevates, 1) {
+		for t.setAside(response, t.responds, 1) {
 		}
 	}
-	for _, aside := range [...]bool{false, true} { // judging those set aside disturbs the urns
-		for i := range t.groups {
-			if g := &t.groups[i]; aside == (g.role != reference) {
-				tail := t.judge(g)
-				t.verdict.Concepts[i] = Call{PValue: PValue(tail.Strict), Z: tail.Mid, Part: g.part}
-				if g.low {
-					z, _ := t.fall(&g.spikes, Broad, t.MarkZ)
-					t.verdict.Concepts[i].Suppressed = z < -t.MarkZ
-				}
+	for _, g := range slices.Concat(t.reference, t.aside) { // the reference first, since judging the others can change the fit
+		tail := t.judge(g)
+		g.call = Call{PValue(tail.Strict), tail.Mid, g.part, g.low && t.falls(&g.spikes, t.MarkZ)}
+	}
+	if t.joint && len(t.aside) > 0 {
+		t.fit(nil)
+	}
+	nonselective = t.respondsToAllAlike()
+	t.gradeElevated()
+	calls = make([]Call, len(t.groups))
+	for i := range calls {
+		calls[i] = t.groups[i].call
+	}
+	return calls, nonselective
+}
+
+// Scores and residuals are kept as levels: whole steps from zero.
+const steps = 16 // in one unit of score
+
+func level(x int) Level { return Level(min(max(x, 0), levels-1)) }
+
+func levelOf(score float64) Level { return level(int(zero + steps*score + 0.5)) }
+
+// roots holds the scores of the usual counts.
+var roots = func() (table [256]Level) {
+	for count := range table {
+		table[count] = levelOf(math.Sqrt(float64(count)))
+	}
+	return table
+}()
+
+// changeScore scores a trial in blocks, by its change from its own baseline. Given their
+// total the count is binomial, so its z-score has mean 0 wherever the rate has drifted.
+// That is halved, to the spread of a square root.
+func changeScore(count, baseline, ratio float64) Level {
+	return levelOf((count - ratio*baseline) / math.Sqrt(4*ratio*max(1, count+baseline)))
+}
+
+// score scores every trial by the square root of its count, which tames bursts, and sums each group's spikes.
+func (t *Tester) score(trials []counts.Tally, order []int32) {
+	n := len(order)
+	for k := range t.scores {
+		t.scores[k] = slices.Grow(t.scores[k][:0], n)[:n]
+	}
+	s0, s1, s2, s3, s4 := t.scores[0][:n], t.scores[1][:n], t.scores[2][:n], t.scores[3][:n], t.scores[4][:n]
+	var all int32 // the bits of every count
+	for at, trial := range order {
+		c := &trials[trial]
+		all |= c[0] | c[1] | c[2] | c[3] | c[4]
+		s0[at], s1[at], s2[at] = roots[uint8(c[0])], roots[uint8(c[1])], roots[uint8(c[2])]
+		s3[at], s4[at] = roots[uint8(c[3])], roots[uint8(c[4])]
+	}
+	for k := 0; (t.Blocked || uint32(all) >= uint32(len(roots))) && k < len(t.Parts); k++ { // the table does not serve
+		for at, trial := range order {
+			if count := float64(trials[trial][k]); t.Blocked {
+				t.scores[k][at] = changeScore(count, float64(trials[trial][Baseline]), t.ratio(k))
+			} else {
+				t.scores[k][at] = levelOf(math.Sqrt(count))
 			}
 		}
 	}
-	if layout.Joint() && t.left < len(t.groups) {
-		t.fit()
+	var sum, squares int // of the baselines
+	t.groups = t.groups[:0]
+	for i, p := range t.placements {
+		var total counts.Tally
+		for _, trial := range t.Group(order, i) {
+			total.Add(&trials[trial])
+			squares += int(trials[trial][Baseline]) * int(trials[trial][Baseline])
+		}
+		g := group{spikes: spikes{trials: p.end - p.start}, placement: p}
+		for k := range g.in {
+			g.in[k] = float64(total[k])
+		}
+		t.groups, sum = append(t.groups, g), sum+int(total[Baseline])
 	}
-	t.urns[Broad].Update()
-	t.verdict.Nonselective = t.respondsToAllAlike()
-	t.gradeElevated()
-	return &t.verdict
+	mean := float64(sum) / float64(len(t.first))
+	t.baseline = baseline{mean, max(1, float64(squares)/float64(max(sum, 1))-mean)}
+}
+
+// setAside gives a role to the groups of the reference that qualify for it, and fits the
+// rest again. It reports whether there were any. At least stay groups stay.
+func (t *Tester) setAside(as role, qualifies func(*group) bool, stay int) bool {
+	var leaving []*group
+	for _, g := range t.reference {
+		if qualifies(g) && len(t.reference)-len(leaving) > stay {
+			leaving = append(leaving, g)
+		}
+	}
+	for _, g := range leaving {
+		g.role = as
+	}
+	if leaving != nil {
+		t.fit(nil)
+	}
+	return leaving != nil
+}
+
+// responds tests g. Left in the reference, one strong response would hide the others.
+func (t *Tester) responds(g *group) bool {
+	t.compare(g, t.urns)
+	return g.tail.Strict > t.ResponseZ
 }
 
 // risesMost reports whether the concept that differs most from the others lies above them. Concepts compete for
 // the places in a trial, so the others then seem low, as they seem high beside a suppressor: the larger effect goes first.
 func (t *Tester) risesMost() bool {
 	var highest, lowest float64
-	for i := range t.groups {
-		if g, urn := &t.groups[i], t.urns[Broad]; urn.Varies(g.trials) {
+	for _, g := range t.reference {
+		if urn := t.urns[Broad]; urn.Varies(g.trials) {
 			z := urn.Rough(g.trials, g.sum[Broad])
 			highest, lowest = max(highest, z), min(lowest, z)
 		}
@@ -130,80 +191,31 @@ func (t *Tester) risesMost() bool {
 	return highest > -lowest
 }
 
+// tryHighestBlock tests the block that rises most against a fit to the others alone.
+// A polynomial can bend to a response in the first or the last block, and so hide it.
+func (t *Tester) tryHighestBlock() {
+	highest := slices.MaxFunc(t.reference, func(a, b *group) int { return cmp.Compare(t.rise(a, true), t.rise(b, true)) })
+	if t.rise(highest, true) < t.ResponseZ {
+		return
+	}
+	highest.role = response
+	t.fit(nil)
+	if t.judge(highest); highest.tail.Strict <= t.ResponseZ {
+		highest.role = reference
+	}
+	t.fit(nil)
+}
+
 // gradeElevated raises the z-scores of weak responses that dilute one another, by
 // comparing each with the quiet concepts alone. It changes no p-value, so a hint
 // that the concepts differ is enough.
 func (t *Tester) gradeElevated() {
-	if !t.respondsToMany(t.HintZ) || !t.setAside(t.findElevated, 1) {
+	if !t.respondsToMany(t.HintZ) || !t.setAside(elevated, t.elevates, 1) {
 		return
 	}
-	for i := range t.groups {
-		if g, call := &t.groups[i], &t.verdict.Concepts[i]; g.role == elevated && call.Z < t.ResponseZ {
-			call.Z = max(call.Z, min(t.judge(g).Mid, t.ResponseZ))
+	for _, g := range t.aside {
+		if g.role == elevated && g.call.Z < t.ResponseZ {
+			g.call.Z = max(g.call.Z, min(t.judge(g).Mid, t.ResponseZ))
 		}
 	}
-}
-
-// setAside takes out of the reference the groups to which find gives another role,
-// and fits the rest again. It reports whether there were any. At least stay groups stay.
-func (t *Tester) setAside(find func(*group) role, stay int) bool {
-	before := t.left
-	for i := range t.groups {
-		if g := &t.groups[i]; g.role == reference {
-			g.next = find(g)
-		}
-	}
-	for i := range t.groups {
-		if g := &t.groups[i]; g.role != g.next && t.left > stay {
-			t.move(g, g.next)
-		}
-	}
-	if t.left < before {
-		t.fit()
-	}
-	return t.left < before
-}
-
-// move takes g out of the reference in a role, or puts it back.
-func (t *Tester) move(g *group, to role) {
-	sign := -1
-	if g.role, g.next = to, to; to == reference {
-		sign = 1
-	}
-	t.left += sign
-	t.compared.add(&g.spikes, sign)
-	if !t.layout.Joint() {
-		t.include(g.start, g.end, sign)
-	}
-}
-
-// tryHighestBlock tests the block that rises most against a fit to the others alone.
-// A polynomial can bend to a response in the first or the last block, and so hide it.
-func (t *Tester) tryHighestBlock() {
-	var highest *group
-	best := math.Inf(-1)
-	for i := range t.groups {
-		if g := &t.groups[i]; g.role == reference {
-			if rise := t.rise(g, true); rise > best {
-				highest, best = g, rise
-			}
-		}
-	}
-	if best < t.ResponseZ {
-		return
-	}
-	t.move(highest, response)
-	t.fit()
-	if t.judge(highest); highest.tail.Strict <= t.ResponseZ {
-		t.move(highest, reference)
-	}
-	t.fit()
-}
-
-// findResponse tests g. Left in the reference, one strong response would hide the others.
-func (t *Tester) findResponse(g *group) role {
-	if t.compare(g); g.tail.Strict > t.ResponseZ {
-		return response
-	}
-	return reference
 }

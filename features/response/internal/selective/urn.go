@@ -8,21 +8,18 @@ import "math"
 // Level is the value of a ball: a whole number, so that an urn is a short histogram.
 type Level = uint16
 
-// levels is the number of values that a ball can have.
-const levels = 1 << 13
+// A ball has one of so many values, which lie about zero.
+const levels, zero = 1 << 13, 1 << 12
 
-// urn is a multiset of scores. After Add or Remove, call Update before asking
-// for a tail; after Add, before Reset too.
+// urn is a multiset of scores, with its moments.
 type urn struct {
-	logFactorial []float64
-	counts       [levels]int32
-	size, sum    int
-
+	size                           int
 	classes                        []class // in descending order of value
 	mean, variance, skew, kurtosis float64
-	last                           draw
-	steps                          int         // left to the current enumeration
-	known                          []knownTail // the costly ones since Update: sparse units repeat their sums
+
+	// Most concepts have equally many trials, and sparse units repeat their sums.
+	last  draw
+	known map[[2]float64]tail // by number of balls and sum
 }
 
 // class is the balls of one value.
@@ -31,87 +28,44 @@ type class struct {
 	count int
 }
 
-// newUrn returns an empty urn. It can hold one ball fewer than logFactorial,
-// from LogFactorials, has entries.
-func newUrn(logFactorial []float64) *urn {
-	return &urn{logFactorial: logFactorial}
+// histogram gathers balls for an urn. They take turns between two counts, so that equal ones need not wait for each other.
+type histogram struct {
+	counts [levels][2]int32
+	size   int
 }
 
-// logFactorials returns log k! for k = 0..n.
-func logFactorials(n int) []float64 {
-	table := make([]float64, n+1)
-	for k := range table {
-		table[k], _ = math.Lgamma(float64(k + 1))
-	}
-	return table
-}
-
-// Reset empties the urn.
-func (u *urn) Reset() {
-	for _, c := range u.classes {
-		u.counts[int(c.value)] = 0
-	}
-	u.classes, u.size, u.sum = u.classes[:0], 0, 0
-}
-
-// Add puts balls in and returns the sum of their values.
-func (u *urn) Add(balls []Level) float64 {
-	u.size += len(balls)
+// add puts balls in, or with a sign of −1 takes them out, and returns their sum.
+func (h *histogram) add(balls []Level, sign int32) float64 {
 	sum := 0
-	// Four loads ahead of their stores keep the processor from waiting on each in turn.
-	for ; len(balls) >= 4; balls = balls[4:] {
-		a, b, c, d := int(balls[0]), int(balls[1]), int(balls[2]), int(balls[3])
-		u.counts[a%levels]++
-		u.counts[b%levels]++
-		u.counts[c%levels]++
-		u.counts[d%levels]++
-		sum += a + b + c + d
-	}
-	for _, level := range balls {
-		u.counts[level]++
+	for i, level := range balls {
+		h.counts[level%levels][i%2] += sign
 		sum += int(level)
 	}
-	u.sum += sum
+	h.size += int(sign) * len(balls)
 	return float64(sum)
 }
 
-// Remove takes out balls that were added.
-func (u *urn) Remove(balls []Level) {
-	for _, level := range balls {
-		u.counts[level]--
-		u.sum -= int(level)
+// pour empties the histogram into a new urn, which also gets the balls of some classes.
+func (h *histogram) pour(others ...class) *urn {
+	u := &urn{size: h.size, classes: make([]class, 0, 16)}
+	for _, c := range others {
+		h.counts[int(c.value)][0] += int32(c.count)
+		u.size += c.count
 	}
-	u.size -= len(balls)
-}
-
-// Update recomputes what the tails are worked from.
-func (u *urn) Update() {
-	u.classes, u.known = u.classes[:0], u.known[:0]
-	u.mean, u.variance, u.skew, u.last = 0, 0, 0, draw{}
-	if u.size == 0 {
-		return
+	count := func(level int) int { return int(h.counts[level][0] + h.counts[level][1]) }
+	reach := 0 // from zero, to the furthest ball
+	for found := 0; found < u.size; reach++ {
+		found += count(zero+reach) + count(zero-1-reach)
 	}
-	// Widen a range of levels about the mean until it holds every ball.
-	bottom, top := u.sum/u.size, u.sum/u.size
-	for found := int(u.counts[top]); found < u.size; {
-		if top < levels-1 {
-			top++
-			found += int(u.counts[top])
-		}
-		if bottom > 0 {
-			bottom--
-			found += int(u.counts[bottom])
+	for level := zero + reach - 1; level >= zero-reach; level-- {
+		if n := count(level); n > 0 {
+			u.classes, u.mean = append(u.classes, class{float64(level), n}), u.mean+float64(level*n)
 		}
 	}
-	for level := top; level >= bottom; level-- {
-		if count := u.counts[level]; count > 0 {
-			u.classes = append(u.classes, class{float64(level), int(count)})
-		}
-	}
-	u.mean = float64(u.sum) / float64(u.size)
-	if len(u.classes) == 1 {
-		return
-	}
+	h.size = 0
+	clear(h.counts[zero-reach : zero+reach])
+	size := float64(u.size)
+	u.mean /= size
 	var second, third, fourth float64
 	for _, c := range u.classes {
 		d := c.value - u.mean
@@ -119,16 +73,10 @@ func (u *urn) Update() {
 		third += float64(c.count) * d * d * d
 		fourth += float64(c.count) * d * d * d * d
 	}
-	u.variance = second / float64(u.size)
-	u.skew = third / float64(u.size) / (u.variance * math.Sqrt(u.variance))
-	u.kurtosis = fourth/float64(u.size)/(u.variance*u.variance) - 3
+	u.variance = second / size
+	u.skew, u.kurtosis = third/size/(u.variance*math.Sqrt(u.variance)), fourth/size/(u.variance*u.variance)-3
+	return u
 }
-
-// Mean returns the mean value of the balls.
-func (u *urn) Mean() float64 { return u.mean }
-
-// Variance returns the variance of the balls' values.
-func (u *urn) Variance() float64 { return u.variance }
 
 // Varies reports whether the sum of n balls has more than one possible value.
 func (u *urn) Varies(n int) bool { return len(u.classes) > 1 && 0 < n && n < u.size }
