@@ -2,7 +2,11 @@ package compare
 
 import (
 	"math"
+	"slices"
 
+	"neurovenn/internal/median"
+
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -34,12 +38,14 @@ func (c countSums) pearson() (sum, freedom float64) {
 	return c.Squares/c.Mean() - c.Sum, c.Trials - 1
 }
 
+// windows sums some trials in the response window and in the baseline.
+type windows struct{ Response, Baseline countSums }
+
 // observed is one unit in one condition.
 type observed struct {
-	Response, Baseline countSums // on the concept's trials
-	// The same on the trials of the concepts that the unit ignores; may be empty.
-	Rest, RestBaseline countSums
-	Wander             float64 // of the unit's baseline
+	windows                      // on the concept's trials
+	Rest, RestBaseline countSums // on those of the concepts that the unit ignores; may be empty
+	Wander             float64   // of the unit's baseline
 }
 
 // changeCase is one unit and concept, before and after.
@@ -47,19 +53,15 @@ type changeCase [2]observed
 
 // typical is what a pool's cases tell about each of them.
 type typical struct {
-	// Gain is the usual ratio of a response after to the same response before. It
-	// is below 1 if the units tire of all the concepts.
-	Gain float64
-	// Drift is the usual ratio of the rates at rest.
-	Drift float64
-	// Variability is the squared coefficient of variation of a response's strength
-	// from trial to trial.
-	Variability float64
+	Gain        float64 // the usual ratio of a response after to the same before; below 1 if the units tire of all the concepts
+	Drift       float64 // the usual ratio of the rates at rest
+	Variability float64 // the squared coefficient of variation of a response's strength from trial to trial
 }
 
 const (
 	minRestTrials = 4
 	priorFreedom  = 10 // the weight of the predicted dispersion against the case's own
+	priorCases    = 10 // the responses that a pool must have before its own estimates count for half
 )
 
 // rest is the count that the concept's trials would have without a response, and
@@ -104,20 +106,13 @@ func (c *changeCase) Z(typical typical) float64 {
 	}
 	wantAfter := total * ratio * after.Trials / (before.Trials + ratio*after.Trials)
 	wantBefore := total - wantAfter
-	deviance := 2 * (xLogRatio(before.Sum, wantBefore) + xLogRatio(after.Sum, wantAfter))
+	deviance := 2 * stat.KullbackLeibler([]float64{before.Sum, after.Sum}, []float64{wantBefore, wantAfter})
 	dispersion, freedom := c.dispersion(typical)
 	// The ratio itself is estimated, from the spikes at rest, and at other times.
 	_, spikes, _ := c.rest()
 	dispersion += (c.restDispersion()*(1/spikes[0]+1/spikes[1]) + c.unknownWander()) / (1/wantBefore + 1/wantAfter)
 	tail := distuv.StudentsT{Sigma: 1, Nu: freedom}.CDF(-math.Sqrt(max(deviance, 0) / dispersion))
 	return math.Copysign(distuv.UnitNormal.Quantile(max(tail, 1e-300)), after.Sum-wantAfter)
-}
-
-func xLogRatio(x, want float64) float64 {
-	if x == 0 {
-		return 0
-	}
-	return x * math.Log(x/want)
 }
 
 // unchangedRatios bounds the mean count after, over that before, for a response
@@ -134,7 +129,7 @@ func (c *changeCase) unchangedRatios(typical typical) (low, high float64) {
 			level = [2]float64{}
 		}
 		evoked := max(0, before.Sum+after.Sum-level[0]*before.Trials-level[1]*after.Trials)
-		for _, gain := range []float64{1, typical.Gain, drift * min(1, typical.Gain/typical.Drift), drift * max(1, typical.Gain/typical.Drift)} {
+		for _, gain := range []float64{1, typical.Gain, drift, drift * (typical.Gain / typical.Drift)} {
 			each := evoked / (before.Trials + gain*after.Trials)
 			if ratio := (level[1] + gain*each) / (level[0] + each); !math.IsNaN(ratio) {
 				low, high = min(low, ratio), max(high, ratio)
@@ -201,4 +196,54 @@ func (c *changeCase) spread() (sum, freedom, response float64) {
 	before, after := c.Evoked()
 	evoked := max(0, before*c[0].Response.Trials+after*c[1].Response.Trials) / both.Trials
 	return sum, freedom, evoked * evoked / both.level()
+}
+
+// newTypical estimates from all the cases what a single one cannot tell.
+func newTypical(cases []changeCase) typical {
+	// Medians start from some unchanged cases, so that in a small pool a few real
+	// changes are not taken for the rule.
+	gains, drifts := slices.Repeat([]float64{1}, priorCases), slices.Repeat([]float64{1}, priorCases)
+	const usualVariability = 0.3
+	excess, scale := usualVariability*priorCases, float64(priorCases)
+	for i := range cases {
+		c := &cases[i]
+		level, _, _ := c.rest()
+		drifts = append(drifts, level[1]/level[0])
+		if before, after := c.Evoked(); before > 0 && after > 0 {
+			gains = append(gains, after/before)
+		}
+		// Each case counts at most once, however strong its response.
+		sum, freedom, response := c.spread()
+		if freedom > 0 {
+			weight := 1 / (c.restDispersion() + response)
+			excess += weight * (sum/freedom - c.restDispersion())
+			scale += weight * response
+		}
+	}
+	return typical{Gain: median.Of(gains), Drift: median.Of(drifts), Variability: max(0, excess/scale)}
+}
+
+// wander is how much a unit's baseline differs from one concept's trials to
+// another's: the variance of its logarithm, beyond the noise of the trials. It is
+// 0 unless that excess is clear, as where a unit drifts and trials come in blocks.
+func wander(baselines []countSums) float64 {
+	var all countSums
+	var within, freedom, between float64
+	for _, counts := range baselines {
+		all.Merge(counts)
+		sum, f := counts.pearson()
+		within, freedom = within+sum, freedom+f
+	}
+	if len(baselines) < 2 || freedom == 0 {
+		return 0
+	}
+	for _, counts := range baselines {
+		between += counts.Trials * math.Pow(counts.Mean()-all.Mean(), 2) / all.Mean()
+	}
+	others, dispersion := float64(len(baselines)-1), max(1, within/freedom)
+	// Bursts give a sparse unit's chi-square a long tail, hence the wide margin.
+	if between < dispersion*(others+4.5*math.Sqrt(2*others)) {
+		return 0
+	}
+	return (between - dispersion*others) / all.Sum
 }

@@ -2,14 +2,12 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"neurovenn/assemblies"
 	"neurovenn/features/findings"
 	"neurovenn/features/groups"
 	"neurovenn/features/pool"
@@ -45,24 +43,33 @@ const (
 	Shrank       ChangeKind = "shrank"
 )
 
+// Test is that of one change.
+type Test struct {
+	Z, PValue, QValue float64 // two-sided
+	Kind              ChangeKind
+}
+
+func newTest(z float64) Test {
+	return Test{Z: z, PValue: 2 * distuv.UnitNormal.CDF(-math.Abs(z)), Kind: Unchanged}
+}
+
+func (t Test) pValue() float64 { return t.PValue }
+
+func qValues[Change interface{ pValue() float64 }](changes []Change) []float64 {
+	ps := make([]float64, len(changes))
+	for i, c := range changes {
+		ps[i] = c.pValue()
+	}
+	return findings.QValues(ps)
+}
+
 // UnitChange is the test of one unit's response to one concept.
 type UnitChange struct {
 	Unit                      int // counts the units given to Comparison.Add, from 0
 	Concept                   int
 	Before, After             float64 // mean spikes per trial
 	CalledBefore, CalledAfter bool
-	Z, PValue, QValue         float64 // of the change; two-sided
-	Kind                      ChangeKind
-}
-
-// OverlapChange is the test of the overlap of two concepts' assemblies.
-type OverlapChange struct {
-	A, B                        int     // concepts, A < B
-	Units                       int     // that take part in the test
-	SizeBefore, SizeAfter       float64 // estimated intersections
-	OverlapBefore, OverlapAfter float64 // as in Association
-	Z, PValue, QValue           float64 // of the change; two-sided
-	Kind                        ChangeKind
+	Test
 }
 
 // Changes is the result of a Comparison. It has rows for what was tested: the
@@ -122,21 +129,16 @@ func (c *Comparison) Add(units []Unit) {
 		for i, concept := range unit.Before.Seen {
 			j, found := slices.BinarySearch(unit.After.Seen, concept)
 			n, m := before[concept].Response.Trials, after[concept].Response.Trials
-			if !found || min(n, m) < 2 {
-				continue
-			}
-			if z := (unit.Before.Z[i]*math.Sqrt(n) + unit.After.Z[j]*math.Sqrt(m)) / math.Sqrt(n+m); z >= candidateZ {
+			if found && min(n, m) >= 2 && (unit.Before.Z[i]*math.Sqrt(n)+unit.After.Z[j]*math.Sqrt(m))/math.Sqrt(n+m) >= candidateZ {
 				candidates = append(candidates, concept)
 			}
 		}
-		restBefore, restAfter := unit.Before.rest(before, after, candidates), unit.After.rest(after, before, candidates)
+		k := changeCase{unit.Before.rest(before, after, candidates), unit.After.rest(after, before, candidates)}
 		for _, concept := range candidates {
-			k := changeCase{restBefore, restAfter}
-			k[0].Response, k[0].Baseline = before[concept].Response, before[concept].Baseline
-			k[1].Response, k[1].Baseline = after[concept].Response, after[concept].Baseline
+			k[0].windows, k[1].windows = before[concept], after[concept]
 			n, m := k[0].Response.Trials, k[1].Response.Trials
-			c.cases = append(c.cases, k)
-			c.fluctuations = append(c.fluctuations, (sharedAfter[concept]*math.Sqrt(n)-sharedBefore[concept]*math.Sqrt(m))/math.Sqrt(n+m))
+			shared := (sharedAfter[concept]*math.Sqrt(n) - sharedBefore[concept]*math.Sqrt(m)) / math.Sqrt(n+m)
+			c.cases, c.fluctuations = append(c.cases, k), append(c.fluctuations, shared)
 			c.rows = append(c.rows, UnitChange{
 				Unit: index, Concept: concept, Before: k[0].Response.Mean(), After: k[1].Response.Mean(),
 				CalledBefore: unit.Before.Called.Has(concept), CalledAfter: unit.After.Called.Has(concept),
@@ -145,8 +147,8 @@ func (c *Comparison) Add(units []Unit) {
 	}
 }
 
-func (c *Condition) byConcept() map[int]observed {
-	sides := make(map[int]observed, len(c.Seen))
+func (c *Condition) byConcept() map[int]windows {
+	sides := make(map[int]windows, len(c.Seen))
 	for _, trial := range c.Trials {
 		side := sides[trial.Concept]
 		side.Response.Add(trial.Count)
@@ -158,7 +160,7 @@ func (c *Condition) byConcept() map[int]observed {
 
 // rest gathers the trials of the concepts that the unit ignores, among those
 // shown in both conditions.
-func (c *Condition) rest(own, other map[int]observed, candidates []int) (rest observed) {
+func (c *Condition) rest(own, other map[int]windows, candidates []int) (rest observed) {
 	baselines := make([]countSums, len(c.Seen))
 	for i, concept := range c.Seen {
 		baselines[i] = own[concept].Baseline
@@ -171,87 +173,69 @@ func (c *Condition) rest(own, other map[int]observed, candidates []int) (rest ob
 	return rest
 }
 
+// together returns the units with the evidence of both conditions, by Stouffer's method.
+// What is found in them says nothing of which condition it came from.
+func (c *Comparison) together() []pool.Unit {
+	units := slices.Clone(c.before)
+	for u := range units {
+		before, after, unit := &c.before[u], &c.after[u], &units[u]
+		unit.Seen, unit.Z, unit.Rate, unit.Baseline = nil, nil, nil, nil
+		for i, concept := range before.Seen {
+			if j, both := slices.BinarySearch(after.Seen, concept); both {
+				unit.Seen, unit.Z = append(unit.Seen, concept), append(unit.Z, (before.Z[i]+after.Z[j])/math.Sqrt2)
+			}
+		}
+		unit.Called = before.Called.Union(after.Called).Common(unit.Seen)
+	}
+	return units
+}
+
 // Changes tests everything added so far, at the false-discovery rate opt.FDR.
-func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (Changes, error) {
+func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (found Changes, err error) {
 	opt.Order = 2
-	typical := newTypical(c.cases)
-	units := slices.Clone(c.rows)
-	for i := range units {
-		z, fluctuation := c.cases[i].Z(typical), min(max(c.fluctuations[i], -pool.MaxFluctuation), pool.MaxFluctuation)
+	var models [3]*population.Model
+	for i, units := range [][]pool.Unit{c.before, c.after, c.together()} {
+		p := &pool.Pool{Concepts: c.concepts, Recordings: c.recordings, Units: units}
+		if models[i], err = population.Fit(ctx, p, opt); err != nil {
+			return found, err
+		}
+	}
+	f := fits{models[0], models[1], models[2], opt}
+	typical, firstUnit := newTypical(c.cases), map[int]int{}
+	found.Units = slices.Clone(c.rows)
+	var all, counted []*UnitChange // a neuron that appears as several units counts once in an overlap or a family
+	for i := range found.Units {
+		u := &found.Units[i]
 		// A fluctuation of the whole recording can explain a change away, but never make one.
-		units[i].Z = min(max(z-fluctuation, min(z, 0)), max(z, 0))
-		units[i].PValue = twoSided(units[i].Z)
-	}
-	var models [2]*population.Model
-	for i, condition := range [][]pool.Unit{c.before, c.after} {
-		var err error
-		if models[i], err = population.Fit(ctx, &pool.Pool{Concepts: c.concepts, Recordings: c.recordings, Units: condition}, opt); err != nil {
-			return Changes{}, err
+		z, fluctuation := c.cases[i].Z(typical), min(max(c.fluctuations[i], -pool.MaxFluctuation), pool.MaxFluctuation)
+		u.Test = newTest(min(max(z-fluctuation, min(z, 0)), max(z, 0)))
+		all = append(all, u)
+		if first, known := firstUnit[f.together.Of[u.Unit]]; !known || first == u.Unit {
+			firstUnit[f.together.Of[u.Unit]], counted = u.Unit, append(counted, u)
 		}
 	}
-	// A neuron that appears as several units counts once in an overlap or a family.
-	together := c.together()
-	both, firstUnit := together.Neurons(pool.Defaults(), opt.Jobs), map[int]int{}
-	var rows []int
-	var counted []UnitChange
-	for i, u := range units {
-		if _, known := firstUnit[both.Of[u.Unit]]; !known {
-			firstUnit[both.Of[u.Unit]] = u.Unit
-		}
-		if firstUnit[both.Of[u.Unit]] == u.Unit {
-			rows, counted = append(rows, i), append(counted, u)
-		}
-	}
-	overlaps, inChanged, overlapErr := overlapChanges(ctx, models, counted, opt)
-	changedFamilies, err := familyChanges(ctx, together, both, models, counted, opt)
-	changedGroups, groupErr := c.groupChanges(ctx, together, both, models)
-	if err := cmp.Or(overlapErr, err, groupErr); err != nil {
-		return Changes{}, err
-	}
-	expected := make([]bool, len(units))
-	for i, in := range inChanged {
-		expected[rows[i]] = in
+	var expected map[*UnitChange]bool
+	if found.Overlaps, expected, err = f.overlapChanges(ctx, counted); err != nil {
+		return found, err
 	}
 	// Where the other units show that an overlap changed, changes are far likelier
 	// than elsewhere, so those tests are adjusted on their own.
 	for _, within := range []bool{true, false} {
-		var members []*UnitChange
-		var pValues []float64
-		for i := range units {
-			if expected[i] == within {
-				members, pValues = append(members, &units[i]), append(pValues, units[i].PValue)
+		family := slices.DeleteFunc(slices.Clone(all), func(u *UnitChange) bool { return expected[u] != within })
+		for i, q := range qValues(family) {
+			if family[i].QValue = q; q <= opt.Level() {
+				family[i].Kind = family[i].kind()
 			}
 		}
-		for i, q := range findings.QValues(pValues) {
-			members[i].QValue = q
-			members[i].Kind = members[i].kind(opt.Level())
-		}
 	}
-	return Changes{Units: units, Overlaps: overlaps, Families: changedFamilies, Groups: changedGroups, Gain: typical.Gain}, nil
+	if found.Families, found.Gain = f.familyChanges(counted), typical.Gain; c.Pairs != nil {
+		found.Groups, err = f.groupChanges(ctx, c.Pairs)
+	}
+	return found, err
 }
 
-// groupChanges compares the groups of pairs on each neuron's first unit, and on the concepts that it saw in both conditions.
-func (c *Comparison) groupChanges(ctx context.Context, together *pool.Pool, both *pool.Neurons,
-	models [2]*population.Model) ([]groups.Change, error) {
-	if c.Pairs == nil {
-		return nil, nil
-	}
-	var neurons [2][]int
-	var seen []assemblies.Set
-	counted := map[int]bool{}
-	for u, n := range both.Of {
-		if !counted[n] {
-			counted[n], seen = true, append(seen, together.Units[u].Seen)
-			neurons[0], neurons[1] = append(neurons[0], models[0].Of[u]), append(neurons[1], models[1].Of[u])
-		}
-	}
-	return c.Pairs.Changes(ctx, groups.NewEvidence(models[0]).Select(neurons[0], seen), groups.NewEvidence(models[1]).Select(neurons[1], seen))
-}
-
-func (u *UnitChange) kind(level float64) ChangeKind {
+func (u *UnitChange) kind() ChangeKind {
 	switch {
-	case u.QValue > level:
-		return Unchanged
 	case u.Z > 0 && u.CalledAfter && !u.CalledBefore:
 		return Joined
 	case u.Z > 0:
@@ -261,5 +245,3 @@ func (u *UnitChange) kind(level float64) ChangeKind {
 	}
 	return Weakened
 }
-
-func twoSided(z float64) float64 { return 2 * distuv.UnitNormal.CDF(-math.Abs(z)) }

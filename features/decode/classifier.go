@@ -1,14 +1,12 @@
 package decode
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"neurovenn/features/groups"
 	"neurovenn/internal/simd"
 )
 
@@ -17,28 +15,19 @@ import (
 //	Σ over neurons of (x·d(c) − d(c)²/2) / σ²,   d(c) = τ² / (τ² + σ²/n(c)) · (mean of c − mean),
 //
 // where τ² is the variance between classes that noise does not explain. It is 0 for most untuned neurons, so none need selecting.
-// It holds scratch space, and the tallies of the runs with real labels.
 type classifier struct {
-	*design
-	sample     groups.Sample
-	size       int
-	confusions []int
-	without    []int // by replicate: the tests that were correct without it
+	*decoding
+	shuffle int // whose labels it gets; negative for the real ones
+	random  *rand.Rand
 
-	classes int
-	chosen  []int // places in the sample
-	dealt   []dealt
-	fresh   []bool // by session: it was dealt for this draw
+	// Of the latest neuron:
+	all    []moments // by class
+	held   []moments // by fold, then class
+	tested []float64 // likewise
+	means  []float64
 
-	all     []moments // by class
-	held    []moments // by fold, then class
-	tested  []float64 // likewise
-	means   []float64
-	tests   [][]float64 // by fold, then waiting neuron and class
-	weights [][]float64
-	waiting int
-	scores  []float64 // by replicate, fold, shown class and decoded class
-	total   []float64
+	tests, weights [][]float64 // by fold, then waiting neuron and class
+	waiting        int
 }
 
 // moments are the number, the sum and the sum of squares of some scores.
@@ -61,61 +50,57 @@ func momentsOf(scores []float32, trials []int32) (m moments, last float64) {
 // batch is how many neurons wait for one matrix product.
 const batch = 32
 
-func newClassifier(d *design, s groups.Sample, size int) *classifier {
+// run returns how many tests of so many folds are correct.
+func (d *decoding) run(run, folds int) (correct int) {
 	k := len(d.concepts)
 	c := &classifier{
-		design: d, sample: s, size: size, classes: k, confusions: make([]int, k*k), without: make([]int, min(s.Replicates, mostReplicates)),
-		dealt: make([]dealt, len(d.sessions)), fresh: make([]bool, len(d.sessions)),
-		all: make([]moments, k), held: make([]moments, d.folds*k), tested: make([]float64, d.folds*k),
-		means: make([]float64, k), total: make([]float64, k),
+		decoding: d, shuffle: run - realRuns, random: rand.New(rand.NewPCG(d.Seed, uint64(run))),
+		all: make([]moments, k), held: make([]moments, d.folds*k), tested: make([]float64, d.folds*k), means: make([]float64, k),
 	}
 	for range d.folds {
 		c.tests, c.weights = append(c.tests, make([]float64, (batch+1)*k)), append(c.weights, make([]float64, (batch+1)*k))
 	}
-	return c
-}
-
-// run returns how many tests of so many folds are correct. The labels are those of a shuffle, unless that is negative.
-func (c *classifier) run(shuffle, folds int, random *rand.Rand) (correct int) {
-	for ; folds > 0; folds -= c.folds {
-		correct += c.draw(shuffle, min(folds, c.folds), random)
+	for ; folds > 0; folds -= d.folds {
+		correct += c.draw(min(folds, d.folds))
 	}
 	return correct
 }
 
 // draw cross-validates one pseudo-population.
-func (c *classifier) draw(shuffle, folds int, random *rand.Rand) int {
-	replicates := 1
-	if shuffle < 0 {
-		replicates = len(c.without)
+func (c *classifier) draw(folds int) int {
+	k, scores := len(c.concepts), make([][]float64, 1) // by replicate, then fold, shown class and decoded class
+	if c.shuffle < 0 {
+		scores = make([][]float64, len(c.without))
 	}
-	replicate := func(place int) int { return c.sample.Replicate[place] % replicates }
-	c.chosen = random.Perm(len(c.sample.Neurons))[:c.size]
-	slices.SortFunc(c.chosen, func(a, b int) int { return cmp.Or(replicate(a)-replicate(b), a-b) })
-	block, salt := folds*c.classes*c.classes, random.Uint64()
-	c.scores = slices.Grow(c.scores[:0], replicates*block)[:replicates*block]
-	clear(c.scores)
-	clear(c.fresh)
-	for i, place := range c.chosen {
-		neuron := &c.neurons[c.sample.Neurons[place]]
-		if s := neuron.Session; !c.fresh[s] {
-			c.deal(&c.dealt[s], &c.sessions[s], shuffle, salt, random)
-			c.fresh[s] = true
+	for r := range scores {
+		scores[r] = make([]float64, folds*k*k)
+	}
+	n := len(c.sample.Neurons)
+	chosen := c.random.Perm(n)[:c.size]
+	for i, place := range chosen {
+		chosen[i] += c.sample.Replicate[place] % len(scores) * n // so that they sort by replicate
+	}
+	slices.Sort(chosen)
+	dealt, salt := make([]*dealt, len(c.sessions)), c.random.Uint64()
+	for i, key := range chosen {
+		neuron, replicate := &c.neurons[c.sample.Neurons[key%n]], key/n
+		if s := neuron.Session; dealt[s] == nil {
+			dealt[s] = c.deal(&c.sessions[s], c.shuffle, salt, c.random)
 		}
-		c.split(neuron.Scores, &c.dealt[neuron.Session], folds)
+		c.split(neuron.Scores, dealt[neuron.Session], folds)
 		for fold := range folds {
 			c.train(fold)
 		}
-		if c.waiting++; c.waiting == batch || i+1 == len(c.chosen) || replicate(c.chosen[i+1]) != replicate(place) {
-			c.flush(c.scores[replicate(place)*block:], folds)
+		if c.waiting++; c.waiting == batch || i+1 == len(chosen) || chosen[i+1]/n != replicate {
+			c.flush(scores[replicate], folds)
 		}
 	}
-	return c.decide(folds, replicates, shuffle < 0, random)
+	return c.decide(scores, folds)
 }
 
 // split sums a neuron's scores by class, and by the cell that each fold holds out. Where a class has fewer cells than folds, they recur.
 func (c *classifier) split(scores []float32, d *dealt, folds int) {
-	at, next, k := int32(0), int32(0), c.classes
+	at, next, k := int32(0), int32(0), len(c.concepts)
 	for class, end := range d.classes {
 		var all moments
 		seen := 0
@@ -141,7 +126,7 @@ func (c *classifier) split(scores []float32, d *dealt, folds int) {
 // train fits the latest neuron without what a fold holds out, and queues its weights and its test scores.
 func (c *classifier) train(fold int) {
 	const poisson = 0.25 // the variance of the root of a Poisson count, which counts as one degree of freedom
-	k := c.classes
+	k := len(c.concepts)
 	held, tested := c.held[fold*k:][:k], c.tested[fold*k:][:k]
 	tests, weights := c.tests[fold][(c.waiting+1)*k:][:k], c.weights[fold][(c.waiting+1)*k:][:k]
 	var classes, mean, between, inverses float64
@@ -174,7 +159,7 @@ func (c *classifier) train(fold int) {
 
 // flush adds the waiting neurons' terms to the scores. The first row of weights holds their biases, and meets a row of ones.
 func (c *classifier) flush(scores []float64, folds int) {
-	k := c.classes
+	k := len(c.concepts)
 	for fold := range folds {
 		for i := range k {
 			c.tests[fold][i] = 1
@@ -186,10 +171,10 @@ func (c *classifier) flush(scores []float64, folds int) {
 }
 
 // decide counts the tests in which the shown class scores highest. With real labels, it also tallies them without each replicate.
-func (c *classifier) decide(folds, replicates int, tally bool, random *rand.Rand) (correct int) {
-	k := c.classes
+func (c *classifier) decide(scores [][]float64, folds int) (correct int) {
+	k, total := len(c.concepts), make([]float64, len(c.concepts))
 	for row := range folds * k {
-		shown, start := row%k, random.IntN(k) // ties go to the first class from a random start
+		shown, start := row%k, c.random.IntN(k) // ties go to the first class from a random start
 		best := func(scores []float64) int {
 			at := floats.MaxIdx(scores)
 			if later := slices.Index(scores[start:], scores[at]); later >= 0 {
@@ -197,22 +182,21 @@ func (c *classifier) decide(folds, replicates int, tally bool, random *rand.Rand
 			}
 			return at
 		}
-		own := func(replicate int) []float64 { return c.scores[(replicate*folds*k+row)*k:][:k] }
-		clear(c.total)
-		for r := range replicates {
-			floats.Add(c.total, own(r))
+		clear(total)
+		for _, own := range scores {
+			floats.Add(total, own[row*k:][:k])
 		}
-		decoded := best(c.total)
+		decoded := best(total)
 		if decoded == shown {
 			correct++
 		}
-		if !tally {
+		if c.shuffle >= 0 {
 			continue
 		}
-		c.confusions[shown*k+decoded]++
-		for r := range replicates {
-			if best(floats.SubTo(own(r), c.total, own(r))) == shown {
-				c.without[r]++
+		c.confusions[shown*k+decoded].Add(1)
+		for r, own := range scores {
+			if own = own[row*k:][:k]; best(floats.SubTo(own, total, own)) == shown {
+				c.without[r].Add(1)
 			}
 		}
 	}

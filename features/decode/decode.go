@@ -7,8 +7,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
+	"sync/atomic"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/features/groups"
@@ -114,73 +115,58 @@ func Decode(ctx context.Context, recordings []Recording, neurons []Neuron, o Opt
 	return results, nil
 }
 
+// decoding is that of one sample, with the tallies of its runs on the real labels.
+type decoding struct {
+	*design
+	sample     groups.Sample
+	size       int // of a pseudo-population
+	confusions []atomic.Int32
+	without    []atomic.Int32 // by replicate: the tests that were correct without it
+}
+
 func (d *design) decode(ctx context.Context, s groups.Sample) (Result, error) {
-	classes := len(d.concepts)
-	r := Result{Area: s.Area, Across: d.across, Level: s.Level, Neurons: cmp.Or(d.Neurons, len(s.Neurons)),
-		Available: len(s.Neurons), Concepts: d.concepts}
-	if r.Neurons*classes*classes > MaxWork {
-		return r, option.Errorf("%d concepts from %d neurons are past the limit of %d for neurons × concepts²; draw fewer with %s",
-			classes, r.Neurons, MaxWork, option.Name("Neurons"))
+	classes, size := len(d.concepts), cmp.Or(d.Neurons, len(s.Neurons))
+	if size*classes*classes > MaxWork {
+		return Result{}, option.Errorf("%d concepts from %d neurons are past the limit of %d for neurons × concepts²; draw fewer with %s",
+			classes, size, MaxWork, option.Name("Neurons"))
 	}
-	folds, correct := (runTests+classes-1)/classes, make([]int, realRuns+d.Shuffles)
-	workers := make([]*classifier, parallel.Workers(d.Jobs))
-	err := parallel.Each(ctx, len(correct), d.Jobs, func(worker, run int) {
-		if workers[worker] == nil {
-			workers[worker] = newClassifier(d, s, r.Neurons)
-		}
-		correct[run] = workers[worker].run(run-realRuns, folds, rand.New(rand.NewPCG(d.Seed, uint64(run))))
-	})
+	x := &decoding{d, s, size, make([]atomic.Int32, classes*classes), make([]atomic.Int32, min(s.Replicates, mostReplicates))}
+	folds, correct := (runTests+classes-1)/classes, make([]float64, realRuns+d.Shuffles)
+	err := parallel.Each(ctx, len(correct), d.Jobs, func(_, run int) { correct[run] = float64(x.run(run, folds)) })
 	if err != nil {
-		return r, err
+		return Result{}, err
 	}
-	tests, right, asHigh := float64(realRuns*folds*classes), 0, 0
-	for run, n := range correct {
-		if run < realRuns {
-			right += n
-		} else if n*realRuns >= right {
-			asHigh++
-		}
+	tests, right, null := float64(realRuns*folds*classes), floats.Sum(correct[:realRuns]), correct[realRuns:]
+	asHigh := floats.Count(func(n float64) bool { return n*realRuns >= right }, null)
+	floats.Scale(realRuns/tests, null)
+	r := Result{
+		Area: s.Area, Across: d.across, Level: s.Level, Neurons: size, Available: len(s.Neurons), Concepts: d.concepts,
+		Accuracy: x.interval(right/tests, tests, stat.PopVariance(null, nil)), PValue: float64(1+asHigh) / float64(1+d.Shuffles),
 	}
-	r.PValue, r.Confusions = float64(1+asHigh)/float64(1+d.Shuffles), make([]float64, classes*classes)
-	without := make([]float64, min(s.Replicates, mostReplicates))
-	for _, w := range workers {
-		for i := 0; w != nil && i < len(r.Confusions); i++ {
-			r.Confusions[i] += float64(w.confusions[i])
-		}
-		for b := 0; w != nil && b < len(without); b++ {
-			without[b] += float64(w.without[b])
-		}
+	for i := range x.confusions {
+		r.Confusions = append(r.Confusions, float64(x.confusions[i].Load())/float64(realRuns*folds))
 	}
-	for i := range r.Confusions {
-		r.Confusions[i] /= float64(realRuns * folds)
-	}
-	var null []float64
-	for _, n := range correct[realRuns:] {
-		null = append(null, float64(n*realRuns)/tests)
-	}
-	r.Accuracy = d.interval(s, float64(right)/tests, without, tests, stat.PopVariance(null, nil))
 	return r, nil
 }
 
 // interval is the jackknife's, from how many tests were correct without each replicate. The size of the population is
 // fixed, so what a replicate takes away merely by its size is no error. Blocks of neurons share their trials, whose noise is added.
 // Near chance the jackknife fails, so the variance is at least that of the shuffles.
-func (d *design) interval(s groups.Sample, accuracy float64, without []float64, tests, least float64) groups.Estimate {
-	sizes, loss, variance := make([]float64, len(without)), 0.0, 0.0
+func (d *decoding) interval(accuracy, tests, least float64) groups.Estimate {
+	s, n := d.sample, len(d.without)
+	sizes, shifts := make([]float64, n), make([]float64, n)
 	for _, replicate := range s.Replicate {
-		sizes[replicate%len(sizes)]++
+		sizes[replicate%n]++
 	}
-	for _, correct := range without {
-		loss += accuracy - correct/tests
+	for r := range shifts {
+		shifts[r] = accuracy - float64(d.without[r].Load())/tests
 	}
-	for b, correct := range without {
-		shift := accuracy - correct/tests - loss*sizes[b]/float64(len(s.Neurons))
-		variance += shift * shift * float64(len(without)-1) / float64(len(without))
-	}
+	floats.AddScaled(shifts, -floats.Sum(shifts)/float64(len(s.Neurons)), sizes)
+	variance := floats.Dot(shifts, shifts) * float64(n-1) / float64(n)
 	trials, counted := 0, map[int]bool{}
 	for _, n := range s.Neurons {
 		if session := d.neurons[n].Session; !counted[session] {
-			trials, counted[session] = trials+len(d.sessions[session].trials), true
+			trials, counted[session] = trials+d.sessions[session].trials, true
 		}
 	}
 	if s.Level == groups.Neurons {
@@ -191,11 +177,11 @@ func (d *design) interval(s groups.Sample, accuracy float64, without []float64, 
 
 // Method describes decoding for a paper.
 func Method() string {
-	return fmt.Sprintf("Concepts were decoded from pseudo-populations, in which neurons that were recorded together kept the same trials. "+
-		"The classifier was a diagonal linear discriminant on the square roots of the counts, "+
+	return fmt.Sprintf("Concepts were decoded from pseudo-populations, in which neurons that were recorded together "+
+		"kept the same trials. The classifier was a diagonal linear discriminant on the square roots of the counts, "+
 		"with each neuron's concept means shrunk by its own signal-to-noise ratio. "+
-		"Each fold held out one trial of every concept, with its immediate repeats, or, across stimuli, all trials of one of its stimuli, "+
-		"and everything was fitted to the rest. "+
+		"Each fold held out one trial of every concept, with its immediate repeats, or, across stimuli, "+
+		"all trials of one of its stimuli, and everything was fitted to the rest. "+
 		"Neurons and folds were drawn anew until at least %d pseudo-trials had been classified. "+
 		"The interval came from a jackknife over subjects, recordings or blocks of neurons. "+
 		"For the p-value, these runs' labels were shuffled within each recording or, across stimuli, the stimuli among the concepts.",

@@ -1,8 +1,16 @@
 package groups
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"neurovenn/features/pool"
 )
 
 // Selectivity is what the response test says of one neuron.
@@ -47,16 +55,15 @@ func Areas(neurons []Selectivity, chance Chance) []Area {
 	}
 	var areas []Area
 	for _, s := range Samples(origins, all) {
-		a := Area{Area: s.Area, Level: s.Level, Subjects: s.Subjects, Neurons: len(s.Neurons)}
+		a, weight := Area{Area: s.Area, Level: s.Level, Subjects: s.Subjects, Neurons: len(s.Neurons)}, 0.0
 		// With a share s selective, and a chance f for the others, s + (1 − s)·f are cells.
-		replicates, weight := make([]sums, s.Replicates), 0.0
-		for i, n := range s.Neurons {
+		replicates := s.sums(func(n int) sums {
 			u := &neurons[n]
-			cell, f := float64(u.Cells)/float64(u.Units), u.Chance/float64(u.Units)
-			replicates[s.Replicate[i]] = replicates[s.Replicate[i]].plus(sums{y: cell - f, n: 1 - f}, u.Weight)
 			a.Cells, weight = a.Cells+min(u.Cells, 1), weight+u.Weight
-		}
-		a.Selective = netShare(newJackknife(replicates, sums.share), weight, chance.CallError)
+			cell, f := float64(u.Cells)/float64(u.Units), u.Chance/float64(u.Units)
+			return sums{y: (cell - f) * u.Weight, n: (1 - f) * u.Weight}
+		})
+		a.Selective = netShare(replicates, weight, chance.CallError)
 		a.Called, a.Sparseness = sparseness(neurons, s, chance)
 		a.Timed, a.Latency = medianLatency(neurons, s)
 		areas = append(areas, a)
@@ -65,7 +72,8 @@ func Areas(neurons []Selectivity, chance Chance) []Area {
 }
 
 // netShare finds the interval among the gross shares, which are the binomial ones, and takes the chance out of its ends.
-func netShare(net jackknife, neurons, chanceError float64) Estimate {
+func netShare(replicates []sums, neurons, chanceError float64) Estimate {
+	net := newJackknife(replicates, sums.share)
 	if !(net.total.n > 0) {
 		return unknown()
 	}
@@ -80,27 +88,23 @@ func netShare(net jackknife, neurons, chanceError float64) Estimate {
 
 // medianLatency takes its interval from that of the share of the neurons below it.
 func medianLatency(neurons []Selectivity, s Sample) (int, Estimate) {
-	var latencies []float64
-	var replicateOf []int
-	for i, n := range s.Neurons {
-		if own := neurons[n].Latencies; len(own) > 0 {
-			latencies, replicateOf = append(latencies, quantile(slices.Sorted(slices.Values(own)), 0.5)), append(replicateOf, s.Replicate[i])
+	own := map[int]float64{}
+	for _, n := range s.Neurons {
+		if all := neurons[n].Latencies; len(all) > 0 {
+			own[n] = quantile(slices.Sorted(slices.Values(all)), 0.5)
 		}
 	}
-	if len(latencies) == 0 {
-		return 0, unknown()
+	sorted, e := slices.Sorted(maps.Values(own)), unknown()
+	if len(sorted) == 0 {
+		return 0, e
 	}
-	sorted := slices.Sorted(slices.Values(latencies))
-	e, replicates := unknown(), make([]sums, s.Replicates)
 	e.Value = quantile(sorted, 0.5)
-	for i, latency := range latencies {
-		if replicates[replicateOf[i]].n++; latency < e.Value {
-			replicates[replicateOf[i]].y++
-		} else if latency == e.Value {
-			replicates[replicateOf[i]].y += 0.5
+	below := newJackknife(s.sums(func(n int) sums {
+		if latency, timed := own[n]; timed {
+			return sums{y: float64(1+cmp.Compare(e.Value, latency)) / 2, n: 1} // a tie counts half
 		}
-	}
-	below := newJackknife(replicates, sums.share)
+		return sums{}
+	}), sums.share)
 	below.value = 0.5
 	// The least and the greatest of fewer than six miss the median more often than the level allows.
 	if shares := below.interval(level); !math.IsNaN(shares.Low) && len(sorted) >= 6 {
@@ -116,4 +120,72 @@ func quantile(sorted []float64, p float64) float64 {
 		return sorted[int(i)]
 	}
 	return sorted[int(i)] + part*(sorted[int(i)+1]-sorted[int(i)])
+}
+
+// sparseness is the probability that a neuron responds to a concept. Some responses are too weak to
+// be called, so the proportion of the tests that are, net of false calls, is divided by the sensitivity of the test.
+func sparseness(neurons []Selectivity, s Sample, chance Chance) (called float64, corrected Estimate) {
+	var byStrength [strengths]float64
+	var tests, hits, cells float64
+	replicates := s.sums(func(n int) sums {
+		u := &neurons[n]
+		weight, tried, passed := u.Weight/float64(u.Units), float64(u.Tests), float64(len(u.Hits))
+		for _, z := range u.Hits {
+			byStrength[place(edges[1:strengths], z)] += weight
+		}
+		tests, hits, cells = tests+weight*tried, hits+weight*passed, cells+u.Weight*min(passed, 1)
+		return sums{y: weight * (passed - chance.Hit*tried), n: weight * (1 - chance.Hit) * tried}
+	})
+	net := netShare(replicates, tests, chance.HitError)
+	// A neuron's responses are about equally strong, so the likelihood counts each neuron once.
+	found, least := sensitivity(byStrength, tests, chance.Hit, max(cells, 1)/max(hits, 1))
+	// The lower end holds even if no response was missed. At the upper end, the two errors add in quadrature.
+	value := net.Value / found
+	high := value + math.Hypot((net.High-net.Value)/found, net.Value/least-value)
+	return net.Value, Estimate{min(value, 1), net.Low, min(high, 1)}
+}
+
+// Hits are sorted by their z-scores into so many strengths. The last is open, since a permutation test's z-scores saturate.
+const strengths = 3
+
+var edges = [strengths + 1]float64{pool.CallZ, 3.75, 4.5, math.Inf(1)}
+
+// sensitivity returns the posterior of the probability that a response is a hit, from how the hits
+// crowd at the threshold. A response's z-score is N(μ, 1), with μ log-normal. The prior is flat
+// over a grid of medians from 2.5 to 20, and of log spreads up to 1.
+func sensitivity(hits [strengths]float64, tests, chance, weight float64) (median, low float64) {
+	const medians, spreads, quantiles = 40, 8, 20
+	normal := distuv.UnitNormal
+	var found, posterior []float64
+	for i := range medians * spreads {
+		centre, spread := 2.5*math.Pow(8, float64(i/spreads)/(medians-1)), float64(i%spreads+1)/spreads
+		var above [strengths + 1]float64
+		for q := range quantiles {
+			mean := centre * math.Exp(spread*normal.Quantile((float64(q)+0.5)/quantiles))
+			for b := range strengths {
+				above[b] += normal.CDF(mean-edges[b]) / quantiles
+			}
+		}
+		responses, logLikelihood := max(floats.Sum(hits[:])-chance*tests, 0)/above[0], 0.0
+		for b, n := range hits {
+			null := chance * (normal.Survival(edges[b]) - normal.Survival(edges[b+1])) / normal.Survival(edges[0])
+			expected := responses*(above[b]-above[b+1]) + tests*null + 1e-12
+			logLikelihood += weight * (n*math.Log(expected) - expected)
+		}
+		found, posterior = append(found, above[0]), append(posterior, logLikelihood)
+	}
+	best := floats.Max(posterior)
+	for i := range posterior {
+		posterior[i] = math.Exp(posterior[i] - best)
+	}
+	stat.SortWeighted(found, posterior)
+	return stat.Quantile(0.5, stat.Empirical, found, posterior), stat.Quantile(level/2, stat.Empirical, found, posterior)
+}
+
+// SparsenessMethod describes the areas' sparseness for a paper.
+func SparsenessMethod() string {
+	return "Sparseness was the probability that a neuron responds to a concept: the proportion of all pairs of neuron and concept " +
+		"with a response at p < 0.001, net of false calls, divided by the sensitivity of the test. " +
+		"The sensitivity was estimated by fitting a log-normal distribution of effects to the z-scores above that threshold, " +
+		"and its uncertainty is in the interval, whose lower end assumes that no response was missed."
 }

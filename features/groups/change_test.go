@@ -18,15 +18,15 @@ func (s *study) learn(random *rand.Rand, chance float64) (*study, *groups.Pairs)
 	for c := range 20 {
 		pairs.Ratings = append(pairs.Ratings, groups.Rating{Concept1: name(c), Concept2: name(c + 20), Group: map[bool]string{true: "learnt", false: "other"}[c < 8]})
 	}
-	for n, own := range s.responses {
-		own = slices.Clone(own)
-		for _, c := range s.responses[n] {
+	for _, n := range s.Neurons {
+		own := slices.Clone(n.Hits)
+		for _, c := range n.Hits {
 			if c < 8 && random.Float64() < chance {
 				own = append(own, c+20)
 			}
 		}
 		slices.Sort(own)
-		after.add(s.Origins[n], s.Seen[n], slices.Compact(own))
+		after.add(n.Origin, n.Seen, slices.Compact(own))
 	}
 	return after, pairs
 }
@@ -58,32 +58,26 @@ func TestLearntPairsChangeMoreThanOthers(t *testing.T) {
 
 // inOrder returns the evidence with its neurons in order of recording, which is all that a jackknife over subjects needs to pair them.
 func (s *study) inOrder() groups.Evidence {
-	order := make([]int, len(s.Origins))
-	for n := range order {
-		order[n] = n
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(s.Origins[a].Recording, s.Origins[b].Recording) })
-	return s.Select(order, s.Seen)
+	slices.SortStableFunc(s.Neurons, func(a, b groups.Neuron) int { return strings.Compare(a.Recording, b.Recording) })
+	return s.Evidence
 }
 
 func TestAChangeIsTheDifferenceOfTheOverlaps(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 8))
 	before := drawStudy(random, 6)
 	after, pairs := before.learn(random, 0.5)
-	var neurons []int
-	var seen []assemblies.Set
-	for n := range before.Origins { // the last concept was not shown in both conditions
-		neurons, seen = append(neurons, n), append(seen, before.Seen[n][:concepts-1])
+	for n, neuron := range before.Neurons { // the last concept was not shown in both conditions
+		before.Neurons[n].Seen, after.Neurons[n].Seen = neuron.Seen[:concepts-1], neuron.Seen[:concepts-1]
 	}
-	changes, err := pairs.Changes(t.Context(), before.Select(neurons, seen), after.Select(neurons, seen))
+	changes, err := pairs.Changes(t.Context(), before.Evidence, after.Evidence)
 	if err != nil {
 		t.Fatal(err)
 	}
 	overlap := func(s *study) float64 {
 		var shared, size float64
-		for _, own := range s.responses {
+		for _, own := range s.Neurons {
 			for c := range 8 {
-				n := float64(len(own.Common(assemblies.Set{c, c + 20})))
+				n := float64(len(own.Hits.Common(assemblies.Set{c, c + 20})))
 				shared, size = shared+max(n-1, 0), size+n/2
 			}
 		}

@@ -2,6 +2,7 @@ package groups
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -9,6 +10,27 @@ import (
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
 )
+
+// Evidence is what a model of one pool's neurons says of them.
+type Evidence struct {
+	Concepts []string
+	Neurons  []Neuron
+
+	// With h = 1 for a hit, and f the chance of a hit for an ignored concept, (h₁ − f)(h₂ − f) averages 0
+	// unless a neuron responds to both concepts. Scale is what it averages if the neuron does.
+	FalseHit, Scale float64
+
+	// The standard errors that the model's rates of missed and of false calls give every overlap: relative, and absolute.
+	MissError, FalseCallError float64
+}
+
+// Neuron is the evidence on one neuron. Only that on the concepts in Seen counts.
+type Neuron struct {
+	Origin
+	Seen, Hits assemblies.Set
+	Responds   map[int]float64 // the probability, by concept
+	Called     bool            // it is a concept cell
+}
 
 // Origins returns where each of a pool's neurons was first recorded.
 func Origins(p *pool.Pool, neurons *pool.Neurons) []Origin {
@@ -21,70 +43,60 @@ func Origins(p *pool.Pool, neurons *pool.Neurons) []Origin {
 	return all
 }
 
-// NewEvidence takes the sizes from the model's posterior, but not the intersections: a prior
-// that knows nothing of the groups would pull them together. With h = 1 for a hit, and f the
-// chance of a hit for an ignored concept, (h₁ − f)(h₂ − f) averages 0 unless a neuron responds to both.
-// Its sum is divided by what it averages if the neuron does.
+// NewEvidence takes the sizes from the model's posterior, but not the intersections:
+// a prior that knows nothing of the groups would pull them together.
 func NewEvidence(m *population.Model) Evidence {
-	e := Evidence{Concepts: m.Pool.Concepts, Origins: Origins(m.Pool, m.Neurons)}
-	hits := make([]assemblies.Set, len(m.All))
-	var tests, allHits float64
-	for n, neuron := range m.All {
-		e.Seen, e.Called = append(e.Seen, neuron.Seen), append(e.Called, len(neuron.Called) > 0)
-		for i, z := range neuron.Z {
+	e := Evidence{Concepts: m.Pool.Concepts}
+	var tests, hits float64
+	for n, origin := range Origins(m.Pool, m.Neurons) {
+		own := Neuron{Origin: origin, Seen: m.All[n].Seen, Responds: map[int]float64{}, Called: len(m.All[n].Called) > 0}
+		for i, z := range m.All[n].Z {
 			if z > pool.CallZ {
-				hits[n] = append(hits[n], neuron.Seen[i])
+				own.Hits = append(own.Hits, own.Seen[i])
 			}
 		}
-		tests, allHits = tests+float64(len(neuron.Z)), allHits+float64(len(hits[n]))
+		e.Neurons, tests, hits = append(e.Neurons, own), tests+float64(len(own.Seen)), hits+float64(len(own.Hits))
 	}
-	responses := make([][]assemblies.Set, len(m.All))
 	var rates, scales, divisors []float64
 	for draw := range population.Draws {
 		var members, found, pairs, foundPairs float64
 		for n, set := range m.Responses(draw) {
-			k, h := float64(len(set)), float64(len(set.Common(hits[n])))
-			responses[n], members, found, pairs, foundPairs = append(responses[n], set), members+k, found+h, pairs+k*(k-1), foundPairs+h*(h-1)
+			k, h := float64(len(set)), float64(len(set.Common(e.Neurons[n].Hits)))
+			members, found, pairs, foundPairs = members+k, found+h, pairs+k*(k-1), foundPairs+h*(h-1)
+			for _, c := range set {
+				e.Neurons[n].Responds[c] += 1.0 / population.Draws
+			}
 		}
 		// Each rate starts from one made-up observation, so that a small study's is not 0.
-		f, one := (allHits-found+1)/(tests-members+1000), (found+1)/(members+1)
+		f, one := (hits-found+1)/(tests-members+1000), (found+1)/(members+1)
 		scale := max((foundPairs+one*one)/(pairs+1)-2*f*one+f*f, f)
 		rates, scales, divisors = append(rates, f), append(scales, scale), append(divisors, math.Log(scale*(members+1)))
 	}
-	f, scale := stat.Mean(rates, nil), stat.Mean(scales, nil)
-	e.MissError, e.FalseCallError = stat.StdDev(divisors, nil), 2*math.Sqrt(stat.Variance(rates, nil)+f/max(tests, 1))/math.Sqrt(scale)
-	place := make([]int, len(e.Concepts))
-	e.Expected = func(neurons []int) []float64 {
-		seen := e.Seen[neurons[0]]
-		k := len(seen)
-		for i, c := range seen {
-			place[c] = i
-		}
-		both := make([]float64, k*k)
-		for _, n := range neurons {
-			for _, a := range hits[n] {
-				for _, b := range hits[n] {
-					both[place[a]*k+place[b]]++
-				}
-			}
-		}
-		for i := range k {
-			for j := range i {
-				net := both[i*k+j] - f*(both[i*k+i]+both[j*k+j]) + f*f*float64(len(neurons))
-				both[i*k+j], both[j*k+i] = net/scale, net/scale
-			}
-		}
-		for i := range k {
-			both[i*k+i] = 0
-		}
-		for _, n := range neurons {
-			for _, set := range responses[n] {
-				for _, c := range set {
-					both[place[c]*(k+1)] += 1.0 / population.Draws
-				}
-			}
-		}
-		return both
-	}
+	e.FalseHit, e.Scale, e.MissError = stat.Mean(rates, nil), stat.Mean(scales, nil), stat.StdDev(divisors, nil)
+	e.FalseCallError = 2 * math.Sqrt(stat.Variance(rates, nil)+e.FalseHit/max(tests, 1)) / math.Sqrt(e.Scale)
 	return e
+}
+
+// overlaps takes neurons that saw the same concepts. Given the places of two of those, its
+// result estimates how many of the neurons respond to both, and the mean of how many respond to each.
+func (e Evidence) overlaps(neurons []int) func(i, j int) (shared, size float64) {
+	seen, f := e.Neurons[neurons[0]].Seen, e.FalseHit
+	k := len(seen)
+	hits, sizes := make([]float64, k*k), make([]float64, k)
+	for _, n := range neurons {
+		own := e.Neurons[n].Hits.Common(seen)
+		for _, a := range own {
+			for _, b := range own {
+				hits[place(seen, a)*k+place(seen, b)]++
+			}
+		}
+		for c, probability := range e.Neurons[n].Responds {
+			if i, found := slices.BinarySearch(seen, c); found {
+				sizes[i] += probability
+			}
+		}
+	}
+	return func(i, j int) (shared, size float64) {
+		return (hits[i*k+j] - f*(hits[i*k+i]+hits[j*k+j]) + f*f*float64(len(neurons))) / e.Scale, (sizes[i] + sizes[j]) / 2
+	}
 }

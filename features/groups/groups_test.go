@@ -133,7 +133,7 @@ func TestTheUnitOfReplication(t *testing.T) {
 		if got := compare(t, s, byFamily(false))[0]; got.Level != want || got.Groups[0].Subjects != subjects {
 			t.Errorf("%d subjects: got %+v", subjects, got)
 		}
-		s.Origins[0].Subject = ""
+		s.Neurons[0].Subject = ""
 		if got := compare(t, s, byFamily(false))[0]; got.Level == groups.Subjects || got.Groups[0].Subjects != -1 {
 			t.Errorf("%d subjects and one without a name: got %+v", subjects, got)
 		}

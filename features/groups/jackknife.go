@@ -76,23 +76,25 @@ func newJackknife(replicates []sums, statistic func(sums) float64) jackknife {
 	return j
 }
 
-// correlation returns that of two statistics of the same replicates.
-func (j jackknife) correlation(k jackknife) float64 {
-	var jk, jj, kk float64
-	for i, shift := range j.shifts {
-		jk, jj, kk = jk+shift*k.shifts[i], jj+shift*shift, kk+k.shifts[i]*k.shifts[i]
+// minus returns the difference of two statistics of the same replicates.
+func (j jackknife) minus(k jackknife) jackknife {
+	d := jackknife{total: sums{n: min(j.total.n, k.total.n)}, value: j.value - k.value, df: min(j.df, k.df)}
+	d.shifts = floats.SubTo(make([]float64, len(j.shifts)), j.shifts, k.shifts)
+	if d.variance = floats.Dot(d.shifts, d.shifts) * (1 - 1/float64(len(d.shifts))); math.IsNaN(j.variance + k.variance) {
+		d.variance = math.NaN()
 	}
-	if !(jj*kk > 0) {
-		return 0
-	}
-	return jk / math.Sqrt(jj*kk)
+	return d
 }
 
-// quantile returns the two-sided critical value of Student's t at a level.
-func (j jackknife) quantile(level float64) float64 {
-	x := mathext.InvRegIncBeta(j.df/2, 0.5, level)
-	return math.Sqrt(j.df * (1 - x) / x)
+// correlation returns that of two statistics of the same replicates.
+func (j jackknife) correlation(k jackknife) float64 {
+	if squares := floats.Dot(j.shifts, j.shifts) * floats.Dot(k.shifts, k.shifts); squares > 0 {
+		return floats.Dot(j.shifts, k.shifts) / math.Sqrt(squares)
+	}
+	return 0
 }
+
+func (j jackknife) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: j.df} }
 
 // interval returns that of a share. It is Korn and Graubard's: the Clopper–Pearson interval for as many
 // independent trials as would give the jackknife's variance, at most n, and fewer where
@@ -111,7 +113,7 @@ func (j jackknife) interval(level float64) Estimate {
 		variance := j.variance + j.systematic*j.systematic
 		trials = min(j.total.n, j.most/p, max(p*(1-p), min(math.Sqrt(variance), 0.25))/variance)
 	}
-	trials *= math.Pow(distuv.UnitNormal.Quantile(level/2)/j.quantile(level), 2)
+	trials *= math.Pow(distuv.UnitNormal.Quantile(level/2)/j.student().Quantile(level/2), 2)
 	e := Estimate{p, 0, 1}
 	// With less than a hundredth of a trial on one side, the bound there is the end itself.
 	if hits := p * trials; hits > 0.01 {
@@ -151,8 +153,8 @@ func (j jackknife) tTest() Test {
 	if !(j.variance > 0) {
 		return Test{Estimate{j.value, math.NaN(), math.NaN()}, math.NaN()}
 	}
-	margin := j.quantile(level) * math.Sqrt(j.variance)
-	p := mathext.RegIncBeta(j.df/2, 0.5, j.df/(j.df+j.value*j.value/j.variance))
+	margin := -j.student().Quantile(level/2) * math.Sqrt(j.variance)
+	p := 2 * j.student().CDF(-math.Abs(j.value)/math.Sqrt(j.variance))
 	return Test{Estimate{j.value, j.value - margin, j.value + margin}, p}
 }
 

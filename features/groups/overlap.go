@@ -3,24 +3,8 @@ package groups
 import (
 	"context"
 	"math"
-
-	"neurovenn/assemblies"
+	"slices"
 )
-
-// Evidence is what a model of one pool's neurons says of them.
-type Evidence struct {
-	Concepts []string
-	Origins  []Origin         // by neuron
-	Seen     []assemblies.Set // by neuron
-	Called   []bool           // by neuron: it is a concept cell
-
-	// The standard errors that the model's rates of missed and of false calls give every overlap: relative, and absolute.
-	MissError, FalseCallError float64
-
-	// Expected takes neurons that saw the same n concepts. For each two of those, it estimates how
-	// many of the neurons respond to both: n×n by rows, with the sizes on the diagonal.
-	Expected func(neurons []int) []float64
-}
 
 // Comparison sets the groups of pairs side by side, in one area or, if Area is "", in all.
 type Comparison struct {
@@ -30,12 +14,20 @@ type Comparison struct {
 	Differences []Difference // of every two of them, or the one trend over scores
 }
 
+// Change is a Comparison of how the groups changed between two conditions. Its differences are
+// differences in differences, as between pairs that were learnt and pairs that were not.
+type Change = Comparison
+
 // Group is the overlap of some pairs: their summed intersections over their summed mean sizes.
 type Group struct {
 	Name     string
 	Pairs    int
 	Subjects int // −1 if not all are named
 	Overlap  Estimate
+
+	// In a Change, these take the place of Overlap: the two overlaps, and the test of the second less the first.
+	Before, After float64
+	Test
 }
 
 // Difference is the overlap of First less that of Second. If First is Trend,
@@ -51,103 +43,101 @@ const Trend = "score"
 // minSize is how many neurons a group's pairs must have, summed over the pairs, to have an overlap.
 const minSize = 2
 
-// Compare compares the groups among all of a pool's neurons, and then in each area.
-// It returns nothing if no neuron saw both concepts of a pair.
-func (p *Pairs) Compare(ctx context.Context, e Evidence) ([]Comparison, error) {
-	x := p.index(e)
-	var all []Comparison
-	for _, s := range Samples(e.Origins, x.informative(e)) {
-		t, err := x.tally(ctx, e, s)
-		if err != nil {
-			return nil, err
-		}
-		if c := t.compare(e, x.groups, s, p.Scored()); len(c.Groups) > 0 {
-			all = append(all, c)
-		}
-	}
-	return all, nil
-}
-
-// informative returns the neurons that saw a pair which counts for their subject.
-func (x *index) informative(e Evidence) (neurons []int) {
-	known := map[batchKey]bool{}
-	for n, seen := range e.Seen {
-		key := batchKey{subject: x.subjects[e.Origins[n].Subject], seen: seen.Key()}
-		if _, done := known[key]; !done {
-			known[key] = false
-			for range x.pairs(key.subject, seen) {
-				known[key] = true
-				break
-			}
-		}
-		if known[key] {
-			neurons = append(neurons, n)
-		}
-	}
-	return neurons
-}
-
-// compare tests each difference twice: with the replicates as a sample, and with the pairs
-// as one. Any two sets of pairs differ somewhat, and in every subject alike.
-func (t *tally) compare(e Evidence, names []string, s Sample, scored bool) Comparison {
+// newComparison starts that of some groups, with nothing yet estimated.
+func newComparison(s Sample, tallies []*tally) Comparison {
 	c := Comparison{Area: s.Area, Level: s.Level}
-	var byReplicate, byPair []jackknife
-	cells := 0.0
-	for _, n := range s.Neurons {
-		if e.Called[n] {
-			cells++
-		}
-	}
-	for g, name := range names {
-		if len(t.byPair[g]) == 0 {
-			continue
-		}
-		j := newJackknife(t.byReplicate[g], sums.share)
-		j.most, j.systematic = max(cells, 1), math.Hypot(e.MissError*j.value, e.FalseCallError)
-		group := Group{name, len(t.byPair[g]), min(s.Subjects, len(t.subjects[g])), unknown()}
-		if j.total.n >= minSize {
-			group.Overlap = j.interval(level)
-		}
-		c.Groups, byReplicate, byPair = append(c.Groups, group), append(byReplicate, j), append(byPair, newJackknife(t.byPair[g], sums.share))
-	}
-	if scored {
-		c.Differences = []Difference{{First: Trend, Test: t.trend()}}
-		return c
-	}
-	for a := range c.Groups {
-		for b := a + 1; b < len(c.Groups); b++ {
-			d := Difference{c.Groups[a].Name, c.Groups[b].Name, untested()}
-			if !math.IsNaN(c.Groups[a].Overlap.Value + c.Groups[b].Overlap.Value) {
-				d.Test = difference(byReplicate[a], byReplicate[b], byReplicate[a].correlation(byReplicate[b])).and(difference(byPair[a], byPair[b], 0))
-			}
-			c.Differences = append(c.Differences, d)
-		}
+	for _, t := range tallies {
+		subjects := min(s.Subjects, len(t.subjects))
+		c.Groups = append(c.Groups, Group{t.name, len(t.pairs), subjects, unknown(), math.NaN(), math.NaN(), untested()})
 	}
 	return c
 }
 
-func (t *tally) trend() Test {
-	replicates, pairs := t.trends()
-	if replicates.total.n < minSize {
-		return untested()
+// differ tests every two groups.
+func (c *Comparison) differ(test func(a, b int) Test) {
+	for a := range c.Groups {
+		for b := a + 1; b < len(c.Groups); b++ {
+			c.Differences = append(c.Differences, Difference{c.Groups[a].Name, c.Groups[b].Name, test(a, b)})
+		}
 	}
-	return replicates.tTest().and(pairs.tTest())
 }
 
-// trends returns the slope of the overlap on the score, with the replicates and then the pairs as the sample.
-func (t *tally) trends() (_, _ jackknife) {
-	replicates, pairs := make([]sums, len(t.byReplicate[0])), []sums(nil)
-	merged := map[[2]int]int{} // a pair that subjects scored differently is in several bands
-	for g := range t.byReplicate {
-		for r, s := range t.byReplicate[g] {
-			replicates[r] = replicates[r].plus(s, 1)
+// Compare compares the groups among all of a pool's neurons, and then in each area.
+// It returns nothing if no neuron saw both concepts of a pair.
+//
+// Each difference is tested twice: with the replicates as a sample, and with the pairs
+// as one. Any two sets of pairs differ somewhat, and in every subject alike.
+func (p *Pairs) Compare(ctx context.Context, e Evidence) (all []Comparison, _ error) {
+	x := p.index(e)
+	for _, s := range x.samples(e) {
+		tallies := x.tallies(ctx, e, s)
+		if len(tallies) == 0 {
+			break
 		}
-		for i, pair := range t.pairs[g] {
-			if _, known := merged[pair]; !known {
-				merged[pair], pairs = len(pairs), append(pairs, sums{})
+		c := newComparison(s, tallies)
+		cells := slices.DeleteFunc(slices.Clone(s.Neurons), func(n int) bool { return !e.Neurons[n].Called })
+		var replicates, pairs []jackknife
+		for g, t := range tallies {
+			j := newJackknife(t.byReplicate, sums.share)
+			j.most, j.systematic = float64(max(len(cells), 1)), math.Hypot(e.MissError*j.value, e.FalseCallError)
+			if j.total.n >= minSize {
+				c.Groups[g].Overlap = j.interval(level)
 			}
-			pairs[merged[pair]] = pairs[merged[pair]].plus(t.byPair[g][i], 1)
+			replicates, pairs = append(replicates, j), append(pairs, newJackknife(t.byPair, sums.share))
 		}
+		if p.Scored() {
+			t, test := merged(tallies, s), untested()
+			if slope := newJackknife(t.byReplicate, sums.slope); slope.total.n >= minSize {
+				test = slope.tTest().and(newJackknife(t.byPair, sums.slope).tTest())
+			}
+			c.Differences = []Difference{{First: Trend, Test: test}}
+		} else {
+			c.differ(func(a, b int) Test {
+				if math.IsNaN(c.Groups[a].Overlap.Value + c.Groups[b].Overlap.Value) {
+					return untested()
+				}
+				byReplicate := difference(replicates[a], replicates[b], replicates[a].correlation(replicates[b]))
+				return byReplicate.and(difference(pairs[a], pairs[b], 0))
+			})
+		}
+		all = append(all, c)
 	}
-	return newJackknife(replicates, sums.slope), newJackknife(pairs, sums.slope)
+	return all, ctx.Err()
+}
+
+// Changes tests how the groups' overlaps differ between two conditions, in which the same neurons saw the same concepts.
+func (p *Pairs) Changes(ctx context.Context, before, after Evidence) (all []Change, _ error) {
+	// change tests a statistic after less before. Its variance also has each condition's error in the rate of missed
+	// responses, and is at least that of one neuron in each, since replicates without any shared neuron agree exactly.
+	change := func(was, is jackknife, systematic float64) Test {
+		if min(was.total.n, is.total.n) < minSize {
+			return untested()
+		}
+		d, missed := is.minus(was), math.Hypot(before.MissError*was.value, after.MissError*is.value)
+		d.variance = max(d.variance, 1/(was.total.n*was.total.n)+1/(is.total.n*is.total.n)) + systematic*systematic + missed*missed
+		return d.tTest()
+	}
+	x := p.index(before)
+	for _, s := range x.samples(before) {
+		first, second := x.tallies(ctx, before, s), x.tallies(ctx, after, s)
+		if len(second) == 0 {
+			break
+		}
+		c, was, is := newComparison(s, first), make([]jackknife, len(first)), make([]jackknife, len(first))
+		for g := range c.Groups {
+			was[g], is[g] = newJackknife(first[g].byReplicate, sums.share), newJackknife(second[g].byReplicate, sums.share)
+			if group := &c.Groups[g]; min(was[g].total.n, is[g].total.n) >= minSize {
+				group.Before, group.After = was[g].interval(level).Value, is[g].interval(level).Value
+				group.Test = change(was[g], is[g], math.Hypot(before.FalseCallError, after.FalseCallError))
+			}
+		}
+		if p.Scored() {
+			slope := func(groups []*tally) jackknife { return newJackknife(merged(groups, s).byReplicate, sums.slope) }
+			c.Differences = []Difference{{First: Trend, Test: change(slope(first), slope(second), 0)}}
+		} else {
+			c.differ(func(a, b int) Test { return change(was[a].minus(was[b]), is[a].minus(is[b]), 0) })
+		}
+		all = append(all, c)
+	}
+	return all, ctx.Err()
 }

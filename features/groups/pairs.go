@@ -53,9 +53,11 @@ func (p *Pairs) Validate() error {
 		before, repeated := rated[pair]
 		switch {
 		case p.Scored() != (r.Group == "") || math.IsNaN(r.Score) || math.Abs(r.Score) > 1e100:
-			return fmt.Errorf("every pair needs a group, or else every pair a finite score, but %q with %q differs", r.Concept1, r.Concept2)
+			return fmt.Errorf("every pair needs a group, or else every pair a finite score, but %q with %q differs",
+				r.Concept1, r.Concept2)
 		case repeated && (p.Ratings[before].Group != r.Group || p.Ratings[before].Score != r.Score):
-			return fmt.Errorf("%q with %q is rated twice, and differently; keep one rating, or give each its subject", r.Concept1, r.Concept2)
+			return fmt.Errorf("%q with %q is rated twice, and differently; keep one rating, or give each its subject",
+				r.Concept1, r.Concept2)
 		}
 		rated[pair] = i
 	}

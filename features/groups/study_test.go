@@ -19,34 +19,22 @@ import (
 const concepts, familySize = 40, 5
 
 // study has neurons whose answers are known.
-type study struct {
-	groups.Evidence
-	responses []assemblies.Set
-}
+type study struct{ groups.Evidence }
 
 func name(concept int) string { return fmt.Sprintf("c%02d", concept) }
 
 func (s *study) add(origin groups.Origin, seen, responses assemblies.Set) {
-	s.Called = append(s.Called, len(responses) > 0)
-	s.Origins, s.Seen, s.responses = append(s.Origins, origin), append(s.Seen, seen), append(s.responses, responses)
+	n := groups.Neuron{Origin: origin, Seen: seen, Hits: responses, Responds: map[int]float64{}, Called: len(responses) > 0}
+	for _, c := range responses {
+		n.Responds[c] = 1
+	}
+	s.Neurons = append(s.Neurons, n)
 }
 
 func newStudy() *study {
-	s := &study{}
+	s := &study{groups.Evidence{Scale: 1}}
 	for c := range concepts {
 		s.Concepts = append(s.Concepts, name(c))
-	}
-	s.Expected = func(neurons []int) []float64 {
-		seen := s.Seen[neurons[0]]
-		both := make([]float64, len(seen)*len(seen))
-		for _, n := range neurons {
-			for _, a := range s.responses[n] {
-				for _, b := range s.responses[n] {
-					both[slices.Index(seen, a)*len(seen)+slices.Index(seen, b)]++
-				}
-			}
-		}
-		return both
 	}
 	return s
 }
@@ -84,15 +72,15 @@ func drawStudy(random *rand.Rand, subjects int) *study {
 // own, and z-scores by which a response is called about four times in five.
 func (s *study) measured(t testing.TB, random *rand.Rand) *study {
 	p, recordings, subjects := &pool.Pool{Concepts: s.Concepts}, map[string]int{}, map[string]int{}
-	for n, o := range s.Origins {
+	for _, o := range s.Neurons {
 		if _, known := subjects[o.Subject]; !known {
 			subjects[o.Subject] = len(subjects)
 		}
 		if _, known := recordings[o.Recording]; !known {
 			recordings[o.Recording], p.Recordings = len(p.Recordings), append(p.Recordings, pool.Recording{Name: o.Recording, Subject: o.Subject})
 		}
-		for _, responses := range []assemblies.Set{s.responses[n], nil, nil, nil} {
-			u := pool.Unit{Recording: recordings[o.Recording], Subject: subjects[o.Subject], Index: len(p.Units), Electrode: fmt.Sprint(len(p.Units)), Seen: s.Seen[n]}
+		for _, responses := range []assemblies.Set{o.Hits, nil, nil, nil} {
+			u := pool.Unit{Recording: recordings[o.Recording], Subject: subjects[o.Subject], Index: len(p.Units), Electrode: fmt.Sprint(len(p.Units)), Seen: o.Seen}
 			strength := 4.6 * math.Exp(0.3*random.NormFloat64())
 			for _, c := range u.Seen {
 				z := random.NormFloat64()

@@ -3,95 +3,218 @@ package groups
 import (
 	"context"
 	"iter"
+	"maps"
+	"slices"
 
-	"neurovenn/assemblies"
+	"neurovenn/internal/label"
 )
 
-// tally holds a sample's intersections, as y, and mean sizes, as n. Each field is by group first.
-type tally struct {
-	byReplicate [][]sums
-	byPair      [][]sums
-	pairs       [][][2]int // the concepts of each of byPair
-	subjects    []map[int]bool
-	places      map[[3]int]int // in byPair, of a group and two concepts
+// index looks up the pairs of one pool's concepts.
+type index struct {
+	groups     []string
+	ratings    map[string]map[[2]int]rated // by subject, with "" for all, then by two concepts in ascending order
+	categories [][]string                  // by concept
 }
 
-// batchKey is equal for neurons that can be summed at once.
-type batchKey struct {
-	replicate, subject int
-	seen               string
+// rated is a pair's group, and its score less the mean of all.
+type rated struct {
+	group int
+	score float64
 }
 
-// pairs yields the places i < j in seen of each pair that counts for a subject.
-func (x *index) pairs(subject int, seen assemblies.Set) iter.Seq2[[2]int, rated] {
-	return func(yield func([2]int, rated) bool) {
-		for j, b := range seen {
-			for i, a := range seen[:j] {
-				if r, ok := x.find(subject, a, b); ok && !yield([2]int{i, j}, r) {
-					return
+// finder returns the way to find a typed name among the true ones:
+// exactly, or else apart from spelling, if only one fits. That gives its place, or −1.
+func finder(names []string) func(typed string) int {
+	exact, loose := map[string]int{}, map[string][]int{}
+	for i, name := range names {
+		exact[name], loose[label.Typed(name)] = i, append(loose[label.Typed(name)], i)
+	}
+	return func(typed string) int {
+		if _, known := exact[typed]; !known {
+			exact[typed] = -1
+			if fits := loose[label.Typed(typed)]; len(fits) == 1 {
+				exact[typed] = fits[0]
+			}
+		}
+		return exact[typed]
+	}
+}
+
+// Unknown returns, in order, the concepts and the subjects that the pairs name and a study lacks.
+func (p *Pairs) Unknown(concepts, subjects []string) (otherConcepts, otherSubjects []string) {
+	named := slices.Collect(maps.Keys(p.Categories))
+	for _, r := range p.Ratings {
+		named, otherSubjects = append(named, r.Concept1, r.Concept2), append(otherSubjects, r.Subject)
+	}
+	without := func(typed, known []string) []string {
+		find := finder(known)
+		return slices.DeleteFunc(label.Distinct(typed), func(name string) bool { return find(name) >= 0 })
+	}
+	return without(named, concepts), without(otherSubjects, subjects)
+}
+
+func (p *Pairs) index(e Evidence) *index {
+	var subjects []string
+	for _, n := range e.Neurons {
+		subjects = append(subjects, n.Subject)
+	}
+	subjects = label.Distinct(subjects)
+	findConcept, findSubject := finder(e.Concepts), finder(subjects)
+	groups, groupOf := p.grouping()
+	x, mean := &index{groups: groups, ratings: map[string]map[[2]int]rated{}}, 0.0
+	for _, r := range p.Ratings {
+		mean += r.Score / float64(len(p.Ratings))
+	}
+	for _, r := range p.Ratings {
+		a, b, subject := findConcept(r.Concept1), findConcept(r.Concept2), r.Subject
+		if min(a, b) < 0 || subject != "" && findSubject(subject) < 0 {
+			continue
+		}
+		if subject != "" {
+			subject = subjects[findSubject(subject)]
+		}
+		if x.ratings[subject] == nil {
+			x.ratings[subject] = map[[2]int]rated{}
+		}
+		x.ratings[subject][[2]int{min(a, b), max(a, b)}] = rated{groupOf(r), r.Score - mean}
+	}
+	if len(p.Categories) > 0 {
+		x.categories = make([][]string, len(e.Concepts))
+	}
+	for concept, categories := range p.Categories {
+		if c := findConcept(concept); c >= 0 {
+			x.categories[c] = append(x.categories[c], categories...)
+		}
+	}
+	return x
+}
+
+// find returns how a subject rated the concepts a < b.
+func (x *index) find(subject string, a, b int) (rated, bool) {
+	if x.categories != nil {
+		first, second := x.categories[a], x.categories[b]
+		if slices.ContainsFunc(first, func(category string) bool { return slices.Contains(second, category) }) {
+			return rated{}, true
+		}
+		return rated{group: 1}, len(first) > 0 && len(second) > 0
+	}
+	r, ok := x.ratings[subject][[2]int{a, b}]
+	if !ok {
+		r, ok = x.ratings[""][[2]int{a, b}]
+	}
+	return r, ok
+}
+
+// shownPair is a pair at the places i < j among the concepts that a neuron saw.
+type shownPair struct {
+	rated
+	i, j int
+}
+
+// cohorts yields the neurons that saw the same concepts and have the same ratings, and the pairs that count for them, if any do.
+func (x *index) cohorts(e Evidence, neurons []int) iter.Seq2[[]int, []shownPair] {
+	key := func(n int) [2]string {
+		if subject := e.Neurons[n].Subject; x.ratings[subject] != nil {
+			return [2]string{subject, e.Neurons[n].Seen.Key()}
+		}
+		return [2]string{"", e.Neurons[n].Seen.Key()}
+	}
+	return func(yield func([]int, []shownPair) bool) {
+		var pairs []shownPair
+		for _, cohort := range partition(neurons, key) {
+			seen, subject := e.Neurons[cohort[0]].Seen, key(cohort[0])[0]
+			pairs = pairs[:0]
+			for j, b := range seen {
+				for i, a := range seen[:j] {
+					if r, ok := x.find(subject, a, b); ok {
+						pairs = append(pairs, shownPair{r, i, j})
+					}
 				}
 			}
-		}
-	}
-}
-
-func (x *index) tally(ctx context.Context, e Evidence, s Sample) (*tally, error) {
-	var keys []batchKey
-	batches := map[batchKey][]int{}
-	for i, n := range s.Neurons {
-		key := batchKey{s.Replicate[i], x.subjects[e.Origins[n].Subject], e.Seen[n].Key()}
-		if batches[key] = append(batches[key], n); len(batches[key]) == 1 {
-			keys = append(keys, key)
-		}
-	}
-	groups := len(x.groups)
-	t := &tally{byPair: make([][]sums, groups), pairs: make([][][2]int, groups), places: map[[3]int]int{}}
-	for range groups {
-		t.byReplicate, t.subjects = append(t.byReplicate, make([]sums, s.Replicates)), append(t.subjects, map[int]bool{})
-	}
-	var listed batchKey
-	var pairs []listedPair
-	for _, key := range keys {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		seen := e.Seen[batches[key][0]]
-		if own := (batchKey{subject: x.rater(key.subject), seen: key.seen}); own != listed {
-			listed, pairs = own, t.list(pairs[:0], x, own.subject, seen)
-		}
-		both, n, totals := e.Expected(batches[key]), len(seen), make([]sums, groups)
-		saw := make([]bool, groups)
-		for _, p := range pairs {
-			shared, size := both[p.i*n+p.j], (both[p.i*n+p.i]+both[p.j*n+p.j])/2
-			cell := sums{shared, size, p.score * shared, p.score * size, p.score * p.score * size}
-			t.byPair[p.group][p.place] = t.byPair[p.group][p.place].plus(cell, 1)
-			totals[p.group], saw[p.group] = totals[p.group].plus(cell, 1), true
-		}
-		for g, total := range totals {
-			if t.byReplicate[g][key.replicate] = t.byReplicate[g][key.replicate].plus(total, 1); saw[g] {
-				t.subjects[g][key.subject] = true
+			if len(pairs) > 0 && !yield(cohort, pairs) {
+				return
 			}
 		}
 	}
-	return t, nil
 }
 
-// listedPair is a pair at the places i and j among some concepts, and at a place in byPair.
-type listedPair struct {
-	rated
-	i, j, place int
-}
-
-// list appends the pairs of seen that count for a subject, and makes room for those that are new.
-func (t *tally) list(pairs []listedPair, x *index, subject int, seen assemblies.Set) []listedPair {
-	for at, r := range x.pairs(subject, seen) {
-		g, a, b := r.group, seen[at[0]], seen[at[1]]
-		place, known := t.places[[3]int{g, a, b}]
-		if !known {
-			place, t.places[[3]int{g, a, b}] = len(t.byPair[g]), len(t.byPair[g])
-			t.byPair[g], t.pairs[g] = append(t.byPair[g], sums{}), append(t.pairs[g], [2]int{a, b})
-		}
-		pairs = append(pairs, listedPair{r, at[0], at[1], place})
+// samples returns those of the neurons that saw a pair which counts for their subject.
+func (x *index) samples(e Evidence) []Sample {
+	var origins []Origin
+	var all, informative []int
+	for n, neuron := range e.Neurons {
+		origins, all = append(origins, neuron.Origin), append(all, n)
 	}
-	return pairs
+	for cohort := range x.cohorts(e, all) {
+		informative = append(informative, cohort...)
+	}
+	slices.Sort(informative)
+	return Samples(origins, informative)
+}
+
+// tally holds the intersections of a group of pairs, as y, and their mean sizes, as n.
+type tally struct {
+	name                string
+	byReplicate, byPair []sums
+	pairs               [][2]int // parallel to byPair
+	places              map[[2]int]int
+	subjects            map[string]bool
+}
+
+func newTally(name string, s Sample) *tally {
+	return &tally{name: name, byReplicate: make([]sums, s.Replicates), places: map[[2]int]int{}, subjects: map[string]bool{}}
+}
+
+// place returns where a pair is in byPair, and makes room for a new one.
+func (t *tally) place(pair [2]int) int {
+	if _, known := t.places[pair]; !known {
+		t.places[pair], t.pairs, t.byPair = len(t.pairs), append(t.pairs, pair), append(t.byPair, sums{})
+	}
+	return t.places[pair]
+}
+
+// tallies returns those of the groups that have a pair which the sample saw.
+func (x *index) tallies(ctx context.Context, e Evidence, s Sample) (all []*tally) {
+	for _, name := range x.groups {
+		all = append(all, newTally(name, s))
+	}
+	replicateOf := func(n int) int { return s.Replicate[place(s.Neurons, n)] }
+	for cohort, pairs := range x.cohorts(e, s.Neurons) {
+		seen, places, shown := e.Neurons[cohort[0]].Seen, make([]int, len(pairs)), make([]bool, len(all))
+		for at, p := range pairs {
+			places[at], shown[p.group] = all[p.group].place([2]int{seen[p.i], seen[p.j]}), true
+		}
+		for g, t := range all {
+			for i := 0; shown[g] && i < len(cohort); i++ {
+				t.subjects[e.Neurons[cohort[i]].Subject] = true
+			}
+		}
+		for _, neurons := range partition(cohort, replicateOf) {
+			if ctx.Err() != nil {
+				return nil
+			}
+			overlap, r := e.overlaps(neurons), replicateOf(neurons[0])
+			for at, p := range pairs {
+				shared, size := overlap(p.i, p.j)
+				t, cell := all[p.group], sums{shared, size, p.score * shared, p.score * size, p.score * p.score * size}
+				t.byPair[places[at]], t.byReplicate[r] = t.byPair[places[at]].plus(cell, 1), t.byReplicate[r].plus(cell, 1)
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(t *tally) bool { return len(t.pairs) == 0 })
+}
+
+// merged returns the tally of all the groups. A pair that subjects scored differently is in several of those.
+func merged(groups []*tally, s Sample) *tally {
+	all := newTally(Trend, s)
+	for _, t := range groups {
+		for r, own := range t.byReplicate {
+			all.byReplicate[r] = all.byReplicate[r].plus(own, 1)
+		}
+		for i, pair := range t.pairs {
+			at := all.place(pair)
+			all.byPair[at] = all.byPair[at].plus(t.byPair[i], 1)
+		}
+	}
+	return all
 }

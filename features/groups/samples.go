@@ -35,21 +35,20 @@ const (
 type Sample struct {
 	Area       string
 	Level      Level
-	Neurons    []int
+	Neurons    []int // ascending
 	Replicate  []int // parallel to Neurons
 	Replicates int
 	Subjects   int // −1 if some are not named
 }
 
 // Samples returns the sample of all the chosen neurons, and then each area's in order of name.
-func Samples(origins []Origin, chosen []int) []Sample {
+func Samples(origins []Origin, chosen []int) (all []Sample) {
 	byArea := map[string][]int{"": chosen}
 	for _, n := range chosen {
 		if area := origins[n].Area; area != "" {
 			byArea[area] = append(byArea[area], n)
 		}
 	}
-	var all []Sample
 	for _, area := range slices.Sorted(maps.Keys(byArea)) {
 		all = append(all, newSample(origins, area, byArea[area]))
 	}
@@ -58,30 +57,51 @@ func Samples(origins []Origin, chosen []int) []Sample {
 
 func newSample(origins []Origin, area string, neurons []int) Sample {
 	s := Sample{Area: area, Level: Subjects, Neurons: neurons, Replicate: make([]int, len(neurons))}
-	divide := func(key func(Origin) string) (named bool) {
+	// divide makes a replicate of each name, and returns how many there are, or −1 if a neuron has none.
+	divide := func(nameOf func(Origin) string) int {
 		numbers := map[string]int{}
 		for i, n := range neurons {
-			if _, known := numbers[key(origins[n])]; !known {
-				numbers[key(origins[n])] = len(numbers)
+			name := nameOf(origins[n])
+			if name == "" {
+				return -1
+			} else if _, known := numbers[name]; !known {
+				numbers[name] = len(numbers)
 			}
-			s.Replicate[i] = numbers[key(origins[n])]
+			s.Replicate[i] = numbers[name]
 		}
-		_, unnamed := numbers[""]
-		s.Replicates = len(numbers)
-		return !unnamed
+		return len(numbers)
 	}
-	if s.Subjects = -1; divide(func(o Origin) string { return o.Subject }) {
-		s.Subjects = s.Replicates
+	s.Subjects = divide(func(o Origin) string { return o.Subject })
+	if s.Replicates = s.Subjects; s.Replicates < MinReplicates {
+		s.Level, s.Replicates = Recordings, divide(func(o Origin) string { return o.Recording })
 	}
-	if s.Subjects >= MinReplicates {
-		return s
-	}
-	if s.Level = Recordings; divide(func(o Origin) string { return o.Recording }) && s.Replicates >= MinReplicates {
-		return s
-	}
-	s.Level, s.Replicates = Neurons, min(neuronBlocks, len(neurons))
-	for i, place := range rand.New(rand.NewPCG(0, 0)).Perm(len(neurons)) {
-		s.Replicate[i] = place % s.Replicates
+	if s.Replicates < MinReplicates {
+		s.Level, s.Replicates = Neurons, min(neuronBlocks, len(neurons))
+		for i, place := range rand.New(rand.NewPCG(0, 0)).Perm(len(neurons)) {
+			s.Replicate[i] = place % s.Replicates
+		}
 	}
 	return s
+}
+
+// partition sorts neurons into parts that have equal keys, in order of their first members.
+func partition[K comparable](neurons []int, key func(n int) K) (parts [][]int) {
+	places := map[K]int{}
+	for _, n := range neurons {
+		k := key(n)
+		if _, known := places[k]; !known {
+			places[k], parts = len(parts), append(parts, nil)
+		}
+		parts[places[k]] = append(parts[places[k]], n)
+	}
+	return parts
+}
+
+// sums adds up each replicate's neurons.
+func (s Sample) sums(of func(n int) sums) []sums {
+	all := make([]sums, s.Replicates)
+	for i, n := range s.Neurons {
+		all[s.Replicate[i]] = all[s.Replicate[i]].plus(of(n), 1)
+	}
+	return all
 }

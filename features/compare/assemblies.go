@@ -1,0 +1,196 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"neurovenn/assemblies"
+	"neurovenn/features/findings"
+	"neurovenn/features/groups"
+	"neurovenn/features/pool"
+	"neurovenn/features/population"
+)
+
+// OverlapChange is the test of the overlap of two concepts' assemblies.
+type OverlapChange struct {
+	A, B                        int     // concepts, A < B
+	Units                       int     // that take part in the test
+	SizeBefore, SizeAfter       float64 // estimated intersections
+	OverlapBefore, OverlapAfter float64 // as in Association
+	Test
+}
+
+// FamilyChange is the test of how a family's neurons respond to one of its concepts.
+type FamilyChange struct {
+	Family                  int            // numbered within the pool
+	Concepts                assemblies.Set // of the family
+	Concept                 int
+	Neurons                 int     // of the family, that take part in the test
+	ShareBefore, ShareAfter float64 // of the family's neurons, those that respond to the concept
+	Test
+}
+
+// fits are the models of each condition, and of both together.
+type fits struct {
+	before, after, together *population.Model
+	opt                     pool.Options
+}
+
+// stouffer combines the changes of some responses.
+type stouffer struct {
+	sum       float64
+	responses int
+}
+
+// with adds responses, or with a sign of −1 takes them away. Their weight is bounded, so that no neuron decides alone.
+func (s stouffer) with(sign int, responses ...*UnitChange) stouffer {
+	const most = 3
+	for _, u := range responses {
+		s = stouffer{s.sum + float64(sign)*min(max(u.Z, -most), most), s.responses + sign}
+	}
+	return s
+}
+
+func (s stouffer) test() Test { return newTest(s.sum / math.Sqrt(float64(s.responses))) }
+
+// direction names a significant change, if the estimate moved the same way by at least so much.
+func direction(z, moved, least float64) ChangeKind {
+	switch {
+	case z > 0 && moved >= least:
+		return Grew
+	case z < 0 && moved <= -least:
+		return Shrank
+	}
+	return Unchanged
+}
+
+// overlapChanges tests the pairs of concepts, through the neurons that respond to both. It also marks
+// each response in an overlap that would have been found to change without that response's neuron.
+func (f fits) overlapChanges(ctx context.Context, units []*UnitChange) ([]OverlapChange, map[*UnitChange]bool, error) {
+	first, err := findings.Intersect(ctx, f.before, f.opt)
+	second, secondErr := findings.Intersect(ctx, f.after, f.opt)
+	if err := cmp.Or(err, secondErr); err != nil {
+		return nil, nil, err
+	}
+	size := func(pair findings.Pair) float64 { // both conditions' sizes speak of the same neurons
+		if first.Local || second.Local {
+			return pair.Share * float64(pair.Tested)
+		}
+		return pair.Share * float64(second.Rows[0].Tested)
+	}
+	eachPair := func(do func(concepts [2]int, a, b *UnitChange)) { // of one unit's responses
+		for i, a := range units {
+			for j := i + 1; j < len(units) && units[j].Unit == a.Unit; j++ {
+				do([2]int{a.Concept, units[j].Concept}, a, units[j])
+			}
+		}
+	}
+	scores, later := map[[2]int]stouffer{}, findings.Pairs(f.after.Concepts, second)
+	eachPair(func(pair [2]int, a, b *UnitChange) { scores[pair] = scores[pair].with(1, a, b) })
+	var overlaps []OverlapChange
+	inOrder := func(a, b findings.Pair) int { return slices.Compare(a.Concepts[:], b.Concepts[:]) }
+	for _, was := range findings.Pairs(f.before.Concepts, first) {
+		if at, found := slices.BinarySearchFunc(later, was, inOrder); found && scores[was.Concepts].responses/2 >= 2 {
+			overlaps = append(overlaps, OverlapChange{
+				A: was.Concepts[0], B: was.Concepts[1], Units: scores[was.Concepts].responses / 2, Test: scores[was.Concepts].test(),
+				SizeBefore: size(was), SizeAfter: size(later[at]), OverlapBefore: was.Overlap, OverlapAfter: later[at].Overlap,
+			})
+		}
+	}
+	changed, expected := map[[2]int]bool{}, map[*UnitChange]bool{}
+	for i, q := range qValues(overlaps) {
+		o := &overlaps[i]
+		if o.QValue = q; q > f.opt.Level() {
+			continue
+		}
+		// Stronger responses in the same neurons are no larger an overlap, nor is an intersection that grew less than its assemblies.
+		if changed[[2]int{o.A, o.B}] = true; !(o.Z*(o.OverlapAfter-o.OverlapBefore) < 0) {
+			o.Kind = direction(o.Z, o.SizeAfter-o.SizeBefore, 1)
+		}
+	}
+	level := f.opt.Level() * float64(len(changed)) / float64(len(overlaps))
+	eachPair(func(pair [2]int, a, b *UnitChange) {
+		if changed[pair] && scores[pair].with(-1, a, b).test().PValue <= level {
+			expected[a], expected[b] = true, true
+		}
+	})
+	return overlaps, expected, nil
+}
+
+// familyChanges tests each concept of the families of both conditions together, through the members' responses to it.
+func (f fits) familyChanges(units []*UnitChange) (rows []FamilyChange) {
+	found := f.together.Diagram()
+	for i, r := range found.Regions { // a region is a family too
+		if r.Score > 0 && len(r.Concepts) > 1 {
+			found.Families = append(found.Families, found.RegionAsFamily(i))
+		}
+	}
+	for number, family := range slices.DeleteFunc(found.Families, func(f population.Family) bool { return !(f.Score > 0) }) {
+		member, scores := make([]float64, len(f.together.All)), map[int]stouffer{}
+		for _, m := range family.Members {
+			member[m.Neuron] = m.Probability
+		}
+		for _, u := range units {
+			if member[f.together.Of[u.Unit]] > 0.5 {
+				scores[u.Concept] = scores[u.Concept].with(1, u)
+			}
+		}
+		before, after := f.shares(f.before, family.Concepts, member), f.shares(f.after, family.Concepts, member)
+		for i, concept := range family.Concepts {
+			if s := scores[concept]; s.responses >= 2 {
+				rows = append(rows, FamilyChange{number, family.Concepts, concept, s.responses, before[i], after[i], s.test()})
+			}
+		}
+	}
+	for i, q := range qValues(rows) {
+		if rows[i].QValue = q; q <= f.opt.Level() {
+			rows[i].Kind = direction(rows[i].Z, rows[i].ShareAfter-rows[i].ShareBefore, 0.05)
+		}
+	}
+	return rows
+}
+
+// shares returns, for each of a family's concepts, the share of its members that respond to it in one condition.
+func (f fits) shares(m *population.Model, concepts assemblies.Set, member []float64) []float64 {
+	weights, responding, tested := make([]float64, len(m.All)), make([]float64, len(concepts)), make([]float64, len(concepts))
+	for u, n := range m.Of {
+		weights[n] = max(weights[n], member[f.together.Of[u]])
+	}
+	add := func(sums []float64, set assemblies.Set, weight float64) {
+		for i := 0; weight > 0 && i < len(concepts); i++ {
+			if set.Has(concepts[i]) {
+				sums[i] += weight
+			}
+		}
+	}
+	for draw := range population.Draws {
+		for n, responses := range m.Responses(draw) {
+			add(responding, responses, weights[n]/population.Draws)
+		}
+	}
+	for n, weight := range weights {
+		add(tested, m.All[n].Seen, weight)
+	}
+	return floats.DivTo(responding, responding, tested)
+}
+
+// groupChanges compares the groups of pairs on each neuron's first unit, and on the concepts that it saw in both conditions.
+func (f fits) groupChanges(ctx context.Context, pairs *groups.Pairs) ([]groups.Change, error) {
+	evidence := func(m *population.Model) groups.Evidence {
+		e, counted := groups.NewEvidence(m), map[int]bool{}
+		var neurons []groups.Neuron
+		for u, n := range f.together.Of {
+			if neuron := e.Neurons[m.Of[u]]; !counted[n] {
+				neuron.Seen, counted[n] = f.together.Pool.Units[u].Seen, true
+				neurons = append(neurons, neuron)
+			}
+		}
+		e.Neurons = neurons
+		return e
+	}
+	return pairs.Changes(ctx, evidence(f.before), evidence(f.after))
+}
