@@ -39,32 +39,23 @@ type sums struct {
 	chanceCalls float64
 }
 
-func (a *sums) add(b *sums) {
-	a.statistic, a.variance, a.skew, a.chanceCalls = a.statistic+b.statistic, a.variance+b.variance, a.skew+b.skew, a.chanceCalls+b.chanceCalls
-}
-
-// group holds what all pairs share among neurons that saw the same concepts.
-type group struct {
-	sums
-	margins []float64 // by concept, Σ α·x²
-}
-
-func (s *Scores) newGroup(g int) group {
-	n := len(s.Shown[g])
-	out, pairs := group{margins: make([]float64, n)}, float64(max(1, n*(n-1)))
-	for _, neuron := range s.Members[g] {
-		k, calls := &s.kernels[neuron], float64(len(s.All[neuron].Called))
-		out.add(&sums{cumulants{-k.beta, k.variance, k.skew}, calls * (calls - 1) / pairs})
-		simd.MulAdd(out.margins, k.alpha, s.centred[neuron], s.centred[neuron])
-	}
-	return out
+func (a *sums) add(b sums) {
+	a.cumulants = cumulants{a.statistic + b.statistic, a.variance + b.variance, a.skew + b.skew}
+	a.chanceCalls += b.chanceCalls
 }
 
 // Pairs tests every pair that was shown together, as [Scores.Test] does.
 func (s *Scores) Pairs(ctx context.Context, jobs int) (Pairs, error) {
-	groups := make([]group, len(s.Shown))
-	for g := range groups {
-		groups[g] = s.newGroup(g)
+	// Among neurons that saw the same concepts, all pairs share some sums, and each concept has its Σ α·x².
+	shared, margins := make([]sums, len(s.Shown)), make([][]float64, len(s.Shown))
+	for g, shown := range s.Shown {
+		margins[g] = make([]float64, len(shown))
+		pairs := float64(max(1, len(shown)*(len(shown)-1)))
+		for _, n := range s.Members[g] {
+			k, calls := &s.kernels[n], float64(len(s.All[n].Called))
+			shared[g].add(sums{cumulants{-k.beta, k.variance, k.skew}, calls * (calls - 1) / pairs})
+			simd.MulAdd(margins[g], k.alpha, s.centred[n], s.centred[n])
+		}
 	}
 	type scratch struct {
 		products []float64
@@ -79,14 +70,13 @@ func (s *Scores) Pairs(ctx context.Context, jobs int) (Pairs, error) {
 		w := workers[worker]
 		for g := range s.Coverage.Containing([]int{a}) {
 			at, _ := slices.BinarySearch(s.Shown[g], a)
-			later := s.Shown[g][at+1:]
-			products := w.products[:copy(w.products, groups[g].margins[at+1:])]
-			floats.AddConst(groups[g].margins[at], products)
+			products := w.products[:copy(w.products, margins[g][at+1:])]
+			floats.AddConst(margins[g][at], products)
 			for _, n := range s.Members[g] {
 				simd.Axpy(products, s.centred[n][at], s.centred[n][at+1:])
 			}
-			for i, b := range later {
-				w.sums[b].add(&groups[g].sums)
+			for i, b := range s.Shown[g][at+1:] {
+				w.sums[b].add(shared[g])
 				w.sums[b].statistic += products[i]
 			}
 		}

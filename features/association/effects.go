@@ -25,8 +25,7 @@ const (
 // Effects estimates the effects behind a neuron's z-scores. It knows nothing of which concepts go together.
 type Effects struct {
 	weights [kinds]float64
-	// By bin of z-scores, then by kind of neuron:
-	logDensity, mean, probability [][kinds]float64
+	bins    [(highestZ-lowestZ)*binsPerZ + 1]struct{ logDensity, mean, probability [kinds]float64 } // by kind of neuron
 }
 
 func bin(z float64) int { return int((min(max(z, lowestZ), highestZ)-lowestZ)*binsPerZ + 0.5) }
@@ -35,21 +34,22 @@ func bin(z float64) int { return int((min(max(z, lowestZ), highestZ)-lowestZ)*bi
 func FitEffects(neurons [][]float64) *Effects {
 	const iterations, mostNeurons = 50, 5000
 	e := &Effects{}
-	for b := range bin(highestZ) + 1 {
-		var logDensity, mean, probability [kinds]float64
-		for k := range kinds {
-			z, spread, rate := lowestZ+float64(b)/binsPerZ, [spreads]float64{0.01, 0.5, 1, 2}[k/rates],
-				[rates]float64{0, 0.01, 0.04, 0.15, 0.4, 0.8}[k%rates]
-			density := 0.0
+	for k := range kinds {
+		spread, rate := [spreads]float64{0.01, 0.5, 1, 2}[k/rates], [rates]float64{0, 0.01, 0.04, 0.15, 0.4, 0.8}[k%rates]
+		e.weights[k] = 1.0 / kinds
+		for b := range e.bins {
+			z := lowestZ + float64(b)/binsPerZ
+			var density, mean, probability float64
 			for _, part := range [][3]float64{{1 - rate, 0, spread * spread}, {rate, responseMean, rangeZ * rangeZ}} {
 				centre, variance := part[1], part[2]
 				weight, shrink := part[0]*distuv.Normal{Mu: centre, Sigma: math.Sqrt(1 + variance)}.Prob(z), variance/(1+variance)
 				posterior := distuv.Normal{Mu: centre + shrink*(z-centre), Sigma: math.Sqrt(shrink)}
-				density, mean[k], probability[k] = density+weight, mean[k]+weight*posterior.Mu, probability[k]+weight*posterior.Survival(leastResponse)
+				density, mean = density+weight, mean+weight*posterior.Mu
+				probability += weight * posterior.Survival(leastResponse)
 			}
-			logDensity[k], mean[k], probability[k], e.weights[k] = math.Log(density), mean[k]/density, probability[k]/density, 1.0/kinds
+			own := &e.bins[b]
+			own.logDensity[k], own.mean[k], own.probability[k] = math.Log(density), mean/density, probability/density
 		}
-		e.logDensity, e.mean, e.probability = append(e.logDensity, logDensity), append(e.mean, mean), append(e.probability, probability)
 	}
 	var likelihoods [][kinds]float64
 	for n := 0; n < len(neurons); n += 1 + len(neurons)/mostNeurons {
@@ -70,7 +70,7 @@ func FitEffects(neurons [][]float64) *Effects {
 // posterior is that of a neuron's kind.
 func (e *Effects) posterior(scores []float64) (p [kinds]float64) {
 	for _, z := range scores {
-		floats.Add(p[:], e.logDensity[bin(z)][:])
+		floats.Add(p[:], e.bins[bin(z)].logDensity[:])
 	}
 	highest := floats.Max(p[:])
 	for k := range p {
@@ -86,7 +86,7 @@ func (e *Effects) Estimate(scores []float64) (means, probabilities []float64, al
 	kind := e.posterior(scores)
 	means, probabilities = make([]float64, len(scores)), make([]float64, len(scores))
 	for i, z := range scores {
-		means[i], probabilities[i] = floats.Dot(kind[:], e.mean[bin(z)][:]), floats.Dot(kind[:], e.probability[bin(z)][:])
+		means[i], probabilities[i] = floats.Dot(kind[:], e.bins[bin(z)].mean[:]), floats.Dot(kind[:], e.bins[bin(z)].probability[:])
 	}
 	return means, probabilities, max(floats.Sum(kind[:rates]), 0.01)
 }

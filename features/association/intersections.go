@@ -10,9 +10,6 @@ import (
 // MaxIntersections limits the rows of one pool's table.
 const MaxIntersections = 3_000_000
 
-// negligible is the probability of responding to a whole set under which a neuron is not followed further.
-const negligible = 0.01
-
 // Intersections counts the neurons of each set of up to order concepts, or of as many as MaxIntersections rows allow.
 // A size is model-free: the sum over neurons of the product of their probabilities of responding, extended to the pool.
 //
@@ -24,7 +21,7 @@ func (s *Scores) Intersections(ctx context.Context, order int) (assemblies.Table
 	for n, neuron := range s.All {
 		everyone[n] = carrier{response{probability: 1, called: true}, int32(n), 0}
 		for i, c := range neuron.Seen {
-			if r := (response{float32(s.probabilities[n][i]), int32(c), neuron.Called.Has(c)}); r.called || r.probability > negligible {
+			if r := (response{float32(s.probabilities[n][i]), int32(c), neuron.Called.Has(c)}); r.matters() {
 				w.responses[n] = append(w.responses[n], r)
 			}
 		}
@@ -33,8 +30,7 @@ func (s *Scores) Intersections(ctx context.Context, order int) (assemblies.Table
 		w.buckets[k] = make([][]carrier, s.Concepts)
 	}
 	for w.order = order; ; w.order-- {
-		w.rows = [len(w.rows)][]assemblies.Intersection{}
-		w.count = 0
+		w.rows, w.count = [len(w.rows)][]assemblies.Intersection{}, 0
 		if w.add(nil, everyone); w.extend(ctx, make(assemblies.Set, 0, order), everyone) || ctx.Err() != nil {
 			break
 		}
@@ -52,6 +48,9 @@ type response struct {
 	concept     int32
 	called      bool
 }
+
+// matters reports whether the neuron is followed to larger sets.
+func (r response) matters() bool { return r.called || r.probability > 0.01 }
 
 // carrier is a neuron that may respond to all of a set.
 type carrier struct {
@@ -95,7 +94,7 @@ func (w *setWalk) extend(ctx context.Context, set assemblies.Set, carriers []car
 	var concepts []int
 	for _, from := range carriers {
 		for i, r := range w.responses[from.neuron][from.next:] {
-			if r.probability, r.called = r.probability*from.probability, r.called && from.called; r.called || r.probability > negligible {
+			if r.probability, r.called = r.probability*from.probability, r.called && from.called; r.matters() {
 				if len(buckets[r.concept]) == 0 {
 					concepts = append(concepts, int(r.concept))
 				}

@@ -2,6 +2,7 @@ package association
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -91,7 +92,8 @@ func newScores(x *pool.Neurons, effects *Effects) *Scores {
 		for i, c := range neuron.Seen {
 			fits[c].add(breadth[n], own[i])
 			s.concepts[c].popularity += q[i] * s.weights[n]
-			even[c].popularity, even[c].calls = even[c].popularity+responses/seen*s.weights[n], even[c].calls+float64(len(neuron.Called))/seen
+			even[c].popularity += responses / seen * s.weights[n]
+			even[c].calls += float64(len(neuron.Called)) / seen
 		}
 		for _, c := range neuron.Called {
 			s.concepts[c].calls++
@@ -167,4 +169,23 @@ func (l *line) at(x, steepest float64) float64 {
 	ridge := prior*(l.top-mean)*(l.top-mean) + 1e-12
 	slope := (l.xy - mean*l.y + ridge) / (l.xx - mean*l.x + ridge)
 	return (l.y+prior*mean)/(l.n+prior) + min(max(slope, 2-steepest), steepest)*(x-mean)
+}
+
+// Surrogate returns the scores of the same neurons with shuffled labels, to which each neuron's own effects are
+// added in a random order. So it is as tuned as before, and shares the same noise, but no concepts go together.
+// Without its tuning, that noise would weigh far more than it does in the real scores.
+func (s *Scores) Surrogate(shuffled *pool.Neurons, random *rand.Rand) *Scores {
+	tuned := *shuffled
+	tuned.All = make([]pool.Unit, len(shuffled.All))
+	for n, neuron := range shuffled.All {
+		z, unit := slices.Clone(s.means[n]), &tuned.All[n]
+		random.Shuffle(len(z), func(a, b int) { z[a], z[b] = z[b], z[a] })
+		unit.Seen, unit.Z = neuron.Seen, z
+		for i, noise := range neuron.Z {
+			if z[i] += noise; z[i] > pool.CallZ {
+				unit.Called = append(unit.Called, unit.Seen[i])
+			}
+		}
+	}
+	return newScores(&tuned, s.effects)
 }

@@ -3,6 +3,7 @@ package screen
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 )
 
@@ -57,19 +58,83 @@ func Choose(tests []Test, n int) Choice {
 	})
 	sets := make([]set, len(choice.Concepts))
 	for i, c := range choice.Concepts {
-		sets[i] = newSet(len(neurons))
+		sets[i] = make(set, (len(neurons)+63)/64)
 		for _, neuron := range c.Neurons {
-			sets[i].add(neurons[neuron])
+			sets[i][neurons[neuron]/64] |= 1 << (neurons[neuron] % 64)
 		}
 	}
-	found := maxCover(sets, len(neurons), n)
-	choice.Neurons, choice.Driven, choice.Proved = len(neurons), found.covered, found.work <= maxWork
-	spare := n - len(found.best)
+	var best []int
+	best, choice.Driven, choice.Proved = maxCover(sets, len(neurons), n)
+	choice.Neurons = len(neurons)
+	spare := n - len(best)
 	for i := range choice.Concepts {
 		c := &choice.Concepts[i]
-		if c.Picked = slices.Contains(found.best, i); !c.Picked && spare > 0 {
+		if c.Picked = slices.Contains(best, i); !c.Picked && spare > 0 {
 			c.Picked, spare = true, spare-1
 		}
 	}
 	return choice
+}
+
+// maxWork bounds the search, in words of sets compared. It takes about a second.
+const maxWork = 30_000_000
+
+// set has a bit for each element.
+type set []uint64
+
+func (s set) union(other set) set {
+	s = slices.Clone(s)
+	for i, word := range other {
+		s[i] |= word
+	}
+	return s
+}
+
+// beyond counts the elements that other lacks.
+func (s set) beyond(other set) (n int) {
+	for i, word := range s {
+		n += bits.OnesCount64(word &^ other[i])
+	}
+	return n
+}
+
+// maxCover finds the n sets with the largest union, by branch and bound. Its first solution is
+// the greedy one, with ties going to the earlier set, and only a larger union replaces it.
+func maxCover(sets []set, elements, n int) (best []int, most int, proved bool) {
+	type candidate struct{ set, gain int } // the gain is how many elements it would add
+	work := 0
+	var extend func(chosen []int, union set, covered int, candidates []candidate)
+	extend = func(chosen []int, union set, covered int, candidates []candidate) {
+		if covered > most {
+			best, most = slices.Clone(chosen), covered
+		}
+		if len(chosen) == n {
+			return
+		}
+		useful := make([]candidate, 0, len(candidates))
+		for _, next := range candidates {
+			if next.gain = sets[next.set].beyond(union); next.gain > 0 {
+				useful = append(useful, next)
+			}
+		}
+		work += len(candidates) * len(union)
+		slices.SortFunc(useful, func(a, b candidate) int { return cmp.Or(b.gain-a.gain, a.set-b.set) })
+		for i, next := range useful {
+			// A set adds no more later than it would now, so the largest gains bound the union.
+			bound := covered
+			for _, later := range useful[i:min(i+n-len(chosen), len(useful))] {
+				bound += later.gain
+			}
+			if min(bound, elements) <= most || i > 0 && work > maxWork {
+				return
+			}
+			extend(append(chosen, next.set), union.union(sets[next.set]), covered+next.gain, useful[i+1:])
+		}
+	}
+	all := make([]candidate, len(sets))
+	for i := range all {
+		all[i].set = i
+	}
+	extend(nil, make(set, (elements+63)/64), 0, all)
+	return best, most, work <= maxWork
 }

@@ -4,7 +4,6 @@ package median
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 )
 
@@ -16,30 +15,10 @@ func Pair[T cmp.Ordered](values []T) (lower, upper T) {
 	return lower, upper
 }
 
-// Lower returns the lower median by selection, and sorts only the last few values.
-func Lower(values []float64) float64 {
-	if len(values) == 0 {
-		return 0
-	}
-	k := (len(values) - 1) / 2
-	for tries := bits.Len(uint(len(values))); tries > 0 && len(values) > 8; tries-- {
-		pivot, below := values[k], 0
-		for i, v := range values {
-			values[i], values[below] = values[below], v
-			step := 0 // which the compiler sets without a branch
-			if v < pivot {
-				step = 1
-			}
-			below += step
-		}
-		if k < below {
-			values = values[:below]
-		} else {
-			values, k = values[below:], k-below
-		}
-	}
-	slices.Sort(values)
-	return values[k]
+// Lower returns the lower median.
+func Lower[T cmp.Ordered](values []T) T {
+	lower, _ := Pair(values)
+	return lower
 }
 
 // Of returns the upper median, which is always one of the values.

@@ -2,12 +2,11 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Workers returns jobs, or the number of cores if jobs is not positive.
@@ -26,12 +25,8 @@ func For(ctx context.Context, tasks, jobs int, do func(worker, task int) error) 
 	var next atomic.Int64
 	var mu sync.Mutex
 	failed, fault := tasks, error(nil)
-	work := func(worker int) error {
-		for ctx.Err() == nil {
-			task := int(next.Add(1) - 1)
-			if task >= tasks {
-				return nil
-			}
+	work := func(worker int) {
+		for task := int(next.Add(1) - 1); task < tasks && ctx.Err() == nil; task = int(next.Add(1) - 1) {
 			if err := do(worker, task); err != nil {
 				next.Store(int64(tasks))
 				mu.Lock()
@@ -41,16 +36,14 @@ func For(ctx context.Context, tasks, jobs int, do func(worker, task int) error) 
 				mu.Unlock()
 			}
 		}
-		return context.Cause(ctx)
 	}
-	var group errgroup.Group
+	var group sync.WaitGroup
 	for worker := 1; worker < min(Workers(jobs), tasks); worker++ {
-		group.Go(func() error { return work(worker) })
+		group.Go(func() { work(worker) })
 	}
-	if own, others := work(0), group.Wait(); own != nil || others != nil {
-		return context.Cause(ctx)
-	}
-	return fault
+	work(0)
+	group.Wait()
+	return cmp.Or(context.Cause(ctx), fault)
 }
 
 // Each is [For] for tasks that cannot fail.
