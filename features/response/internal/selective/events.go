@@ -26,11 +26,11 @@ type regressor struct {
 // fitEvents adds the terms for events to the regression on time, which left this residual variance.
 func (t *Tester) fitEvents(tested *group, noise float64) {
 	count := func(shown []int32) { // adds the term that counts these presentations in each trial
-		byTrial := make([]float64, len(t.first))
+		x := make([]float64, len(t.Order))
 		for _, i := range shown {
-			byTrial[t.first[i]]++
+			x[t.position[t.first[i]]]++
 		}
-		t.addEvents(byTrial, false, &noise)
+		t.addEvents(x, false, &noise)
 	}
 	if t.joint {
 		count(t.Order[:len(t.first)])
@@ -44,9 +44,9 @@ func (t *Tester) fitEvents(tested *group, noise float64) {
 			t.addNeighbours(&byLag, g)
 		}
 	}
-	for _, byTrial := range byLag {
-		if byTrial != nil {
-			t.addEvents(byTrial, true, &noise)
+	for _, x := range byLag {
+		if x != nil {
+			t.addEvents(x, true, &noise)
 		}
 	}
 }
@@ -58,9 +58,9 @@ func (t *Tester) addNeighbours(byLag *[lags][]float64, g *group) {
 	add := func(lag int, trial int32) {
 		if at := int(t.position[trial]); t.joint || at < g.start || at >= g.end {
 			if byLag[lag] == nil {
-				byLag[lag] = make([]float64, len(t.first))
+				byLag[lag] = make([]float64, len(t.Order))
 			}
-			byLag[lag][trial] += size
+			byLag[lag][at] += size
 		}
 	}
 	for _, shown := range t.Order[g.start:g.end] {
@@ -77,12 +77,11 @@ func (t *Tester) addNeighbours(byLag *[lags][]float64, g *group) {
 	}
 }
 
-// addEvents adds a term, given by trial, by the Gram–Schmidt process. An optional one must
-// show an effect, and must not be nearly the indicator of some concept of the reference.
-func (t *Tester) addEvents(byTrial []float64, optional bool, noise *float64) {
-	x := make([]float64, len(t.Order))
-	for at, shown := range t.Order {
-		x[at] = byTrial[t.first[shown]]
+// addEvents adds a term, given at the position of each trial's first presentation, by the Gram–Schmidt process.
+// An optional one must show an effect, and must not be nearly the indicator of some concept of the reference.
+func (t *Tester) addEvents(x []float64, optional bool, noise *float64) {
+	for at := 0; t.joint && at < len(x); at++ {
+		x[at] = x[t.position[t.first[t.Order[at]]]]
 	}
 	dot := func(y []float64) (sum float64) {
 		for _, s := range t.fitted {
@@ -106,8 +105,9 @@ func (t *Tester) addEvents(byTrial []float64, optional bool, noise *float64) {
 	for k := range t.Parts {
 		slope := 0.0
 		for _, s := range t.fitted {
-			for i, score := range t.scores[k][s.start:s.end] {
-				slope += x[s.start+i] * float64(score)
+			scores := t.scores[k][s.start:s.end]
+			for i, value := range x[s.start:s.end] {
+				slope += value * float64(scores[i])
 			}
 		}
 		r.slope[k] = slope

@@ -199,7 +199,7 @@ func project[T Level | float64](t *Tester, values []T, origin float64) []float64
 	for _, s := range t.fitted {
 		own := values[s.start:s.end]
 		for i, stretch := range t.stretch[s.start:s.end] {
-			sums[stretch] += float64(own[i]) - origin
+			sums[uint32(stretch)%stretches] += float64(own[i]) - origin
 		}
 	}
 	coefficients := make([]float64, maxTerms)

@@ -36,12 +36,18 @@ type histogram struct {
 
 // add puts balls in, or with a sign of −1 takes them out, and returns their sum.
 func (h *histogram) add(balls []Level, sign int32) float64 {
-	sum := 0
-	for i, level := range balls {
-		h.counts[level%levels][i%2] += sign
-		sum += int(level)
-	}
 	h.size += int(sign) * len(balls)
+	sum := 0
+	for ; len(balls) > 1; balls = balls[2:] {
+		a, b := balls[0], balls[1]
+		h.counts[a%levels][0] += sign
+		h.counts[b%levels][1] += sign
+		sum += int(a) + int(b)
+	}
+	if len(balls) == 1 {
+		h.counts[balls[0]][0] += sign
+		sum += int(balls[0])
+	}
 	return float64(sum)
 }
 
