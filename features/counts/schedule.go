@@ -43,20 +43,20 @@ type runTrial struct {
 // NewSchedule takes the trials' ascending onsets, and each one's row of bins.
 func NewSchedule(g *Grid, onsets []recording.Time, rows []int32) *Schedule {
 	s := &Schedule{grid: g}
-	var open, free []*run // the runs whose last reach is not yet over, and the others, in order of their ends
+	runOf, ended := make([]*run, len(onsets)), 0 // so many trials' reaches are over
+	var free []*run                              // those that the next trial may join, in order of their ends
 	for i, onset := range onsets {
 		reach := g.Reach.Shift(onset)
-		for len(open) > 0 && open[0].span.End <= reach.Start {
-			open, free = open[1:], append(free, open[0])
+		for ; onsets[ended]+g.Reach.End <= reach.Start; ended++ {
+			free = append(free, runOf[ended])
 		}
 		if n := len(free); n == 0 || uint64(reach.Start-free[n-1].span.End)/longestPause > uint64(reach.Length()) {
-			free = []*run{{span: reach}}
+			free = []*run{{span: reach, trials: make([]runTrial, 0, len(onsets)>>len(s.runs)+1)}} // the first often takes all
 			s.runs = append(s.runs, free[0])
 		}
 		r := free[len(free)-1]
-		open, free = append(open, r), free[:len(free)-1]
+		runOf[i], r.span.End, free = r, reach.End, free[:len(free)-1]
 		r.trials = append(r.trials, runTrial{start: reach.Start, tally: int32(i), row: rows[i] * int32(len(g.BinEdges))})
-		r.span.End = reach.End
 	}
 	for _, r := range s.runs {
 		r.index(g.Reach.Length())

@@ -145,8 +145,8 @@ func (a *Analyzer) arrange(trials []int32) {
 		trial := &d.rec.Trials[at]
 		a.onsets[i], concepts[i], stimuli[i] = trial.Onset, trial.Concept, trial.Stimulus
 	}
-	if a.byConcept = d.test.NewLayout(concepts, a.onsets); d.SeveralStimuli() {
-		a.byStimulus, a.byConcept.Stimuli = d.test.NewLayout(stimuli, a.onsets), stimuli
+	if a.byConcept = d.test.NewLayout(concepts, len(d.rec.Concepts), a.onsets); d.SeveralStimuli() {
+		a.byStimulus, a.byConcept.Stimuli = d.test.NewLayout(stimuli, len(d.rec.Stimuli), a.onsets), stimuli
 	}
 	seen := len(a.byConcept.Labels)
 	a.result = UnitResult{

@@ -62,8 +62,8 @@ func NewDesign(rec *recording.Recording, opt Options) (*Design, error) {
 func (d *Design) observed(u *recording.Unit) []int32 {
 	trials, reach := make([]int32, 0, len(d.rec.Trials)), d.opt.Reach()
 	for i := range d.rec.Trials {
-		during := func(s recording.Span) bool { return d.rec.Observed(u, s.Shift(d.rec.Trials[i].Onset)) }
-		if during(reach) || during(d.opt.Baseline) && during(d.opt.Window) {
+		if onset := d.rec.Trials[i].Onset; d.rec.Observed(u, reach.Shift(onset)) ||
+			d.rec.Observed(u, d.opt.Baseline.Shift(onset)) && d.rec.Observed(u, d.opt.Window.Shift(onset)) {
 			trials = append(trials, int32(i))
 		}
 	}

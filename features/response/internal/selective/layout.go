@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/median"
 	"neurovenn/recording"
 )
 
@@ -45,48 +44,47 @@ type placement struct {
 	predecessor int32   // the group that most of them follow, or −1
 }
 
-// NewLayout takes each presentation's label and onset, in the order of time.
-func (t *Test) NewLayout(labels []int, onsets []recording.Time) *Layout {
+// NewLayout takes each presentation's label, which is below count, and its onset, in the order of time.
+func (t *Test) NewLayout(labels []int, count int, onsets []recording.Time) *Layout {
 	n := len(labels)
 	l := &Layout{trials: span{0, n}, runs: 1, onsets: onsets, previous: slices.Repeat([]int32{-1}, n)}
-	l.GroupOf, l.first, l.position = make([]int32, n), make([]int32, n), make([]int32, n)
-	l.Order, l.stretch, l.row = make([]int32, 0, n), make([]int32, 0, n), make([]int32, 0, n)
-	var byLabel [][]int32
+	l.Order, l.GroupOf, l.first, l.position = make([]int32, n), make([]int32, n), make([]int32, n), make([]int32, n)
+	sizes := make([]int, count)
+	for _, label := range labels {
+		sizes[label]++
+	}
+	groupFor, end := make([]int32, len(sizes)), 0
+	for label, size := range sizes {
+		if groupFor[label] = int32(len(l.Labels)); size > 0 {
+			l.Labels, l.placements, end = append(l.Labels, label), append(l.placements, placement{span: span{end, end}}), end+size
+		}
+	}
 	firsts := make([]int32, 0, n)
 	for i, label := range labels {
-		if i == 0 || onsets[i] != onsets[i-1] {
-			firsts = append(firsts, int32(i))
+		p := &l.placements[groupFor[label]]
+		l.GroupOf[i], l.position[i], l.Order[p.end], p.end = groupFor[label], int32(p.end), int32(i), p.end+1
+		if i > 0 && onsets[i] == onsets[i-1] {
+			l.first[i] = l.first[i-1]
+			continue
 		}
-		if label >= len(byLabel) {
-			byLabel = append(byLabel, make([][]int32, label+1-len(byLabel))...)
-		}
-		byLabel[label], l.first[i] = append(byLabel[label], int32(i)), firsts[len(firsts)-1]
-	}
-	for label, group := range byLabel {
-		for _, i := range group {
-			l.GroupOf[i], l.position[i], l.Order = int32(len(l.Labels)), int32(len(l.Order)), append(l.Order, i)
-		}
-		if len(group) > 0 {
-			p := placement{span{len(l.Order) - len(group), len(l.Order)}, t.clustering(group, float64(n)), -1}
-			l.Labels, l.placements = append(l.Labels, label), append(l.placements, p)
-		}
-	}
-	for _, i := range firsts {
+		l.first[i], firsts = int32(i), append(firsts, int32(i))
 		if i > 0 && labels[i-1] != labels[i] {
 			l.previous[l.position[i]], l.runs = l.GroupOf[i-1], l.runs+1
 		}
 	}
-	for g, p := range l.placements {
+	for g := range l.placements {
+		p := &l.placements[g]
+		p.clustering, p.predecessor = t.clustering(l.Group(l.Order, g), float64(n)), t.predecessor(l.previous[p.start:p.end])
 		// Changes from the baseline do not correlate from trial to trial.
 		l.clustered = l.clustered || !t.Blocked && p.clustering > 0
-		l.placements[g].predecessor = t.predecessor(l.previous[p.start:p.end])
 	}
 	if l.joint = len(firsts) < n; l.joint {
 		l.Order, l.trials = append(l.Order, firsts...), span{n, n + len(firsts)}
 	}
-	for _, i := range l.Order {
-		stretch := int32((2*int(l.first[i]) + 1) * stretches / (2 * n))
-		l.stretch, l.row = append(l.stretch, stretch), append(l.row, stretch*maxTerms)
+	l.stretch, l.row = make([]int32, len(l.Order)), make([]int32, len(l.Order))
+	for at, i := range l.Order {
+		l.stretch[at] = int32((2*int(l.first[i]) + 1) * stretches / (2 * n))
+		l.row[at] = l.stretch[at] * maxTerms
 	}
 	l.basis.fit(t, l, []span{l.trials}, l.runs)
 	return l
@@ -110,12 +108,24 @@ func (t *Test) clustering(trials []int32, all float64) float64 {
 	return 0
 }
 
-// predecessor returns the group that over the Predictable share of previous are, or −1. A majority holds the median.
-func (t *Test) predecessor(previous []int32) int32 {
-	sorted := slices.Clone(previous)
-	usual := median.Of(sorted)
-	same := slices.DeleteFunc(sorted, func(g int32) bool { return g != usual })
-	if float64(len(same))/float64(len(previous)) > t.Predictable {
+// predecessor returns the group that over the Predictable share of previous are, or −1.
+// Pairing off unequal ones leaves the majority, if there is one (Boyer and Moore's vote).
+func (t *Test) predecessor(previous []int32) (usual int32) {
+	var lead, same float64
+	for _, g := range previous {
+		if lead == 0 {
+			usual = g
+		}
+		if lead--; g == usual {
+			lead += 2
+		}
+	}
+	for _, g := range previous {
+		if g == usual {
+			same++
+		}
+	}
+	if same/float64(len(previous)) > t.Predictable {
 		return usual
 	}
 	return -1

@@ -33,7 +33,7 @@ func TestTheFitIsLeastSquares(t *testing.T) {
 			design.Set(i, terms, 1)
 		}
 	}
-	layout, tester := opt.NewLayout(groupOf, onsets), &Tester{Test: &opt}
+	layout, tester := opt.NewLayout(groupOf, concepts, onsets), &Tester{Test: &opt}
 	tester.Run(layout, tallies, layout.Order)
 	if len(tester.reference) != concepts-1 || tester.nuisance() != terms {
 		t.Fatalf("%d concepts are left, and there are %d nuisance terms", len(tester.reference), tester.nuisance())
@@ -99,7 +99,7 @@ func TestTheFitOfOverlappingEventsIsLeastSquares(t *testing.T) {
 	}
 	opt := Test{Thresholds: DefaultThresholds(), Parts: []recording.Span{{End: 100}}, Reach: 100}
 	opt.MaxDegree, opt.NeighbourZ = 0, 5
-	layout, tester := opt.NewLayout(groupOf, onsets), &Tester{Test: &opt}
+	layout, tester := opt.NewLayout(groupOf, concepts, onsets), &Tester{Test: &opt}
 	tester.Run(layout, tallies, layout.Order)
 	if len(tester.reference) != concepts-1 || tester.nuisance() != 3 {
 		t.Fatalf("%d concepts are left, and there are %d nuisance terms", len(tester.reference), tester.nuisance())
