@@ -35,8 +35,8 @@ func sortFamilies(families []Family) {
 	slices.SortStableFunc(families, func(a, b Family) int { return cmp.Compare(b.Size, a.Size) })
 }
 
-// breadthCorrelation is the correlation ρ between a neuron's leanings towards the concepts of its family. The proportion
-// of them to which neurons respond then has a standard deviation of about 0.2, around a mean of 0.4.
+// breadthCorrelation is the correlation ρ between a neuron's leanings towards the concepts of its family. The
+// proportion of them to which neurons respond then has a standard deviation of about 0.2, around a mean of 0.4.
 const breadthCorrelation = 0.25
 
 // Sampler returns a function that draws the concepts of one of the family's neurons.
@@ -92,9 +92,10 @@ func (f Family) Valid(concepts int) bool {
 // With fewer, regions describe them as briefly.
 const familyPatterns = 2
 
-// withItsFamilies returns a recovery that fits, with the families among its regions. Each region
-// counts once in the search, so that a family is many patterns on the same concepts, and never one large region.
-// If the table determines the diagram and none ties with it, a region that is commoner than its family explains is taken out of it.
+// withItsFamilies returns a recovery that fits, with the families among its regions.
+// Each region counts once in the search, so that a family is many patterns on the same
+// concepts, and never one large region. If the table determines the diagram and none
+// ties with it, a region that is commoner than its family explains is taken out of it.
 func (r Recovery) withItsFamilies(concepts int, determined bool) Recovery {
 	patterns := r.Diagram.patterns()
 	blocks := diagramOf(patterns, slices.Repeat([]float64{1}, len(patterns))).Intersections(concepts, MinOrder).pairs().blocks()

@@ -216,7 +216,8 @@ func (p *pairTable) block(set Set, usual float64, homes []float64) block {
 	return b
 }
 
-// dispersion is Pearson's χ² for each pair and triple of a set, against counts in proportion to the products of the concepts' weights.
+// dispersion is Pearson's χ² for each pair and triple of a set, against
+// counts in proportion to the products of the concepts' weights.
 func (p *pairTable) dispersion(set Set, weights []float64) float64 {
 	var chi, rows float64
 	for _, order := range []int{2, 3} {
@@ -235,7 +236,8 @@ func (p *pairTable) dispersion(set Set, weights []float64) float64 {
 	return chi / rows
 }
 
-// explain says which regions of a diagram from noisy sizes are shared, and adds the blocks that those do not account for.
+// explain says which regions of a diagram from noisy sizes are shared,
+// and adds the blocks that those do not account for.
 func (p *pairTable) explain(r Recovery, blocks []block) Recovery {
 	if r.Shared = slices.Repeat([]bool{true}, len(r.Diagram)); p.counted {
 		r.Shared = p.supported(r.Diagram)
@@ -266,8 +268,8 @@ func (p *pairTable) explain(r Recovery, blocks []block) Recovery {
 	return r
 }
 
-// supported reports for each region whether enough of its neurons were observed, beyond those that chance gives its rows.
-// For one concept, chance is the usual size of an assembly outside the other shared regions.
+// supported reports for each region whether enough of its neurons were observed, beyond those that chance
+// gives its rows. For one concept, chance is the usual size of an assembly outside the other shared regions.
 func (p *pairTable) supported(d Diagram) []bool {
 	observed, independent := 1.0, 1.0 // in the pairs that do not stand out
 	for row := range p.rows(All(p.Concepts), 2) {

@@ -18,7 +18,8 @@ type header struct {
 	usualWeight     [MaxOrder + 1]float64 // by number of concepts, of a set with no stated error
 }
 
-// lattice stores a table so that the rows within a pattern, and those one concept above or below a row, are quick to find.
+// lattice stores a table so that the rows within a pattern, and those
+// one concept above or below a row, are quick to find.
 //
 // The stored sets are closed under taking subsets. A small or dense table stores every set. A sparse one stores
 // those listed and their subsets. The others are zero if they lie in a tested set, and otherwise unknown.

@@ -120,7 +120,8 @@ type tableau struct {
 	tolerance    float64
 }
 
-// newTableau stands at d, whose patterns are the first of the list. It reports whether it had room and budget for all of them.
+// newTableau stands at d, whose patterns are the first of the list. It
+// reports whether it had room and budget for all of them.
 func newTableau(l *lattice, d Diagram, patterns []Set, b *budget) (*tableau, bool) {
 	// Pivots gather rounding, and a zero mistaken for a region would hide a tie.
 	t, whole, basis := &tableau{tolerance: 1000 * l.tolerance}, true, newSolver(l, b)

@@ -181,7 +181,8 @@ func (e *explorer) firm() (firm Diagram, dominant bool) {
 	return firm, strong > 0.7*all
 }
 
-// round climbs from the candidates and from random patterns, adds the best peaks, refits, and drops the candidates that reach zero.
+// round climbs from the candidates and from random patterns, adds the
+// best peaks, refits, and drops the candidates that reach zero.
 func (e *explorer) round(p phase) {
 	var starts []start
 	for _, pattern := range e.patterns {

@@ -105,7 +105,8 @@ func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
 	return r, nil
 }
 
-// ProposeRegions returns the diagram that the search finds, by falling size, without a verdict, and the method that found it.
+// ProposeRegions returns the diagram that the search finds, by falling
+// size, without a verdict, and the method that found it.
 func ProposeRegions(ctx context.Context, t Table, opt Options) (Diagram, Method, error) {
 	if err := opt.check(t); err != nil {
 		return nil, "", err
@@ -167,7 +168,8 @@ func (t Table) recoverSample(ctx context.Context, opt Options) (Recovery, error)
 	return pairs.explain(r, blocks), err
 }
 
-// recoverDiagram finds a diagram whose regions have at least some size, and gives its verdict and the fit that it rests on.
+// recoverDiagram finds a diagram whose regions have at least some size,
+// and gives its verdict and the fit that it rests on.
 func (t Table) recoverDiagram(ctx context.Context, opt Options, least float64) (Recovery, *fit, error) {
 	l, err := t.load(opt.Method)
 	if err != nil {
@@ -227,7 +229,8 @@ func (b *budget) spent() bool { return b.used.Load() >= b.limit || b.cancelled()
 
 func (b *budget) cancelled() bool { return b.ctx.Err() != nil }
 
-// inParallel returns the results of tasks 0..n-1, of which a worker takes a batch at a time. Once b is cancelled, they are zero.
+// inParallel returns the results of tasks 0..n-1, of which a worker
+// takes a batch at a time. Once b is cancelled, they are zero.
 func inParallel[T any](b *budget, n, batch int, task func(i int) T) []T {
 	results := make([]T, n)
 	_ = parallel.Each(b.ctx, (n+batch-1)/batch, b.jobs, func(_, k int) {

@@ -107,7 +107,8 @@ func (s *solver) place(r Region) {
 	}
 }
 
-// offer adds a column, given its positive product with the residual, if that lowers the sum of squares by more than minGain.
+// offer adds a column, given its positive product with the residual, if
+// that lowers the sum of squares by more than minGain.
 func (s *solver) offer(c column, slope, minGain float64) bool {
 	distance := s.project(c)
 	if distance == 0 || slope*slope <= minGain*distance {

@@ -67,7 +67,8 @@ func spectralRegions(l *lattice, seed uint64) (d Diagram) {
 	return d
 }
 
-// eigenpairs returns the ascending eigenvalues of a symmetric matrix, and the vectors in columns, or nil if they do not converge.
+// eigenpairs returns the ascending eigenvalues of a symmetric matrix,
+// and the vectors in columns, or nil if they do not converge.
 func eigenpairs(m *mat.Dense) (values []float64, vectors *mat.Dense) {
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(m.RawMatrix().Rows, m.RawMatrix().Data), true) {

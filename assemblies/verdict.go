@@ -129,7 +129,8 @@ func (t Table) asRounded(ctx context.Context, r Recovery, opt Options) (Recovery
 		t.Rows[i].StdErr = digit / math.Sqrt(12)
 	}
 	opt.Effort = effort * cmp.Or(opt.Effort, 1)
-	// Many rows share one rounding error, which would pass for a small region. So the fit is first tried without any dust.
+	// Many rows share one rounding error, which would pass for a small
+	// region. So the fit is first tried without any dust.
 	for _, least := range []float64{dustSize, 1} {
 		simpler, f, err := t.recoverDiagram(ctx, opt, least*digit)
 		regions := len(simpler.Diagram)

@@ -10,12 +10,14 @@ import (
 	"neurovenn/assemblies"
 )
 
-// reach confines the field of a fully connected network to the patterns that its states have overlapped, so that
-// an update costs what a cue touches. A neuron in none of those is only inhibited, and the less the fewer patterns it is in.
-// So if k fire, no such neuron can win but among the 2k quietest, of which k do not fire now and get at least as much.
+// reach confines the field of a fully connected network to the patterns that its states
+// have overlapped, so that an update costs what a cue touches. A neuron in none of those is
+// only inhibited, and the less the fewer patterns it is in. So if k fire, no such neuron
+// can win but among the 2k quietest, of which k do not fire now and get at least as much.
 //
-// A core, such as that of a realized graph, is neurons that are all in the same large set of patterns. They bring
-// none into the field: each excites a neuron once for each pattern that the two share, so the quietest are kept for each such number.
+// A core, such as that of a realized graph, is neurons that are all in the same large
+// set of patterns. They bring none into the field: each excites a neuron once for
+// each pattern that the two share, so the quietest are kept for each such number.
 type reach struct {
 	*factored
 	core         bitset.BitSet // the patterns that hold the core, if there is one
@@ -112,7 +114,8 @@ func (f *field) include(index [][]membership, neurons []int, admit func(pattern 
 	}
 }
 
-// confine widens a confined field for a state, and sets its input to what the core gives through the patterns outside it.
+// confine widens a confined field for a state, and sets its input to
+// what the core gives through the patterns outside it.
 func (f *field) confine(state Pattern) {
 	f.include(f.reach.pre, state.Neurons, always)
 	firing := 0.0

@@ -134,7 +134,8 @@ func (s *factored) drive(f *field, state Pattern, gain float64) {
 	}
 }
 
-// inhibition returns the terms in m that a state takes from a neuron: for each pattern that the neuron is in, and in any case.
+// inhibition returns the terms in m that a state takes from a neuron:
+// for each pattern that the neuron is in, and in any case.
 func (s *factored) inhibition(state Pattern, gain float64) (perPattern, common float64) {
 	var activity, overlap float64 // Σr, and the sum of pre·r over the pairs
 	for at, neuron := range state.Neurons {
