@@ -65,13 +65,24 @@ func (s *Study) areas() []groups.Area {
 		chance.Hit, chance.HitError = 0.0008, 0.25
 	}
 	var all []groups.Selectivity
-	for _, p := range s.pools {
-		first := len(all)
+	places := map[int]int{} // in all, by a neuron's number
+	for i, numbers := range s.neuronNumbers() {
+		p, weights := s.pools[i], map[int]float64{}
+		numberOf := make([]int, len(p.neurons.All))
+		for u, n := range p.neurons.Of {
+			numberOf[n] = numbers[u]
+		}
 		for n, origin := range groups.Origins(p.Pool, p.neurons) {
-			all = append(all, groups.Selectivity{Origin: origin, Weight: p.neurons.Weight[n]})
+			if _, known := places[numberOf[n]]; !known {
+				places[numberOf[n]], all = len(all), append(all, groups.Selectivity{Origin: origin})
+			}
+			// Other pools hold the same pieces of a neuron again, so their weights do not add.
+			neuron := &all[places[numberOf[n]]]
+			weights[numberOf[n]] += p.neurons.Weight[n]
+			neuron.Area, neuron.Weight = cmp.Or(neuron.Area, origin.Area), max(neuron.Weight, weights[numberOf[n]])
 		}
 		for u, unit := range p.Units {
-			neuron := &all[first+p.neurons.Of[u]]
+			neuron := &all[places[numbers[u]]]
 			neuron.Units++
 			neuron.Cells += min(1, len(unit.Called))
 			neuron.Chance += response.ChanceOfACall(rate, len(unit.Seen))

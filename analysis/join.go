@@ -80,7 +80,6 @@ func joinTable(ctx context.Context, folder columnar.Folder, out Output, t schema
 }
 
 // writeUnits needs the other tables, which tell the units that are one neuron.
-// It numbers the neurons across all pools, in the order of their first units.
 func (s *Study) writeUnits(ctx context.Context, out columnar.Folder, parts []tables.Units) error {
 	units := []schemas.Unit{}
 	var pValues []float64
@@ -94,16 +93,11 @@ func (s *Study) writeUnits(ctx context.Context, out columnar.Folder, parts []tab
 	if err := cmp.Or(s.read(ctx, out, units), s.eachPool(ctx, func(*pooled, pool.Options) {})); err != nil {
 		return err
 	}
-	numbers, total := map[pool.Key]int{}, 0
-	for _, p := range s.pools {
-		own := map[int]int{}
-		for u, n := range p.neurons.Of {
-			if _, known := own[n]; !known {
-				own[n] = total + len(own)
-			}
-			numbers[p.Key(u)] = own[n]
+	numbers := map[pool.Key]int{}
+	for i, own := range s.neuronNumbers() {
+		for u, number := range own {
+			numbers[s.pools[i].Key(u)] = number
 		}
-		total += len(p.neurons.All)
 	}
 	qValues, seen := findings.QValues(pValues), map[int]bool{}
 	for _, part := range parts {

@@ -166,6 +166,26 @@ func (s *Study) eachPool(ctx context.Context, visit func(p *pooled, options pool
 	})
 }
 
+// neuronNumbers returns, by pool and unit, the number of its neuron in the whole study.
+func (s *Study) neuronNumbers() [][]int {
+	var all []*pool.Neurons
+	for _, p := range s.pools {
+		all = append(all, p.neurons)
+	}
+	return pool.Across(all)
+}
+
+// firstUnits returns that of each of the pool's neurons, ascending.
+func (p *pooled) firstUnits() (units []int) {
+	counted := make([]bool, len(p.neurons.All))
+	for u, n := range p.neurons.Of {
+		if !counted[n] {
+			units, counted[n] = append(units, u), true
+		}
+	}
+	return units
+}
+
 // fit analyses every pool once, whatever becomes of the others. It fails only if all of them do.
 func (s *Study) fit(ctx context.Context, in columnar.Folder) error {
 	if err := s.read(ctx, in, nil); err != nil || s.analysed() != nil {

@@ -112,11 +112,11 @@ func (s *Study) shuffle(ctx context.Context, in columnar.Folder) error {
 	})
 }
 
-// decode writes each pool's decoding and confusions. A neuron takes part through its first unit.
+// decode writes each pool's decoding and confusions. A neuron takes part through its first unit in the pool.
 func (s *Study) decode(ctx context.Context, in columnar.Folder) error {
 	options := s.Decoding
 	options.Jobs = cmp.Or(options.Jobs, s.Options.Jobs)
-	if err := s.read(ctx, in, nil); err != nil {
+	if err := cmp.Or(s.read(ctx, in, nil), s.eachPool(ctx, func(*pooled, pool.Options) {})); err != nil {
 		return err
 	}
 	sessions, err := s.sessions(ctx, in)
@@ -128,18 +128,16 @@ func (s *Study) decode(ctx context.Context, in columnar.Folder) error {
 			delete(sessions, r.Recording)
 		}
 	}
-	scores, repeated := map[*pooled][][]float32{}, map[pool.Key]bool{}
+	scores := map[*pooled][][]float32{}
 	for _, p := range s.pools {
 		scores[p] = make([][]float32, len(p.Units))
 	}
-	note := func(u *schemas.Unit) { repeated[pool.Key{Recording: u.Recording, Unit: u.Unit}] = u.Repeated }
-	err = cmp.Or(columnar.Each(ctx, in, schemas.Units, note),
-		eachUnit(ctx, in, sessions, options.Jobs, func(own *session, u int, trials, counts []int32) {
-			scores[own.pool][u] = slices.Repeat([]float32{float32(math.NaN())}, len(own.concepts))
-			for i, trial := range trials {
-				scores[own.pool][u][trial] = float32(math.Sqrt(float64(counts[i])))
-			}
-		}))
+	err = eachUnit(ctx, in, sessions, options.Jobs, func(own *session, u int, trials, counts []int32) {
+		scores[own.pool][u] = slices.Repeat([]float32{float32(math.NaN())}, len(own.concepts))
+		for i, trial := range trials {
+			scores[own.pool][u][trial] = float32(math.Sqrt(float64(counts[i])))
+		}
+	})
 	if err != nil {
 		return err
 	}
@@ -153,8 +151,9 @@ func (s *Study) decode(ctx context.Context, in columnar.Folder) error {
 			}
 		}
 		var neurons []decode.Neuron
-		for u, unit := range p.Units {
-			if r := p.Recordings[unit.Recording]; scores[p][u] != nil && !repeated[p.Key(u)] {
+		for _, u := range p.firstUnits() {
+			unit := &p.Units[u]
+			if r := p.Recordings[unit.Recording]; scores[p][u] != nil {
 				origin := groups.Origin{Subject: r.Subject, Recording: r.Name, Area: unit.Area}
 				neurons = append(neurons, decode.Neuron{Origin: origin, Session: unit.Recording, Scores: scores[p][u]})
 			}
