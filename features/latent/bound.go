@@ -155,7 +155,8 @@ func (m *Model) poisson(df, f []float64, t *Trial) (sum float64) {
 	for at := 0; at < len(t.Values); at += m.Units {
 		df, f, values := df[at:][:m.Units], f[at:][:m.Units], t.Values[at:][:m.Units]
 		for u, rate := range df {
-			if df[u] = 0; gain[u] > 0 && t.observed(u) {
+			df[u] = 0
+			if gain[u] > 0 && t.observed(u) {
 				count := float64(values[u]) + pseudocount[u]
 				sum += count*f[u] - rate
 				df[u] = count - rate

@@ -11,14 +11,14 @@ import (
 )
 
 // tinyModel returns a model with arbitrary weights, and a trial of three bins that lacks a unit.
-func tinyModel(kind Kind, noise Noise, dims int) (*Model, *vector, []Trial) {
+func tinyModel(kind Kind, noise Noise, dims int) (*Model, *Weights, []Trial) {
 	data := Data{Units: 3, Trials: []Trial{
 		{Values: []float32{1, 9, 0, 3, 9, 1, 0, 9, 2}, Missing: []bool{false, true, false}},
 		{Values: []float32{0, 1, 1, 2, 0, 0}},
 	}}
 	o := Options{Kind: kind, Noise: noise, Dims: dims, Hidden: []int{3}}
 	m := newModel(data, o)
-	w := m.starts(data, o)[0].vector()
+	w := m.starts(data, o)[0].clone()
 	fillNormal(w.networks(), stream(1, starting, 0))
 	if kind != SVAE {
 		fillNormal(w.all, stream(1, starting, 0))
@@ -26,7 +26,7 @@ func tinyModel(kind Kind, noise Noise, dims int) (*Model, *vector, []Trial) {
 	} else {
 		floats.Scale(0.3, w.networks())
 	}
-	m.Weights = w.Weights
+	m.Weights = *w
 	return m, w, data.Trials[:1]
 }
 
@@ -38,37 +38,37 @@ func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
 	quad.Hermite{}.FixedLocations(at[:], weights[:], math.Inf(-1), math.Inf(1))
 	for _, c := range []Options{{Kind: PLDS, Noise: Poisson}, {Kind: PfLDS, Noise: Poisson}, {Kind: SVAE, Noise: Gaussian}} {
 		m, w, trials := tinyModel(c.Kind, c.Noise, 2)
-		a, one, b := new(arena), m.newGradient(w.Weights), batch{trials, trials, make([]float64, size)}
-		average := func(w, sum *vector) (bound float64) {
-			prior := m.dynamics(&w.Weights).infer
+		a, one, b := new(arena), m.newGradient(*w), batch{trials, trials, make([]float64, size)}
+		average := func(w, sum *Weights) (bound float64) {
+			prior := m.dynamics(w).infer
 			for point := range int(math.Pow(nodes, size)) {
 				weight := 1.0
 				for i, rest := 0, point; i < size; i, rest = i+1, rest/nodes {
 					b.noise[i], weight = math.Sqrt2*at[rest%nodes], weight*weights[rest%nodes]/math.SqrtPi
 				}
 				if sum == nil {
-					bound += weight * m.bound(a, nil, &w.Weights, prior, b)
+					bound += weight * m.bound(a, nil, w, prior, b)
 					continue
 				}
 				clear(one.all)
-				m.bound(a, &one.Weights, &w.Weights, prior, b)
+				m.bound(a, one, w, prior, b)
 				floats.AddScaled(sum.all, weight, one.all)
 			}
 			return bound
 		}
-		sum, gradient := m.newGradient(w.Weights), w.vector()
+		sum, gradient := m.newGradient(*w), w.clone()
 		clear(sum.all)
 		average(w, sum)
 		copy(gradient.all, sum.networks())
 		parts := 3
-		if first, step := m.pointEstimates(); c.Kind != SVAE {
-			copy(gradient.First, first.gradient(w.First, sum.First))
-			copy(gradient.Step, step.gradient(w.Step, sum.Step))
+		if first, step := m.parameterisations(); c.Kind != SVAE {
+			copy(gradient.First, first.(pointEstimate).gradient(w.First, sum.First))
+			copy(gradient.Step, step.(pointEstimate).gradient(w.Step, sum.Step))
 			parts = 5
 		}
 		for part := range parts {
 			const h = 1e-5
-			d, moved := w.vector(), w.vector()
+			d, moved := w.clone(), w.clone()
 			clear(d.all)
 			fillNormal([][]float64{d.Encoder, d.Decoder, d.LogSD, d.First, d.Step}[part], stream(2, starting, part))
 			want := 0.0

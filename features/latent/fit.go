@@ -171,7 +171,7 @@ func Fit(ctx context.Context, train, validation Data, o Options) (*Model, Histor
 	if !finite(winner.record) {
 		return nil, winner.History, errors.New("the fit diverged from its very start")
 	}
-	m.Weights = winner.best.Weights
+	m.Weights = *winner.best
 	m.orient(train, o.Run)
 	if err := m.Validate(); err != nil {
 		return nil, winner.History, err

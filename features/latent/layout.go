@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/features/counts"
 	"neurovenn/option"
 	"neurovenn/recording"
 )
@@ -91,11 +92,7 @@ func (l *Layout) NewData() Data {
 // Count adds one unit's ascending spikes to data from NewData.
 func (l *Layout) Count(d Data, unit int, spikes []recording.Time) {
 	for i, span := range l.Spans {
-		first, _ := slices.BinarySearch(spikes, span.Start)
-		for _, spike := range spikes[first:] {
-			if spike >= span.End {
-				break
-			}
+		for _, spike := range counts.Find(spikes, span) {
 			d.Trials[i].Values[int((spike-span.Start)/l.Bin)*d.Units+unit]++
 		}
 	}

@@ -70,11 +70,11 @@ func FitMixture(ctx context.Context, data Data, o MixtureOptions) (*Mixture, err
 	learn := func(a *arena, e evidence) *posterior { // the bound holds each point's responsibilities fixed
 		q, responsibilities, sums := m.infer(a, e)
 		for k, c := range m.clusters {
-			addScaled(c.learned, responsibilities[k]*float64(len(points))/size, sums)
+			simd.Axpy(c.learned, responsibilities[k]*float64(len(points))/size, sums)
 		}
 		return q
 	}
-	gradient, drawn, memory, optimiser := nets.newGradient(w.Weights), make([]Trial, size), new(arena), new(adam)
+	gradient, drawn, memory, optimiser := nets.newGradient(*w), make([]Trial, size), new(arena), new(adam)
 	for step := range shared.Steps {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -84,7 +84,7 @@ func FitMixture(ctx context.Context, data Data, o MixtureOptions) (*Mixture, err
 		}
 		clear(gradient.all)
 		b := batch{drawn, drawn, fillNormal(make([]float64, size*o.Dims), rng)}
-		if !finite(nets.bound(memory, &gradient.Weights, &w.Weights, learn, b)) {
+		if !finite(nets.bound(memory, gradient, w, learn, b)) {
 			return nil, errors.New("the fit diverged")
 		}
 		pace := min(1, 4*(1-float64(step)/float64(shared.Steps)))
@@ -106,10 +106,10 @@ func (d Data) points() (points []Trial) {
 
 // start makes the networks nearly each other's inverse, through the principal
 // components. It centres each cluster on a point, with an equal part of them all.
-func (m *Mixture) start(points Data, clusters int, rng *rand.Rand) *vector {
+func (m *Mixture) start(points Data, clusters int, rng *rand.Rand) *Weights {
 	nets, n, units := m.networks, m.networks.Dims, points.Units
-	w, sample := nets.blank(points, rng).vector(), points.sample()
-	nets.Weights = w.Weights
+	w, sample := nets.blank(points, rng).clone(), points.sample()
+	nets.Weights = *w
 	rows, _ := nets.read(new(arena), sample...)
 	inputs := series{units, [][]float64{rows}}
 	basis, k := inputs.subspace(n, 0, 0, rng, func() {})
@@ -152,8 +152,8 @@ func (m *Mixture) infer(a *arena, e evidence) (q *posterior, responsibilities, s
 		for k, c := range m.clusters {
 			p := math.Exp(logP[k] - all)
 			change, responsibilities[k] = change+math.Abs(p-responsibilities[k]), p
-			addScaled(prior.Precision, p, c.Precision)
-			addScaled(prior.Cross, p, c.Cross)
+			simd.Axpy(prior.Precision, p, c.Precision)
+			simd.Axpy(prior.Cross, p, c.Cross)
 		}
 	}
 }

@@ -35,6 +35,8 @@ type Weights struct {
 	LogSD   []float64 `json:"log_sd,omitempty"` // of Gaussian noise, in units of 1/Gain
 	First   []float64 `json:"first"`            // the distribution of the first state
 	Step    []float64 `json:"step"`             // the distribution of a state given the one before
+
+	all []float64 // in a clone, the one slice of which the parts are views, so that they can be moved together
 }
 
 // The encoder's outputs are the mean of a bin's evidence, then the free form of its precision.
@@ -50,22 +52,14 @@ func (m *Model) decoder() network {
 	return shape
 }
 
-// conjugates returns an SVAE's dynamics. Their priors have the weight of about one observation
-// of states that have unit variance and change slowly.
-func (m *Model) conjugates() (first, step conjugate) {
-	n := m.Dims
-	return newConjugate(regression{n, 1}, make([]float64, n), 1, 1), newConjugate(regression{n, n}, diagonal(n, 0.9), 1, 0.05)
-}
-
-func (m *Model) pointEstimates() (first, step pointEstimate) {
-	return pointEstimate{regression{m.Dims, 1}}, pointEstimate{regression{m.Dims, m.Dims}}
-}
-
+// parameterisations says how First and Step are held. An SVAE's priors have the weight
+// of about one observation of states that have unit variance and change slowly.
 func (m *Model) parameterisations() (first, step parameterisation) {
+	n := m.Dims
 	if m.Kind == SVAE {
-		return m.conjugates()
+		return newConjugate(regression{n, 1}, make([]float64, n), 1, 1), newConjugate(regression{n, n}, diagonal(n, 0.9), 1, 0.05)
 	}
-	return m.pointEstimates()
+	return pointEstimate{regression{n, 1}}, pointEstimate{regression{n, n}}
 }
 
 func (m *Model) dynamics(w *Weights) dynamics {
@@ -81,30 +75,22 @@ func (m *Model) logSDs() int {
 	return 0
 }
 
-// vector is Weights as views of one slice, so that they can be moved together.
-type vector struct {
-	Weights
-	all []float64
-}
+// networks returns the part of a clone that precedes the dynamics.
+func (w *Weights) networks() []float64 { return w.all[:len(w.all)-len(w.First)-len(w.Step)] }
 
-// networks returns the part of v that precedes the dynamics.
-func (v *vector) networks() []float64 { return v.all[:len(v.all)-len(v.First)-len(v.Step)] }
-
-// vector returns a copy of the weights.
-func (w Weights) vector() *vector {
-	all := slices.Concat(w.Encoder, w.Decoder, w.LogSD, w.First, w.Step)
-	rest := all
+func (w Weights) clone() *Weights {
+	w.all = slices.Concat(w.Encoder, w.Decoder, w.LogSD, w.First, w.Step)
+	rest := w.all
 	for _, part := range []*[]float64{&w.Encoder, &w.Decoder, &w.LogSD, &w.First, &w.Step} {
 		*part = take(&rest, len(*part))
 	}
-	return &vector{w, all}
+	return &w
 }
 
 // newGradient returns room for the networks' gradients, with the states' moments as its First and Step.
-func (m *Model) newGradient(like Weights) *vector {
-	first, step := m.conjugates()
-	like.First, like.Step = first.Prior, step.Prior
-	return like.vector()
+func (m *Model) newGradient(like Weights) *Weights {
+	like.First, like.Step = make([]float64, regression{m.Dims, 1}.size()), make([]float64, regression{m.Dims, m.Dims}.size())
+	return like.clone()
 }
 
 // Validate checks a model that was read from a file.

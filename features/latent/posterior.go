@@ -39,10 +39,10 @@ func (d dynamics) infer(a *arena, e evidence) *posterior {
 	n := d.First.Out
 	q := &posterior{evidence: e, arena: a, bins: len(e.R) / n, dims: n, inverse: a.repeat(e.P, 1), link: a.zeros(len(e.P))}
 	coupling, square, logDet := transpose(a.zeros(n*n), d.Step.Cross, n), a.zeros(n*n), 0.0
-	addScaled(q.inverse[:n*n], 1, d.First.Precision)
+	simd.Axpy(q.inverse[:n*n], 1, d.First.Precision)
 	for t := range q.bins - 1 {
 		g, u, next := block(q.inverse, t, n*n), block(q.link, t, n*n), block(q.inverse, t+1, n*n)
-		addScaled(g, 1, d.Step.Quadratic)
+		simd.Axpy(g, 1, d.Step.Quadratic)
 		logDet += inverseCholesky(g, n)
 		simd.Mul(u, g, coupling, n, n, n)
 		simd.TMul(square, u, u, n, n, n)
@@ -54,9 +54,9 @@ func (d dynamics) infer(a *arena, e evidence) *posterior {
 	logDet += inverseCholesky(block(q.inverse, q.bins-1, n*n), n)
 
 	shift := a.repeat(e.R, 1)
-	addScaled(shift[:n], 1, d.First.Cross)
+	simd.Axpy(shift[:n], 1, d.First.Cross)
 	half := q.forward(shift)
-	withoutSteps := dot(half, half) - logDet + d.First.LogDet - d.First.Quadratic[0]
+	withoutSteps := simd.Dot(half, half) - logDet + d.First.LogDet - d.First.Quadratic[0]
 	q.LogEvidence = (withoutSteps + float64(q.bins-1)*d.Step.LogDet) / 2
 	q.Mean = q.backward(half)
 	return q
@@ -101,7 +101,7 @@ func (q *posterior) addPrecisionTimes(y, z []float64) []float64 {
 
 // logRatio returns log p(z) - log q(z).
 func (q *posterior) logRatio(z []float64) float64 {
-	return q.LogEvidence - dot(z, q.R) + dot(z, q.addPrecisionTimes(q.zeros(len(z)), z))/2
+	return q.LogEvidence - simd.Dot(z, q.R) + simd.Dot(z, q.addPrecisionTimes(q.zeros(len(z)), z))/2
 }
 
 // covariances returns each S(t,t) = Cov(z(t), z(t)), and Σ S(t+1,t). With F(t) = G(t)'·U(t),
@@ -112,11 +112,12 @@ func (q *posterior) covariances() (byBin, lagged []float64) {
 	gain, square := q.zeros(n*n), q.zeros(n*n)
 	for t := q.bins - 1; t >= 0; t-- {
 		g, s := block(q.inverse, t, n*n), block(byBin, t, n*n)
-		if simd.TMul(s, g, g, n, n, n); t+1 < q.bins {
+		simd.TMul(s, g, g, n, n, n)
+		if t+1 < q.bins {
 			simd.TMul(gain, q.link[t*n*n:], g, n, n, n)
 			simd.Mul(square, byBin[(t+1)*n*n:], gain, n, n, n)
 			simd.TMul(s, gain, square, n, n, n)
-			addScaled(lagged, 1, square)
+			simd.Axpy(lagged, 1, square)
 			clear(gain)
 			clear(square)
 		}
@@ -142,9 +143,9 @@ func (q *posterior) addMoments(first, step moments) {
 	first.XX[0]++
 	*first.Count++
 	*step.Count += float64(q.bins - 1)
-	addScaled(first.YX, 1, q.Mean)
-	addScaled(first.YY, 1, covariances)
-	addScaled(step.YX, 1, lagged)
+	simd.Axpy(first.YX, 1, q.Mean)
+	simd.Axpy(first.YY, 1, covariances)
+	simd.Axpy(step.YX, 1, lagged)
 	addRows(step.XX, covariances[:len(covariances)-n*n])
 	addRows(step.YY, covariances[n*n:])
 	q.addProducts(first, step, q.Mean, q.Mean)
@@ -153,7 +154,7 @@ func (q *posterior) addMoments(first, step moments) {
 // addCorrection adds the effect of the prior on the bound by way of q, from the results of gradient.
 // The prior's whole gradient is then that of its log density of the moments.
 func (q *posterior) addCorrection(first, step moments, v, c []float64) {
-	addScaled(first.YX, 1, v)
+	simd.Axpy(first.YX, 1, v)
 	q.addProducts(first, step, v, c)
 	q.addProducts(first, step, c, v)
 }
@@ -179,7 +180,7 @@ func (d dynamics) filter(e evidence, visit func(t int, predicted, updated *poste
 		ahead := dynamics{First: d.First.conditional(mean, precision, -logDet)}
 		updated := ahead.infer(memory, e.take(1, n))
 		visit(t, ahead.infer(memory, evidence{memory.zeros(n), memory.zeros(n * n)}), updated)
-		moved := mul(updated.inverse, transpose(memory.zeros(n*n), a, n), n)
+		moved := mulT(updated.inverse, a, n)
 		mean, covariance = mul(a, updated.Mean, n), tMul(moved, moved, n)
 		floats.Add(covariance, q)
 	}

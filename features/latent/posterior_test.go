@@ -108,8 +108,8 @@ func TestPosteriorAgreesWithADenseSolve(t *testing.T) {
 				lagged.Add(lagged, part(second, i, i-1))
 			}
 		}
-		first := s.prior.First.moments(make([]float64, s.prior.First.momentsSize()))
-		step := s.prior.Step.moments(make([]float64, s.prior.Step.momentsSize()))
+		first := s.prior.First.moments(make([]float64, s.prior.First.size()))
+		step := s.prior.Step.moments(make([]float64, s.prior.Step.size()))
 		q.addMoments(first, step)
 		agree(t, "first moment", first.YY, part(second, 0, 0))
 		agree(t, "lagged moment", step.YX, lagged)

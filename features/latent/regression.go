@@ -29,6 +29,8 @@ type conditional struct {
 	Cross     []float64 // Q⁻¹·A
 	Quadratic []float64 // A'·Q⁻¹·A
 	LogDet    float64   // log det Q⁻¹
+
+	logNormaliser float64 // of the distribution of A and Q, if they have one, up to a constant
 }
 
 // moments are sums over pairs (x, y), as views of one vector.
@@ -37,7 +39,8 @@ type moments struct {
 	Count      *float64
 }
 
-func (s regression) momentsSize() int { return s.In*s.In + s.Out*s.In + s.Out*s.Out + 1 }
+// size is that of the moments.
+func (s regression) size() int { return s.In*s.In + s.Out*s.In + s.Out*s.Out + 1 }
 
 // moments names the parts of a vector.
 func (s regression) moments(v []float64) moments {
@@ -48,13 +51,13 @@ func (s regression) moments(v []float64) moments {
 // momentsOf returns the moments of count pairs that follow a and q, with E[x·x'] = I.
 func (s regression) momentsOf(a, q []float64, count float64) []float64 {
 	v := slices.Concat(diagonal(s.In, 1), a, q, []float64{1})
-	simd.Mul(s.moments(v).YY, a, transpose(make([]float64, len(a)), a, s.Out), s.Out, s.In, s.Out)
+	floats.Add(s.moments(v).YY, mulT(a, a, s.In))
 	return floats.ScaleTo(v, count, v)
 }
 
 func (s regression) conditional(a, precision []float64, logDet float64) conditional {
 	cross := mul(precision, a, s.Out)
-	return conditional{s, precision, cross, tMul(a, cross, s.Out), logDet}
+	return conditional{regression: s, Precision: precision, Cross: cross, Quadratic: tMul(a, cross, s.Out), LogDet: logDet}
 }
 
 // parameters returns A and Q.
@@ -66,7 +69,7 @@ func (l conditional) parameters() (a, q []float64) {
 // logDensity returns Σ log p(y | x) for pairs with the given moments, without the terms in 2π.
 func (l conditional) logDensity(sums []float64) float64 {
 	m := l.moments(sums)
-	return dot(m.YX, l.Cross) + (*m.Count*l.LogDet-dot(m.XX, l.Quadratic)-dot(m.YY, l.Precision))/2
+	return simd.Dot(m.YX, l.Cross) + (*m.Count*l.LogDet-simd.Dot(m.XX, l.Quadratic)-simd.Dot(m.YY, l.Precision))/2
 }
 
 // aScale is A per unit of its free parameters. Adam moves all parameters alike,
@@ -103,12 +106,9 @@ func (p pointEstimate) gradient(parameters, sums []float64) []float64 {
 	n, k, m := p.Out, p.In, p.moments(sums)
 	a, root := p.unpack(parameters)
 	missed := floats.SubTo(make([]float64, n*k), m.YX, mul(a, m.XX, k)) // Σ (y - A·x)·x'
-	scatter := make([]float64, n*n)                                     // -Σ (y - A·x)·(y - A·x)'
-	for i := range n {
-		for j := range n {
-			scatter[i*n+j] = dot(block(missed, i, k), a[j*k:]) + dot(block(a, i, k), m.YX[j*k:]) - m.YY[i*n+j]
-		}
-	}
+	scatter := mulT(missed, a, k)                                       // -Σ (y - A·x)·(y - A·x)'
+	floats.Add(scatter, mulT(a, m.YX, k))
+	floats.Sub(scatter, m.YY)
 	dA, dFree := mul(tMul(root, root, n), missed, n), make([]float64, rootSize(n))
 	floats.Scale(aScale, dA)
 	rootGradient(dFree, root, mul(root, scatter, n), n)
@@ -133,49 +133,35 @@ func newConjugate(s regression, a []float64, weight, variance float64) conjugate
 	return conjugate{s, prior}
 }
 
-func (c conjugate) size() int { return c.momentsSize() }
-
 func (c conjugate) start(a, q []float64, pairs float64) []float64 {
 	return floats.AddTo(make([]float64, c.size()), c.momentsOf(a, q, pairs), c.Prior)
 }
 
 func (c conjugate) expected(eta []float64) conditional {
-	form, _ := c.expect(eta)
-	return form
-}
-
-// expect also returns the log normaliser, up to a constant.
-func (c conjugate) expect(eta []float64) (form conditional, logNormaliser float64) {
 	n, m := c.Out, c.moments(eta)
 	k, logDetXX := invert(m.XX, c.In)
-	mean, psi := mul(m.YX, k, c.In), slices.Clone(m.YY)
-	for i := range n {
-		for j := range i + 1 {
-			psi[i*n+j] -= dot(block(mean, i, c.In), m.YX[j*c.In:])
-		}
-	}
-	precision, logDetPsi := invert(psi, n)
+	mean := mul(m.YX, k, c.In)
+	precision, logDetPsi := invert(floats.SubTo(make([]float64, n*n), m.YY, mulT(mean, m.YX, c.In)), n)
 	floats.Scale(*m.Count, precision)
-	logDet := float64(n)*math.Ln2 - logDetPsi
-	logNormaliser = (*m.Count*logDet - float64(n)*logDetXX) / 2
+	form := c.conditional(mean, precision, float64(n)*math.Ln2-logDetPsi)
+	floats.AddScaled(form.Quadratic, float64(n), k)
+	form.logNormaliser = (*m.Count*form.LogDet - float64(n)*logDetXX) / 2
 	for i := range n {
 		half := (*m.Count - float64(i)) / 2
 		if !(half > 0) {
 			half = math.NaN()
 		}
 		logGamma, _ := math.Lgamma(half)
-		logDet, logNormaliser = logDet+mathext.Digamma(half), logNormaliser+logGamma
+		form.LogDet += mathext.Digamma(half)
+		form.logNormaliser += logGamma
 	}
-	form = c.conditional(mean, precision, logDet)
-	floats.AddScaled(form.Quadratic, float64(n), k)
-	return form, logNormaliser
+	return form
 }
 
 // divergence returns KL(η ‖ prior).
 func (c conjugate) divergence(eta []float64) float64 {
-	form, ours := c.expect(eta)
-	_, priors := c.expect(c.Prior)
-	return form.logDensity(eta) - form.logDensity(c.Prior) - ours + priors
+	form := c.expected(eta)
+	return form.logDensity(eta) - form.logDensity(c.Prior) - form.logNormaliser + c.expected(c.Prior).logNormaliser
 }
 
 // naturalGradient returns prior + moments - η, for the moments of all the data.

@@ -22,7 +22,7 @@ func normals(rng *rand.Rand, n int) []float64 {
 }
 
 func randomMoments(s regression, rng *rand.Rand, pairs int) []float64 {
-	v, x, y := make([]float64, s.momentsSize()), normals(rng, pairs*s.In), normals(rng, pairs*s.Out)
+	v, x, y := make([]float64, s.size()), normals(rng, pairs*s.In), normals(rng, pairs*s.Out)
 	m := s.moments(v)
 	simd.TMul(m.XX, x, x, s.In, pairs, s.In)
 	simd.TMul(m.YX, y, x, s.Out, pairs, s.In)

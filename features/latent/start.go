@@ -101,8 +101,8 @@ func (s series) readouts(n int, rng *rand.Rand, beat func()) [][][]float64 {
 	const noiseWeight = 0.3 // of the white noise is held against a slow readout: all would favour fast but clean ones
 	basis, k := s.subspace(n, 1, shortLag, rng, beat)
 	scores, variance := s.project(basis, k), make([]float64, k*k)
-	addScaled(variance, noiseWeight, scores.covariance(0, 0))
-	addScaled(variance, 1-noiseWeight, scores.covariance(1, 1))
+	simd.Axpy(variance, noiseWeight, scores.covariance(0, 0))
+	simd.Axpy(variance, 1-noiseWeight, scores.covariance(1, 1))
 	sets := [][][]float64{s.inBasis(basis, generalizedEigenvectors(scores.covariance(1, shortLag), diagonal(k, 1), k), n)}
 	slowest := generalizedEigenvectors(scores.covariance(1, longLag), variance, k)
 	if slowest != nil {
@@ -158,8 +158,8 @@ func (s series) project(basis []float64, k int) series {
 func neighbours(rows []float64, width, least, most int) []float64 {
 	sums := make([]float64, len(rows))
 	for shift := least * width; shift <= most*width && shift < len(rows); shift += width {
-		addScaled(sums[shift:], 1, rows)
-		addScaled(sums[:len(rows)-shift], 1, rows[shift:])
+		simd.Axpy(sums[shift:], 1, rows)
+		simd.Axpy(sums[:len(rows)-shift], 1, rows[shift:])
 	}
 	return sums
 }
@@ -197,21 +197,17 @@ func generalizedEigenvectors(a, b []float64, k int) [][]float64 {
 	for i := range k {
 		ridge += 1e-9 * b[i*k+i]
 	}
-	addScaled(g, cmp.Or(ridge, 1), diagonal(k, 1))
+	simd.Axpy(g, cmp.Or(ridge, 1), diagonal(k, 1))
 	if logDet := inverseCholesky(g, k); math.IsNaN(logDet) || slices.ContainsFunc(a, math.IsNaN) {
 		return nil
 	}
-	whitened := mul(mul(g, a, k), transpose(make([]float64, k*k), g, k), k)
 	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(k, whitened), true) {
+	if !eigen.Factorize(mat.NewSymDense(k, mulT(mul(g, a, k), g, k)), true) {
 		return nil
 	}
 	var columns mat.Dense
 	eigen.VectorsTo(&columns)
-	vectors := make([][]float64, k)
-	for i := range vectors {
-		vectors[i] = make([]float64, k)
-		tMulVec(vectors[i], g, mat.Col(nil, k-1-i, &columns))
-	}
+	vectors := slices.Collect(slices.Chunk(tMul(columns.RawMatrix().Data, g, k), k))
+	slices.Reverse(vectors)
 	return vectors
 }

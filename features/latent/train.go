@@ -36,23 +36,19 @@ const (
 	mostCheckBins  = 10_000
 )
 
-// deck deals trials in a shuffled order, and shuffles again when they run out.
-type deck struct {
-	Data
-	rng  *rand.Rand
-	left []int
-}
-
-// deal returns a shard, and its bins.
-func (d *deck) deal() (shard []Trial, bins int) {
-	for ; bins < shardBins; d.left = d.left[1:] {
-		if len(d.left) == 0 {
-			d.left = d.rng.Perm(len(d.Trials))
+// dealer returns a function that deals shards of shuffled trials, and shuffles again when they run out.
+func (d Data) dealer(rng *rand.Rand) func() (shard []Trial, bins int) {
+	var left []int
+	return func() (shard []Trial, bins int) {
+		for ; bins < shardBins; left = left[1:] {
+			if len(left) == 0 {
+				left = rng.Perm(len(d.Trials))
+			}
+			shard = append(shard, d.Trials[left[0]])
+			bins += len(d.Trials[left[0]].Values) / d.Units
 		}
-		shard = append(shard, d.Trials[d.left[0]])
-		bins += len(d.Trials[d.left[0]].Values) / d.Units
+		return shard, bins
 	}
-	return shard, bins
 }
 
 // trainer climbs the bound from one start.
@@ -61,13 +57,13 @@ type trainer struct {
 	options   Options
 	model     *Model
 	arenas    []arena // by worker
-	train     deck
-	bins      float64   // of train
+	deal      func() ([]Trial, int)
+	bins      float64   // of all training trials
 	checked   [][]Trial // the shards of a check
 	checkBins int
 
-	weights, mean, best *vector
-	gradients           []*vector // by shard
+	weights, mean, best *Weights
+	gradients           []*Weights // by shard
 	adam                adam
 	pace                float64 // the fraction of the first step sizes still in use
 
@@ -77,15 +73,15 @@ type trainer struct {
 
 func newTrainer(m *Model, start Weights, train, validation Data, o Options, arenas []arena) *trainer {
 	t := &trainer{
-		options: o, model: m, arenas: arenas, train: deck{Data: train, rng: stream(o.Seed, ordering, 0)},
-		bins: float64(train.Bins()), weights: start.vector(), mean: start.vector(), best: start.vector(), pace: 1,
+		options: o, model: m, arenas: arenas, deal: train.dealer(stream(o.Seed, ordering, 0)),
+		bins: float64(train.Bins()), weights: start.clone(), mean: start.clone(), best: start.clone(), pace: 1,
 	}
 	for range shards {
 		t.gradients = append(t.gradients, m.newGradient(start))
 	}
-	checking, bins := deck{Data: validation, rng: stream(o.Seed, ordering, 1)}, validation.Bins()
+	deal, bins := validation.dealer(stream(o.Seed, ordering, 1)), validation.Bins()
 	for want := min((leastCheckBins+bins-1)/bins*bins, mostCheckBins); t.checkBins < want; {
-		shard, bins := checking.deal()
+		shard, bins := deal()
 		t.checked, t.checkBins = append(t.checked, shard), t.checkBins+bins
 	}
 	if t.first = t.validate(&start); !finite(t.first) {
@@ -120,8 +116,8 @@ func (t *trainer) bound(w *Weights, shards [][]Trial, p purpose, firstStream int
 	_ = parallel.Each(context.Background(), len(shards), len(t.arenas), func(worker, i int) { // it is too short to interrupt
 		var gradient *Weights
 		if p == training {
-			clear(t.gradients[i].all)
-			gradient = &t.gradients[i].Weights
+			gradient = t.gradients[i]
+			clear(gradient.all)
 		}
 		b := m.newBatch(shards[i], stream(t.options.Seed, p, firstStream+i))
 		bounds[i] = m.bound(&t.arenas[worker], gradient, w, prior.infer, b)
@@ -134,59 +130,54 @@ func (t *trainer) validate(w *Weights) float64 {
 	return t.bound(w, t.checked, validating, 0) / float64(t.checkBins)
 }
 
-// minibatch estimates the bound on all the training data, with the networks' gradients and the states' moments.
-func (t *trainer) minibatch() (bound float64, sum *vector) {
+// step follows one minibatch, and returns its estimate of the bound per training bin.
+func (t *trainer) step() float64 {
 	dealt, bins := make([][]Trial, shards), 0
 	for i := range dealt {
-		shard, more := t.train.deal()
+		shard, more := t.deal()
 		dealt[i], bins = shard, bins+more
 	}
-	bound, sum = t.bound(&t.weights.Weights, dealt, training, t.Steps*shards), t.gradients[0]
+	w, sum, batches := t.weights, t.gradients[0], t.bins/float64(bins)
+	bound := batches * t.bound(w, dealt, training, t.Steps*shards)
 	for _, part := range t.gradients[1:] {
 		floats.Add(sum.all, part.all)
 	}
-	batches := t.bins / float64(bins)
 	floats.Scale(batches, sum.all)
-	return batches * bound, sum
-}
-
-// step follows one minibatch, and returns its bound per bin.
-func (t *trainer) step() float64 {
-	bound, sum := t.minibatch()
-	w, gradient := t.weights, sum.networks()
 	t.Steps++
-	warm := t.Steps > warmSteps
-	if t.model.Kind == SVAE {
-		first, step := t.model.conjugates()
-		if bound -= first.divergence(w.First) + step.divergence(w.Step); warm {
-			t.follow(first, w.First, sum.First)
-			t.follow(step, w.Step, sum.Step)
-		}
-	} else {
-		first, step := t.model.pointEstimates()
-		gradient = append(gradient, slices.Concat(first.gradient(w.First, sum.First), step.gradient(w.Step, sum.Step))...)
-	}
-	if !warm {
+	first, step := t.model.parameterisations()
+	ofFirst, firstDivergence := t.follow(first, w.First, sum.First)
+	ofStep, stepDivergence := t.follow(step, w.Step, sum.Step)
+	gradient := append(sum.networks(), slices.Concat(ofFirst, ofStep)...)
+	if t.Steps <= warmSteps {
 		clear(gradient[:len(w.Encoder)])
 		clear(gradient[len(w.networks()):])
 	}
 	t.adam.step(w.all, gradient, t.pace*t.options.Rate)
-	return bound / t.bins
+	return (bound - firstDivergence - stepDivergence) / t.bins
 }
 
-// follow moves the natural parameters of a posterior over A and Q.
-func (t *trainer) follow(c conjugate, eta, sums []float64) {
-	if t.options.PlainRate > 0 {
-		floats.AddScaled(eta, t.pace*t.options.PlainRate, c.plainGradient(eta, sums))
-		return
+// follow learns A and Q from the states' moments. For point estimates it returns a gradient for Adam.
+// A posterior it moves itself, and it returns the divergence from the prior that this had.
+func (t *trainer) follow(p parameterisation, parameters, sums []float64) (gradient []float64, divergence float64) {
+	c, isPosterior := p.(conjugate)
+	if !isPosterior {
+		return p.(pointEstimate).gradient(parameters, sums), 0
 	}
-	floats.AddScaled(eta, t.pace*naturalRate, c.naturalGradient(eta, sums))
+	divergence = c.divergence(parameters)
+	switch {
+	case t.Steps <= warmSteps:
+	case t.options.PlainRate > 0:
+		floats.AddScaled(parameters, t.pace*t.options.PlainRate, c.plainGradient(parameters, sums))
+	default:
+		floats.AddScaled(parameters, t.pace*naturalRate, c.naturalGradient(parameters, sums))
+	}
+	return nil, divergence
 }
 
 func (t *trainer) check(trainBound float64) {
 	bound := math.NaN()
 	if finite(trainBound) && finite(t.mean.all...) {
-		bound = t.validate(&t.mean.Weights)
+		bound = t.validate(t.mean)
 	}
 	if !finite(bound) || bound < t.first-math.Abs(t.first) {
 		t.Setbacks++
