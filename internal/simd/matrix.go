@@ -1,11 +1,6 @@
 package simd
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-)
+import "math"
 
 // Mul adds a·b to c, for row-major a of m×k and b of k×n.
 func Mul(c, a, b []float64, m, k, n int) { product(c, a, b, m, k, n, k, 1) }
@@ -15,8 +10,7 @@ func TMul(c, a, b []float64, m, k, n int) { product(c, a, b, m, k, n, 1, m) }
 
 // product adds a·b to c, where a(i,l) is a[i*down+l*across].
 func product(c, a, b []float64, m, k, n, down, across int) {
-	switch {
-	case hasAVX2 && m*k*n >= 27:
+	if hasAVX2 && m*k*n >= 27 {
 		_, _, _ = c[m*n-1], a[m*k-1], b[k*n-1]
 		i := 0
 		for ; i+4 <= m; i += 4 {
@@ -25,20 +19,16 @@ func product(c, a, b []float64, m, k, n, down, across int) {
 		for ; i < m; i++ { // with strides of zero, all four rows are this one
 			rows4(&c[i*n], &a[i*down], &b[0], k, n, 0, 0, across)
 		}
-	case n < 16 || m*k == 0:
-		for i := range m {
-			row := c[i*n:][:n]
-			for l := range k {
-				factor := a[i*down+l*across]
-				for j, x := range b[l*n:][:n] {
-					row[j] += factor * x
-				}
+		return
+	}
+	for i := range m {
+		row := c[i*n:][:n]
+		for l := range k {
+			factor := a[i*down+l*across]
+			for j, x := range b[l*n:][:n] {
+				row[j] += factor * x
 			}
 		}
-	case across == 1 && down == k:
-		blas64.Implementation().Dgemm(blas.NoTrans, blas.NoTrans, m, n, k, 1, a, k, b, n, 1, c, n)
-	default:
-		blas64.Implementation().Dgemm(blas.Trans, blas.NoTrans, m, n, k, 1, a, m, b, n, 1, c, n)
 	}
 }
 
