@@ -2,6 +2,7 @@ package figures
 
 import (
 	"cmp"
+	"image/color"
 	"math"
 	"slices"
 	"strconv"
@@ -70,7 +71,7 @@ func (f frame) at(x, y float64) vg.Point {
 }
 
 // histogram fills bins of one width from start on. The last stops at the axis' end.
-func (f frame) histogram(heights []float64, start, width float64, colour rgb) {
+func (f frame) histogram(heights []float64, start, width float64, colour color.Color) {
 	outline, edge := []vg.Point{f.at(start, 0)}, start
 	for _, height := range heights {
 		next := min(edge+width, f.plot.X.Max)
@@ -106,14 +107,14 @@ func (f frame) trace(values []float64, style draw.LineStyle) {
 }
 
 // bar stands at x, with a whisker of one standard error if that is known.
-func (f frame) bar(x, height, standardError float64, colour rgb) {
+func (f frame) bar(x, height, standardError float64, colour color.Color) {
 	f.fill(colour, vg.Rectangle{Min: f.at(x-0.4, 0), Max: f.at(x+0.4, height)})
 	if standardError > 0 {
 		f.StrokeLines(pen(ink, 0.5), []vg.Point{f.at(x, max(height-standardError, 0)), f.at(x, height+standardError)})
 	}
 }
 
-func (f frame) fill(colour rgb, area vg.Rectangle) {
+func (f frame) fill(colour color.Color, area vg.Rectangle) {
 	f.SetColor(colour)
 	f.Fill(area.Path())
 }

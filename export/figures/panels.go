@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 	"slices"
 
@@ -120,7 +121,7 @@ func inRows(panels []*Panel, slots int) (rows [][]*Panel) {
 	return rows
 }
 
-func (p *Panel) colour() rgb {
+func (p *Panel) colour() color.Color {
 	switch own := p.Own().Responsive; {
 	case p.Responsive && own:
 		return blue

@@ -30,6 +30,8 @@ type Unit struct {
 	Intervals []float64                  // counts in bins of 1 ms
 	Waveform  []float64
 	Examples  [][]float64 // of single spikes
+
+	whole map[string]*Panel // by concept
 }
 
 // Responds reports whether the unit does so to a concept, or to a stimulus.
@@ -79,29 +81,23 @@ type unitKey struct {
 	unit      int
 }
 
-type panelKey struct {
-	unitKey
-	concept string
-}
-
 // Study is the recordings of an output folder.
 type Study struct {
 	Recordings []*Recording
 	units      map[unitKey]*Unit
-	panels     map[panelKey]*Panel // of whole concepts
 }
 
 // Read gathers the units and their rasters. It hands every row of the responses to visit, since it keeps few.
 func Read(ctx context.Context, in columnar.Folder, visit func(*Unit, *schemas.Response)) (*Study, error) {
-	s, byName := &Study{units: map[unitKey]*Unit{}, panels: map[panelKey]*Panel{}}, map[string]*Recording{}
-	durations, u, panel := map[string][]float64{}, &Unit{}, &Panel{}
+	s, byName := &Study{units: map[unitKey]*Unit{}}, map[string]*Recording{}
+	durations := map[string][]float64{}
 	err := errors.Join(
 		columnar.EachIfAny(ctx, in, schemas.Units, func(row *schemas.Unit) {
 			if byName[row.Recording] == nil {
 				byName[row.Recording] = &Recording{Name: row.Recording, Stimuli: map[string][]string{}}
 				s.Recordings = append(s.Recordings, byName[row.Recording])
 			}
-			r, u := byName[row.Recording], &Unit{Unit: *row}
+			r, u := byName[row.Recording], &Unit{Unit: *row, whole: map[string]*Panel{}}
 			r.Units, s.units[unitKey{row.Recording, row.Unit}] = append(r.Units, u), u
 		}),
 		columnar.EachIfAny(ctx, in, schemas.Trials, func(row *schemas.Trial) {
@@ -111,16 +107,14 @@ func Read(ctx context.Context, in columnar.Folder, visit func(*Unit, *schemas.Re
 			}
 		}),
 		columnar.EachIfAny(ctx, in, schemas.Responses, func(row *schemas.Response) {
-			key := unitKey{row.Recording, row.Unit}
-			if key != (unitKey{u.Recording, u.Unit.Unit}) {
-				u = s.units[key]
-			}
-			if visit(u, row); u.Responds() {
+			u := s.units[unitKey{row.Recording, row.Unit}]
+			visit(u, row)
+			if u.Responds() {
 				u.Responses = append(u.Responses, *row)
 			}
 			if row.Responsive || row.StimuliResponding > 0 || row.RasterTrials > 0 {
 				kept := &Panel{Response: *row, Spikes: make([][]float64, row.RasterTrials)}
-				u.Panels, s.panels[panelKey{key, row.Concept}] = append(u.Panels, kept), kept
+				u.Panels, u.whole[row.Concept] = append(u.Panels, kept), kept
 			}
 		}),
 		columnar.EachIfAny(ctx, in, schemas.StimulusResponses, func(row *schemas.StimulusResponse) {
@@ -129,9 +123,7 @@ func Read(ctx context.Context, in columnar.Folder, visit func(*Unit, *schemas.Re
 			}
 		}),
 		columnar.EachIfAny(ctx, in, schemas.Rasters.Only("recording", "unit", "concept", "repeat", "time"), func(row *schemas.Spike) {
-			if row.Unit != panel.Unit || row.Concept != panel.Concept || row.Recording != panel.Recording {
-				panel = s.panels[panelKey{unitKey{row.Recording, row.Unit}, row.Concept}]
-			}
+			panel := s.units[unitKey{row.Recording, row.Unit}].whole[row.Concept]
 			panel.Spikes[row.Repeat] = append(panel.Spikes[row.Repeat], row.Time)
 		}),
 		columnar.EachIfAny(ctx, in, schemas.SpikeIntervals, func(row *schemas.SpikeInterval) {
@@ -163,7 +155,7 @@ func (s *Study) ReadForPrint(ctx context.Context, in columnar.Folder) error {
 			u.Examples[row.Spike] = append(u.Examples[row.Spike], row.Value)
 		}
 	}), columnar.EachIfAny(ctx, in, schemas.PSTH, func(row *schemas.Bin) {
-		if panel := s.panels[panelKey{unitKey{row.Recording, row.Unit}, row.Concept}]; panel != nil {
+		if panel := s.units[unitKey{row.Recording, row.Unit}].whole[row.Concept]; panel != nil {
 			if panel.PSTH = append(panel.PSTH, row.Rate); len(panel.PSTH) == 1 {
 				panel.Start = row.BinStart
 			}

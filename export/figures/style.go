@@ -14,34 +14,27 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// rgb is an opaque colour, as 0xRRGGBB.
-type rgb uint32
-
-func (c rgb) RGBA() (r, g, b, a uint32) {
-	return color.NRGBA{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c), A: 255}.RGBA()
-}
-
 // The report's colours.
-const (
-	ink    rgb = 0x1b2430
-	muted  rgb = 0x586373
-	grey   rgb = 0x8a93a0
-	rule   rgb = 0xc9d0d9
-	blue   rgb = 0x0072b2
-	pale   rgb = 0x5ba3d0
-	orange rgb = 0xe69f00
-	rust   rgb = 0xa34400
-	wash   rgb = 0xfef5e0
+var (
+	ink    = color.NRGBA{0x1b, 0x24, 0x30, 0xff}
+	muted  = color.NRGBA{0x58, 0x63, 0x73, 0xff}
+	grey   = color.NRGBA{0x8a, 0x93, 0xa0, 0xff}
+	rule   = color.NRGBA{0xc9, 0xd0, 0xd9, 0xff}
+	blue   = color.NRGBA{0x00, 0x72, 0xb2, 0xff}
+	pale   = color.NRGBA{0x5b, 0xa3, 0xd0, 0xff}
+	orange = color.NRGBA{0xe6, 0x9f, 0x00, 0xff}
+	rust   = color.NRGBA{0xa3, 0x44, 0x00, 0xff}
+	wash   = color.NRGBA{0xfe, 0xf5, 0xe0, 0xff}
 )
 
 const small vg.Length = 7 // the least size of text
 
-func lettering(size vg.Length, colour rgb) text.Style {
+func lettering(size vg.Length, colour color.Color) text.Style {
 	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 	return text.Style{Color: colour, Font: sans, Handler: plot.DefaultTextHandler}
 }
 
-func centred(size vg.Length, colour rgb) text.Style {
+func centred(size vg.Length, colour color.Color) text.Style {
 	s := lettering(size, colour)
 	s.XAlign = text.XCenter
 	return s
