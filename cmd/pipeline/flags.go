@@ -122,6 +122,9 @@ func takes(least, most int, wanted string) cobra.PositionalArgs {
 		if len(args) < least || most > 0 && len(args) > most {
 			return fmt.Errorf("%s takes %s, and was given %d arguments", cmd.Name(), wanted, len(args))
 		}
+		if slices.Contains(args, "") { // as an unset shell variable gives
+			return fmt.Errorf("%s takes %s, and was given an empty argument", cmd.Name(), wanted)
+		}
 		return nil
 	}
 }

@@ -126,7 +126,7 @@ func sayChanges(d *stage.Draft, found *tables.ChangeTables, namePools bool) {
 	if len(found.Families) > 0 {
 		shares := slices.DeleteFunc(slices.Clone(found.Families), func(c schemas.FamilyChange) bool { return !c.Changed })
 		slices.SortStableFunc(shares, func(a, b schemas.FamilyChange) int { return cmp.Compare(a.PValue, b.PValue) })
-		d.Say("Families", "%s tested: %d changed", english.Count(len(found.Families), "share"), len(shares))
+		d.Say("Families", "%s tested: %d changed", english.Count(len(found.Families), "proportion"), len(shares))
 		for _, c := range shares[:min(len(shares), classesShown)] {
 			d.Say("", "%s in family %d %s from %.0f%% to %.0f%% (q = %.1g)%s",
 				c.Concept, c.Family, c.Change, 100*c.ShareBefore, 100*c.ShareAfter, c.QValue, in(c.Pool))
