@@ -23,17 +23,24 @@ import (
 // applyFile sets from a TOML file each flag that the command line left alone, and
 // returns its sections. One file serves all commands, so a key is skipped if it is among others.
 func applyFile(path string, flags *pflag.FlagSet, others []string) (sections []settings.Section, err error) {
-	top, tables, err := readSettings(path)
+	document, err := readTOML(path)
 	if err != nil {
 		return nil, err
 	}
-	for _, values := range tables {
-		section, err := newSection(values, flags, filepath.Dir(path))
-		if err != nil {
-			return nil, fmt.Errorf("[[input]] %q: %w", section.Match, err)
+	for _, key := range slices.Sorted(maps.Keys(document)) {
+		items, _ := document[key].([]any)
+		for _, item := range items {
+			if table, ok := item.(map[string]any); ok && strings.EqualFold(key, "input") {
+				section, err := newSection(table, flags, filepath.Dir(path))
+				if err != nil {
+					return nil, fmt.Errorf("[[input]] %q: %w", section.Match, err)
+				}
+				sections = append(sections, section)
+				delete(document, key)
+			}
 		}
-		sections = append(sections, section)
 	}
+	top, err := typed(document)
 	for _, name := range slices.Sorted(maps.Keys(top)) {
 		flag := flags.Lookup(name)
 		switch {
@@ -45,17 +52,19 @@ func applyFile(path string, flags *pflag.FlagSet, others []string) (sections []s
 			}
 		}
 	}
-	return sections, nil
+	return sections, err
 }
 
 // newSection leaves out the choices that the command line makes, since that wins.
-func newSection(values typedValues, commandLine *pflag.FlagSet, folder string) (s settings.Section, err error) {
+func newSection(table map[string]any, commandLine *pflag.FlagSet, folder string) (s settings.Section, err error) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	layoutFlags(flags, &s.Layout)
 	taskFlag(flags, &s.Layout)
 	flags.StringVar(&s.Match, "match", "", "")
+	s.Match, _ = table["match"].(string) // for a fault's message
+	values, err := typed(table)
 	if len(values["match"]) != 1 {
-		return s, errors.New(`it needs one match, such as match = "p01/*"`)
+		return s, cmp.Or(err, errors.New(`it needs one match, such as match = "p01/*"`))
 	}
 	s.Match = values["match"][0]
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -108,49 +117,30 @@ func flagNames(cmd *cobra.Command) (names []string) {
 
 const maxSettingsBytes = 1 << 20
 
-// typedValues holds each setting's values, as they would be typed after its flag.
-type typedValues map[string][]string
-
-// readSettings returns the settings at the top of a TOML file, and those of each [[input]] section.
-func readSettings(path string) (top typedValues, sections []typedValues, err error) {
+// readTOML returns a file's values, which have no common type.
+func readTOML(path string) (document map[string]any, err error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, nil, errors.Unwrap(err)
+		return nil, errors.Unwrap(err)
 	}
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSettingsBytes+1))
 	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if len(text) > maxSettingsBytes {
-		return nil, nil, errors.New("larger than 1 MiB, so not a settings file")
+		return nil, errors.New("larger than 1 MiB, so not a settings file")
 	}
-	var document map[string]any // TOML's values have no common type
-	if err := toml.Unmarshal(text, &document); err != nil {
-		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := at.Position()
-			return nil, nil, fmt.Errorf("line %d: %w (text needs quotes, as in window = \"0.2:1\")", line, err)
-		}
-		return nil, nil, err
+	err = toml.Unmarshal(text, &document)
+	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := at.Position()
+		return nil, fmt.Errorf("line %d: %w (text needs quotes, as in window = \"0.2:1\")", line, err)
 	}
-	for _, key := range slices.Sorted(maps.Keys(document)) {
-		items, _ := document[key].([]any)
-		for _, item := range items {
-			if table, ok := item.(map[string]any); ok && strings.EqualFold(key, "input") {
-				section, err := typed(table)
-				if err != nil {
-					return nil, nil, err
-				}
-				sections = append(sections, section)
-				delete(document, key)
-			}
-		}
-	}
-	top, err = typed(document)
-	return top, sections, err
+	return document, err
 }
 
-func typed(table map[string]any) (typedValues, error) {
-	values := typedValues{}
+// typed returns each setting's values, as they would be typed after its flag.
+func typed(table map[string]any) (map[string][]string, error) {
+	values := map[string][]string{}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		name := strings.ReplaceAll(strings.ToLower(strings.TrimLeft(key, "-")), "_", "-")
 		if _, twice := values[name]; twice {

@@ -13,7 +13,6 @@ import (
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/worker"
 	"neurovenn/features/pool"
-	"neurovenn/features/response"
 )
 
 // choiceFlag adds a flag that takes one of a few words, in any letter case.
@@ -76,17 +75,6 @@ func layoutFlags(flags *pflag.FlagSet, s *settings.Layout) {
 	flags.StringArrayVar(&s.Trials, "trials", nil, "keep the trials that pass a `FILTER`, such as stim_phase=learn; repeatable")
 	flags.StringArrayVar(&s.Exclude, "exclude", nil, "drop the trials with this `LABEL`, such as 0 for nothing shown; repeatable")
 	flags.Var((*pathValue)(&s.ConceptMap.Path), "concept-map", "CSV of label and concept, which merges labels")
-}
-
-// testingFlags say what counts as a response.
-func testingFlags(cmd *cobra.Command, s *settings.Ingest) {
-	flags := cmd.Flags()
-	flags.Var(&s.Window, "window", "response window, in seconds from onset")
-	flags.Var(&s.Baseline, "baseline", "baseline window, in seconds from onset")
-	flags.Float64Var(&s.Bin, "bin", s.Bin, "width of a PSTH bin, in `SECONDS`")
-	choiceFlag(cmd, flags, &s.Criterion, "criterion", "the response test", response.Permutation, response.Binwise, response.ANOVA)
-	flags.Float64Var(&s.Alpha, "alpha", s.Alpha,
-		"false-call `RATE` per unit and concept; for anova, the level of its tests, 0.05 unless set")
 }
 
 func poolFlag(cmd *cobra.Command, pooling *pool.Pooling, usage string) {

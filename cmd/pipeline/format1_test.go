@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/csv"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -152,7 +151,7 @@ func TestEveryCommandOpensEarlierFormats(t *testing.T) {
 			visit(sub)
 		}
 	}
-	visit(newApp(nil, io.Discard).rootCommand())
+	visit(new(app).rootCommand())
 }
 
 func (l lab) old(line string) string {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"regexp"
@@ -41,19 +40,14 @@ func main() {
 	debug.SetGCPercent(50) // the heap is mostly numbers, so a collection costs less than fresh pages do
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	code := run(ctx)
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }
 
-func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
-	a := newApp(args, errOut)
-	root := a.rootCommand()
-	root.SetArgs(args)
-	root.SetIn(in)
-	root.SetOut(out)
-	root.SetErr(errOut)
-	command, err := root.ExecuteContextC(ctx)
+func run(ctx context.Context) int {
+	a := &app{logFormat: "text"}
+	command, err := a.rootCommand().ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 		return exitDone
@@ -105,8 +99,6 @@ const maxJobs = 4096
 
 // app holds the flags that every command has.
 type app struct {
-	args      []string
-	errOut    io.Writer
 	config    pathValue
 	logFormat string
 	jobs      int
@@ -114,11 +106,7 @@ type app struct {
 	begun     bool
 }
 
-func newApp(args []string, errOut io.Writer) *app {
-	return &app{args: args, errOut: errOut, logFormat: "text"}
-}
-
-func (a *app) console() *stage.Console { return stage.NewConsole(a.errOut, a.logFormat == "json") }
+func (a *app) console() *stage.Console { return stage.NewConsole(os.Stderr, a.logFormat == "json") }
 
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
@@ -186,7 +174,7 @@ func (a *app) begin(cmd *cobra.Command) *stage.Env {
 	a.begun = true
 	return &stage.Env{
 		Console: a.console(), Stdout: cmd.OutOrStdout(), Spell: flagOf(cmd),
-		Version: version(), Command: append([]string{"pipeline"}, a.args...), Jobs: parallel.Workers(a.jobs),
+		Version: version(), Command: append([]string{"pipeline"}, os.Args[1:]...), Jobs: parallel.Workers(a.jobs),
 	}
 }
 

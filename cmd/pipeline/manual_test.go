@@ -3,7 +3,6 @@ package main
 import (
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,7 +25,7 @@ func TestManualIsCurrent(t *testing.T) {
 	}
 	var want strings.Builder
 	want.WriteString(preface + marker)
-	describe(&want, newApp(nil, io.Discard).rootCommand(), map[string]string{})
+	describe(&want, (&app{logFormat: "text"}).rootCommand(), map[string]string{})
 	if *update {
 		if err := os.WriteFile(path, []byte(want.String()), 0o666); err != nil {
 			t.Fatal(err)

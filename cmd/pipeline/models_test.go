@@ -116,7 +116,7 @@ func TestPerturbPrintsAndWritesItsTable(t *testing.T) {
 	l := lab{t, t.TempDir()}
 	perturb := func(args ...string) (string, error) {
 		var out strings.Builder
-		cmd := newApp(nil, io.Discard).perturbCommand()
+		cmd := new(app).perturbCommand()
 		cmd.SetArgs(args)
 		cmd.SetOut(&out)
 		cmd.SetErr(io.Discard)

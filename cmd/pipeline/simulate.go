@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"neurovenn/assemblies/echelon"
 	"neurovenn/cmd/pipeline/internal/commands"
+	"neurovenn/option"
 	"neurovenn/simulate"
 	"neurovenn/simulate/plan"
 	"neurovenn/simulate/simplecell"
@@ -162,10 +164,7 @@ and in DIR/nwb the cell's spikes to gratings that drift in 24 directions.`,
   pipeline ingest cell/nwb --angles --out tuning`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if trials < 1 || trials > simplecell.MaxTrials {
-				return fmt.Errorf("--trials is %d, but must be 1 to %d", trials, simplecell.MaxTrials)
-			}
-			if err := opt.Validate(); err != nil {
+			if err := cmp.Or(option.Within("Trials", trials, 1, simplecell.MaxTrials), opt.Validate()); err != nil {
 				return err
 			}
 			return commands.SimpleCell(cmd.Context(), a.begin(cmd), opt, trials, out)

@@ -5,7 +5,6 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"reflect"
@@ -48,7 +47,7 @@ func hasFlag(cmd *cobra.Command, name option.Name) bool {
 
 // An option is named by an option.Name, or by the argument of a Speller.
 func TestEveryOptionThatIsNamedHasAFlag(t *testing.T) {
-	root := newApp(nil, io.Discard).rootCommand()
+	root := new(app).rootCommand()
 	naming, goName := regexp.MustCompile(`^(option\.(Name|Within)|(\w+\.)?[sS]pell)$`), regexp.MustCompile(`^"[A-Z]\w*"$`)
 	named := 0
 	check := func(at token.Position, kind ast.Expr, values []ast.Expr) {
@@ -76,7 +75,7 @@ func TestEveryOptionThatIsNamedHasAFlag(t *testing.T) {
 }
 
 func TestReadingOptionsAreFlagsOfRun(t *testing.T) {
-	run := newApp(nil, io.Discard).runCommand()
+	run := new(app).runCommand()
 	for field := range reflect.TypeFor[settings.Layout]().Fields() {
 		stored, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if got := flagOf(run)(option.Name(field.Name)); got != "--"+stored || run.Flag(stored) == nil {

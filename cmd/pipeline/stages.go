@@ -12,6 +12,7 @@ import (
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/features/decode"
 	"neurovenn/features/pool"
+	"neurovenn/features/response"
 	"neurovenn/ingest/lists"
 )
 
@@ -48,24 +49,28 @@ func (a *app) ingestCommand() *cobra.Command {
 
 // recordingsCommand completes a command that starts from recordings.
 func (a *app) recordingsCommand(r *stage.Request, cmd *cobra.Command) *cobra.Command {
-	s := r.Settings
-	var dryRun bool
+	s, flags := r.Settings.Ingest, cmd.Flags()
 	cmd.Args = takes(1, 0, "at least one file or folder")
 	outFlag(cmd, &r.Out, "output folder")
-	readingFlags(cmd.Flags(), r)
-	taskFlag(cmd.Flags(), &s.Ingest.Layout)
-	testingFlags(cmd, s.Ingest)
-	cmd.Flags().BoolVar(&s.Ingest.Angles, "angles", false, "the concepts are directions of motion: also write the selectivity table")
+	readingFlags(flags, r)
+	taskFlag(flags, &s.Layout)
+	flags.Var(&s.Window, "window", "response window, in seconds from onset")
+	flags.Var(&s.Baseline, "baseline", "baseline window, in seconds from onset")
+	flags.Float64Var(&s.Bin, "bin", s.Bin, "width of a PSTH bin, in `SECONDS`")
+	choiceFlag(cmd, flags, &s.Criterion, "criterion", "the response test", response.Permutation, response.Binwise, response.ANOVA)
+	flags.Float64Var(&s.Alpha, "alpha", s.Alpha,
+		"false-call `RATE` per unit and concept; for anova, the level of its tests, 0.05 unless set")
+	flags.BoolVar(&s.Angles, "angles", false, "the concepts are directions of motion: also write the selectivity table")
 	poolFlag(cmd, &r.Settings.Pool, "; auto is all for names, recording for bare numbers")
-	seedFlag(cmd.Flags(), &s.Ingest.Seed)
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list what would be read, kept and dropped, and change nothing")
+	seedFlag(flags, &s.Seed)
+	dryRun := flags.Bool("dry-run", false, "list what would be read, kept and dropped, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		r.Inputs, s.Ingest.Sections = args, a.sections
-		unlessGiven(cmd, "alpha", &s.Ingest.Alpha, s.Ingest.Criterion.DefaultAlpha())
+		r.Inputs, s.Sections = args, a.sections
+		unlessGiven(cmd, "alpha", &s.Alpha, s.Criterion.DefaultAlpha())
 		if err := r.Validate(); err != nil {
 			return err
 		}
-		return commands.Run(cmd.Context(), a.begin(cmd), *r, dryRun)
+		return commands.Run(cmd.Context(), a.begin(cmd), *r, *dryRun)
 	}
 	return cmd
 }
@@ -94,7 +99,8 @@ func (a *app) mergeCommand() *cobra.Command {
 		Args:    takes(1, 0, "at least one output folder"),
 		PreRunE: checks(s),
 		RunE: func(cmd *cobra.Command, parts []string) error {
-			if r.Inputs = parts; !finish {
+			r.Inputs = parts
+			if !finish {
 				if a.config == "" && slices.ContainsFunc([]string{"order", "fdr", "shuffles", "pairs", "method"}, cmd.Flags().Changed) {
 					return errors.New("--order, --fdr, --shuffles, --pairs and --method are for the later stages, so they need --finish")
 				}
@@ -164,8 +170,7 @@ the total, and an empty size is unknown.`,
 	}
 	cmd.Flags().Var(&table, "intersections", "Parquet or CSV table of intersection sizes")
 	cmd.Flags().Var(&out, "out", "output folder, with --intersections")
-	choiceFlag(cmd, cmd.Flags(), &s.Absent, "absent", "what a set without a row stands for", string(lists.AbsentZero),
-		string(lists.AbsentUnknown))
+	choiceFlag(cmd, cmd.Flags(), &s.Absent, "absent", "what a set without a row stands for", lists.AbsentZero, lists.AbsentUnknown)
 	cmd.Flags().Float64Var(&s.Effort, "effort", 1, "`FACTOR` on the bound of the search in a table; 1 is about half a minute of one core")
 	methodFlag(cmd, s)
 	cmd.Flags().Uint64Var(&s.Seed, "seed", 0, seedUsage)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -25,30 +24,29 @@ func (l *list[T]) add(item T) {
 }
 
 // fit fills the lists up to their proportions of the room. Details get all that is left.
-func (d *data) fit(room int) error {
-	var b budget
-	b.left = room - b.cost(d)
+func (d *data) fit(room int) {
+	left := room - cost(d)
 	percent, whole := room/100, []*data{d}
-	spend(&b, room, d.Dynamics, func(r *dynamics) *list[course] { return &r.Courses })
-	spend(&b, 4*percent, whole, func(d *data) *list[row[schemas.GroupChange]] { return &d.Changes.Groups })
-	spend(&b, 4*percent, whole, func(d *data) *list[row[schemas.GroupDifference]] { return &d.Changes.Differences })
-	spend(&b, room, d.Changes.lists(), func(l *changeList) *list[change] { return &l.Tests })
-	spend(&b, 2*percent, whole, func(d *data) *list[row[schemas.Area]] { return &d.Areas })
-	spend(&b, 10*percent, d.Pools, func(p *storedPool) *list[*concept] { return &p.Concepts })
-	spend(&b, 4*percent, d.Pools, func(p *storedPool) *list[family] { return &p.Families })
-	spend(&b, 8*percent, d.Pools, func(p *storedPool) *list[*region] { return &p.Regions })
-	spend(&b, 4*percent, d.Pools, func(p *storedPool) *list[row[schemas.GroupOverlap]] { return &p.Groups })
-	spend(&b, 4*percent, d.Pools, func(p *storedPool) *list[row[schemas.GroupDifference]] { return &p.Differences })
-	spend(&b, 25*percent, d.Pools, func(p *storedPool) *list[*cell] { return &p.Cells })
-	spend(&b, 4*percent, d.Pools, func(p *storedPool) *list[[]int] { return &p.Shown })
-	spend(&b, 1*percent, d.Pools, func(p *storedPool) *list[*alternative] { return &p.Alternatives })
-	spend(&b, 2*percent, d.Pools, func(p *storedPool) *list[nearMiss] { return &p.Closest })
-	spend(&b, 2*percent, d.Pools, func(p *storedPool) *list[row[schemas.Accuracy]] { return &p.Decoding })
-	spend(&b, 8*percent, d.Pools, func(p *storedPool) *list[*square] { return &p.Similarities })
-	spend(&b, 8*percent, d.Pools, func(p *storedPool) *list[*square] { return &p.Confusions })
-	spend(&b, b.left*45/100, d.Pools, func(p *storedPool) *list[*pair] { return &p.Pairs })
-	spend(&b, b.left/8, d.Pools, func(p *storedPool) *list[triple] { return &p.Triples })
-	spend(&b, b.left/5, d.Pools, func(p *storedPool) *list[*cell] { return &p.Others })
+	spend(&left, room, d.Dynamics, func(r *dynamics) *list[course] { return &r.Courses })
+	spend(&left, 4*percent, whole, func(d *data) *list[row[schemas.GroupChange]] { return &d.Changes.Groups })
+	spend(&left, 4*percent, whole, func(d *data) *list[row[schemas.GroupDifference]] { return &d.Changes.Differences })
+	spend(&left, room, d.Changes.lists(), func(l *changeList) *list[change] { return &l.Tests })
+	spend(&left, 2*percent, whole, func(d *data) *list[row[schemas.Area]] { return &d.Areas })
+	spend(&left, 10*percent, d.Pools, func(p *storedPool) *list[*concept] { return &p.Concepts })
+	spend(&left, 4*percent, d.Pools, func(p *storedPool) *list[family] { return &p.Families })
+	spend(&left, 8*percent, d.Pools, func(p *storedPool) *list[*region] { return &p.Regions })
+	spend(&left, 4*percent, d.Pools, func(p *storedPool) *list[row[schemas.GroupOverlap]] { return &p.Groups })
+	spend(&left, 4*percent, d.Pools, func(p *storedPool) *list[row[schemas.GroupDifference]] { return &p.Differences })
+	spend(&left, 25*percent, d.Pools, func(p *storedPool) *list[*cell] { return &p.Cells })
+	spend(&left, 4*percent, d.Pools, func(p *storedPool) *list[[]int] { return &p.Shown })
+	spend(&left, 1*percent, d.Pools, func(p *storedPool) *list[*alternative] { return &p.Alternatives })
+	spend(&left, 2*percent, d.Pools, func(p *storedPool) *list[nearMiss] { return &p.Closest })
+	spend(&left, 2*percent, d.Pools, func(p *storedPool) *list[row[schemas.Accuracy]] { return &p.Decoding })
+	spend(&left, 8*percent, d.Pools, func(p *storedPool) *list[*square] { return &p.Similarities })
+	spend(&left, 8*percent, d.Pools, func(p *storedPool) *list[*square] { return &p.Confusions })
+	spend(&left, left*45/100, d.Pools, func(p *storedPool) *list[*pair] { return &p.Pairs })
+	spend(&left, left/8, d.Pools, func(p *storedPool) *list[triple] { return &p.Triples })
+	spend(&left, left/5, d.Pools, func(p *storedPool) *list[*cell] { return &p.Others })
 	for _, p := range d.Pools {
 		for _, c := range p.Cells.Items {
 			if c.detail != nil {
@@ -56,25 +54,18 @@ func (d *data) fit(room int) error {
 			}
 		}
 	}
-	spend(&b, room, d.Pools, func(p *storedPool) *list[*detail] { return &p.Details })
-	return b.err
+	spend(&left, room, d.Pools, func(p *storedPool) *list[*detail] { return &p.Details })
 }
 
-// budget is the bytes of JSON that the page still has room for.
-type budget struct {
-	left int
-	err  error
-}
-
-func (b *budget) cost(item any) int {
-	text, err := json.Marshal(item)
-	b.err = cmp.Or(b.err, err)
+// cost returns the bytes that an item takes in a list.
+func cost(item any) int {
+	text, _ := json.Marshal(item) // any fault comes again when the page is written
 	return len(text) + len(",")
 }
 
 // spend fills one list of every owner, so that together they take at most limit
-// bytes. The owners take turns, so a large one does not crowd out the small.
-func spend[Owner, T any](b *budget, limit int, owners []Owner, of func(Owner) *list[T]) {
+// of the bytes that are left. The owners take turns, so a large one does not crowd out the small.
+func spend[Owner, T any](left *int, limit int, owners []Owner, of func(Owner) *list[T]) {
 	for i, open := 0, slices.Clone(owners); len(open) > 0; i++ {
 		open = slices.DeleteFunc(open, func(owner Owner) (closed bool) {
 			l := of(owner)
@@ -82,14 +73,14 @@ func spend[Owner, T any](b *budget, limit int, owners []Owner, of func(Owner) *l
 				return true
 			}
 			if i == 0 {
-				b.left -= len(`"items":[]`)
+				*left -= len(`"items":[]`)
 			}
-			cost := b.cost(&l.all[i])
-			if cost > min(limit, b.left) {
+			bytes := cost(&l.all[i])
+			if bytes > min(limit, *left) {
 				return true
 			}
 			l.Items = l.all[:i+1]
-			limit, b.left = limit-cost, b.left-cost
+			limit, *left = limit-bytes, *left-bytes
 			return false
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"neurovenn/assemblies"
 	"neurovenn/export/figures"
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
@@ -30,20 +31,20 @@ type data struct {
 // storedPool is what the page tells of a pool. Its lists are in falling order of importance,
 // so that any can be cut short. Items refer to each other by ID, and not by position.
 type storedPool struct {
-	Name           shortened         `json:"name"`
-	Verdict        string            `json:"verdict"`
-	Standing       string            `json:"standing"`
-	Explanation    string            `json:"explanation"`
-	Advice         []string          `json:"advice,omitempty"`
-	Order          int               `json:"order"` // of its largest intersections
-	Doubtful       bool              `json:"doubtful"`
-	Recordings     int               `json:"recordings"`
-	RecordingNames []shortened       `json:"recordingNames,omitempty"`
-	Nonselective   int               `json:"nonselective"`
-	ConceptCells   int               `json:"conceptCells"`
-	Evidence       [evidenceBins]int `json:"evidence"` // tests by z-score
-	Associated     int               `json:"associated"`
-	Neurons        int               `json:"neurons"` // −1 if not known
+	Name           shortened          `json:"name"`
+	Verdict        assemblies.Verdict `json:"verdict"`
+	Standing       string             `json:"standing"`
+	Explanation    string             `json:"explanation"`
+	Advice         []string           `json:"advice,omitempty"`
+	Order          int                `json:"order"` // of its largest intersections
+	Doubtful       bool               `json:"doubtful"`
+	Recordings     int                `json:"recordings"`
+	RecordingNames []shortened        `json:"recordingNames,omitempty"`
+	Nonselective   int                `json:"nonselective"`
+	ConceptCells   int                `json:"conceptCells"`
+	Evidence       [evidenceBins]int  `json:"evidence"` // tests by z-score
+	Associated     int                `json:"associated"`
+	Neurons        int                `json:"neurons"` // −1 if not known
 
 	Groups      list[row[schemas.GroupOverlap]]    `json:"groups"`
 	Differences list[row[schemas.GroupDifference]] `json:"differences"`

@@ -24,9 +24,10 @@ func extract(ctx context.Context, s *study, room int) (text []byte, err error) {
 	case latentsKind:
 		d.Dynamics, err = s.readDynamics(ctx)
 	}
-	if err := cmp.Or(err, d.fit(room)); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	d.fit(room)
 	return json.Marshal(d)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"neurovenn/assemblies"
+	"neurovenn/features/findings"
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
 )
@@ -17,7 +18,7 @@ type Findings struct {
 	// Each class is in one of these: a shared region is not counted again as a family.
 	Families, Regions []schemas.Family
 	Pairs, Associated int
-	Verdicts          map[string]int // how many pools have each
+	Verdicts          map[assemblies.Verdict]int // how many pools have each
 
 	Shuffles                                         int // 0 if there were none
 	ShuffledFamilies, ShuffledRegions, ShuffledPairs float64
@@ -26,11 +27,12 @@ type Findings struct {
 // readFindings reads the findings, the areas, the groups and the decoding. A folder may have none.
 func (s *study) readFindings(ctx context.Context) error {
 	f, isRegion := &s.Found, map[[2]string]bool{}
-	f.Verdicts = map[string]int{}
+	f.Verdicts = map[assemblies.Verdict]int{}
 	return cmp.Or(
 		columnar.EachIfAny(ctx, s.tables, schemas.Pools, func(p *schemas.Pool) {
 			s.pool(p.Pool).row, f.Pools = *p, append(f.Pools, *p)
-			if f.Verdicts[p.Verdict]++; p.Shuffles > 0 {
+			f.Verdicts[assemblies.Verdict(p.Verdict)]++
+			if p.Shuffles > 0 {
 				f.Shuffles, f.ShuffledPairs = p.Shuffles, f.ShuffledPairs+p.ShuffledPairs
 				f.ShuffledFamilies, f.ShuffledRegions = f.ShuffledFamilies+p.ShuffledFamilies, f.ShuffledRegions+p.ShuffledRegions
 			}
@@ -85,37 +87,32 @@ func Doubtful(classes []schemas.Family) (n int) {
 	return n
 }
 
-// The verdicts of the pools table that the page words differently.
-const (
-	ambiguous    = "ambiguous"
-	noFit        = "no_fit"
-	noStructure  = "no_structure"
-	failed       = "failed"
-	underpowered = "underpowered"
-)
+// failed is the verdict on a pool that could not be analysed.
+const failed = "failed"
 
 // judge gives the verdict in a few words, and says what it means and why it was given.
 func (p *storedPool) judge() {
-	verdict, found := p.row.Verdict, p.Count.Families+p.Count.Regions
+	verdict, found := assemblies.Verdict(p.row.Verdict), p.Count.Families+p.Count.Regions
 	allDoubtful := found > 0 && p.Count.Doubtful == found
-	p.Verdict, p.Doubtful = verdict, allDoubtful || slices.Contains([]string{noFit, ambiguous, underpowered, failed}, verdict)
+	doubtful := []assemblies.Verdict{assemblies.NoFit, assemblies.Ambiguous, findings.Underpowered, failed}
+	p.Verdict, p.Doubtful = verdict, allDoubtful || slices.Contains(doubtful, verdict)
 	p.Standing = cmp.Or(
 		when(verdict == "", "No diagram has been recovered yet"),
 		when(verdict == failed, "This pool could not be analysed"),
-		when(verdict == noFit, "No diagram fits"),
-		when(verdict == underpowered, "Too little data to tell"),
-		when(verdict == noStructure, "No structure, where the study could have shown some"),
+		when(verdict == assemblies.NoFit, "No diagram fits"),
+		when(verdict == findings.Underpowered, "Too little data to tell"),
+		when(verdict == findings.NoStructure, "No structure, where the study could have shown some"),
 		when(found == 0, "No shared region"),
-		when(verdict == ambiguous, "More than one diagram fits"),
+		when(verdict == assemblies.Ambiguous, "More than one diagram fits"),
 		when(allDoubtful, "Every finding is doubtful"),
-		when(verdict == "unique", "The diagram is the only answer"),
+		when(verdict == assemblies.Unique, "The diagram is the only answer"),
 		when(p.Recordings == 0, "Not proved to be the only answer"),
 		"The diagram fits")
 	p.Explanation = shorten(cmp.Or(
 		when(verdict == "", "Run pipeline intersect and pipeline recover on this folder, then pipeline report again."),
-		when(verdict == noFit, "Do not rely on the families and regions shown. "),
+		when(verdict == assemblies.NoFit, "Do not rely on the families and regions shown. "),
 		when(allDoubtful, "Each has "+DoubtRule()+", so confirm it in new recordings. "),
-		when(verdict == "fits" && found > 0 && p.Recordings > 0,
+		when(verdict == assemblies.Fits && found > 0 && p.Recordings > 0,
 			"The tests of pairs, which assume no model, do not contradict it. Noisy data cannot prove that no other diagram would fit. "),
 	)+p.row.Message, 3*maxMessage)
 }
@@ -125,12 +122,11 @@ func (p *storedPool) advise(alone bool) {
 	if p.Verdict == "" || p.Verdict == failed || p.Recordings == 0 || p.Count.Families+p.Count.Regions > 0 {
 		return
 	}
-	p.Advice = slices.DeleteFunc([]string{
+	p.Advice = applying(
 		when(p.ConceptCells == 0, "Check the onsets, and --window: the closest tests under Units should rise within the shaded window."),
 		when(!alone, "If other pools saw the same concepts, join them with --concept-map or --pool all."),
-		when(p.Verdict != noStructure, "Ask pipeline plan how many units and trials it would take."),
+		when(p.Verdict != findings.NoStructure, "Ask pipeline plan how many units and trials it would take."),
 		when(p.Groups.Total > 0, "See Groups: pairs that are tested together take far fewer neurons."),
 		when(p.Groups.Total == 0,
-			"If you know which concepts are related, test their pairs as a group with --pairs, which takes far fewer neurons."),
-	}, func(step string) bool { return step == "" })
+			"If you know which concepts are related, test their pairs as a group with --pairs, which takes far fewer neurons."))
 }

@@ -21,7 +21,7 @@ import (
 func (s *study) Methods() (paragraphs []string, err error) {
 	const paragraphBreak = "\f"
 	test, latency := response.Method(s.Total.Blocked > 0)
-	methods, err := template.New("methods.txt").Funcs(wording()).Funcs(template.FuncMap{
+	methods := template.Must(template.New("methods.txt").Funcs(wording).Funcs(template.FuncMap{
 		"paragraph": func() string { return paragraphBreak },
 		"limit":     limits,
 		"typed":     func(items []string, joint string) string { return shorten(strings.Join(items, joint), maxSetting) },
@@ -35,10 +35,7 @@ func (s *study) Methods() (paragraphs []string, err error) {
 		"sparsenessMethod": groups.SparsenessMethod,
 		"similarityMethod": decode.SimilarityMethod,
 		"decodingMethod":   decode.Method,
-	}).ParseFS(sources, "page/methods.txt")
-	if err != nil {
-		return nil, err
-	}
+	}).ParseFS(sources, "page/methods.txt"))
 	var text strings.Builder
 	err = methods.Option("missingkey=error").Execute(&text, s)
 	for paragraph := range strings.SplitSeq(text.String(), paragraphBreak) {
@@ -60,19 +57,6 @@ func limits() map[string]float64 {
 	}
 }
 
-// Tested returns what a published criterion tests: its own window, unless the user gave another.
-func (s *study) Tested() recording.Span {
-	o := *s.Settings.Testing
-	switch {
-	case o.Window != response.DefaultOptions().Window:
-	case o.Criterion == response.Binwise:
-		o.Window.Start = max(0, o.Baseline.End)
-	case o.Criterion == response.ANOVA:
-		o.Window.Start = 200 * recording.Millisecond
-	}
-	return o.Window
-}
-
 // LowerOrder reports whether some pool was too dense for intersections of the order that was asked for.
 func (s *study) LowerOrder() bool {
 	return slices.ContainsFunc(s.Pools, func(p *storedPool) bool { return p.Order < s.Settings.Order })
@@ -80,35 +64,24 @@ func (s *study) LowerOrder() bool {
 
 // Exclusions lists what was left out.
 func (t totals) Exclusions() string {
-	var parts []string
-	for _, x := range []struct {
-		n         int
-		noun, why string
-	}{
-		{t.Failed + t.Busy, "file", "that could not be read"}, {t.Duplicate, "file", "that copied another"},
-		{t.NoiseUnits, "unit", "marked as noise, artifact or unassigned"}, {t.FilteredUnits, "unit", "that failed a filter"},
-		{t.FilteredTrials, "trial", "that were filtered or excluded"},
-		{t.BrokenTrials, "trial", "without an onset or a label, or listed twice"},
-		{t.UnobservedTrials, "trial", "during which no unit was recorded"},
-		{t.DroppedSpikes, "spike time", "that were missing, padding or repeats"},
-	} {
-		if x.n > 0 {
-			parts = append(parts, english.Count(x.n, x.noun)+" "+x.why)
-		}
-	}
-	return some(parts)
+	of := func(n int, noun, why string) string { return when(n > 0, english.Count(n, noun)+" "+why) }
+	return some(applying(
+		of(t.Failed+t.Busy, "file", "that could not be read"),
+		of(t.Duplicate, "file", "that copied another"),
+		of(t.NoiseUnits, "unit", "marked as noise, artifact or unassigned"),
+		of(t.FilteredUnits, "unit", "that failed a filter"),
+		of(t.FilteredTrials, "trial", "that were filtered or excluded"),
+		of(t.BrokenTrials, "trial", "without an onset or a label, or listed twice"),
+		of(t.UnobservedTrials, "trial", "during which no unit was recorded"),
+		of(t.DroppedSpikes, "spike time", "that were missing, padding or repeats")))
 }
 
 // CoreMethods describes the methods of the recovery core that the pools name.
 func (s *study) CoreMethods() string {
-	var used []string
-	for _, method := range [][2]string{
-		{"spectral", "spectral decomposition of the intersection tensor"},
-		{"pursuit", "a greedy search for regions whose sizes were fitted by non-negative least squares"},
-	} {
-		if slices.ContainsFunc(s.Pools, func(p *storedPool) bool { return strings.Contains(p.row.Method, method[0]) }) {
-			used = append(used, method[1])
-		}
+	used := func(method string) bool {
+		return slices.ContainsFunc(s.Pools, func(p *storedPool) bool { return strings.Contains(p.row.Method, method) })
 	}
-	return strings.Join(used, " or ")
+	return strings.Join(applying(
+		when(used("spectral"), "spectral decomposition of the intersection tensor"),
+		when(used("pursuit"), "a greedy search for regions whose sizes were fitted by non-negative least squares")), " or ")
 }

@@ -11,6 +11,7 @@ import (
 	"embed"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"html/template"
 	"image"
 	"image/jpeg"
@@ -61,12 +62,11 @@ func render(ctx context.Context, w io.Writer, tables columnar.Folder, run Run, d
 	if err == nil && data == nil {
 		data, err = extract(ctx, s, dataRoom)
 	}
-	page, pageErr := template.New("page.html").Funcs(wording()).ParseFS(sources, "page/*.html")
-	code, codeErr := script()
 	pictures, picturesErr := embedPictures(run.Pictures)
-	if err := errors.Join(err, pageErr, codeErr, picturesErr); err != nil {
+	if err := errors.Join(err, picturesErr); err != nil {
 		return err
 	}
+	page, code := template.Must(template.New("page.html").Funcs(wording).ParseFS(sources, "page/*.html")), script()
 	return page.Execute(w, struct {
 		*study
 		Policy       string
@@ -74,29 +74,28 @@ func render(ctx context.Context, w io.Writer, tables columnar.Folder, run Run, d
 		Script, Data template.JS
 		Pictures     []picture
 	}{
-		study: s, Pictures: pictures,
-		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + allow(style) + "; script-src " +
-			allow(code),
+		study: s, Pictures: pictures, Policy: fmt.Sprintf(policy, digest(style), digest(code)),
 		Style: template.CSS(style), Script: template.JS(code), Data: template.JS(data),
 	})
 }
 
-// script joins the source files into one module. Their order is free, because
+// script joins the embedded source files into one module. Their order is free, because
 // main.js starts nothing until the whole of it has been evaluated.
-func script() (string, error) {
-	names, err := fs.Glob(sources, "page/*.js")
-	var code []byte
+func script() (code string) {
+	names, _ := fs.Glob(sources, "page/*.js")
 	for _, name := range names {
-		text, readErr := sources.ReadFile(name)
-		code, err = append(code, text...), errors.Join(err, readErr)
+		text, _ := sources.ReadFile(name)
+		code += string(text)
 	}
-	return string(code), err
+	return code
 }
 
-// allow names an inline script or style sheet in a Content-Security-Policy.
-func allow(source string) string {
+// policy allows the page nothing but its own style sheet and script, which it knows by their digests.
+const policy = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'"
+
+func digest(source string) string {
 	sum := sha256.Sum256([]byte(source))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	return base64.StdEncoding.EncodeToString(sum[:])
 }
 
 // pictureRoom bounds the bytes of the page's pictures: about 200 of them.
@@ -115,19 +114,18 @@ type picture struct {
 }
 
 // embedPictures returns the first pictures, as many as there is room for.
-func embedPictures(pictures []Picture) ([]picture, error) {
-	var embedded []picture
-	b := budget{left: pictureRoom}
+func embedPictures(pictures []Picture) (embedded []picture, err error) {
+	left := pictureRoom
 	for _, p := range pictures {
 		var file bytes.Buffer
 		if err := jpeg.Encode(&file, p.Image, &jpeg.Options{Quality: 70}); err != nil {
 			return nil, err
 		}
 		next := picture{shortName(p.Pool), p.Concept, "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(file.Bytes())}
-		if b.left -= b.cost(next); b.left < 0 {
+		if left -= cost(next); left < 0 {
 			break
 		}
 		embedded = append(embedded, next)
 	}
-	return embedded, b.err
+	return embedded, nil
 }

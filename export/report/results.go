@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"neurovenn/assemblies"
+	"neurovenn/features/findings"
 	"neurovenn/features/groups"
 	"neurovenn/internal/english"
 	"neurovenn/schemas"
@@ -45,7 +47,7 @@ func (s *study) selectivity() string {
 	var all, latency string
 	var areas []string
 	for _, a := range s.Areas {
-		share := withInterval(a.Selective, a.SelectiveLow, a.SelectiveHigh, percentage)
+		share := selective(&a)
 		if a.Area != "" {
 			areas = append(areas, fmt.Sprintf("%s of %s in %s", share, english.Grouped(a.Neurons), shortName(a.Area)))
 			continue
@@ -56,6 +58,10 @@ func (s *study) selectivity() string {
 			withInterval(a.Latency, a.LatencyLow, a.LatencyHigh, milliseconds), english.Count(a.LatencyNeurons, "neuron")))
 	}
 	return sentences(all, when(len(areas) > 1, "The proportion was "+some(areas)+"."), latency)
+}
+
+func selective(a *schemas.Area) string {
+	return withInterval(a.Selective, a.SelectiveLow, a.SelectiveHigh, percentage)
 }
 
 // AllAreas is the row of all neurons, if the areas give it.
@@ -157,20 +163,17 @@ func (s *study) shuffled() string {
 
 // Verdicts says what limits the structure, or its absence.
 func (s *study) Verdicts() string {
-	var parts []string
-	for _, v := range [][2]string{
-		{underpowered, "there were too few data to show structure, so its absence is no finding"},
-		{noStructure, "the study could have shown structure, and showed none"},
-		{failed, "the analysis failed"},
-		{ambiguous, "more than one diagram fitted"},
-		{noFit, "no diagram fitted, so its families and regions are unreliable"},
-	} {
-		if n := s.Found.Verdicts[v[0]]; n > 0 {
-			text := when(s.Total.Pools > 1, fmt.Sprintf("In %d of %d pools ", n, s.Total.Pools)) + v[1] + "."
-			parts = append(parts, strings.ToUpper(text[:1])+text[1:])
-		}
+	say := func(verdict assemblies.Verdict, what string) string {
+		n := s.Found.Verdicts[verdict]
+		text := when(s.Total.Pools > 1, fmt.Sprintf("In %d of %d pools ", n, s.Total.Pools)) + what + "."
+		return when(n > 0, strings.ToUpper(text[:1])+text[1:])
 	}
-	return sentences(parts...)
+	return sentences(
+		say(findings.Underpowered, "there were too few data to show structure, so its absence is no finding"),
+		say(findings.NoStructure, "the study could have shown structure, and showed none"),
+		say(failed, "the analysis failed"),
+		say(assemblies.Ambiguous, "more than one diagram fitted"),
+		say(assemblies.NoFit, "no diagram fitted, so its families and regions are unreliable"))
 }
 
 func tenths(x float64) string         { return fmt.Sprintf("%.1f", x) }

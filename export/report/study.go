@@ -122,7 +122,8 @@ func (s *study) readRecordings(ctx context.Context) error {
 	subjects, tasks, read := map[string]bool{}, map[string]bool{}, slices.Sorted(slices.Values(s.Read))
 	err := columnar.EachIfAny(ctx, s.tables, schemas.Recordings, func(r *schemas.Recording) {
 		_, isNew := slices.BinarySearch(read, r.Recording)
-		if s.addRecording(recordingRow{*r, isNew && r.Status == schemas.OK}); !r.Status.Used() {
+		s.addRecording(recordingRow{*r, isNew && r.Status == schemas.OK})
+		if !r.Status.Used() {
 			return
 		}
 		p := s.pool(r.Pool)

@@ -2,12 +2,12 @@ package report
 
 import (
 	"html/template"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"neurovenn/internal/english"
-	"neurovenn/schemas"
 )
 
 // The most bytes of users' text in one place, which keeps the plain HTML bounded.
@@ -16,18 +16,13 @@ const (
 	maxMessage = 360
 )
 
-// wording returns the functions of the templates.
-func wording() template.FuncMap {
-	return template.FuncMap{
-		"share": func(a *schemas.Area) string {
-			return withInterval(a.Selective, a.SelectiveLow, a.SelectiveHigh, percentage)
-		},
-		"doubtful": Doubtful, "doubtRule": DoubtRule,
-		"grouped": english.Grouped, "count": english.Count, "percent": percent, "name": shortName, "message": shortMessage,
-		"hundredths": func(share float64) string { return strconv.FormatFloat(100*share, 'g', 4, 64) + "%" },
-		"minus":      func(a, b int) int { return a - b },
-		"date":       func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
-	}
+// wording are the functions of the templates.
+var wording = template.FuncMap{
+	"doubtful": Doubtful, "doubtRule": DoubtRule, "share": selective,
+	"grouped": english.Grouped, "count": english.Count, "percent": percent, "name": shortName, "message": shortMessage,
+	"hundredths": func(share float64) string { return strconv.FormatFloat(100*share, 'g', 4, 64) + "%" },
+	"minus":      func(a, b int) int { return a - b },
+	"date":       func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 }
 
 // percent gives one decimal, or two significant digits below 1%.
@@ -52,6 +47,11 @@ func shorten(text string, size int) string {
 }
 
 var when = english.If
+
+// applying leaves out the parts that are empty.
+func applying(parts ...string) []string {
+	return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+}
 
 func sentences(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")

@@ -23,17 +23,12 @@ func Workers(jobs int) int {
 // The error is that of the lowest failed task, whatever the number of jobs.
 func For(ctx context.Context, tasks, jobs int, do func(worker, task int) error) error {
 	var next atomic.Int64
-	var mu sync.Mutex
-	failed, fault := tasks, error(nil)
+	faults := make([]error, max(tasks, 0))
 	work := func(worker int) {
 		for task := int(next.Add(1) - 1); task < tasks && ctx.Err() == nil; task = int(next.Add(1) - 1) {
 			if err := do(worker, task); err != nil {
+				faults[task] = err
 				next.Store(int64(tasks))
-				mu.Lock()
-				if task < failed {
-					failed, fault = task, err
-				}
-				mu.Unlock()
 			}
 		}
 	}
@@ -43,7 +38,7 @@ func For(ctx context.Context, tasks, jobs int, do func(worker, task int) error) 
 	}
 	work(0)
 	group.Wait()
-	return cmp.Or(context.Cause(ctx), fault)
+	return cmp.Or(context.Cause(ctx), cmp.Or(faults...))
 }
 
 // Each is [For] for tasks that cannot fail.

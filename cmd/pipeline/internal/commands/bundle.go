@@ -49,17 +49,12 @@ type bundle struct {
 
 // bundledRecording is what the join needs of a recording besides its tables.
 type bundledRecording struct {
-	Code     string    `json:"code"`
-	Task     string    `json:"task,omitempty"`
-	Digest   string    `json:"digest"` // the same for a copy
-	Numbered bool      `json:"numbered"`
-	Concepts []concept `json:"concepts"`
-	Areas    []string  `json:"areas,omitempty"`
-}
-
-type concept struct {
-	Name, Image string
-	Transposed  string `json:",omitempty"`
+	Code     string              `json:"code"`
+	Task     string              `json:"task,omitempty"`
+	Digest   string              `json:"digest"` // the same for a copy
+	Numbered bool                `json:"numbered"`
+	Concepts []recording.Concept `json:"concepts"`
+	Areas    []string            `json:"areas,omitempty"`
 }
 
 // checksum covers a manifest's settings and recordings as they are written, so that it holds in any later version.
@@ -100,42 +95,32 @@ func openBundle(ctx context.Context, dir string) (b *bundle, err error) {
 	return b, nil
 }
 
-// entry makes one of the bundle's recordings an entry of an output folder's cache, under a name.
-func (b *bundle) entry(ctx context.Context, d *stage.Draft, i int, name string) (*store.Entry, error) {
-	draft, err := d.Dir.Draft()
-	if err != nil {
-		return nil, err
-	}
-	r, out := b.Recordings[i], d.Tables(draft, b.Settings.JSON())
+// entry returns one of the bundle's recordings as the entry of a cache, under its code.
+func (b *bundle) entry(i int) *store.Entry {
+	r := b.Recordings[i]
+	e := &store.Entry{Sealed: &store.Sealed{Path: b.Path, Format: b.Format, Files: map[string]string{}}}
 	for _, t := range bundleTables {
-		if _, added := schemas.Added(t.File()); added && b.Files[part(t, r.Code)] == "" {
-			continue
-		}
-		piece := columnar.Piece{In: b.Tables(), File: part(t, r.Code), Change: store.Rename(name)}
-		if err := columnar.Copy(ctx, out, t.File(), t.Arrow(), piece); err != nil {
-			return nil, err
+		file := part(t, r.Code)
+		if _, added := schemas.Added(t.File()); !added || b.Files[file] != "" {
+			e.Files[file] = b.Files[file]
 		}
 	}
-	result := analysis.Result{Row: b.rows[i], Numbered: r.Numbered, Areas: r.Areas, Identity: analysis.Identity{Digest: r.Digest}}
-	for _, c := range r.Concepts {
+	for k, c := range r.Concepts {
 		if b.Checksum == "" && c.Image == "" && strings.Contains(c.Name, "DATE") {
-			c.Image, _, _ = strings.Cut(r.Code, "-") // 0.2.0 masked it, so it is the same only within one lab
+			r.Concepts[k].Image, _, _ = strings.Cut(r.Code, "-") // 0.2.0 masked it, so it is the same only within one lab
 		}
-		result.Concepts = append(result.Concepts, recording.Concept{Name: c.Name, Image: c.Image, Transposed: c.Transposed})
 	}
-	result.Row.Recording, result.Row.Source = name, "an anonymous bundle"
-	return d.Dir.AddEntry(draft, store.Recipe{}, result)
+	e.Result = analysis.Result{Row: b.rows[i], Concepts: r.Concepts, Numbered: r.Numbered, Areas: r.Areas}
+	e.Digest, e.Row.Source = r.Digest, "an anonymous bundle"
+	return e
 }
 
 func (b *bundle) add(k *key, input stage.Input) {
 	result, row := input.Result, input.Result.Row
 	row.Recording, row.Subject = k.recording(input), k.code(k.Subjects, "s", row.Subject)
 	row.Task, row.Message, row.Source = input.Task, "", ""
-	r := bundledRecording{Code: row.Recording, Task: row.Task, Numbered: result.Numbered, Areas: result.Areas}
+	r := bundledRecording{Code: row.Recording, Task: row.Task, Numbered: result.Numbered, Concepts: result.Concepts, Areas: result.Areas}
 	r.Digest = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, result.Identity)))
-	for _, c := range result.Concepts {
-		r.Concepts = append(r.Concepts, concept{c.Name, c.Image, c.Transposed})
-	}
 	b.rows, b.Recordings = append(b.rows, row), append(b.Recordings, r)
 }
 
@@ -143,10 +128,7 @@ func (b *bundle) write(ctx context.Context, k *key, inputs []stage.Input, out co
 	err := parallel.For(ctx, len(inputs), jobs, func(_, i int) error {
 		return writeRecording(ctx, k, inputs[i].Result.Tables(), b.Recordings[i].Code, out)
 	})
-	if err != nil {
-		return err
-	}
-	if err := columnar.Write(out, schemas.Recordings, b.rows); err != nil {
+	if err := cmp.Or(err, columnar.Write(out, schemas.Recordings, b.rows)); err != nil {
 		return err
 	}
 	listed, err := store.List(out.Path, schemas.FormatVersion)
@@ -164,10 +146,9 @@ const guessable = 10
 // writeRecording turns all text into codes but what is named here, so a column that is added later leaks nothing.
 func writeRecording(ctx context.Context, k *key, in columnar.Dir, code string, out columnar.Folder) error {
 	first, plain := math.Inf(1), map[string]bool{}
-	err := columnar.Each(ctx, in, schemas.Trials.Only("onset"), func(t *schemas.Trial) { first = min(first, t.Onset) })
-	if err == nil {
-		err = columnar.Each(ctx, in, schemas.Units, func(u *schemas.Unit) { plain[u.Train] = u.Spikes > guessable })
-	}
+	err := cmp.Or(
+		columnar.Each(ctx, in, schemas.Trials.Only("onset"), func(t *schemas.Trial) { first = min(first, t.Onset) }),
+		columnar.Each(ctx, in, schemas.Units, func(u *schemas.Unit) { plain[u.Train] = u.Spikes > guessable }))
 	change := func(column string, values arrow.Array) arrow.Array {
 		switch column {
 		case "concept", "area": // which plainNames has passed

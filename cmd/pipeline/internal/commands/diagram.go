@@ -25,7 +25,7 @@ import (
 
 // RecoverTable runs the recovery core alone, on a table of intersections.
 func RecoverTable(ctx context.Context, e *stage.Env, path, out string, s settings.Recover) error {
-	given, err := lists.ReadIntersections(ctx, path, lists.Absent(s.Absent))
+	given, err := lists.ReadIntersections(ctx, path, s.Absent)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,8 @@ func Realize(ctx context.Context, e *stage.Env, path, out string, s graph.Option
 // Without a dir, it only prints the capacity of the reference networks.
 func Memory(ctx context.Context, e *stage.Env, dir string, s settings.Memory) (err error) {
 	var loads []schemas.Load
-	if s.Jobs = e.Jobs; dir == "" {
+	s.Jobs = e.Jobs
+	if dir == "" {
 		loads, err = measureCapacity(ctx, e, s.Seed)
 	} else {
 		err = e.Extend(ctx, dir, stage.Memory, withRegions, func(d *stage.Draft) error {
@@ -127,7 +128,8 @@ func remember(ctx context.Context, d *stage.Draft, s settings.Memory, out column
 		m.Add(pool.Pool, concepts, report)
 		bar.Advance(1 / float64(len(pools)))
 	}
-	switch bar.Stop(); {
+	bar.Stop()
+	switch {
 	case len(m.Recall) == 0 && s.Shared:
 		return option.Errorf("%s has no shared region and no family: leave out %s", d.Dir.Path, option.Name("Shared"))
 	case len(m.Recall) == 0:
@@ -210,28 +212,20 @@ func sayRecall(d *stage.Draft) {
 	if len(pools) > 1 {
 		network = "one for each pool with a concept cell"
 	}
-	if slices.ContainsFunc(concepts, func(c schemas.Recollection) bool { return c.Padded }) {
-		network += fmt.Sprintf("; silent neurons were added, so that the mean assembly is %g%%", 100*memory.PaddedSparseness)
-	}
-	d.Say("Network", "%s", network)
+	padded := slices.ContainsFunc(concepts, func(c schemas.Recollection) bool { return c.Padded })
+	d.Say("Network", "%s%s", network,
+		english.If(padded, fmt.Sprintf("; silent neurons were added, so that the mean assembly is %g%%", 100*memory.PaddedSparseness)))
 	for _, caveat := range caveats(pools) {
 		d.Say("Note", "%s", caveat)
 	}
 
 	var lost, calls, merges []string
-	tested := 0
-	for _, c := range concepts {
-		if math.IsNaN(c.Success) {
-			continue
+	cued := slices.DeleteFunc(slices.Clone(concepts), func(c schemas.Recollection) bool { return math.IsNaN(c.Success) })
+	for _, c := range cued {
+		if !c.Recalled {
+			nearer := english.If(c.Nearest != c.Concept, ", nearer to "+c.Nearest)
+			lost = append(lost, fmt.Sprintf("%s%s (correlation %.2f%s)", in(c.Pool), c.Concept, c.Correlation, nearer))
 		}
-		if tested++; c.Recalled {
-			continue
-		}
-		text := fmt.Sprintf("%s%s (correlation %.2f", in(c.Pool), c.Concept, c.Correlation)
-		if c.Nearest != c.Concept {
-			text += ", nearer to " + c.Nearest
-		}
-		lost = append(lost, text+")")
 	}
 	slices.SortStableFunc(pairs, func(a, b schemas.RecallPair) int { return cmp.Compare(b.Drive, a.Drive) })
 	for _, p := range pairs {
@@ -242,17 +236,13 @@ func sayRecall(d *stage.Draft) {
 		}
 	}
 	d.Say("Recalled", "%s of %s, from %.3g%% of the assembly",
-		english.Grouped(tested-len(lost)), english.Count(tested, "concept"), 100*d.Now.Settings.Memory.Cue)
-	if small := len(concepts) - tested; small > 0 {
+		english.Grouped(len(cued)-len(lost)), english.Count(len(cued), "concept"), 100*d.Now.Settings.Memory.Cue)
+	if small := len(concepts) - len(cued); small > 0 {
 		d.Say("Not cued", "%s with fewer than %d neurons: raise %s",
 			english.Count(small, "concept"), memory.MinAssembly, d.Spell("Neurons"))
 	}
 	list := func(title, noun string, lines []string, table string) {
-		if lines == nil {
-			d.Say(title, "none")
-		} else {
-			d.Say(title, "%s:", english.Count(len(lines), noun))
-		}
+		d.Say(title, "%s", cmp.Or(english.If(lines == nil, "none"), english.Count(len(lines), noun)+":"))
 		d.SaySome("", lines, rowsShown, table)
 	}
 	list("Not recalled", "concept", lost, schemas.Recall.Name)

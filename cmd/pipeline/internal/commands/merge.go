@@ -29,20 +29,20 @@ func Merge(ctx context.Context, e *stage.Env, r stage.Request) error {
 	return ingestInto(ctx, e, r, func(d *stage.Draft) error { return adopt(ctx, d, all, r.ForgetStale) })
 }
 
-// partInput is a recording of one part.
+// partInput is a recording of one part. That of a bundle has its Result from the start.
 type partInput struct {
 	stage.Input
-	part   string
-	bundle *bundle // nil if the part is an output folder
-	place  int     // among the bundle's recordings
+	part string
 }
+
+func (i partInput) bundled() bool { return i.Result != nil }
 
 // openPart returns the settings and the recordings of an output folder or a bundle.
 func openPart(ctx context.Context, part string) (s settings.Settings, inputs []partInput, err error) {
 	if _, err := os.Stat(filepath.Join(part, manifestFile)); err != nil {
 		p, err := stage.Open(part, stage.StudyKind)
 		for _, input := range p.Inputs {
-			inputs = append(inputs, partInput{Input: input, part: part})
+			inputs = append(inputs, partInput{input, part})
 		}
 		return p.Settings, inputs, err
 	}
@@ -52,8 +52,8 @@ func openPart(ctx context.Context, part string) (s settings.Settings, inputs []p
 	}
 	folder, err := filepath.Abs(part)
 	for i, r := range b.Recordings {
-		input := stage.Input{Recording: filepath.Base(folder) + "/" + r.Code, Path: folder, Task: r.Task}
-		inputs = append(inputs, partInput{input, part, b, i})
+		input := stage.Input{Recording: filepath.Base(folder) + "/" + r.Code, Path: folder, Task: r.Task, Result: b.entry(i)}
+		inputs = append(inputs, partInput{input, part})
 	}
 	return b.Settings, inputs, err
 }
@@ -68,7 +68,7 @@ func openParts(ctx context.Context, parts []string, pooling pool.Pooling) (commo
 			return common, nil, err
 		}
 		for _, input := range inputs {
-			if code := path.Base(input.Recording); input.bundle != nil {
+			if code := path.Base(input.Recording); input.bundled() {
 				if other, twice := bundled[code]; twice {
 					return common, nil, fmt.Errorf("%s and %s both hold the recording %s: give only the latest bundle of a study",
 						other, part, code)
@@ -103,8 +103,8 @@ func adopt(ctx context.Context, d *stage.Draft, all []partInput, forgetStale boo
 	err := parallel.For(ctx, len(all), d.Jobs, func(_, i int) (err error) {
 		var entry *store.Entry
 		input := all[i]
-		if input.Read = !published[input.Entry]; input.bundle != nil {
-			entry, err = input.bundle.entry(ctx, d, input.place, input.Recording)
+		if input.Read = !published[input.Entry]; input.bundled() {
+			entry, err = d.Dir.Named(ctx, input.Result, input.Recording)
 		} else if input.Entry != "" {
 			if entry, err = store.OpenWhole(input.part, input.Entry); err != nil {
 				return fmt.Errorf("%s is not whole (%w): copy all of the folder, or ingest %s again", input.part, err, input.Recording)
@@ -167,10 +167,10 @@ func (k *partKind) withoutLayouts() settings.Settings {
 func (k *partKind) differences(other *partKind) error {
 	tasks := map[string]bool{}
 	for _, input := range other.inputs {
-		tasks[input.Task] = tasks[input.Task] || input.bundle == nil // a bundle does not tell how it was read
+		tasks[input.Task] = tasks[input.Task] || !input.bundled() // a bundle does not tell how it was read
 	}
 	for _, input := range k.inputs {
-		if !tasks[input.Task] || input.bundle != nil {
+		if !tasks[input.Task] || input.bundled() {
 			continue
 		}
 		ours, _, ourErr := k.settings.For(input.Recording, input.Path)

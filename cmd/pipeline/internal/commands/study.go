@@ -92,7 +92,8 @@ func Decode(ctx context.Context, e *stage.Env, dir string, s decode.Options) err
 		if err := analyse(ctx, d, false, stage.Decode); err != nil {
 			return err
 		}
-		if sayDecoding(d); !d.Now.Has(stage.Report) {
+		sayDecoding(d)
+		if !d.Now.Has(stage.Report) {
 			return nil
 		}
 		d.Now.Stages = slices.DeleteFunc(d.Now.Stages, func(s stage.Step) bool { return s.Stage == stage.Report })
@@ -131,7 +132,8 @@ func analyse(ctx context.Context, d *stage.Draft, allowEmpty bool, stages ...str
 	if s.Recover != nil {
 		study.Options.Seed, study.Options.Method = s.Recover.Seed, s.Recover.Method
 	}
-	if study.Options.Jobs = d.Jobs; s.Decode != nil {
+	study.Options.Jobs = d.Jobs
+	if s.Decode != nil {
 		study.Decoding = *s.Decode
 	}
 	err := study.Run(ctx, output{d, study, allowEmpty}, stages...)

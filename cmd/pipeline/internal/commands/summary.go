@@ -42,7 +42,7 @@ func sayStudy(ctx context.Context, d *stage.Draft) error {
 		sayGroups(d)
 	}
 	if d.Now.Has(stage.Recover) {
-		diagram{d, s.Found, !d.Now.Has(stage.Ingest), s.Total.Misaligned > 0}.say()
+		sayDiagram(d, s)
 	}
 	return nil
 }
@@ -81,10 +81,8 @@ func sayRecordings(d *stage.Draft) {
 		}
 	}
 	ok := statuses[schemas.OK]
-	text := english.Grouped(ok)
-	if read < ok {
-		text += fmt.Sprintf(" (%s read, %s unchanged)", english.Grouped(read), english.Grouped(ok-read))
-	}
+	text := english.Grouped(ok) +
+		english.If(read < ok, fmt.Sprintf(" (%s read, %s unchanged)", english.Grouped(read), english.Grouped(ok-read)))
 	for _, status := range []schemas.Status{schemas.Stale, schemas.Duplicate, schemas.Busy, schemas.Failed} {
 		if n := statuses[status]; n > 0 {
 			text += fmt.Sprintf(", and %s %s", english.Grouped(n), status)
@@ -126,107 +124,77 @@ func sayCells(d *stage.Draft, s report.Facts) {
 
 const classesShown = 8
 
-// diagram is what the summary tells of all pools.
-type diagram struct {
-	*stage.Draft
-	report.Findings
-	bare       bool // it is of a table, and has no neurons
-	misaligned bool
-}
-
-// say gives the findings beside what shuffled labels gave, the verdicts, and what to do next.
-func (d diagram) say() {
-	d.sayVerdicts()
-	if d.bare {
-		d.sayTable(d.Verdicts[string(assemblies.NoFit)] == len(d.Pools))
-	} else {
-		d.sayFindings()
-		d.Say("Next", "%s", d.advice())
+// sayDiagram gives the verdicts, the findings beside what shuffled labels gave, and what to do next.
+func sayDiagram(d *stage.Draft, s report.Facts) {
+	const whose = ", whose neurons each respond to "
+	f, neurons := s.Found, d.Now.Has(stage.Ingest) // which the diagram of a table lacks
+	beside := func(mean float64) string {
+		return english.If(f.Shuffles > 0, fmt.Sprintf(" (%.1f with shuffled labels)", mean))
 	}
-	d.Note(slog.Int("families", len(d.Families)), slog.Int("shared_regions", len(d.Regions)),
-		slog.Int("associated_pairs", d.Associated), slog.Any("verdicts", d.Verdicts))
+	d.Note(slog.Int("families", len(f.Families)), slog.Int("shared_regions", len(f.Regions)),
+		slog.Int("associated_pairs", f.Associated), slog.Any("verdicts", f.Verdicts))
+	sayVerdicts(d, f)
+	if neurons || f.Families != nil {
+		meaning := english.If(f.Families != nil, whose+"some of their concepts")
+		sayClasses(d, "Families", number(len(f.Families))+beside(f.ShuffledFamilies)+meaning, f.Families, len(f.Pools))
+	}
+	title, text := "Regions", number(len(f.Regions))+" shared"+beside(f.ShuffledRegions)
+	if !neurons && f.Verdicts[assemblies.NoFit] == len(f.Pools) {
+		title, text = "Best try", english.Count(len(f.Regions), "region")+", not a fit"
+	}
+	sayClasses(d, title, text+english.If(neurons && f.Regions != nil, whose+"exactly their concepts"), f.Regions, len(f.Pools))
+	if !neurons {
+		return
+	}
+	if len(f.Families)+len(f.Regions) > 0 {
+		d.Say("Observed", "neurons were called for two or more of a family's concepts, or all of a region's, "+
+			"and perhaps for others too; sizes allow for missed responses")
+	}
+	d.Say("Pairs", "%s associated, of %s%s", number(f.Associated), english.Grouped(f.Pairs), beside(f.ShuffledPairs))
+	if f.Shuffles > 0 && len(f.Families)+len(f.Regions)+f.Associated > 0 {
+		d.Say("Control", "about %g%% of the findings of each kind may be false, over the whole study; each was checked against %s",
+			100*d.Now.Settings.Intersect.FDR, english.Count(f.Shuffles, "shuffle"))
+	}
+	d.Say("Next", "%s", advice(d, s))
 }
 
-func (d diagram) sayVerdicts() {
-	for _, p := range d.Pools {
+func sayVerdicts(d *stage.Draft, f report.Findings) {
+	for _, p := range f.Pools {
 		if p.Verdict == analysis.FailedPool {
 			d.PoolFailed(p.Pool, p.Message)
 		}
 	}
-	switch p := d.Pools[0]; {
-	case len(d.Pools) > 1:
+	switch p := f.Pools[0]; {
+	case len(f.Pools) > 1:
 		var parts []string
-		for _, verdict := range slices.Sorted(maps.Keys(d.Verdicts)) {
-			parts = append(parts, verdict+" in "+english.Count(d.Verdicts[verdict], "pool"))
+		for _, verdict := range slices.Sorted(maps.Keys(f.Verdicts)) {
+			parts = append(parts, string(verdict)+" in "+english.Count(f.Verdicts[verdict], "pool"))
 		}
 		d.Say("Verdict", "%s; the pools table gives the reasons", strings.Join(parts, ", "))
-	case d.bare:
+	case !d.Now.Has(stage.Ingest):
 		d.Say("Verdict", "%s (residual %.3g). %s", p.Verdict, p.Residual, p.Message)
 	default:
 		d.Say("Verdict", "%s", strings.TrimSpace(p.Verdict+". "+p.Message))
 	}
 }
 
-func (d diagram) sayTable(noFit bool) {
-	if len(d.Families) > 0 {
-		d.sayClasses("Families", english.Grouped(len(d.Families))+", whose neurons each respond to some of their concepts", d.Families)
-	}
-	if noFit {
-		d.sayClasses("Best try", english.Count(len(d.Regions), "region")+", not a fit", d.Regions)
-	} else {
-		d.sayClasses("Regions", number(len(d.Regions))+" shared", d.Regions)
-	}
-}
-
-func (d diagram) sayFindings() {
-	beside := func(mean float64) string {
-		if d.Shuffles == 0 {
-			return ""
-		}
-		return fmt.Sprintf(" (%.1f with shuffled labels)", mean)
-	}
-	meaning := func(classes []schemas.Family, text string) string {
-		if len(classes) == 0 {
-			return ""
-		}
-		return ", whose neurons each respond to " + text
-	}
-	d.sayClasses("Families", number(len(d.Families))+beside(d.ShuffledFamilies)+meaning(d.Families, "some of their concepts"), d.Families)
-	shared := number(len(d.Regions)) + " shared" + beside(d.ShuffledRegions)
-	d.sayClasses("Regions", shared+meaning(d.Regions, "exactly their concepts"), d.Regions)
-	if len(d.Families)+len(d.Regions) > 0 {
-		d.Say("Observed", "neurons were called for two or more of a family's concepts, or all of a region's, "+
-			"and perhaps for others too; sizes allow for missed responses")
-	}
-	d.Say("Pairs", "%s associated, of %s%s", number(d.Associated), english.Grouped(d.Pairs), beside(d.ShuffledPairs))
-	if d.Shuffles > 0 && len(d.Families)+len(d.Regions)+d.Associated > 0 {
-		d.Say("Control", "about %g%% of the findings of each kind may be false, over the whole study; each was checked against %s",
-			100*d.Now.Settings.Intersect.FDR, english.Count(d.Shuffles, "shuffle"))
-	}
-}
-
-func number(n int) string {
-	if n == 0 {
-		return "none"
-	}
-	return english.Grouped(n)
-}
+func number(n int) string { return cmp.Or(english.If(n == 0, "none"), english.Grouped(n)) }
 
 // advice is the one step that would help most.
-func (d diagram) advice() string {
-	classes := slices.Concat(d.Families, d.Regions)
+func advice(d *stage.Draft, s report.Facts) string {
+	classes := slices.Concat(s.Found.Families, s.Found.Regions)
 	switch doubtful := report.Doubtful(classes); {
-	case d.misaligned:
+	case s.Total.Misaligned > 0:
 		return "Check the clocks first, as the messages in the recordings table say."
 	case doubtful > 0:
 		return fmt.Sprintf("Look at the cells in the report. Confirm in new recordings what has %s: %d of these %d.",
 			report.DoubtRule(), doubtful, len(classes))
 	case len(classes) > 0:
 		return "Look at the cells in the report. Give each size with its interval and its observed neurons."
-	case len(d.Pools) > 1:
+	case len(s.Found.Pools) > 1:
 		return "If the recordings showed the same concepts, pool them with --concept-map or --pool all. " +
 			"Otherwise ask `pipeline plan` how many neurons one pool would need."
-	case d.Verdicts[string(findings.Underpowered)] > 0:
+	case s.Found.Verdicts[findings.Underpowered] > 0:
 		return "Ask `pipeline plan` how many neurons and trials it would take."
 	case d.Now.Settings.Intersect.Pairs.SHA256 == "":
 		return "If you know which concepts are related, test their pairs as a group with --pairs, which takes far fewer neurons."
@@ -234,38 +202,26 @@ func (d diagram) advice() string {
 	return "Report the absence of structure with the size of class that would have shown."
 }
 
-// sayClasses lists the largest after a heading.
-func (d diagram) sayClasses(title, text string, classes []schemas.Family) {
-	if len(classes) > classesShown {
-		text += "; the largest:"
-	}
-	d.Say(title, "%s", text)
+// sayClasses lists the largest after a heading, with their pools if there are several.
+func sayClasses(d *stage.Draft, title, text string, classes []schemas.Family, pools int) {
+	d.Say(title, "%s%s", text, english.If(len(classes) > classesShown, "; the largest:"))
 	slices.SortStableFunc(classes, func(a, b schemas.Family) int { return cmp.Compare(b.Size, a.Size) })
-	table := tabwriter.NewWriter(d.Draft, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(d, 0, 0, 2, ' ', 0)
 	for _, f := range classes[:min(len(classes), classesShown)] {
-		if f.Size < 1 && d.bare { // the table may hold proportions
-			fmt.Fprintf(table, "%13.3g neurons", f.Size)
-		} else {
-			fmt.Fprintf(table, "%13.1f neurons", f.Size)
+		size, from := fmt.Sprintf("%.1f", f.Size), english.Count(f.Recordings, "recording")
+		if f.Size < 1 && !d.Now.Has(stage.Ingest) { // a table may hold proportions
+			size = fmt.Sprintf("%.3g", f.Size)
 		}
-		if !math.IsNaN(f.Low) {
-			fmt.Fprintf(table, " (%.0f to %.0f)", f.Low, f.High)
-		}
-		if f.Observed >= 0 {
-			fmt.Fprintf(table, "\t%d observed", f.Observed)
-		}
-		if f.Observed >= 0 && f.Subjects > 1 {
-			fmt.Fprintf(table, " in %d subjects", f.Subjects)
-		} else if f.Observed >= 0 {
-			fmt.Fprintf(table, " in %s", english.Count(f.Recordings, "recording"))
-		}
-		if len(d.Pools) > 1 {
-			fmt.Fprintf(table, "\t%s", f.Pool)
+		if f.Subjects > 1 {
+			from = fmt.Sprintf("%d subjects", f.Subjects)
 		}
 		if name := []rune(f.Label); len(name) > 80 {
 			f.Label = fmt.Sprintf("%s... (%d concepts)", string(name[:60]), f.Concepts)
 		}
-		fmt.Fprintf(table, "\t%s\n", label.Printable(f.Label))
+		fmt.Fprintf(table, "%13s neurons%s%s%s\t%s\n", size,
+			english.If(!math.IsNaN(f.Low), fmt.Sprintf(" (%.0f to %.0f)", f.Low, f.High)),
+			english.If(f.Observed >= 0, fmt.Sprintf("\t%d observed in %s", f.Observed, from)),
+			english.If(pools > 1, "\t"+f.Pool), label.Printable(f.Label))
 	}
 	_ = table.Flush() // a summary never fails
 }

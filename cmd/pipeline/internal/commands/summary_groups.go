@@ -29,10 +29,7 @@ func sayAreas(d *stage.Draft, s report.Facts) {
 		d.Say("Neurons", "%s, since some units are one neuron; %s of them are concept cells",
 			english.Grouped(all.Neurons), english.Grouped(all.ConceptCells))
 	}
-	interval := ""
-	if !math.IsNaN(all.SelectiveLow) {
-		interval = "; 95% interval over " + all.Replicates
-	}
+	interval := english.If(!math.IsNaN(all.SelectiveLow), "; 95% interval over "+all.Replicates)
 	d.Say("Selective", "%s of %s, net of false calls%s",
 		percentWithin(all.Selective, all.SelectiveLow, all.SelectiveHigh), english.Count(all.Neurons, "neuron"), interval)
 	if all.Called > 0 { // it is null before 0.3
@@ -66,21 +63,13 @@ func sayGroups(d *stage.Draft) {
 
 // naming returns how a line names its pool, which it need not if the first and the last are the same.
 func naming(first, last string) func(pool string) string {
-	return func(pool string) string {
-		if first == last {
-			return ""
-		}
-		return pool + ": "
-	}
+	return func(pool string) string { return english.If(first != last, pool+": ") }
 }
 
 func sayDifferences(d *stage.Draft, differences []schemas.GroupDifference, in func(string) string, table string) {
 	var lines []string
 	for _, g := range differences {
-		what := g.Group1 + " less " + g.Group2
-		if g.Group2 == "" {
-			what = "for each unit of score"
-		}
+		what := cmp.Or(english.If(g.Group2 == "", "for each unit of score"), g.Group1+" less "+g.Group2)
 		if g.Area == "" {
 			lines = append(lines, in(g.Pool)+what+": "+percentWithin(g.Difference, g.Low, g.High)+tested(g.PValue, g.Replicates))
 		}
@@ -89,10 +78,7 @@ func sayDifferences(d *stage.Draft, differences []schemas.GroupDifference, in fu
 }
 
 func tested(p float64, replicates string) string {
-	if math.IsNaN(p) {
-		return ""
-	}
-	return fmt.Sprintf(", %s over %s", groups.PValueText(p), replicates)
+	return english.If(!math.IsNaN(p), ", "+groups.PValueText(p)+" over "+replicates)
 }
 
 func sayPaired(d *stage.Draft, before, after *condition, pools []*pairedPool) {
@@ -103,11 +89,8 @@ func sayPaired(d *stage.Draft, before, after *condition, pools []*pairedPool) {
 	for _, p := range slices.Concat(before.pools, after.pools) {
 		all += len(p.Units)
 	}
-	text := english.Grouped(paired) + " in both conditions"
-	if all > 2*paired {
-		text += fmt.Sprintf("; %s in only one, left out", english.Grouped(all-2*paired))
-	}
-	d.Say("Units", "%s", text)
+	d.Say("Units", "%s in both conditions%s", english.Grouped(paired),
+		english.If(all > 2*paired, "; "+english.Grouped(all-2*paired)+" in only one, left out"))
 }
 
 func sayChanges(d *stage.Draft, found *tables.ChangeTables, namePools bool) {
@@ -117,12 +100,7 @@ func sayChanges(d *stage.Draft, found *tables.ChangeTables, namePools bool) {
 	}
 	d.Say("Responses", "%s tested: %d joined an assembly, %d left one, %d strengthened, %d weakened", english.Grouped(len(found.Units)),
 		kinds[compare.Joined], kinds[compare.Left], kinds[compare.Strengthened], kinds[compare.Weakened])
-	in := func(pool string) string {
-		if namePools {
-			return " in " + pool
-		}
-		return ""
-	}
+	in := func(pool string) string { return english.If(namePools, " in "+pool) }
 	if len(found.Families) > 0 {
 		shares := slices.DeleteFunc(slices.Clone(found.Families), func(c schemas.FamilyChange) bool { return !c.Changed })
 		slices.SortStableFunc(shares, func(a, b schemas.FamilyChange) int { return cmp.Compare(a.PValue, b.PValue) })
@@ -153,12 +131,9 @@ func sayGroupChanges(d *stage.Draft, found *tables.ChangeTables, pools []*paired
 	var lines, concepts, subjects []string
 	in := naming(changes[0].Pool, changes[len(changes)-1].Pool)
 	for _, c := range changes {
-		text := percentWithin(c.Change, c.Low, c.High)
-		if !math.IsNaN(c.Change) {
-			text = fmt.Sprintf("overlap from %.3g%% to %.3g%%, a change of %s", 100*c.Before, 100*c.After, text)
-		}
+		text := english.If(!math.IsNaN(c.Change), fmt.Sprintf("overlap from %.3g%% to %.3g%%, a change of ", 100*c.Before, 100*c.After))
 		if c.Area == "" {
-			text += tested(c.PValue, c.Replicates)
+			text += percentWithin(c.Change, c.Low, c.High) + tested(c.PValue, c.Replicates)
 			lines = append(lines, fmt.Sprintf("%s%s (%s): %s", in(c.Pool), c.Group, english.Count(c.Pairs, "pair"), text))
 		}
 	}

@@ -90,7 +90,7 @@ func (s *Relations) Read(ctx context.Context) (err error) {
 type Recover struct {
 	Method assemblies.Method `json:"method"`
 	Effort float64           `json:"effort,omitempty"`
-	Absent string            `json:"absent,omitempty"`
+	Absent lists.Absent      `json:"absent,omitempty"`
 	Seed   uint64            `json:"seed"`
 }
 

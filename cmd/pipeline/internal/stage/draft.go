@@ -110,7 +110,8 @@ func (e *Env) Publish(ctx context.Context, out string, k Kind, stages []string, 
 	if err := d.Dir.Publish(d.Path, e.Logger); err != nil {
 		return err
 	}
-	if d.prune(d.Now.Entries()); d.forget {
+	d.prune(d.Now.Entries())
+	if d.forget {
 		e.warnOf("a copy of the stale results could not be removed", d.Dir.Forget())
 	}
 	e.LogAttrs(ctx, slog.LevelInfo, text, d.facts...)

@@ -198,7 +198,8 @@ func (d *Draft) KeepLastGood(ctx context.Context, forget bool) error {
 		if input.Result != nil || last.Entry == "" || last.Path != input.Path && last.exists() { // then it is a namesake
 			continue
 		}
-		if d.forget = forget; forget || input.Rejected {
+		d.forget = forget
+		if forget || input.Rejected {
 			continue
 		}
 		entry, err := d.lastGood(*input, last)

@@ -91,7 +91,8 @@ func (t *Task) read(ctx context.Context, d *Draft, child *worker.Child, progress
 	if t.cached != nil {
 		t.Job.Known = t.cached.SHA256
 	}
-	if t.Job.Latents = t.own.Latents; t.own.Ingest != nil {
+	t.Job.Latents = t.own.Latents
+	if t.own.Ingest != nil {
 		t.Job.Testing = t.own.Ingest.Testing()
 	}
 	if t.Job.Dir.Path, err = d.Dir.Draft(); err != nil {

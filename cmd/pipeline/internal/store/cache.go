@@ -133,18 +133,7 @@ func (d *Dir) Adopt(other *Entry) (*Entry, error) {
 
 // Prune removes every entry but those with the given ids.
 func (d *Dir) Prune(keep map[string]bool) error {
-	folders, err := os.ReadDir(cachePath(d.Path))
-	for _, folder := range folders {
-		if !keep[folder.Name()] {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(cachePath(d.Path), folder.Name())))
-		}
-	}
-	return err
-}
-
-// Rename is the change that gives a table's recording another name.
-func Rename(name string) columnar.Change {
-	return columnar.MapColumn("recording", func(string) string { return name })
+	return sweep(cachePath(d.Path), func(id string) bool { return !keep[id] })
 }
 
 // Named returns the entry of the same result under a name, which is a new one if the name is new.
@@ -156,6 +145,7 @@ func (d *Dir) Named(ctx context.Context, e *Entry, name string) (*Entry, error) 
 	if err != nil {
 		return nil, err
 	}
+	rename := columnar.MapColumn("recording", func(string) string { return name })
 	for file := range e.Files {
 		if path.Ext(file) != ".parquet" {
 			continue
@@ -163,7 +153,7 @@ func (d *Dir) Named(ctx context.Context, e *Entry, name string) (*Entry, error) 
 		head, err := e.Tables().Head(file)
 		if err == nil {
 			out := columnar.Dir{Path: draft, Meta: head.Metadata}
-			err = columnar.Copy(ctx, out, file, head.Schema, columnar.Piece{In: e.Tables(), File: file, Change: Rename(name)})
+			err = columnar.Copy(ctx, out, file, head.Schema, columnar.Piece{In: e.Tables(), File: file, Change: rename})
 		}
 		if err != nil {
 			return nil, err

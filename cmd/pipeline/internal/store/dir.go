@@ -121,19 +121,12 @@ func (d *Dir) public(name string) string { return filepath.Join(d.Path, name) }
 
 // tidy removes drafts, and our links to tables that the current generation lacks.
 func (d *Dir) tidy() error {
-	private, err := os.ReadDir(d.private("."))
-	for _, entry := range private {
-		if strings.HasPrefix(entry.Name(), draftPrefix) {
-			err = errors.Join(err, os.RemoveAll(d.private(entry.Name())))
-		}
-	}
-	public, listErr := os.ReadDir(d.Path)
-	for _, entry := range public {
-		if _, statErr := os.Stat(d.public(entry.Name())); errors.Is(statErr, fs.ErrNotExist) && d.isOurLink(entry.Name()) {
-			err = errors.Join(err, os.Remove(d.public(entry.Name())))
-		}
-	}
-	return errors.Join(err, listErr)
+	return errors.Join(
+		sweep(d.private("."), func(name string) bool { return strings.HasPrefix(name, draftPrefix) }),
+		sweep(d.Path, func(name string) bool {
+			_, err := os.Stat(d.public(name))
+			return errors.Is(err, fs.ErrNotExist) && d.isOurLink(name)
+		}))
 }
 
 // Publish makes a draft the current generation. If it fails, the earlier

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,25 +93,18 @@ func (s *Sealed) Tables() columnar.Dir { return columnar.Dir{Path: s.Path} }
 
 // Names returns the files and folders at the top of s, in order.
 func (s *Sealed) Names() []string {
-	var names []string
+	names := map[string]bool{}
 	for file := range s.Files {
-		name, _, _ := strings.Cut(file, "/")
-		names = append(names, name)
+		names[top(file)] = true
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Sorted(maps.Keys(names))
 }
+
+func top(file string) string { return strings.SplitN(file, "/", 2)[0] }
 
 // Under returns the files of those names, and those in the folders of those names, in order.
 func (s *Sealed) Under(names ...string) []string {
-	var files []string
-	for file := range s.Files {
-		if name, _, _ := strings.Cut(file, "/"); slices.Contains(names, name) {
-			files = append(files, file)
-		}
-	}
-	slices.Sort(files)
-	return files
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Files)), func(file string) bool { return !slices.Contains(names, top(file)) })
 }
 
 // Verify checks that the named files and folders are as they were when sealed.

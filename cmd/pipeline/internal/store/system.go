@@ -113,6 +113,17 @@ func Share(from, to string) error {
 	return errors.Join(err, source.Close())
 }
 
+// sweep removes the unwanted files and folders at the top of a folder.
+func sweep(folder string, unwanted func(name string) bool) error {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if unwanted(entry.Name()) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
+		}
+	}
+	return err
+}
+
 // buffers save a quarter of a run in which nothing has changed.
 var buffers = sync.Pool{New: func() any { return new([1 << 17]byte) }}
 
