@@ -1,6 +1,7 @@
 package simplecell
 
 import (
+	"fmt"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
@@ -8,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"neurovenn/features/response"
 )
 
 // The gratings that probe a cell, and that it can be trained on. A grating of
@@ -131,10 +134,16 @@ type Selectivity struct {
 	SpatialFrequency  float64             // cycles per site
 	TemporalFrequency float64             // cycles per step
 	Amplitudes        [Directions]float64 // of the output, relative to the largest
-	Preferred         int                 // the direction of the largest
 
-	OSI float64 // (preferred − orthogonal) / (preferred + orthogonal), the two orthogonal directions averaged
-	DSI float64 // (preferred − opposite) / (preferred + opposite)
+	response.Tuning // what endless trials of the cell would give
+}
+
+// Preference words the preferred direction, of which there is none if several tie.
+func (s *Selectivity) Preference() string {
+	if math.IsNaN(s.Preferred) {
+		return "has no preferred direction"
+	}
+	return fmt.Sprintf("prefers motion towards %g°", s.Preferred)
 }
 
 // probe shows a field every grating. The output's amplitude is
@@ -154,14 +163,17 @@ func probe(field *mat.Dense) (s Selectivity) {
 			}
 		}
 		for v, curve := range amplitudes {
-			if best := floats.MaxIdx(curve[:]); curve[best] > largest {
-				largest = curve[best]
-				s = Selectivity{SpatialFrequency: frequency(f), TemporalFrequency: frequency(v), Amplitudes: curve, Preferred: best}
+			if peak := floats.Max(curve[:]); peak > largest {
+				largest = peak
+				s = Selectivity{SpatialFrequency: frequency(f), TemporalFrequency: frequency(v), Amplitudes: curve}
 			}
 		}
 	}
 	floats.Scale(1/largest, s.Amplitudes[:])
-	tuning := s.Tuning()
-	s.OSI, s.DSI = tuning.OSI, tuning.DSI
+	directions, responses := make([]float64, Directions), make([]response.Response, Directions)
+	for d, amplitude := range s.Amplitudes { // the mean of a rectified cosine is its amplitude over π
+		directions[d], responses[d] = Degrees(d), response.Response{Concept: d, Trials: 1, Rate: PeakRate * amplitude / math.Pi}
+	}
+	s.Tuning = response.Tune(directions, responses)
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -27,7 +28,7 @@ func (c *Cell) SVG() []byte {
 		`font-family="sans-serif" font-size="12">`+"\n",
 		2*margin+columns*(panel+gutter)-gutter, lower+plot+margin)
 	p.WriteString(`<title>Receptive field of a simple cell over time</title><rect width="100%" height="100%" fill="white"/>` + "\n")
-	title := fmt.Sprintf("OSI %.2f, DSI %.2f, prefers motion towards %g°", c.OSI, c.DSI, Degrees(c.Preferred))
+	title := fmt.Sprintf("OSI %.2f, DSI %.2f, %s", c.OSI, c.DSI, c.Preference())
 	fmt.Fprintf(&p, `<text x="%d" y="30" font-size="18">Receptive field of a simple cell: %s</text>`+"\n", margin, title)
 	setting := fmt.Sprintf("ε = %g, %s input, %s arbor, %s, seed %d", o.Epsilon, o.Input, o.Arbor, o.Mode, o.Seed)
 	if o.Limit > 0 {
@@ -84,13 +85,15 @@ func (p *picture) lags(g *mat.Dense) {
 	}
 }
 
-// spaceTime sums the field across the preferred direction. Slanted bands are the mark of direction selectivity.
+// spaceTime sums the field across the preferred direction, or the first of those that tie.
+// Slanted bands are the mark of direction selectivity.
 func (p *picture) spaceTime(c *Cell) {
 	const width, height = 14, plot / Lags
+	direction := slices.IndexFunc(c.Amplitudes[:], func(amplitude float64) bool { return amplitude > 1-1e-12 })
 	var sums mat.Dense
 	positions := mat.NewDense(sources, Side, nil)
 	positions.Apply(func(j, at int, _ float64) float64 { // each source is shared between the two nearest
-		return max(0, 1-math.Abs(along(j, c.Preferred)+Reach-float64(at)))
+		return max(0, 1-math.Abs(along(j, direction)+Reach-float64(at)))
 	}, positions)
 	sums.Mul(c.Field, positions)
 	peak := max(mat.Max(&sums), -mat.Min(&sums))
@@ -107,7 +110,7 @@ func (p *picture) spaceTime(c *Cell) {
 	}
 	p.frame(margin, lower, Side*width, plot)
 	p.text(margin, lower-10, "start", "Space and time: slanted bands prefer a direction")
-	p.text(margin+Side*width/2, lower+plot+36, "middle", fmt.Sprintf("Position towards %g° (sites)", Degrees(c.Preferred)))
+	p.text(margin+Side*width/2, lower+plot+36, "middle", fmt.Sprintf("Position towards %g° (sites)", Degrees(direction)))
 	p.upright(margin-36, lower+plot/2, "Lag (ms)")
 }
 

@@ -96,8 +96,23 @@ func TestSelectivityOfAPlantedField(t *testing.T) {
 		}
 	}
 	s := probe(g)
-	if Degrees(s.Preferred) != 90 || s.SpatialFrequency != 0.2 || s.TemporalFrequency != 0.12 || min(s.OSI, s.DSI) < 0.95 {
+	if s.Preference() != "prefers motion towards 90°" || s.SpatialFrequency != 0.2 || s.TemporalFrequency != 0.12 || min(s.OSI, s.DSI) < 0.95 {
 		t.Errorf("got %+v", s)
+	}
+}
+
+// Hebb's rule gives a field that is separable in space and time, so opposite directions tie.
+func TestAHebbianCellHasNoPreferredDirection(t *testing.T) {
+	cell := train(t, func(o *Options) { o.Epsilon = 0 })
+	picture := cell.SVG()
+	if bytes.Contains(picture, []byte("prefers")) || !bytes.Contains(picture, []byte("has no preferred direction")) {
+		t.Errorf("with a DSI of %g, the cell %s", cell.DSI, cell.Preference())
+	}
+	for direction := range cell.Amplitudes {
+		cell.Amplitudes[direction] *= 1 + 1e-15*float64(Directions/2-direction)
+	}
+	if !bytes.Equal(cell.SVG(), picture) {
+		t.Error("rounding changes the picture")
 	}
 }
 
@@ -110,7 +125,7 @@ func TestSpikesAndPicture(t *testing.T) {
 		counts[rec.Concepts[rec.Trials[spike/period-1].Concept].Name]++
 	}
 	for direction := range Directions {
-		got, want := counts[fmt.Sprint(Degrees(direction))], trials*cell.MeanRate(direction)
+		got, want := counts[fmt.Sprint(Degrees(direction))], trials*PeakRate*cell.Amplitudes[direction]/math.Pi
 		if math.Abs(got-want) > 5*math.Sqrt(want)+1 || !slices.IsSorted(spikes) {
 			t.Errorf("%g°: %g spikes, want about %.0f, in order", Degrees(direction), got, want)
 		}

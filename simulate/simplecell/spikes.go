@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/features/response"
 	"neurovenn/recording"
 )
 
@@ -20,11 +19,6 @@ const (
 	onScreen = recording.Second
 	period   = 2 * recording.Second
 )
-
-// MeanRate returns the cell's rate during a grating, in Hz: the mean of a rectified cosine.
-func (s *Selectivity) MeanRate(direction int) float64 {
-	return PeakRate * s.Amplitudes[direction] / math.Pi
-}
 
 // Record shows the cell each direction trials times, in a random order, at its
 // best frequencies. The concepts are the directions, in degrees. The one unit
@@ -53,15 +47,4 @@ func (c *Cell) Record(trials int) (*recording.Recording, []recording.Time) {
 		}
 	}
 	return rec, spikes
-}
-
-// Tuning is what endless trials of the cell would give.
-func (s *Selectivity) Tuning() response.Tuning {
-	var directions []float64
-	var responses []response.Response
-	for d := range Directions {
-		directions = append(directions, Degrees(d))
-		responses = append(responses, response.Response{Concept: d, Trials: 1, Rate: s.MeanRate(d)})
-	}
-	return response.Tune(directions, responses)
 }

@@ -166,7 +166,7 @@ func SimpleCell(ctx context.Context, e *stage.Env, opt simplecell.Options, trial
 			return err
 		}
 		rec, spikes := cell.Record(trials)
-		tuning := []schemas.Tuning{tables.TuningRow(cellSimulation, 0, cell.Tuning())}
+		tuning := []schemas.Tuning{tables.TuningRow(cellSimulation, 0, cell.Tuning)}
 		return errors.Join(columnar.Write(ownTables(e, draft, cellSimulation, opt), schemas.Selectivity, tuning),
 			os.WriteFile(filepath.Join(draft, cellPicture), cell.SVG(), 0o666),
 			os.Mkdir(filepath.Join(draft, studyRecordings), 0o777),
@@ -175,9 +175,8 @@ func SimpleCell(ctx context.Context, e *stage.Env, opt simplecell.Options, trial
 	if err != nil {
 		return err
 	}
-	e.Info(fmt.Sprintf("Selectivity    OSI %.2f, DSI %.2f; prefers motion towards %g°\n"+
-		"Table          %s\nPicture        %s\nSpikes         %s",
-		cell.OSI, cell.DSI, simplecell.Degrees(cell.Preferred),
+	e.Info(fmt.Sprintf("Selectivity    OSI %.2f, DSI %.2f; %s\nTable          %s\nPicture        %s\nSpikes         %s",
+		cell.OSI, cell.DSI, cell.Preference(),
 		filepath.Join(out, schemas.Selectivity.File()), filepath.Join(out, cellPicture), filepath.Join(out, studyRecordings)),
 		"out", out, "osi", cell.OSI, "dsi", cell.DSI)
 	return nil
