@@ -98,14 +98,14 @@ func (s *SavedModel) Suits(rec *recording.Recording, bin recording.Time) error {
 	return nil
 }
 
-// AddTrajectories writes a model's trajectories, which are parallel to the layout's trials and to roles.
+// AddTrajectories writes a model's trajectories, which are parallel to the layout's trials.
 func AddTrajectories(w *columnar.RowWriter[schemas.Latent], name string, concepts []recording.Concept, m *latent.Model,
-	layout *latent.Layout, roles []latent.Role, paths []latent.Trajectory,
+	layout *latent.Layout, paths []latent.Trajectory,
 ) {
 	for i, trial := range layout.Trials {
 		row := schemas.Latent{
 			Recording: name, Model: string(m.Kind), Dims: m.Dims,
-			Trial: trial.Index, Concept: concepts[trial.Concept].Name, Split: string(roles[i]),
+			Trial: trial.Index, Concept: concepts[trial.Concept].Name, Split: string(layout.Roles[i]),
 		}
 		first := layout.Spans[i].Start - trial.Onset + layout.Bin/2
 		for j, mean := range paths[i].Mean {

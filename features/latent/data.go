@@ -48,15 +48,6 @@ func (d Data) without(drop func(unit int) bool) Data {
 	return rest
 }
 
-// Select returns the given trials, which share their memory with d.
-func (d Data) Select(trials []int) Data {
-	chosen := Data{Units: d.Units, Trials: make([]Trial, len(trials))}
-	for i, trial := range trials {
-		chosen.Trials[i] = d.Trials[trial]
-	}
-	return chosen
-}
-
 // Bins returns the number of bins in all trials.
 func (d Data) Bins() int {
 	total, _ := d.lengths()

@@ -18,16 +18,16 @@ type Binning struct {
 	Window recording.Span // from each onset; zero for trials that run from start to stop
 }
 
-// Layout is where a recording's trials lie in time. It has those that
+// Layout is a recording's trials, cut into bins. It has those that
 // hold a whole bin, and in which some unit was observed.
 type Layout struct {
 	Bin    recording.Time
 	Trials []recording.Trial
 	Spans  []recording.Span // of each trial's whole bins, in ascending order of start
+	Data   Data             // each trial's counts, which Count fills in
+	Roles  []Role           // each trial's, which is Test until Split or SetAside changes it
 
 	Short, Unobserved int // trials left out
-
-	rec *recording.Recording
 }
 
 // NewLayout places the bins, and refuses a problem past the limits before any spike is read.
@@ -36,7 +36,7 @@ func NewLayout(rec *recording.Recording, b Binning, dims int) (*Layout, error) {
 	if b.Bin <= 0 {
 		return nil, errors.New("a bin must have a positive width")
 	}
-	l := &Layout{Bin: b.Bin, rec: rec}
+	l := &Layout{Bin: b.Bin, Data: Data{Units: len(rec.Units)}}
 	bins, longest := 0, 0
 	for i, span := range b.spans(rec.Trials) {
 		n := max(span.Length()/b.Bin, 0)
@@ -62,6 +62,11 @@ func NewLayout(rec *recording.Recording, b Binning, dims int) (*Layout, error) {
 		return nil, option.Errorf("%w: use a wider %s, or narrow %s, %s or %s",
 			err, option.Name("Bin"), option.Name("Window"), option.Name("Trials"), option.Name("Units"))
 	}
+	for i, span := range l.Spans {
+		t := Trial{Values: make([]float32, int(span.Length()/l.Bin)*len(rec.Units)), Concept: l.Trials[i].Concept}
+		t = t.without(len(rec.Units), func(u int) bool { return !rec.Observed(&rec.Units[u], span) })
+		l.Data.Trials, l.Roles = append(l.Data.Trials, t), append(l.Roles, Test)
+	}
 	return l, nil
 }
 
@@ -79,21 +84,11 @@ func (b Binning) spans(trials []recording.Trial) []recording.Span {
 	return spans
 }
 
-// NewData returns trials without spikes, which say what units are missing from them.
-func (l *Layout) NewData() Data {
-	d := Data{Units: len(l.rec.Units), Trials: make([]Trial, len(l.Spans))}
-	for i, span := range l.Spans {
-		t := Trial{Values: make([]float32, int(span.Length()/l.Bin)*d.Units), Concept: l.Trials[i].Concept}
-		d.Trials[i] = t.without(d.Units, func(u int) bool { return !l.rec.Observed(&l.rec.Units[u], span) })
-	}
-	return d
-}
-
-// Count adds one unit's ascending spikes to data from NewData.
-func (l *Layout) Count(d Data, unit int, spikes []recording.Time) {
+// Count adds one unit's ascending spikes to Data.
+func (l *Layout) Count(unit int, spikes []recording.Time) {
 	for i, span := range l.Spans {
 		for _, spike := range counts.Find(spikes, span) {
-			d.Trials[i].Values[int((spike-span.Start)/l.Bin)*d.Units+unit]++
+			l.Data.Trials[i].Values[int((spike-span.Start)/l.Bin)*l.Data.Units+unit]++
 		}
 	}
 }
@@ -118,13 +113,13 @@ const validationFraction = 0.15 // of the trials that are not for testing
 // Split gives each trial a role, spreading each concept's trials evenly over the roles.
 // No moment has two roles: where trials overlap, runs of them are dealt together,
 // and those at the seams are left unused.
-func (l *Layout) Split(heldOut float64, seed uint64) ([]Role, error) {
+func (l *Layout) Split(heldOut float64, seed uint64) error {
 	n := len(l.Trials)
 	if n < MinTrials {
-		return nil, fmt.Errorf("it takes %d usable trials to train and test on, and it has %d", MinTrials, n)
+		return fmt.Errorf("it takes %d usable trials to train and test on, and it has %d", MinTrials, n)
 	}
 	if !(heldOut > 0 && heldOut < 1) {
-		return nil, fmt.Errorf("a proportion of %g of the trials cannot be held out", heldOut)
+		return fmt.Errorf("a proportion of %g of the trials cannot be held out", heldOut)
 	}
 	run := min(max(8*l.overlaps()/n, 1), n/MinTrials)
 	rng := stream(seed, splitting, 0)
@@ -132,7 +127,7 @@ func (l *Layout) Split(heldOut float64, seed uint64) ([]Role, error) {
 	if run == 1 {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(l.Trials[a].Concept, l.Trials[b].Concept) })
 	}
-	roles := slices.Repeat([]Role{Train}, n)
+	l.Roles = slices.Repeat([]Role{Train}, n)
 	deal := func(role Role, fraction float64, least int) {
 		var rest []int
 		wanted, offset := max(int(math.Round(fraction*float64(len(order)))), least), rng.IntN(len(order))
@@ -142,19 +137,19 @@ func (l *Layout) Split(heldOut float64, seed uint64) ([]Role, error) {
 				continue
 			}
 			for t := first * run; t < min((first+1)*run, n); t++ {
-				roles[t] = role
+				l.Roles[t] = role
 			}
 		}
 		order = rest
 	}
 	deal(Test, min(heldOut, 1-2/float64(len(order))), 2)
 	deal(Validation, validationFraction, 1)
-	l.separate(roles, Test)
-	l.separate(roles, Validation)
-	if !slices.Contains(roles, Train) || !slices.Contains(roles, Validation) {
-		return nil, option.Errorf("the %d trials overlap so much that none can be held out: shorten %s", n, option.Name("Window"))
+	l.SetAside(l.Time(Test), Unused, Train, Validation)
+	l.SetAside(l.Time(Validation), Unused, Train)
+	if !slices.Contains(l.Roles, Train) || !slices.Contains(l.Roles, Validation) {
+		return option.Errorf("the %d trials overlap so much that none can be held out: shorten %s", n, option.Name("Window"))
 	}
-	return roles, nil
+	return nil
 }
 
 // overlaps counts the pairs of trials that share time.
@@ -167,42 +162,33 @@ func (l *Layout) overlaps() (pairs int) {
 	return pairs
 }
 
-// separate takes out of use the trials that would let training see those of a role.
-func (l *Layout) separate(roles []Role, apart Role) {
-	for i, overlaps := range l.Overlapping(l.Time(roles, apart)) {
-		if overlaps && roles[i] != apart && roles[i] != Test {
-			roles[i] = Unused
+// SetAside gives a new role to the trials that have one of the old ones, and share time with some ascending, disjoint spans.
+func (l *Layout) SetAside(spans []recording.Span, role Role, old ...Role) {
+	for i, span := range l.Spans {
+		for len(spans) > 0 && spans[0].End <= span.Start {
+			spans = spans[1:]
+		}
+		if len(spans) > 0 && spans[0].Overlaps(span) && slices.Contains(old, l.Roles[i]) {
+			l.Roles[i] = role
 		}
 	}
 }
 
 // Time returns the moments of the trials with one of the wanted roles, as disjoint spans.
-func (l *Layout) Time(roles []Role, wanted ...Role) []recording.Span {
-	var spans []recording.Span
-	for _, i := range Having(roles, wanted...) {
-		spans = append(spans, l.Spans[i])
-	}
-	return recording.Union(spans)
+func (l *Layout) Time(wanted ...Role) []recording.Span {
+	return recording.Union(having(l.Spans, l.Roles, wanted...))
 }
 
-// Overlapping reports for each trial whether it shares time with ascending, disjoint spans.
-func (l *Layout) Overlapping(spans []recording.Span) []bool {
-	found := make([]bool, len(l.Spans))
-	for i, span := range l.Spans {
-		for len(spans) > 0 && spans[0].End <= span.Start {
-			spans = spans[1:]
-		}
-		found[i] = len(spans) > 0 && spans[0].Overlaps(span)
-	}
-	return found
+// Part returns the trials with a role, which share their memory with Data.
+func (l *Layout) Part(role Role) Data {
+	return Data{l.Data.Units, having(l.Data.Trials, l.Roles, role)}
 }
 
-// Having returns the trials with one of the wanted roles.
-func Having(roles []Role, wanted ...Role) (trials []int) {
+func having[T any](byTrial []T, roles []Role, wanted ...Role) (chosen []T) {
 	for i, role := range roles {
 		if slices.Contains(wanted, role) {
-			trials = append(trials, i)
+			chosen = append(chosen, byTrial[i])
 		}
 	}
-	return trials
+	return chosen
 }

@@ -22,8 +22,8 @@ type Score struct {
 	// StandardError is that of BitsPerSpike, from its spread over trials.
 	StandardError float64
 	// OneStepAhead is log p(a bin | the earlier bins), in nats per unit and bin.
-	OneStepAhead float64
-	Spikes       int
+	OneStepAhead   float64
+	Trials, Spikes int
 }
 
 // Score tests a model of counts on trials that Fit was not given.
@@ -77,7 +77,7 @@ func newScore(test Data, smoothed, ahead []float64) (Score, error) {
 	}
 	score := Score{
 		BitsPerSpike: nats / math.Ln2, StandardError: math.Sqrt(scatter*n/max(n-1, 1)) / all / math.Ln2,
-		OneStepAhead: (total(ahead) - factorials) / total(bins), Spikes: int(all),
+		OneStepAhead: (total(ahead) - factorials) / total(bins), Trials: len(gains), Spikes: int(all),
 	}
 	if !finite(score.BitsPerSpike, score.StandardError, score.OneStepAhead) {
 		return Score{}, ErrOverflow

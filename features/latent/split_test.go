@@ -26,9 +26,9 @@ func TestBinsByEye(t *testing.T) {
 	}
 	l, err := latent.NewLayout(rec, latent.Binning{Bin: 100 * ms}, 1)
 	check(t, err)
-	got := l.NewData()
-	l.Count(got, 0, []recording.Time{-1, 0, 100*ms - 1, 100 * ms, 200 * ms, 1100 * ms})
-	l.Count(got, 1, []recording.Time{1000 * ms})
+	got := l.Data
+	l.Count(0, []recording.Time{-1, 0, 100*ms - 1, 100 * ms, 200 * ms, 1100 * ms})
+	l.Count(1, []recording.Time{1000 * ms})
 	want := []latent.Trial{
 		{Values: []float32{2, 0, 1, 0}, Missing: []bool{false, false}},
 		{Values: []float32{0, 1}, Missing: []bool{false, false}},
@@ -55,8 +55,8 @@ func TestNoMomentHasTwoRoles(t *testing.T) {
 		window := recording.Span{End: recording.Time(1+seed%5) * 500 * ms}
 		l, err := latent.NewLayout(rec, latent.Binning{Bin: 50 * ms, Window: window}, 1)
 		check(t, err)
-		roles, err := l.Split(0.2, seed)
-		check(t, err)
+		check(t, l.Split(0.2, seed))
+		roles := l.Roles
 		var tested [5]int
 		for i, role := range roles {
 			for j, other := range roles[:i] {
@@ -69,7 +69,7 @@ func TestNoMomentHasTwoRoles(t *testing.T) {
 			}
 		}
 		n := len(roles)
-		train, test := len(latent.Having(roles, latent.Train)), len(latent.Having(roles, latent.Test))
+		train, test := len(l.Part(latent.Train).Trials), len(l.Part(latent.Test).Trials)
 		if train < n*2/5 || test < n/10 || test > n*3/10 {
 			t.Errorf("seed %d: of %d trials, %d to train on and %d to test", seed, n, train, test)
 		}

@@ -38,9 +38,12 @@ func newModel(train Data, o Options) *Model {
 }
 
 // sample returns trials from all over the data, with about sampleBins bins.
-func (d Data) sample() []Trial {
+func (d Data) sample() (trials []Trial) {
 	count := min(len(d.Trials), 1+len(d.Trials)*sampleBins/d.Bins())
-	return d.Select(stream(0, ordering, 2).Perm(len(d.Trials))[:count]).Trials
+	for _, i := range stream(0, ordering, 2).Perm(len(d.Trials))[:count] {
+		trials = append(trials, d.Trials[i])
+	}
+	return trials
 }
 
 // starts returns weights under which the latents are linear readouts of the units:

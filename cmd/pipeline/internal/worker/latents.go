@@ -35,15 +35,12 @@ type population struct {
 	*Job
 	rec    *recording.Recording
 	layout *latent.Layout
-	data   latent.Data
-	roles  []latent.Role
 	fitted []recording.Span     // the time that the models are, or were, fitted to
 	spikes string               // digest of the spikes in that time
 	saved  []*tables.SavedModel // parallel to Saved
 
-	row          schemas.LatentRecording
-	scores       []schemas.LatentScore
-	trajectories *columnar.RowWriter[schemas.Latent]
+	row    schemas.LatentRecording
+	scores []schemas.LatentScore
 }
 
 // latents lets go of the file before it fits, so that the file may change during a long fit.
@@ -53,12 +50,9 @@ func (j *Job) latents(ctx context.Context) (*analysis.Result, error) {
 	if result == nil {
 		return nil, err
 	}
-	model := p.fit
-	if p.trajectories = columnar.Stream(j.Out, schemas.Latents, nil); j.Saved != nil {
-		model = p.apply
-	}
-	fault := analysis.Fault(model(ctx))
-	if err := cmp.Or(p.trajectories.Close(), fault); err != nil {
+	trajectories := columnar.Stream(j.Out, schemas.Latents, nil)
+	fault := analysis.Fault(p.model(ctx, trajectories))
+	if err := cmp.Or(trajectories.Close(), fault); err != nil {
 		return nil, err
 	}
 	result.Row = schemas.Recording{Message: p.row.Message, Units: p.row.Units, Trials: p.row.Trials}
@@ -95,8 +89,8 @@ func (p *population) plan() (err error) {
 		p.fitted = recording.Union(p.saved[0].Fitted)
 		return nil
 	}
-	p.roles, err = p.layout.Split(p.Latents.HeldOut, p.Latents.Seed)
-	p.fitted = p.layout.Time(p.roles, latent.Train, latent.Validation)
+	err = p.layout.Split(p.Latents.HeldOut, p.Latents.Seed)
+	p.fitted = p.layout.Time(latent.Train, latent.Validation)
 	return err
 }
 
@@ -106,14 +100,13 @@ func (p *population) read(_ context.Context, source *ingest.Checked) (_ *analysi
 	if err := p.plan(); err != nil {
 		return nil, analysis.Fault(err)
 	}
-	p.data = p.layout.NewData()
 	trains, fitted := make([]string, len(p.rec.Units)), xxh3.New()
 	var spikes, seen []recording.Time
 	for u := range p.rec.Units {
 		if spikes, err = source.Spikes(u, spikes[:0]); err != nil {
 			return nil, analysis.Fault(err)
 		}
-		p.layout.Count(p.data, u, spikes)
+		p.layout.Count(u, spikes)
 		trains[u], seen = analysis.TrainDigest(spikes), seen[:0]
 		for _, span := range p.fitted {
 			seen = append(seen, counts.Within(spikes, span)...)
@@ -128,7 +121,7 @@ func (p *population) read(_ context.Context, source *ingest.Checked) (_ *analysi
 	report.TrialsUnobserved = p.layout.Unobserved
 	p.row = schemas.LatentRecording{
 		Recording: p.Reading.Name, Subject: p.rec.Subject, Status: schemas.OK, Source: report.Choice(),
-		Message: report.Remarks().Spell(p.Spell), Units: len(p.rec.Units), Trials: len(p.data.Trials), Bins: p.data.Bins(),
+		Message: report.Remarks().Spell(p.Spell), Units: len(p.rec.Units), Trials: len(p.layout.Trials), Bins: p.layout.Data.Bins(),
 	}
 	if p.layout.Short > 0 {
 		p.remarkf("trials left out for having no stop time a bin after their onset: %d", p.layout.Short)
@@ -140,21 +133,45 @@ func (p *population) remarkf(format string, args ...any) {
 	p.row.Message = strings.TrimPrefix(p.row.Message+"; "+option.Textf(format, args...).Spell(p.Spell), "; ")
 }
 
-func (p *population) trials(role latent.Role) latent.Data {
-	return p.data.Select(latent.Having(p.roles, role))
+// model writes each model's trajectories, and scores it if the baselines can be.
+func (p *population) model(ctx context.Context, trajectories *columnar.RowWriter[schemas.Latent]) error {
+	prepare, part := p.fit, 0.0
+	if p.Saved != nil {
+		prepare, part = p.adopt, modelsPart/float64(len(p.Saved))
+	}
+	if err := prepare(ctx); err != nil {
+		return err
+	}
+	for _, saved := range p.saved {
+		m, run := saved.Model, p.run(part)
+		paths, err := m.Infer(ctx, p.layout.Data, run)
+		if err != nil {
+			return err
+		}
+		tables.AddTrajectories(trajectories, p.Reading.Name, p.rec.Concepts, m, p.layout, paths)
+		if p.scores == nil {
+			continue
+		}
+		score, err := m.Score(ctx, p.layout.Part(latent.Test), run)
+		if err != nil {
+			return err
+		}
+		p.addScore(string(m.Kind), m.Dims, score)
+	}
+	return nil
 }
 
 // fit fits each kind of model with each size, several at once if one would leave cores idle, and adds them to Saved.
 func (p *population) fit(ctx context.Context) error {
-	s, train, validation, test := p.Latents, p.trials(latent.Train), p.trials(latent.Validation), p.trials(latent.Test)
-	if unused := len(p.trials(latent.Unused).Trials); unused > 0 {
+	s, train, validation := p.Latents, p.layout.Part(latent.Train), p.layout.Part(latent.Validation)
+	if unused := len(p.layout.Part(latent.Unused).Trials); unused > 0 {
 		p.remarkf("trials not trained on for overlapping held-out ones: %d", unused)
 	}
-	baselines, err := latent.ScoreBaselines(ctx, train, validation, test, p.run(0))
+	baselines, err := latent.ScoreBaselines(ctx, train, validation, p.layout.Part(latent.Test), p.run(0))
 	if err != nil {
 		return err
 	}
-	p.addBaselines(baselines, test)
+	p.addBaselines(baselines)
 	kinds, sizes := slices.Compact(slices.Sorted(slices.Values(s.Models))), slices.Compact(slices.Sorted(slices.Values(s.Dims)))
 	n := len(kinds) * len(sizes)
 	models, histories := make([]*latent.Model, n), make([]latent.History, n)
@@ -172,71 +189,48 @@ func (p *population) fit(ctx context.Context) error {
 		if !histories[i].Converged {
 			p.remarkf("%s with %s %d had not converged after %d steps", m.Kind, option.Name("Dims"), m.Dims, histories[i].Steps)
 		}
-		saved := tables.SavedModel{
+		saved := &tables.SavedModel{
 			Bin: p.layout.Bin, Subject: p.rec.Subject, Units: tables.SavedUnits(p.rec), Fitted: p.fitted, Spikes: p.spikes, Model: m,
 		}
 		row, err := saved.Row(p.Reading.Name, histories[i])
-		if err = errors.Join(err, p.use(ctx, m, test, p.run(0))); err != nil {
+		if err != nil {
 			return err
 		}
-		p.Saved = append(p.Saved, row)
+		p.Saved, p.saved = append(p.Saved, row), append(p.saved, saved)
 	}
 	return nil
 }
 
-// apply scores saved models only on the trials that their fit cannot have seen.
-func (p *population) apply(ctx context.Context) error {
-	if p.Saved[0].Recording != p.Reading.Name && p.saved[0].Spikes != p.spikes {
-		p.fitted = nil // another session, on its own clock
+// adopt sets aside the trials that the saved models' fit may have seen, and scores the baselines on the others.
+func (p *population) adopt(ctx context.Context) error {
+	if p.Saved[0].Recording == p.Reading.Name || p.saved[0].Spikes == p.spikes {
+		p.layout.SetAside(p.fitted, latent.Seen, latent.Test)
+	} else { // another session, on its own clock
 		p.remarkf("taken to hold the same neurons as %s", p.Saved[0].Recording)
 	}
-	for i, seen := range p.layout.Overlapping(p.fitted) {
-		if p.roles = append(p.roles, latent.Test); seen {
-			p.roles[i] = latent.Seen
-		}
-	}
-	test := p.saved[0].Model.Known(p.trials(latent.Test))
+	test := p.saved[0].Model.Known(p.layout.Part(latent.Test))
 	if len(test.Trials) < minScored {
 		p.remarkf("not scored: that takes %d trials that are new to the model, and there are %d", minScored, len(test.Trials))
-	} else if baselines, err := latent.CrossBaselines(ctx, test, p.run(0)); err == nil {
-		p.addBaselines(baselines, test)
-	} else if errors.Is(err, latent.ErrNoSpikes) {
-		p.remarkf("not scored: %v", err)
-	} else {
-		return err
-	}
-	for _, saved := range p.saved {
-		if err := p.use(ctx, saved.Model, test, p.run(modelsPart/float64(len(p.saved)))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// use writes a model's trajectories, and scores it if the baselines have been.
-func (p *population) use(ctx context.Context, m *latent.Model, test latent.Data, run latent.Run) error {
-	paths, err := m.Infer(ctx, p.data, run)
-	if err != nil {
-		return err
-	}
-	tables.AddTrajectories(p.trajectories, p.Reading.Name, p.rec.Concepts, m, p.layout, p.roles, paths)
-	if p.scores == nil {
 		return nil
 	}
-	score, err := m.Score(ctx, test, run)
-	p.addScore(string(m.Kind), m.Dims, score, test)
+	baselines, err := latent.CrossBaselines(ctx, test, p.run(0))
+	if errors.Is(err, latent.ErrNoSpikes) {
+		p.remarkf("not scored: %v", err)
+		return nil
+	}
+	p.addBaselines(baselines)
 	return err
 }
 
-func (p *population) addBaselines(b latent.Baselines, test latent.Data) {
-	p.addScore(schemas.ConstantBaseline, 0, b.Constant, test)
-	p.addScore(schemas.PSTHBaseline, 0, b.PSTH, test)
+func (p *population) addBaselines(b latent.Baselines) {
+	p.addScore(schemas.ConstantBaseline, 0, b.Constant)
+	p.addScore(schemas.PSTHBaseline, 0, b.PSTH)
 }
 
-func (p *population) addScore(model string, dims int, s latent.Score, test latent.Data) {
+func (p *population) addScore(model string, dims int, s latent.Score) {
 	p.scores = append(p.scores, schemas.LatentScore{
 		Recording: p.Reading.Name, Model: model, Dims: dims, BitsPerSpike: s.BitsPerSpike, StandardError: s.StandardError,
-		OneStepAhead: s.OneStepAhead, Trials: len(test.Trials), Spikes: s.Spikes,
+		OneStepAhead: s.OneStepAhead, Trials: s.Trials, Spikes: s.Spikes,
 	})
 }
 
