@@ -22,6 +22,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/recorder"
 
+	"neurovenn/features/response"
+	"neurovenn/features/screen"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )
@@ -29,7 +31,7 @@ import (
 // screening has cells that each answer some of 100 concepts, and ignore three more.
 func screening(cells, responses int) *Album {
 	random := rand.New(rand.NewPCG(1, 1))
-	r := &Album{Recording: &Recording{Name: "p01/day1", End: 0.7}, Pictures: map[string]image.Image{}, Timing: Timing{
+	r := &Album{Recording: &Recording{Name: "p01/day1", End: 0.7}, Pictures: map[string]image.Image{}, Timing: response.Options{
 		Baseline: recording.Span{Start: recording.Seconds(-0.5)}, Window: recording.Span{Start: recording.Seconds(0.1), End: recording.Seconds(1)}, Bin: recording.Seconds(0.05),
 	}}
 	for unit := range cells {
@@ -90,7 +92,8 @@ func TestEveryResponseIsOnTheSheetAndInItsFigure(t *testing.T) {
 	const awkward = "<b>&\x01Zoë"
 	r.Units[0].Panels[0].Concept = awkward
 	check(t, r.SaveCell(r.Units[0], filepath.Join(dir, "cell"), SVG))
-	check(t, r.SaveSheet("summary", []Pick{{"otter", 2}}, filepath.Join(dir, "sheet"), SVG))
+	r.Concepts = []screen.Concept{{Name: "otter", Neurons: []int{0, 1}, Picked: true}}
+	check(t, r.SaveSheet(filepath.Join(dir, "sheet"), SVG))
 	pages, _ := filepath.Glob(filepath.Join(dir, "sheet*.svg"))
 	cellPages, _ := filepath.Glob(filepath.Join(dir, "cell*.svg"))
 	cell, sheet := textsOf(t, cellPages...), textsOf(t, pages...)
@@ -115,7 +118,7 @@ func TestEveryResponseIsOnTheSheetAndInItsFigure(t *testing.T) {
 func TestASheetHasItsWholeKey(t *testing.T) {
 	r, stem := screening(1, 1), filepath.Join(t.TempDir(), "sheet")
 	r.Stimuli = map[string][]string{"picture 0": {"face", "name"}}
-	check(t, r.SaveSheet("", nil, stem, SVG))
+	check(t, r.SaveSheet(stem, SVG))
 	texts := strings.Join(textsOf(t, stem+".svg"), " ")
 	if want := strings.Join(r.key(), " "); !strings.Contains(texts, want) {
 		t.Errorf("the sheet says %q, and not %q", texts, want)
@@ -246,7 +249,7 @@ func BenchmarkRecording(b *testing.B) {
 		b.Run(string(format), func(b *testing.B) {
 			stem := filepath.Join(b.TempDir(), "figure")
 			for b.Loop() {
-				check(b, r.SaveSheet("", nil, stem, format))
+				check(b, r.SaveSheet(stem, format))
 				for _, u := range r.Units {
 					check(b, r.SaveCell(u, stem, format))
 				}

@@ -12,20 +12,17 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"neurovenn/features/response"
+	"neurovenn/features/screen"
 	"neurovenn/internal/english"
 	"neurovenn/recording"
 )
 
-// Timing is the time axis of rasters and PSTHs.
-type Timing struct {
-	Baseline, Window recording.Span
-	Bin              recording.Time
-}
-
 // Album is a recording with what it takes to draw it.
 type Album struct {
 	*Recording
-	Timing   Timing
+	screen.Choice
+	Timing   response.Options       // whose baseline, window and bins are the time axis
 	Pictures map[string]image.Image // by stimulus or concept; any may be missing
 }
 
@@ -134,7 +131,7 @@ func (p *Panel) colour() color.Color {
 }
 
 // psth returns the panel's PSTH and its start. That of a stimulus comes from its raster.
-func (t Timing) psth(p *Panel) (rates []float64, start float64) {
+func psth(p *Panel, t response.Options) (rates []float64, start float64) {
 	if p.PSTH != nil || len(p.Spikes) == 0 {
 		return p.PSTH, p.Start
 	}
@@ -151,7 +148,7 @@ func (t Timing) psth(p *Panel) (rates []float64, start float64) {
 func (a *Album) drawPanels(c draw.Canvas, panels, peers []*Panel, left, top vg.Length) {
 	peak, alike := 1.0, true
 	for _, p := range peers {
-		rates, _ := a.Timing.psth(p)
+		rates, _ := psth(p, a.Timing)
 		peak = max(peak, roundUp(rates...), roundUp(p.Own().Rate+p.Own().RateSE))
 		alike = alike && len(p.Spikes) == peers[0].Own().Trials
 	}
@@ -183,7 +180,7 @@ func (a *Album) drawPanel(c draw.Canvas, p *Panel, peak float64, countTrials, wi
 	write(c, centred(small, muted), middle, y-18, slotWidth, fmt.Sprintf("%.1f Hz, %s", own.Rate, probability(own.PValue)))
 	y -= nameHeight
 
-	heights, first := a.Timing.psth(p)
+	heights, first := psth(p, a.Timing)
 	start, end, trials := a.Timing.Baseline.Start.Seconds(), a.Timing.Window.End.Seconds(), max(len(p.Spikes), 1)
 	times, hertz := span("Time (s)", start, end, start, 0, end), span("Hz", 0, peak, 0, peak)
 	hertz.hidden = !withAxes

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"neurovenn/features/screen"
 	"neurovenn/internal/english"
 )
 
@@ -18,40 +19,61 @@ const (
 	cellHeadHeight          = 25
 )
 
-// Pick is a concept that was picked for the next experiment.
-type Pick struct {
-	Concept string
-	Neurons int // that respond to it
+// Summary says what the picks achieve.
+func (a *Album) Summary() string {
+	if a.Neurons == 0 {
+		return fmt.Sprintf("No concept cell among %s, so the picks rest on evidence too weak for a call.",
+			english.Count(len(a.Units), "unit"))
+	}
+	return fmt.Sprintf("%s of %s, driving %d of %s.", english.Count(len(a.Picks()), "pick"), english.Count(len(a.Concepts), "concept"),
+		a.Driven, english.Count(a.Neurons, "responsive neuron")) +
+		english.If(!a.Proved, " The search was cut short, so another set may drive more.")
+}
+
+// PictureNames returns the stimuli and concepts whose pictures the figures would show.
+func (a *Album) PictureNames() (names []string) {
+	for _, pick := range a.Picks() {
+		names = append(names, a.pictureOf(pick.Name), pick.Name)
+	}
+	for _, u := range a.Units {
+		for _, panel := range u.Panels {
+			names = append(names, panel.Picture, panel.Concept)
+		}
+	}
+	for _, miss := range a.nearMisses() {
+		names = append(names, miss.Picture, miss.Concept)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // SaveSheet writes the recording's contact sheet to STEM.FORMAT: a summary, the
 // picks, every response of every cell, and the near misses.
-func (a *Album) SaveSheet(summary string, picks []Pick, stem string, format Format) error {
-	strips := slices.Concat(a.pickStrips(picks), a.cellStrips(), a.missStrips(picks))
+func (a *Album) SaveSheet(stem string, format Format) error {
+	strips := slices.Concat(a.pickStrips(), a.cellStrips(), a.missStrips())
 	key := a.key()
 	top := 1 + 9*vg.Length(len(key))
 	return document{sheetWidth, sheetHeight, top + 11, strips, func(c draw.Canvas, page, pages int) {
-		drawTitle(c, a.Name, summary)
+		drawTitle(c, a.Name, a.Summary())
 		drawKey(c, top, append([]string{fmt.Sprintf("Page %d of %d. %s", page, pages, key[0])}, key[1:]...))
 	}}.save(stem, format)
 }
 
-func (a *Album) pickStrips(picks []Pick) (strips []strip) {
+func (a *Album) pickStrips() (strips []strip) {
 	const width = sheetRoom/10 - 0.01
-	for _, pick := range picks {
+	for _, pick := range a.Picks() {
 		strips = append(strips, strip{width, a.pictureRoom() + nameHeight + 4, false, func(c draw.Canvas, left, top vg.Length) {
 			y := top - a.pictureRoom()
-			picture := cmp.Or(a.Pictures[a.PictureOf(pick.Concept)], a.Pictures[pick.Concept])
+			picture := cmp.Or(a.Pictures[a.pictureOf(pick.Name)], a.Pictures[pick.Name])
 			drawPicture(c, picture, below(left+4, top, width-8, pictureHeight))
-			write(c, centred(8.5, blue), left+width/2, y-9, width-4, pick.Concept)
-			write(c, centred(small, muted), left+width/2, y-18, width-4, english.Count(pick.Neurons, "neuron"))
+			write(c, centred(8.5, blue), left+width/2, y-9, width-4, pick.Name)
+			write(c, centred(small, muted), left+width/2, y-18, width-4, english.Count(len(pick.Neurons), "neuron"))
 		}})
 	}
 	return strips
 }
 
-// PictureOf names the picture that stands for a pick: that of its first stimulus.
-func (r *Recording) PictureOf(concept string) string {
+// pictureOf names the picture that stands for a pick: that of its first stimulus.
+func (r *Recording) pictureOf(concept string) string {
 	if stimuli := r.Stimuli[concept]; stimuli != nil {
 		return stimuli[0]
 	}
@@ -106,11 +128,11 @@ type Miss struct {
 	Of *Unit
 }
 
-// NearMisses returns the closest test of each pick to which no neuron responds, and the few closest of all.
-func (r *Recording) NearMisses(picks []Pick) (near []Miss) {
+// nearMisses returns the closest test of each pick to which no neuron responds, and the few closest of all.
+func (a *Album) nearMisses() (near []Miss) {
 	const closest, threshold = 6, 0.01
 	var all []Miss
-	for _, u := range r.Units {
+	for _, u := range a.Units {
 		for _, p := range slices.Concat(u.Misses, u.Panels) {
 			if p.Ignored() {
 				all = append(all, Miss{p, u})
@@ -118,17 +140,19 @@ func (r *Recording) NearMisses(picks []Pick) (near []Miss) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Miss) int { return cmp.Compare(b.Z, a.Z) })
+	picks := a.Picks()
 	for i, m := range all {
 		drawn := slices.ContainsFunc(near, func(other Miss) bool { return other.Concept == m.Concept })
-		if i < closest && m.PValue < threshold || !drawn && slices.Contains(picks, Pick{m.Concept, 0}) {
+		idle := slices.ContainsFunc(picks, func(pick screen.Concept) bool { return pick.Name == m.Concept && len(pick.Neurons) == 0 })
+		if i < closest && m.PValue < threshold || !drawn && idle {
 			near = append(near, m)
 		}
 	}
 	return near
 }
 
-func (a *Album) missStrips(picks []Pick) (strips []strip) {
-	for _, m := range a.NearMisses(picks) {
+func (a *Album) missStrips() (strips []strip) {
+	for _, m := range a.nearMisses() {
 		title := fmt.Sprintf("Unit %d: no call", m.Unit)
 		strips = append(strips, a.cellStrip(m.Of, title, axisRoom+slotWidth+8, strips == nil, func(c draw.Canvas, left, top vg.Length) {
 			a.drawPanels(c, []*Panel{m.Panel}, []*Panel{m.Panel}, left+axisRoom, top)

@@ -3,8 +3,9 @@ package screen
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
+
+	"github.com/bits-and-blooms/bitset"
 )
 
 // Test is one unit's evidence for one concept. Units of one neuron give the same Neuron.
@@ -29,6 +30,11 @@ type Choice struct {
 	Neurons  int  // that respond to any concept
 	Driven   int  // that respond to a picked one
 	Proved   bool // no other set of that size drives more
+}
+
+// Picks returns the picked concepts, the best first.
+func (c Choice) Picks() []Concept {
+	return slices.DeleteFunc(slices.Clone(c.Concepts), func(concept Concept) bool { return !concept.Picked })
 }
 
 // Choose ranks concepts by the neurons that respond to them, then by their
@@ -56,11 +62,11 @@ func Choose(tests []Test, n int) Choice {
 	slices.SortFunc(choice.Concepts, func(a, b Concept) int {
 		return cmp.Or(len(b.Neurons)-len(a.Neurons), cmp.Compare(b.Z, a.Z), cmp.Compare(a.Name, b.Name))
 	})
-	sets := make([]set, len(choice.Concepts))
+	sets := make([]*bitset.BitSet, len(choice.Concepts))
 	for i, c := range choice.Concepts {
-		sets[i] = make(set, (len(neurons)+63)/64)
+		sets[i] = bitset.New(uint(len(neurons)))
 		for _, neuron := range c.Neurons {
-			sets[i][neurons[neuron]/64] |= 1 << (neurons[neuron] % 64)
+			sets[i].Set(uint(neurons[neuron]))
 		}
 	}
 	var best []int
@@ -79,32 +85,13 @@ func Choose(tests []Test, n int) Choice {
 // maxWork bounds the search, in words of sets compared. It takes about a second.
 const maxWork = 30_000_000
 
-// set has a bit for each element.
-type set []uint64
-
-func (s set) union(other set) set {
-	s = slices.Clone(s)
-	for i, word := range other {
-		s[i] |= word
-	}
-	return s
-}
-
-// beyond counts the elements that other lacks.
-func (s set) beyond(other set) (n int) {
-	for i, word := range s {
-		n += bits.OnesCount64(word &^ other[i])
-	}
-	return n
-}
-
 // maxCover finds the n sets with the largest union, by branch and bound. Its first solution is
 // the greedy one, with ties going to the earlier set, and only a larger union replaces it.
-func maxCover(sets []set, elements, n int) (best []int, most int, proved bool) {
+func maxCover(sets []*bitset.BitSet, elements, n int) (best []int, most int, proved bool) {
 	type candidate struct{ set, gain int } // the gain is how many elements it would add
 	work := 0
-	var extend func(chosen []int, union set, covered int, candidates []candidate)
-	extend = func(chosen []int, union set, covered int, candidates []candidate) {
+	var extend func(chosen []int, union *bitset.BitSet, covered int, candidates []candidate)
+	extend = func(chosen []int, union *bitset.BitSet, covered int, candidates []candidate) {
 		if covered > most {
 			best, most = slices.Clone(chosen), covered
 		}
@@ -113,11 +100,11 @@ func maxCover(sets []set, elements, n int) (best []int, most int, proved bool) {
 		}
 		useful := make([]candidate, 0, len(candidates))
 		for _, next := range candidates {
-			if next.gain = sets[next.set].beyond(union); next.gain > 0 {
+			if next.gain = int(sets[next.set].DifferenceCardinality(union)); next.gain > 0 {
 				useful = append(useful, next)
 			}
 		}
-		work += len(candidates) * len(union)
+		work += len(candidates) * len(union.Words())
 		slices.SortFunc(useful, func(a, b candidate) int { return cmp.Or(b.gain-a.gain, a.set-b.set) })
 		for i, next := range useful {
 			// A set adds no more later than it would now, so the largest gains bound the union.
@@ -128,13 +115,13 @@ func maxCover(sets []set, elements, n int) (best []int, most int, proved bool) {
 			if min(bound, elements) <= most || i > 0 && work > maxWork {
 				return
 			}
-			extend(append(chosen, next.set), union.union(sets[next.set]), covered+next.gain, useful[i+1:])
+			extend(append(chosen, next.set), union.Union(sets[next.set]), covered+next.gain, useful[i+1:])
 		}
 	}
 	all := make([]candidate, len(sets))
 	for i := range all {
 		all[i].set = i
 	}
-	extend(nil, make(set, (elements+63)/64), 0, all)
+	extend(nil, bitset.New(uint(elements)), 0, all)
 	return best, most, work <= maxWork
 }
