@@ -122,14 +122,12 @@ func (p *Planner) Estimate(ctx context.Context, units int, done func()) (Estimat
 // Smallest finds, to within a tenth, the fewest units that reach a chance. It
 // doubles and then bisects. If no study up to MostUnits will do, it returns the
 // largest and false.
-func (d Design) Smallest(
-	ctx context.Context, chance float64, estimate func(context.Context, int) (Estimate, error),
-) (best Estimate, found bool, err error) {
+func (d Design) Smallest(chance float64, estimate func(units int) (Estimate, error)) (best Estimate, found bool, err error) {
 	tooFew := 0
 	// A region needs a few units to be seen at all.
 	units := min(roundSize(4*float64(d.parts())/d.Study.Responsive), d.MostUnits())
 	for {
-		e, err := estimate(ctx, units)
+		e, err := estimate(units)
 		if err != nil {
 			return e, false, err
 		}

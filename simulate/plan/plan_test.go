@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"context"
 	"math"
 	"testing"
 
@@ -34,7 +33,7 @@ func TestMoreUnitsRecoverMore(t *testing.T) {
 
 func TestSmallestFindsAPlantedThreshold(t *testing.T) {
 	for _, threshold := range []int{1, 7, 64, 333, 12_345, 99_000, MaxUnits + 1} {
-		best, found, err := smallDesign().Smallest(t.Context(), 0.8, func(_ context.Context, units int) (Estimate, error) {
+		best, found, err := smallDesign().Smallest(0.8, func(units int) (Estimate, error) {
 			return Estimate{Units: units, Simulations: 1, Recovered: min(units/threshold, 1)}, nil
 		})
 		if err != nil || found != (threshold <= MaxUnits) ||

@@ -77,7 +77,7 @@ func SimulateStudy(ctx context.Context, e *stage.Env, study simulate.Study, out 
 		if err != nil {
 			return err
 		}
-		for file, rows := range truthSheets(cohort, names, study.Pairing != nil) {
+		for file, rows := range truthSheets(cohort, names) {
 			err = errors.Join(err, columnar.WriteSheet(filepath.Join(draft, file), rows))
 		}
 		return err
@@ -101,7 +101,7 @@ func regionKey(concepts []string) string {
 
 // truthSheets returns the rows of each file of the truth: the regions and each unit's concepts, also after
 // a pairing, the families, and which units are one neuron.
-func truthSheets(c *simulate.Cohort, recordings []string, paired bool) map[string][][]string {
+func truthSheets(c *simulate.Cohort, recordings []string) map[string][][]string {
 	sheets := map[string][][]string{studyFamilies: {{"concepts", "size"}}, "neurons.csv": {{"recording", "unit", "neuron"}}}
 	add := func(file string, row ...string) { sheets[file] = append(sheets[file], row) }
 	addDiagram := func(regions, members string, diagram assemblies.Diagram, sets [][]assemblies.Set) {
@@ -118,7 +118,8 @@ func truthSheets(c *simulate.Cohort, recordings []string, paired bool) map[strin
 			}
 		}
 	}
-	if addDiagram(studyRegions, "members.csv", c.Diagram, c.Members); paired {
+	addDiagram(studyRegions, "members.csv", c.Diagram, c.Members)
+	if c.Study.Pairing != nil {
 		addDiagram("regions-after.csv", "members-after.csv", c.DiagramAfter, c.MembersAfter)
 	}
 	for _, f := range c.Families {
@@ -191,7 +192,7 @@ func Plan(ctx context.Context, e *stage.Env, design plan.Design, trials, units [
 	var advice []string
 	for _, design.Study.Trials = range trials {
 		planner := &plan.Planner{Design: design, Jobs: e.Jobs}
-		estimate := func(ctx context.Context, units int) (plan.Estimate, error) {
+		estimate := func(units int) (plan.Estimate, error) {
 			bar := e.StartBar("Simulating " + english.Count(units, "unit"))
 			result, err := planner.Estimate(ctx, units, func() { bar.Advance(1 / float64(design.Simulations)) })
 			bar.Stop()
@@ -203,14 +204,14 @@ func Plan(ctx context.Context, e *stage.Env, design plan.Design, trials, units [
 			return result, err
 		}
 		for _, n := range units {
-			if _, err := estimate(ctx, n); err != nil {
+			if _, err := estimate(n); err != nil {
 				return err
 			}
 		}
 		if chance == 0 {
 			continue
 		}
-		best, found, err := design.Smallest(ctx, chance, estimate)
+		best, found, err := design.Smallest(chance, estimate)
 		if err != nil {
 			return err
 		}
