@@ -24,7 +24,7 @@ func BenchmarkStream(b *testing.B) {
 	for _, layout := range []struct {
 		name    string
 		storage hdf5.Storage
-	}{{name: "contiguous"}, {"gzip", hdf5.Storage{Chunk: []int{1 << 17}, Shuffle: true, Gzip: 4}}, {name: "flat"}} {
+	}{{name: "contiguous"}, {"gzip", hdf5.Storage{Chunk: []int{1 << 17}, Filters: []int{shuffle}, Gzip: 4}}, {name: "flat"}} {
 		b.Run(layout.name, func(b *testing.B) {
 			must := func(err error) {
 				if err != nil {

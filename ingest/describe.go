@@ -171,8 +171,8 @@ func (d *Description) suggest(source recording.Source, spikes []format.Layout, g
 	fault = nil
 	for _, where := range spikes {
 		for _, g := range guesses[:min(mostTries, len(guesses))] {
-			o := Options{Name: d.survey.Name, Spikes: where.Spikes, Clusters: where.Clusters, Table: g.Table,
-				Concepts: g.Concepts, Onsets: g.Onsets, Exclude: g.exclude}
+			o := g.Options
+			o.Name, o.Spikes, o.Clusters = d.survey.Name, where.Spikes, where.Clusters
 			outcome, err := try(d.path, o)
 			if err == nil {
 				d.Options, d.outcome = &o, outcome
@@ -254,15 +254,14 @@ var (
 
 // guess is a way to read trials. Higher ranks are tried first.
 type guess struct {
-	format.Layout
-	exclude []string
-	rank    int
+	Options
+	rank int
 }
 
 // guessTrials returns the plausible ways to read a table, whose readable columns are given.
 func guessTrials(t format.Candidate, columns map[string]*recording.Column) []guess {
 	if t.Series {
-		return []guess{{Layout: format.Layout{Table: t.Name}, rank: 2}}
+		return []guess{{Options{Table: t.Name}, 2}}
 	}
 	var labels, times []string
 	for _, name := range t.Columns {
@@ -277,6 +276,7 @@ func guessTrials(t format.Candidate, columns map[string]*recording.Column) []gue
 	likelihood := func(name string) int { return 2*bit(onsetName.MatchString(name)) + bit(name == "start_time") }
 	slices.SortStableFunc(times, func(a, b string) int { return cmp.Or(likelihood(b)-likelihood(a), len(a)-len(b)) })
 
+	inFolder := func(name string) string { return path.Join(t.Folder, name) }
 	var guesses []guess
 	for _, label := range labels {
 		concepts, onsets := numberedPairs(label, labels, times)
@@ -291,7 +291,11 @@ func guessTrials(t format.Candidate, columns map[string]*recording.Column) []gue
 		}
 		rank := 4*bit(len(concepts) > 1) + 2*bit(format.IsCustomary(label)) +
 			2*bit(format.LabelName.MatchString(label)) + bit(columns[label].Texts != nil)
-		guesses = append(guesses, guess{t.Layout(concepts, onsets), placeholders(columns, concepts, onsets), rank})
+		o := Options{Table: t.Table, Concepts: collect(concepts, inFolder), Exclude: placeholders(columns, concepts, onsets)}
+		if onsets = collect(onsets, inFolder); !slices.Equal(onsets, []string{"start_time"}) {
+			o.Onsets = onsets
+		}
+		guesses = append(guesses, guess{o, rank})
 	}
 	return guesses
 }

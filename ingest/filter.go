@@ -24,15 +24,7 @@ type filter struct {
 	values   []string // alternatives, for = and !=
 }
 
-var (
-	condition = regexp.MustCompile(`(?s)^([^<>=!]*)([<>=!]*)(.*)$`)
-	orderings = map[string]func(x, bound float64) bool{
-		"<":  func(x, bound float64) bool { return x < bound },
-		"<=": func(x, bound float64) bool { return x <= bound },
-		">":  func(x, bound float64) bool { return x > bound },
-		">=": func(x, bound float64) bool { return x >= bound },
-	}
-)
+var condition = regexp.MustCompile(`(?s)^([^<>=!]*)([<>=!]*)(.*)$`)
 
 func parseFilters(name option.Name, texts []string) (filters []filter, _ error) {
 	for _, text := range texts {
@@ -45,7 +37,7 @@ func parseFilters(name option.Name, texts []string) (filters []filter, _ error) 
 			f.values = append(f.values, label.Clean(strings.Trim(strings.TrimSpace(value), `"'`)))
 		}
 		switch {
-		case f.column == "" || !f.orders() && f.operator != "=" && f.operator != "!=":
+		case f.column == "" || !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">="}, f.operator):
 			return nil, option.Errorf("%s: write a column, one of = != < <= > >=, and a value, such as 'isi_violations<0.5'", f.typed)
 		case strings.ContainsAny(parts[3], "<>="):
 			return nil, option.Errorf("%s: give one condition, and repeat %s for each further one", f.typed, name)
@@ -57,22 +49,7 @@ func parseFilters(name option.Name, texts []string) (filters []filter, _ error) 
 	return filters, nil
 }
 
-func (f filter) orders() bool { return orderings[f.operator] != nil }
-
-// apply clears keep for the rows that fail. A row of several values passes = if
-// any is equal, and != if none is. It returns whether any value was a match.
-func (f filter) apply(c *recording.Column, keep []bool) (matched bool, err error) {
-	matches, err := f.matches(c)
-	if err != nil {
-		return false, option.Errorf("%s: %w", f.typed, err)
-	}
-	for row := range keep {
-		start, end := c.Row(row)
-		hit := slices.Contains(matches[start:end], true)
-		matched, keep[row] = matched || hit, keep[row] && hit != (f.operator == "!=")
-	}
-	return matched, nil
-}
+func (f filter) orders() bool { return strings.ContainsAny(f.operator, "<>") }
 
 // matches returns which of a column's values equal one of the filter's, or lie on the right side of it.
 func (f filter) matches(c *recording.Column) ([]bool, error) {
@@ -98,27 +75,33 @@ func (f filter) matches(c *recording.Column) ([]bool, error) {
 			bounds[i] = bound
 		}
 	}
-	if holds := orderings[f.operator]; holds != nil {
-		return collect(numbers, func(x float64) bool { return holds(x, bounds[0]) }), err
-	}
-	return collect(numbers, func(x float64) bool { return slices.Contains(bounds, x) }), err
+	less, equal, greater := strings.Contains(f.operator, "<"), strings.Contains(f.operator, "="), strings.Contains(f.operator, ">")
+	return collect(numbers, func(x float64) bool {
+		return slices.ContainsFunc(bounds, func(b float64) bool { return less && x < b || equal && x == b || greater && x > b })
+	}), err
 }
 
 // passing returns which rows of a table pass all the filters. Some must.
+// A row of several values passes = if any is equal, and != if none is.
 func (s *Checked) passing(t *recording.Table, filters []filter) ([]bool, error) {
 	keep := slices.Repeat([]bool{true}, t.Rows())
 	for _, f := range filters {
+		var matches []bool
 		c, err := t.Column(f.column)
+		if err == nil {
+			matches, err = f.matches(c)
+		}
 		if err != nil {
 			return nil, option.Errorf("%s: %w", f.typed, err)
 		}
-		switch matched, err := f.apply(c, keep); {
-		case err != nil:
-			return nil, err
-		case !slices.Contains(keep, true):
+		for row := range keep {
+			keep[row] = keep[row] && slices.Contains(inRow(c, matches, row), true) != (f.operator == "!=")
+		}
+		if !slices.Contains(keep, true) {
 			err = option.Errorf("%s: no row of %s is left; %s holds %s", f.typed, t.Name, f.column, summary(c))
 			return nil, recording.Rejected{Err: err}
-		case !matched:
+		}
+		if !slices.Contains(matches, true) {
 			s.report.note("%s removes nothing: %s holds %s", f.typed, f.column, summary(c))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"neurovenn/ingest"
+	"neurovenn/ingest/format"
 	"neurovenn/ingest/hdf5"
 	"neurovenn/option"
 	"neurovenn/recording"
@@ -80,11 +81,11 @@ func each[T, U any](values []T, f func(int, T) U) []U {
 	return out
 }
 
-func scaled[T hdf5.Number](values []float64, by, plus float64) []T {
+func scaled[T format.Number](values []float64, by, plus float64) []T {
 	return each(values, func(_ int, x float64) T { return T(x*by + plus) })
 }
 
-func ends[T hdf5.Number](trains [][]float64) []T {
+func ends[T format.Number](trains [][]float64) []T {
 	total := 0
 	return each(trains, func(_ int, train []float64) T { total += len(train); return T(total) })
 }
@@ -320,4 +321,4 @@ func (c cases) readAlike(t *testing.T) {
 
 func (r result) remarks() string { return r.Remarks().Spell(ingest.Flag) }
 
-func scalar[T hdf5.Number](value T) hdf5.Value { return hdf5.Numbers([]T{value}).Shaped() }
+func scalar[T format.Number](value T) hdf5.Value { return hdf5.Numbers([]T{value}).Shaped() }

@@ -48,9 +48,8 @@ type Checked struct {
 	artifacts  []recording.Span // whose spikes are dropped
 	mapped     map[string]bool  // the concepts that the concept map names
 
-	buffers sync.Pool // of *[]float64
-	mu      sync.Mutex
-	facts   []trainFacts // by position in the source
+	mu    sync.Mutex
+	facts []trainFacts // by position in the source
 }
 
 // Open is [Check] for a file or a folder.
@@ -155,7 +154,7 @@ func (s *Checked) Close() error {
 }
 
 // ErrBusy is in the chain of an error if HDF5 marks the file as open for writing.
-var ErrBusy = nwb.ErrBusy
+var ErrBusy = format.ErrBusy
 
 // IsRecording reports, by names alone, whether a file or a folder is one recording. Tables count only where the user names them.
 func IsRecording(path string) bool { return sorters.Files(path) != nil || nwb.Is(path) }
@@ -175,7 +174,7 @@ func Extension(path string) string {
 // isSession reports whether a path is a folder, and neither a table in parts nor a Zarr store.
 func isSession(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir() && (!longform.Is(path) && !nwb.IsZarr(path) || sorters.Files(path) != nil)
+	return err == nil && info.IsDir() && (!longform.Is(path) && !format.IsZarr(path) || sorters.Files(path) != nil)
 }
 
 func openFile(path string, layout format.Layout) (format.File, error) {

@@ -119,7 +119,7 @@ func (s session) combinato(t testing.TB, dir string) {
 			w.Dataset("/"+sign+"/spikes", hdf5.Numbers(shapes).Shaped(len(spikes), waveformSamples))
 		})
 		writeHDF5(t, channelFile(dir, "CSC%d/sort_"+sign+"_abc/sort_cat.h5", channel), hdf5.Format{}, func(w *hdf5.Writer) {
-			w.Attr("/", "sign", hdf5.FixedStrings(3, sign).Shaped())
+			w.Attr("/", "sign", fixedStrings(3, sign).Shaped())
 			w.Dataset("/index", hdf5.Numbers(index))
 			w.Dataset("/classes", hdf5.Numbers(class))
 			w.Dataset("/groups", hdf5.Numbers([]int16{0, 0, 1, 1, 2, 1, 3, 2, 4, 2, 5, 4, 6, 4, 7, -1, 14, 3}).Shaped(9, 2))

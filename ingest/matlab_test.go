@@ -54,7 +54,7 @@ func TestCellsOfUnitsByTrials(t *testing.T) {
 		"from each onset": func(s *study) { cells(s, true, 40, 4); s.refused(`units by the 40 trials, with times that begin anew`) },
 		"channels by units": func(s *study) {
 			s.plain()
-			s.data["/spikes"], s.opt.Spikes = hdf5.Sequences(s.trains...).Shaped(2, 2), "/spikes"
+			s.data["/spikes"], s.opt.Spikes = sequences(s.trains...).Shaped(2, 2), "/spikes"
 			s.check()
 		},
 	}.run(t)

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"math"
 	"math/big"
 	"regexp"
@@ -64,11 +65,20 @@ func FuzzFilter(f *testing.F) {
 		}
 		f, opposite := filters[0], filters[0]
 		opposite.operator = map[string]string{"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}[f.operator]
-		a, b, c := []bool{true}, []bool{true}, &recording.Column{Numbers: []float64{x}}
-		if _, err := f.apply(c, a); err != nil {
+		passes := func(f filter) (bool, error) {
+			table := &recording.Table{Columns: []recording.Column{{Name: f.column, Numbers: []float64{x}}}}
+			_ = table.Expect(f.column, 1)
+			_, err := new(Checked).passing(table, []filter{f})
+			if _, rejected := errors.AsType[recording.Rejected](err); rejected {
+				return false, nil
+			}
+			return true, err
+		}
+		a, err := passes(f)
+		if err != nil {
 			return
 		}
-		if _, err := opposite.apply(c, b); err != nil || a[0] == b[0] {
+		if b, err := passes(opposite); err != nil || a == b {
 			t.Errorf("%q and its opposite agree on %v (%v)", text, x, err)
 		}
 	})

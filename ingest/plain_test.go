@@ -17,8 +17,8 @@ import (
 func (s *study) channels() {
 	codes := s.number()
 	s.move("/", "")
-	s.data["/channels/ch1_spike_times"], s.data["/channels/ch1_unit_types"] = hdf5.Sequences(s.trains[:2]...), hdf5.Strings("SU", "A")
-	s.data["/channels/ch2_spike_times"], s.data["/channels/ch2_unit_types"] = hdf5.Sequences(s.trains[2:]...), hdf5.Strings("MU", "SU")
+	s.data["/channels/ch1_spike_times"], s.data["/channels/ch1_unit_types"] = sequences(s.trains[:2]...), hdf5.Strings("SU", "A")
+	s.data["/channels/ch2_spike_times"], s.data["/channels/ch2_unit_types"] = sequences(s.trains[2:]...), hdf5.Strings("MU", "SU")
 	s.data["/trials/onsets"] = hdf5.Numbers(slices.Clone(s.onsets)).Shaped(10, 4)
 	s.data["/trials/stimuli"] = hdf5.Numbers(scaled[int64](codes, 1, 0)).Shaped(10, 4)
 	s.data["/trials/correct"] = hdf5.Numbers([]int8{1, 1, 0, 1, 1, 1, 1, 1, 1, 1})
@@ -65,7 +65,7 @@ func TestRaggedLayout(t *testing.T) {
 		},
 		"trials in a compound dataset": func(s *study) {
 			s.channels()
-			s.data["/events"] = hdf5.Records([]string{"stimulus", "t"}, hdf5.Strings(s.labels...), hdf5.Numbers(s.onsets))
+			s.data["/events"] = records("stimulus", s.labels, "t", s.onsets)
 			s.opt.Table, s.opt.Onsets, s.opt.Concepts = "/events", []string{"t"}, nil
 			s.check()
 		},
@@ -135,7 +135,7 @@ func TestFlatLayout(t *testing.T) {
 // matlab writes a variable as save -v7.3 does.
 func matlab(w *hdf5.Writer, path, class string, v hdf5.Value) string {
 	w.Dataset(path, v)
-	w.Attr(path, "MATLAB_class", hdf5.FixedStrings(len(class), class).Shaped())
+	w.Attr(path, "MATLAB_class", fixedStrings(len(class), class).Shaped())
 	return path
 }
 

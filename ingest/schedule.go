@@ -84,7 +84,7 @@ func (s *Checked) readSchedule() error {
 	if err != nil {
 		return err
 	}
-	if s.plan, err = newSchedule(&t.Table, concepts, onsets, len(s.Onsets) > 0); err != nil {
+	if s.plan, err = newSchedule(&t.Table, optConcepts, concepts, onsets, len(s.Onsets) > 0); err != nil {
 		return err
 	}
 	if err := s.plan.readStops(t.Duration); err != nil && s.ToStop { // nothing else needs them
@@ -176,14 +176,15 @@ func checkText(c *recording.Column) error {
 
 // newSchedule lists the presentations in pairs of columns, row by row. Together lets several labels share an
 // onset; that is for onsets that the user chose, since a row's start need not be when its labels were shown.
-func newSchedule(t *recording.Table, concepts, onsets []string, together bool) (s schedule, _ error) {
+// The chooser is the option that names the labels.
+func newSchedule(t *recording.Table, chooser option.Name, concepts, onsets []string, together bool) (s schedule, _ error) {
 	s = schedule{table: t, concepts: strings.Join(concepts, ", "), onsets: strings.Join(onsets, ", ")}
 	if concepts[0] == "" {
 		s.concepts = "no column"
 	}
 	pairs, total := make([]pair, len(concepts)), 0
 	for i := range pairs {
-		if err := pairs[i].read(t, concepts[i], onsets[i]); err != nil {
+		if err := pairs[i].read(t, chooser, concepts[i], onsets[i]); err != nil {
 			return s, err
 		}
 		if total += max(t.Rows(), len(pairs[i].times)); total > recording.MaxTrials {
@@ -259,7 +260,7 @@ type pair struct {
 	times          []float64
 }
 
-func (p *pair) read(t *recording.Table, concept, onset string) (err error) {
+func (p *pair) read(t *recording.Table, chooser option.Name, concept, onset string) (err error) {
 	if p.onset, err = t.Column(onset); err == nil {
 		p.times, err = p.onset.Floats()
 	}
@@ -271,7 +272,7 @@ func (p *pair) read(t *recording.Table, concept, onset string) (err error) {
 		return nil
 	}
 	if p.concept, err = t.Column(concept); err != nil {
-		return option.Errorf("%s: %w", optConcepts, err)
+		return option.Errorf("%s: %w", chooser, err)
 	}
 	p.labels = p.concept.Labels()
 	return checkText(p.concept)
@@ -290,12 +291,7 @@ func (s *Checked) readStimuli(concepts, onsets []string) error {
 		}
 		stimuli = names[at : at+1]
 	}
-	for _, name := range stimuli {
-		if _, err := plan.table.Column(name); err != nil {
-			return option.Errorf("%s: %w", optStimuli, err)
-		}
-	}
-	other, err := newSchedule(plan.table, stimuli, onsets, true)
+	other, err := newSchedule(plan.table, optStimuli, stimuli, onsets, true)
 	if err != nil {
 		return err
 	}

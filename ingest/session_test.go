@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"neurovenn/ingest/hdf5"
+	"neurovenn/ingest/format"
 	"neurovenn/recording"
 	"neurovenn/simulate"
 )
@@ -89,7 +89,7 @@ func (s session) onChannel(channel int) []spike {
 	return s.spikes(channel*perChannel, (channel+1)*perChannel)
 }
 
-func ofSpikes[T hdf5.Number](spikes []spike, value func(spike) T) []T {
+func ofSpikes[T format.Number](spikes []spike, value func(spike) T) []T {
 	values := make([]T, len(spikes))
 	for i, s := range spikes {
 		values[i] = value(s)

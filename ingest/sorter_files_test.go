@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"neurovenn/ingest/format"
 	"neurovenn/ingest/hdf5"
 )
 
@@ -28,13 +29,13 @@ func noError(t testing.TB, err error) {
 	}
 }
 
-func littleEndian[T hdf5.Number](values ...T) []byte {
+func littleEndian[T format.Number](values ...T) []byte {
 	data, _ := binary.Append(nil, binary.LittleEndian, values)
 	return data
 }
 
 // npyFile returns a NumPy file with the given type, such as '<u8', and shape, such as (5, 1).
-func npyFile[T hdf5.Number](descr, shape string, fortran bool, values []T) []byte {
+func npyFile[T format.Number](descr, shape string, fortran bool, values []T) []byte {
 	header := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': %s, }\n",
 		descr, map[bool]string{true: "True", false: "False"}[fortran], shape)
 	data := littleEndian(values...)
@@ -45,7 +46,7 @@ func npyFile[T hdf5.Number](descr, shape string, fortran bool, values []T) []byt
 }
 
 // npyVector returns a NumPy file of one axis.
-func npyVector[T hdf5.Number](descr string, values []T) []byte {
+func npyVector[T format.Number](descr string, values []T) []byte {
 	return npyFile("'"+descr+"'", fmt.Sprintf("(%d,)", len(values)), false, values)
 }
 
@@ -131,7 +132,7 @@ func mat73(t testing.TB, path string, variables ...matVariable) {
 				w.DatasetAs("/"+v.Name, hdf5.Numbers(slices.Concat(v.Columns...)).Shaped(columns, rows),
 					hdf5.Storage{Chunk: []int{columns, min(rows, 500)}, Gzip: 1})
 			}
-			w.Attr("/"+v.Name, "MATLAB_class", hdf5.FixedStrings(6, "double").Shaped())
+			w.Attr("/"+v.Name, "MATLAB_class", fixedStrings(6, "double").Shaped())
 		}
 	})
 }

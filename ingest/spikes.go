@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"neurovenn/features/counts"
 	"neurovenn/internal/median"
@@ -33,16 +34,15 @@ func (s *Checked) Spikes(unit int, dst []recording.Time) ([]recording.Time, erro
 	return s.readTrain(s.recording.Units[unit].Index, dst)
 }
 
+var tickBuffers = sync.Pool{New: func() any { return new([]float64) }}
+
 // readTrain is Spikes by position in the file.
 func (s *Checked) readTrain(index int, dst []recording.Time) ([]recording.Time, error) {
 	if s.units.Counted {
 		return nil, errors.New("it holds counts alone, and this needs spike times")
 	}
-	buffer, _ := s.buffers.Get().(*[]float64)
-	if buffer == nil {
-		buffer = new([]float64)
-	}
-	defer s.buffers.Put(buffer)
+	buffer := tickBuffers.Get().(*[]float64)
+	defer tickBuffers.Put(buffer)
 	train := &s.units.Trains[index]
 	stored, err := train.Read(*buffer)
 	if err = cmp.Or(err, checkSize(s.units, train.ID, len(stored))); err != nil {

@@ -162,7 +162,7 @@ func TestInputIsNeitherLockedNorChanged(t *testing.T) {
 func TestUnitsAreReadInParallel(t *testing.T) {
 	s, random := newStudy(t), rand.New(rand.NewPCG(9, 10))
 	s.setTrains(each(count(60), func(int, int64) []float64 { return randomTrain(random, random.IntN(3000)) })...)
-	s.storage["/units/spike_times"] = hdf5.Storage{Chunk: []int{2048}, Shuffle: true, Gzip: 1}
+	s.storage["/units/spike_times"] = hdf5.Storage{Chunk: []int{2048}, Filters: []int{shuffle}, Gzip: 1}
 	source, err := ingest.Open(s.write(), s.opt)
 	s.must(err)
 	var readers sync.WaitGroup

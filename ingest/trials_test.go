@@ -14,7 +14,7 @@ func TestStoredFormsOfTrials(t *testing.T) {
 	const onsets, labels = trials + "start_time", trials + "stimulus"
 	cases{
 		"float32 onsets":     func(s *study) { s.data[onsets] = hdf5.Numbers(scaled[float32](s.onsets, 1, 0)) },
-		"fixed-width labels": func(s *study) { s.data[labels] = hdf5.FixedStrings(5, s.labels...) },
+		"fixed-width labels": func(s *study) { s.data[labels] = fixedStrings(5, s.labels...) },
 		"padded and decomposed labels": func(s *study) {
 			s.data[labels] = hdf5.ASCII(each(s.labels, func(i int, l string) string {
 				return strings.Replace(l, "é", "e\u0301", i%2) + strings.Repeat(" ", i%3)
@@ -22,7 +22,7 @@ func TestStoredFormsOfTrials(t *testing.T) {
 		},
 		"enumerated labels": func(s *study) {
 			codes, names := s.codes(0)
-			s.data[labels] = hdf5.Enums(names, scaled[int8](codes, 1, 0)...)
+			s.data[labels] = enums(names, scaled[int8](codes, 1, 0)...)
 		},
 		"paths as labels": func(s *study) {
 			s.labels = each(s.labels, func(i int, l string) string { return fmt.Sprintf(`set%d\%s.jpg`, i%2, l) })

@@ -79,14 +79,16 @@ func (s *Checked) adoptUnits() (err error) {
 	}
 	u := s.units
 	if s.UnitList != "" {
-		if s.listed, err = s.list(optUnitList).ApplyUnits(u); s.listed == nil {
+		if s.listed, err = s.list(optUnitList).ApplyUnits(u); err != nil {
+			return err
+		} else if s.listed == nil {
 			s.report.note("%s has no row for it", optUnitList)
 		}
 	}
 	s.facts, s.recording.Subject, s.report.Spikes = make([]trainFacts, len(u.Trains)), label.Valid(u.Subject), u.Name
 	s.Note(u.Notes...)
 	if u.Rate == 0 {
-		return err
+		return nil
 	}
 	s.onsetClock, _ = parseClock(optOnsetUnit, s.OnsetUnit) // the trials do not count the sorter's ticks
 	if own := fmt.Sprint(u.Rate, "Hz"); s.TimeUnit == "" {
@@ -94,7 +96,7 @@ func (s *Checked) adoptUnits() (err error) {
 	} else if s.spikeClock.rate != u.Rate {
 		s.report.note("%s %s is taken in place of the sorter's own %s", optTimeUnit, s.TimeUnit, own)
 	}
-	return err
+	return nil
 }
 
 func (s *Checked) checkGrid() error {

@@ -28,11 +28,11 @@ func TestStoredFormsOfSpikes(t *testing.T) {
 	const times, index = "/units/spike_times", "/units/spike_times_index"
 	cases{
 		"byte-wide index":   func(s *study) { s.data[index] = hdf5.Numbers(ends[uint8](s.trains)) },
-		"big-endian index":  func(s *study) { s.data[index] = hdf5.Numbers(ends[int16](s.trains)).BigEndian() },
+		"big-endian index":  func(s *study) { s.data[index] = bigEndian(ends[int16](s.trains)) },
 		"float index":       func(s *study) { s.data[index] = hdf5.Numbers(ends[float64](s.trains)).Shaped(1, 4) },
 		"float32":           func(s *study) { s.data[times] = hdf5.Numbers(scaled[float32](s.spikes(), 1, 0)) },
-		"big-endian":        func(s *study) { s.data[times] = s.data[times].BigEndian() },
-		"compressed":        func(s *study) { s.storage[times] = hdf5.Storage{Chunk: []int{32}, Shuffle: true, Gzip: 4} },
+		"big-endian":        func(s *study) { s.data[times] = bigEndian(s.spikes()) },
+		"compressed":        func(s *study) { s.storage[times] = hdf5.Storage{Chunk: []int{32}, Filters: []int{shuffle}, Gzip: 4} },
 		"newest format":     func(s *study) { s.format.Latest = true },
 		"silent unit":       func(s *study) { s.setTrains(s.trains[0], nil, s.trains[2], nil) },
 		"table named":       func(s *study) { s.opt.Spikes = "/units" },
@@ -150,7 +150,7 @@ func TestFaultySpikes(t *testing.T) {
 			s.refused(`never written`)
 		},
 		"missing filter": func(s *study) {
-			s.storage[times] = hdf5.Storage{Chunk: []int{64}, Filter: 305}
+			s.storage[times] = hdf5.Storage{Chunk: []int{64}, Filters: []int{305}}
 			s.refused(`/units/spike_times: needs the compression filter 305.*HDF5_PLUGIN_PATH`)
 		},
 	}.run(t)
@@ -159,8 +159,8 @@ func TestFaultySpikes(t *testing.T) {
 func (s *study) addQuality() {
 	s.data["/units/isi_violations"] = hdf5.Numbers([]float32{0.1, 0.9, 0.5, float32(math.NaN())})
 	s.data["/units/quality"] = hdf5.Strings("good", "noise", "good ", "mua")
-	s.data["/units/curated"] = hdf5.Bools(true, false, false, true)
-	s.data["/units/shape"] = hdf5.Enums([]string{"narrow", "wide"}, 1, 1, 0, 1)
+	s.data["/units/curated"] = bools(true, false, false, true)
+	s.data["/units/shape"] = enums([]string{"narrow", "wide"}, 1, 1, 0, 1)
 	s.data["/units/waveform_mean"] = hdf5.Numbers(count(12)).Shaped(4, 3)
 	s.data["/units/amplitudes"], s.data["/units/amplitudes_index"] = hdf5.Numbers(count(4)), hdf5.Numbers([]uint8{0, 2, 2, 4})
 	s.types["/units/amplitudes_index"] = "VectorIndex"

@@ -126,27 +126,22 @@ func (m *Memory) Units() (*Units, error) {
 		read := func(buffer []float64) ([]float64, error) { return append(buffer[:0], spikes...), nil }
 		u.Trains = append(u.Trains, Train{ID: strconv.Itoa(i), Len: len(spikes), Read: read})
 	}
-	for _, c := range []Column{{Name: "area", Texts: m.Areas}, {Name: "electrode", Texts: m.Electrodes}} {
-		if c.Texts != nil {
-			u.Table.Columns = append(slices.Clip(u.Table.Columns), c)
-		}
-	}
+	u.Table.Columns = withGiven(m.UnitColumns, Column{Name: "area", Texts: m.Areas}, Column{Name: "electrode", Texts: m.Electrodes})
 	return u, nil
 }
 
 // Trials implements [Source].
 func (m *Memory) Trials() (*Trials, error) {
-	columns := append([]Column{{Name: "onset", Numbers: m.Onsets}}, m.TrialColumns...)
-	trials := &Trials{Onset: "onset"}
+	columns := withGiven(append([]Column{{Name: "onset", Numbers: m.Onsets}}, m.TrialColumns...),
+		Column{Name: "concept", Texts: m.Concepts}, Column{Name: "stimulus", Texts: m.Stimuli}, Column{Name: "stop_time", Numbers: m.Stops})
+	trials := &Trials{Onset: "onset", Table: Table{Name: "memory", Columns: columns}}
 	if m.Concepts != nil {
-		trials.Concept, columns = "concept", append(columns, Column{Name: "concept", Texts: m.Concepts})
+		trials.Concept = "concept"
 	}
-	if m.Stimuli != nil {
-		columns = append(columns, Column{Name: "stimulus", Texts: m.Stimuli})
-	}
-	if m.Stops != nil {
-		columns = append(columns, Column{Name: "stop_time", Numbers: m.Stops})
-	}
-	trials.Table = Table{Name: "memory", Columns: columns}
 	return trials, nil
+}
+
+// withGiven returns some columns, and then those of the optional ones that are not nil.
+func withGiven(columns []Column, optional ...Column) []Column {
+	return slices.Concat(columns, slices.DeleteFunc(optional, func(c Column) bool { return c.Texts == nil && c.Numbers == nil }))
 }

@@ -3,6 +3,9 @@
 package format
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,12 +49,16 @@ type Candidate struct {
 	Name    string
 	Columns []string
 	Read    func(column string) (*recording.Column, error)
-	Layout  func(concepts, onsets []string) Layout // the briefest that reads these columns
-	Series  bool                                   // it needs no columns named
+	Table   string // the option that chooses it, if one is needed
+	Folder  string // what comes before its columns' names, if they go by their paths
+	Series  bool   // it needs no columns named
 }
 
 // InspectAdvice ends a message about a layout that was not recognised.
 const InspectAdvice = "; pipeline inspect suggests how"
+
+// ErrBusy is in the chain of an error if HDF5 marks the file as open for writing.
+var ErrBusy = errors.New("HDF5 marks the file as open for writing")
 
 // IsEvents reports whether a path names a BIDS events file.
 func IsEvents(path string) bool { return strings.HasSuffix(strings.ToLower(path), "events.tsv") }
@@ -109,4 +116,12 @@ func Stretch(id string, v Vector, start, end int) recording.Train {
 		buffer = slices.Grow(buffer[:0], end-start)[:end-start]
 		return buffer, v.Read(buffer, start)
 	}}
+}
+
+// IsZarr reports whether a folder is a Zarr store.
+func IsZarr(folder string) bool {
+	return slices.ContainsFunc([]string{".zgroup", "zarr.json"}, func(mark string) bool {
+		_, err := os.Stat(filepath.Join(folder, mark))
+		return err == nil
+	})
 }

@@ -172,13 +172,6 @@ func (a *Array) Floats() (values []float64, err error) {
 	return values, err
 }
 
-// Rows fills dst with whole rows of a dataset of numbers, from start along its first axis.
-func (a *Array) Rows(dst []float64, start int) error {
-	at, count := make([]int, len(a.Shape)), slices.Clone(a.Shape)
-	at[0], count[0] = start, len(dst)/elements(a.Shape[1:])
-	return a.readBlock(dst, at, count)
-}
-
 // readBlock fills dst with the block of that first corner and those extents.
 func (a *Array) readBlock(dst []float64, at, count []int) error {
 	return a.as(func(c *call) {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"neurovenn/ingest/format"
 )
 
 func lock(t *testing.T, path string) {
@@ -19,16 +21,16 @@ func lock(t *testing.T, path string) {
 }
 
 func TestAWriterIsSeenBehindAUserBlock(t *testing.T) {
-	for _, format := range []Format{{}, {UserBlock: 512}, {UserBlock: 4096}, {UserBlock: 512, Latest: true}} {
-		t.Run(fmt.Sprint(format), func(t *testing.T) {
+	for _, as := range []Format{{}, {UserBlock: 512}, {UserBlock: 4096}, {UserBlock: 512, Latest: true}} {
+		t.Run(fmt.Sprint(as), func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "open.mat")
-			w := must(CreateAs(path, format))
+			w := must(CreateAs(path, as))
 			snapshot := path + ".copy" // as another process sees it
 			if err := errors.Join(os.WriteFile(snapshot, must(os.ReadFile(path)), 0o666), w.Close()); err != nil {
 				t.Fatal(err)
 			}
 			lock(t, snapshot)
-			if _, err := Open(snapshot); !errors.Is(err, ErrBusy) {
+			if _, err := Open(snapshot); !errors.Is(err, format.ErrBusy) {
 				t.Errorf("got %v", err)
 			}
 			if err := must(Open(path)).Close(); err != nil {
@@ -53,7 +55,7 @@ func TestALockedFileIsBusyWhereLocksAreEnforced(t *testing.T) {
 		t.Fatal(err)
 	}
 	lock(t, path)
-	if _, err := Open(path); !errors.Is(err, ErrBusy) {
+	if _, err := Open(path); !errors.Is(err, format.ErrBusy) {
 		t.Errorf("got %v", err)
 	}
 }

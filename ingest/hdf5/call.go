@@ -18,6 +18,8 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"neurovenn/ingest/format"
 )
 
 // library guards libhdf5, whose state belongs to the whole process.
@@ -47,9 +49,6 @@ var (
 
 // tooNew matches how the library refuses a structure of a later version than it knows.
 var tooNew = regexp.MustCompile(`(?i)(bad|wrong|unknown|unsupported|incorrect|invalid) .*version|version .*(out of bounds|exceeds)`)
-
-// errTooNew is in the chain of an error if the library knows no such version of the file's structures.
-var errTooNew = errors.New("the file seems to be from a newer HDF5")
 
 // call is one turn at the library. It keeps the first failure, so a run of C
 // calls needs one check at its end: later calls on an invalid identifier fail
@@ -93,8 +92,8 @@ func (c *call) ok(status C.int) bool {
 		C.nv_last_error(&text[0], C.size_t(len(text)))
 		c.err = errors.New("HDF5 library: " + C.GoString(&text[0]))
 		if tooNew.MatchString(c.err.Error()) {
-			c.err = fmt.Errorf("%w than this program's %s (%w); build it with a later libhdf5, or write the file without libver='latest'",
-				errTooNew, version, c.err)
+			c.err = fmt.Errorf("the file seems to be from a newer HDF5 than this program's %s (%w); "+
+				"build it with a later libhdf5, or write the file without libver='latest'", version, c.err)
 		}
 	}
 	return c.err == nil
@@ -109,7 +108,7 @@ func (c *call) keep(id C.hid_t) C.hid_t {
 // temp checks an identifier, and releases it when the call ends.
 func (c *call) temp(id C.hid_t) C.hid_t {
 	if c.keep(id) >= 0 {
-		c.later(func() { c.ok(C.H5Idec_ref(id)) })
+		c.cleanups = append(c.cleanups, func() { c.ok(C.H5Idec_ref(id)) })
 	}
 	return id
 }
@@ -117,17 +116,15 @@ func (c *call) temp(id C.hid_t) C.hid_t {
 // text returns s as a C string that lasts until the call ends.
 func (c *call) text(s string) *C.char {
 	p := C.CString(s)
-	c.later(func() { C.free(unsafe.Pointer(p)) })
+	c.cleanups = append(c.cleanups, func() { C.free(unsafe.Pointer(p)) })
 	return p
 }
-
-func (c *call) later(f func()) { c.cleanups = append(c.cleanups, f) }
 
 func (c *call) space(shape []int) C.hid_t {
 	return c.temp(C.H5Screate_simple(C.int(len(shape)), unsafe.SliceData(extents(shape)), nil)) // a scalar if there are no extents
 }
 
-func nativeType[T Number]() C.hid_t { return natives[reflect.TypeFor[T]().Kind()] }
+func nativeType[T format.Number]() C.hid_t { return natives[reflect.TypeFor[T]().Kind()] }
 
 func pointer[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
 

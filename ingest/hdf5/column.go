@@ -6,7 +6,6 @@ import (
 	"slices"
 	"unicode/utf16"
 
-	"neurovenn/internal/label"
 	"neurovenn/recording"
 )
 
@@ -16,7 +15,7 @@ const MaxValues = 20_000_000
 // Column reads a dataset whole. N×1 and 1×N are vectors, and any other
 // array has a row for each step along its first axis, as its writer sees it.
 func (n *Node) Column() (*recording.Column, error) {
-	a, err := n.values(MaxValues)
+	a, err := n.Array(MaxValues)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +87,7 @@ func (n *Node) Text() string {
 
 // Vector opens a dataset with one number for each spike.
 func (n *Node) Vector() (*Vector, error) {
-	a, err := n.values(recording.MaxSpikes)
+	a, err := n.Array(recording.MaxSpikes)
 	switch {
 	case err != nil:
 		return nil, err
@@ -96,6 +95,8 @@ func (n *Node) Vector() (*Vector, error) {
 		return nil, n.Errorf("holds text, where numbers are needed")
 	case n.IsMatlabEmpty():
 		a = &Array{Shape: []int{0}}
+	case a.Len() > 0 && len(n.Extents()) > 1:
+		return nil, n.Errorf("has the shape %v, where a vector is needed", a.Shape)
 	}
 	return a.Vector()
 }
@@ -118,16 +119,6 @@ func (n *Node) IsMatlab(class string) bool { return slices.Contains(n.Attr("MATL
 
 // IsMatlabEmpty reports whether n stands for an empty array. Its values are then its extents.
 func (n *Node) IsMatlabEmpty() bool { return n.HasAttr("MATLAB_empty") }
-
-// values is Array, but refuses a MATLAB string, categorical or table, whose values are only handles.
-func (n *Node) values(limit int) (*Array, error) {
-	a, err := n.Array(limit)
-	if err == nil && n.HasAttr("MATLAB_object_decode") {
-		err = n.Errorf("is a MATLAB %s, which only MATLAB can read; save it as numbers or with cellstr",
-			label.List(n.Attr("MATLAB_class"), 1))
-	}
-	return a, err
-}
 
 // matlabStrings reads the rows of a char matrix.
 func (n *Node) matlabStrings() (texts []string, err error) {

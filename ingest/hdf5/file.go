@@ -15,14 +15,12 @@ import (
 	"strings"
 	"syscall"
 
+	"neurovenn/ingest/format"
 	"neurovenn/option"
 )
 
-// Why a file cannot be opened.
-var (
-	ErrBusy    = errors.New("HDF5 marks the file as open for writing")
-	ErrNotHDF5 = errors.New("not an HDF5 file")
-)
+// ErrNotHDF5 is in the chain of an error if the file is of another kind.
+var ErrNotHDF5 = errors.New("not an HDF5 file")
 
 // File is a file open for reading, with those that its links lead to.
 type File struct {
@@ -66,26 +64,28 @@ func (t *tree) open(path string) (*File, error) {
 	if f := t.files[path]; f != nil {
 		return f, nil
 	}
-	// Opening a pipe would wait for its writer.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%w: %s", ErrNotHDF5, identify(path))
+	if format.IsZarr(path) {
+		return nil, fmt.Errorf("%w: it is a Zarr store; export it to HDF5 with NWBHDF5IO.export, as hdmf-zarr's manual shows", ErrNotHDF5)
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // opening a pipe would wait for its writer
+		return nil, fmt.Errorf("%w: it is a folder or a device; name a file", ErrNotHDF5)
 	}
 	raw, err := os.Open(path)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
 	f := &File{raw: raw, folder: filepath.Dir(path), tree: t}
-	if err = ErrBusy; !heldByWriter(raw) {
+	if err = format.ErrBusy; !heldByWriter(raw) {
 		err = do("", func(c *call) {
-			f.id = c.temp(C.nv_open_file(c.text(path), c.temp(C.nv_file_access(0))))
+			f.id = c.temp(C.nv_open_file(c.text(path), c.temp(C.nv_file_access(false))))
 			if f.Top = f.openRef(c, c.refer(f.id, "/"), "/"); c.err == nil {
 				C.H5Iinc_ref(f.id) // so that it outlives the call
 			}
 		})
 	}
 	if err != nil {
-		_ = raw.Close()
-		return nil, explain(path, err)
+		defer raw.Close() //nolint:errcheck // only read
+		return nil, explain(raw, err)
 	}
 	t.first, t.files[path] = cmp.Or(t.first, f.Top), f
 	return f, nil
@@ -95,17 +95,17 @@ func (t *tree) open(path string) (*File, error) {
 func (f *File) Object(path string) (*Node, error) { return f.Top.Need(path) }
 
 // explain says why a file cannot be opened, which the library tells only in words, and what to do.
-func explain(path string, err error) error {
+func explain(f *os.File, err error) error {
 	text := err.Error()
 	locked := strings.Contains(text, "unable to lock file") && strings.Contains(strings.ToLower(text), syscall.EWOULDBLOCK.Error())
 	switch {
-	case errors.Is(err, ErrBusy), locked, strings.Contains(text, "already open for write"):
-		return fmt.Errorf("%w; if its writer has died, clear the mark with h5clear -s", ErrBusy)
+	case errors.Is(err, format.ErrBusy), locked, strings.Contains(text, "already open for write"):
+		return fmt.Errorf("%w; if its writer has died, clear the mark with h5clear -s", format.ErrBusy)
 	case strings.Contains(text, "signature not found"):
-		return fmt.Errorf("%w: %s", ErrNotHDF5, identify(path))
+		return fmt.Errorf("%w: %s", ErrNotHDF5, identify(f))
 	case strings.Contains(text, "truncated file"):
 		return fmt.Errorf("the file is cut short (%w); copy or download it again", err)
-	case errors.Is(err, errTooNew):
+	case tooNew.MatchString(text): // which says so already
 		return err
 	}
 	return fmt.Errorf("the file is damaged (%w); copy or download it again", err)
@@ -146,26 +146,8 @@ func (t *tree) Close() (err error) {
 	return err
 }
 
-// IsZarr reports whether a folder is a Zarr store.
-func IsZarr(folder string) bool {
-	return slices.ContainsFunc([]string{".zgroup", "zarr.json"}, func(mark string) bool {
-		_, err := os.Stat(filepath.Join(folder, mark))
-		return err == nil
-	})
-}
-
-func identify(path string) string {
-	if IsZarr(path) {
-		return "it is a Zarr store; export it to HDF5 with NWBHDF5IO.export, as hdmf-zarr's manual shows"
-	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "it is a folder or a device; name a file"
-	}
-	var head []byte
-	if f, err := os.Open(path); err == nil {
-		head, _ = io.ReadAll(io.LimitReader(f, 64))
-		_ = f.Close()
-	}
+func identify(f *os.File) string {
+	head, _ := io.ReadAll(io.LimitReader(f, 64))
 	switch {
 	case len(head) == 0:
 		return "it is empty; copy or download it again"

@@ -2,6 +2,7 @@ package hdf5
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"neurovenn/ingest/format"
 	"neurovenn/internal/parallel"
 )
 
@@ -22,10 +24,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func write(t *testing.T, format Format, fill func(w *Writer)) string {
+func write(t *testing.T, as Format, fill func(w *Writer)) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "test.h5")
-	w := must(CreateAs(path, format))
+	w := must(CreateAs(path, as))
 	fill(w)
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
@@ -46,13 +48,8 @@ func open(t *testing.T, path string) *File {
 func TestValuesComeBack(t *testing.T) {
 	f := open(t, write(t, Format{}, func(w *Writer) {
 		w.Group("/g")
-		w.Dataset("/g/ints", Numbers([]int16{-1, 2, 3, 4}).Shaped(2, 2).BigEndian())
+		w.Dataset("/g/ints", Numbers([]int16{-1, 2, 3, 4}).Shaped(2, 2))
 		w.Dataset("/text", Strings("顔", ""))
-		w.Dataset("/fixed", FixedStrings(3, "ab", "abc"))
-		w.Dataset("/flags", Bools(true, false))
-		w.Dataset("/kinds", Enums([]string{"su", "mu"}, 1, 0))
-		w.Dataset("/lists", Sequences([]float32{1}, nil, []float32{2, 3}, nil).Shaped(2, 2))
-		w.Dataset("/rows", Records([]string{"a", "b"}, Numbers([]int8{1, 2}), Strings("x", "y")))
 		w.Attr("/g", "names", Strings("p", "q"))
 		w.Attr("/g", "target", Reference("/g/ints"))
 		w.SoftLink("/soft", "/g")
@@ -66,15 +63,10 @@ func TestValuesComeBack(t *testing.T) {
 		{fmt.Sprint(data("/g/ints").Shape, must(data("/soft/ints").Ints())), "[2 2] [-1 2 3 4]"},
 		{fmt.Sprint(must(data("/far/ints").Ints()), len(f.Files())), "[-1 2 3 4] 1"},
 		{fmt.Sprintf("%q", must(data("/text").Strings())), `["顔" ""]`},
-		{fmt.Sprint(must(data("/fixed").Strings())), "[ab abc]"},
-		{fmt.Sprint(data("/flags").Class, must(data("/flags").Floats())), "booleans [1 0]"},
-		{fmt.Sprint(must(data("/kinds").Strings())), "[mu su]"},
-		{fmt.Sprint(must(data("/lists").List(1)), must(data("/lists").List(2))), "[] [2 3]"},
-		{fmt.Sprint(data("/rows").Fields, must(data("/rows/b").Strings())), "[a b] [x y]"},
 		{fmt.Sprint(group.Attr("names"), !group.HasAttr("absent")), "[p q] true"},
 		{fmt.Sprint(must(group.pathOf(ref)), must(f.Object("/g/ints")).Ref == ref), "/g/intstrue"},
 		{link("soft") + link("far") + link("gone"), "{ /g} true <nil>{test.h5 /g} true <nil>{ } false <nil>"},
-		{fmt.Sprint(must(must(f.Object("/")).Members())), "[far fixed flags g kinds lists rows soft text]"},
+		{fmt.Sprint(must(must(f.Object("/")).Members())), "[far g soft text]"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])
@@ -91,7 +83,7 @@ func TestWriterKeepsItsFirstFailure(t *testing.T) {
 	}
 }
 
-func convert[T Number](values []float64) Value {
+func convert[T format.Number](values []float64) Value {
 	out := make([]T, len(values))
 	for i, x := range values {
 		out[i] = T(x)
@@ -99,16 +91,21 @@ func convert[T Number](values []float64) Value {
 	return Numbers(out)
 }
 
+// bigEndianFloat is H5T_IEEE_F64BE, as H5Tencode gives it.
+var bigEndianFloat = []byte{3, 0, 0x11, 0x21, 63, 0, 8, 0, 0, 0, 0, 0, 64, 0, 52, 11, 0, 52, 0xff, 3, 0, 0}
+
+const shuffle, fletcher32 = 2, 3 // filters
+
 // Whichever way a vector is read, it gives what the library does.
 func TestVectorAgreesWithTheLibrary(t *testing.T) {
-	const n, fletcher32 = 2501, 3
+	const n = 41 * 61
 	random, values := rand.New(rand.NewPCG(1, 2)), make([]float64, n)
 	for i := range values {
 		values[i] = random.Float64() * 30000
 	}
 	types := []Value{
 		convert[float64](values), convert[float32](values), convert[uint64](values), convert[int32](values),
-		convert[int16](values), convert[float64](values).BigEndian(),
+		convert[int16](values), Encoded(bigEndianFloat, n, must(binary.Append(nil, binary.BigEndian, values))),
 	}
 	layouts := []struct {
 		shape   []int
@@ -119,13 +116,16 @@ func TestVectorAgreesWithTheLibrary(t *testing.T) {
 		{[]int{1, n}, Storage{}, true},
 		{[]int{n}, Storage{Chunk: []int{300}}, true},
 		{[]int{n}, Storage{Chunk: []int{n}, Gzip: 1}, true},
-		{[]int{n, 1}, Storage{Chunk: []int{509, 1}, Shuffle: true, Gzip: 6}, true},
-		{[]int{1, n}, Storage{Chunk: []int{1, 512}, Shuffle: true}, true},
-		{[]int{1, n}, Storage{Chunk: []int{1, 512}, Gzip: 1, Filter: fletcher32}, false},
+		{[]int{n, 1}, Storage{Chunk: []int{509, 1}, Filters: []int{shuffle}, Gzip: 6}, true},
+		{[]int{1, n}, Storage{Chunk: []int{1, 512}, Filters: []int{shuffle}}, true},
+		{[]int{1, n}, Storage{Chunk: []int{1, 512}, Gzip: 1, Filters: []int{fletcher32}}, false},
 		{[]int{n}, Storage{Chunk: []int{7}, Gzip: 1}, false},
+		{[]int{41, 61}, Storage{}, true},
+		{[]int{1, 41, 61}, Storage{Chunk: []int{1, 5, 61}, Gzip: 1}, true},
+		{[]int{41, 1, 61}, Storage{Chunk: []int{20, 1, 16}, Gzip: 1}, false},
 	}
-	for _, format := range []Format{{}, {UserBlock: 512}, {Latest: true}} {
-		f := open(t, write(t, format, func(w *Writer) {
+	for _, as := range []Format{{}, {UserBlock: 512}, {Latest: true}} {
+		f := open(t, write(t, as, func(w *Writer) {
 			for i, v := range types {
 				for k, l := range layouts {
 					w.DatasetAs(fmt.Sprint(i, "/", k), v.Shaped(l.shape...), l.storage)
@@ -136,14 +136,14 @@ func TestVectorAgreesWithTheLibrary(t *testing.T) {
 			for k, l := range layouts {
 				a := must(f.Object(fmt.Sprint(i, "/", k))).Data
 				v, want := must(a.Vector()), must(a.Floats())
-				if direct := v.decode != nil; direct != (l.direct && !types[i].bigEndian) {
-					t.Errorf("%+v, type %d, layout %d: direct is %v", format, i, k, direct)
+				if direct := v.decode != nil; direct != (l.direct && i < len(types)-1) {
+					t.Errorf("%+v, type %d, layout %d: direct is %v", as, i, k, direct)
 				}
 				for range 20 {
 					start := random.IntN(n)
 					got := make([]float64, min(n-start, random.IntN(n)))
 					if err := v.Read(got, start); err != nil || !slices.Equal(got, want[start:][:len(got)]) {
-						t.Fatalf("%+v, type %d, layout %d: wrong from %d (%v)", format, i, k, start, err)
+						t.Fatalf("%+v, type %d, layout %d: wrong from %d (%v)", as, i, k, start, err)
 					}
 				}
 			}
@@ -191,12 +191,12 @@ func TestLibraryPrintsNothing(t *testing.T) {
 
 // Readers of neighbouring stretches share each piece, whoever decodes it, and leave none behind.
 func TestNeighboursSharePieces(t *testing.T) {
-	const n, stretch, fletcher32 = 3*usualPiece + 1000, 701, 3
+	const n, stretch = 3*usualPiece + 1000, 701
 	values := make([]float64, n)
 	for i := range values {
 		values[i] = float64(i)
 	}
-	for _, storage := range []Storage{{Chunk: []int{5000}, Gzip: 1}, {Chunk: []int{5000}, Filter: fletcher32}, {Chunk: []int{100}}} {
+	for _, storage := range []Storage{{Chunk: []int{5000}, Gzip: 1}, {Chunk: []int{5000}, Filters: []int{fletcher32}}, {Chunk: []int{100}}} {
 		f := open(t, write(t, Format{}, func(w *Writer) { w.DatasetAs("/v", Numbers(values), storage) }))
 		v, got := must(must(f.Object("/v")).Vector()), make([]float64, n)
 		err := parallel.For(t.Context(), n/stretch+1, 4, func(_, i int) error {
@@ -204,6 +204,33 @@ func TestNeighboursSharePieces(t *testing.T) {
 		})
 		if err != nil || !slices.Equal(got, values) || len(v.kept) > 0 {
 			t.Errorf("%+v: %v, and %d pieces left over", storage, err, len(v.kept))
+		}
+	}
+}
+
+// A matrix is read in pieces of whole rows, however its chunks cut them.
+func TestStretchesOfAMatrix(t *testing.T) {
+	const rows, width = 700, 30 * 20
+	values := make([]float64, rows*width)
+	for i := range values {
+		values[i] = float64(i)
+	}
+	for _, chunk := range [][]int{{3, 30, 20}, {100, 7, 20}, {rows, 30, 1}, {1, 4, 4}} {
+		f := open(t, write(t, Format{}, func(w *Writer) {
+			w.DatasetAs("/m", Numbers(values).Shaped(rows, 30, 20), Storage{Chunk: chunk, Gzip: 1})
+		}))
+		n := must(f.Object("/m"))
+		v, got := must(n.Data.Vector()), make([]float64, len(values))
+		for row := range rows {
+			if err := v.Read(got[row*width:][:width], row*width); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if !slices.Equal(got, values) || len(v.kept) > 0 {
+			t.Errorf("chunks of %v: wrong values, or %d pieces left over", chunk, len(v.kept))
+		}
+		if _, err := n.Vector(); err == nil || err.Error() != "/m: has the shape [700 30 20], where a vector is needed" {
+			t.Errorf("got %v", err)
 		}
 	}
 }

@@ -23,9 +23,7 @@ func (c *call) refer(in C.hid_t, path string) Ref {
 // Deref opens what the i-th of n's references points at.
 func (n *Node) Deref(ref Ref, i int) (target *Node, err error) {
 	path := fmt.Sprintf("%s[%d]", n.Path, i)
-	err = do(path, func(c *call) {
-		target = n.File.openRef(c, ref, path)
-	})
+	err = do(path, func(c *call) { target = n.File.openRef(c, ref, path) })
 	return target, err
 }
 

@@ -21,7 +21,7 @@ void nv_last_error(char *text, size_t size) {
 	H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &b);
 }
 
-hid_t nv_file_access(int latest) {
+hid_t nv_file_access(bool latest) {
 	hid_t list = H5Pcreate(H5P_FILE_ACCESS);
 	H5Pset_fclose_degree(list, H5F_CLOSE_STRONG);
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MAJOR == 1 && H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
@@ -111,6 +111,14 @@ herr_t nv_read_chunk(hid_t dataset, const hsize_t *offset, uint32_t *skipped, vo
 	return H5Dread_chunk2(dataset, H5P_DEFAULT, offset, skipped, buffer, &size);
 #else
 	return H5Dread_chunk(dataset, H5P_DEFAULT, offset, skipped, buffer);
+#endif
+}
+
+hid_t nv_decode_type(const void *buffer, size_t size) {
+#if H5_VERSION_GE(2, 0, 0)
+	return H5Tdecode2(buffer, size);
+#else
+	return H5Tdecode(buffer);
 #endif
 }
 

@@ -4,7 +4,6 @@ package hdf5
 import "C"
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -21,6 +20,10 @@ func (n *Node) Array(limit int) (*Array, error) {
 	if n.Data == nil || n.Data.Class == Compound {
 		members, _ := n.Members()
 		return nil, n.Errorf("is not one dataset, but holds %s", label.List(members, 30))
+	}
+	if n.HasAttr("MATLAB_object_decode") { // a string, categorical or table, whose values are only handles
+		return nil, n.Errorf("is a MATLAB %s, which only MATLAB can read; save it as numbers or with cellstr",
+			label.List(n.Attr("MATLAB_class"), 1))
 	}
 	if n.Data.Len() > limit {
 		return nil, n.Errorf("claims the shape %v, past the limit of %d values", n.Data.Shape, limit)
@@ -56,20 +59,13 @@ func (a *Array) locate(c *call) (s storage) {
 	if !written {
 		c.fail(fmt.Errorf("some of its %d values were never written; write the file again", a.Len()))
 	}
-	if littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1; plain && littleEndian && a.field == "" {
-		s.decode = decoderFor(a.storedType(c))
-	}
-	return s
-}
-
-// decoderFor returns the decoder of a stored type, or nil if it is not a native one.
-func decoderFor(t C.hid_t) format.Decoder {
+	stored := a.storedType(c)
 	for kind, native := range natives {
-		if C.H5Tequal(t, native) > 0 {
-			return format.Decoders[kind]
+		if plain && a.field == "" && C.H5Tequal(stored, native) > 0 {
+			s.decode = format.Decoders[kind]
 		}
 	}
-	return nil
+	return s
 }
 
 // checkExternal fails unless the raw files that hold the values are in the input's folder, and long enough.

@@ -13,12 +13,13 @@ const (
 	cacheBytes = 64 << 20 // bounds the decoded pieces that a vector keeps, unless two are larger
 )
 
-// Vector reads stretches of a long numeric dataset. Unless that is one plain block, it is decoded in pieces of whole
-// chunks. A piece is kept from the first read that needs part of it until all its values are taken.
+// Vector reads stretches of a long numeric dataset, in row-major order. Unless that is one plain block, it is decoded in
+// pieces of whole chunks. A piece is kept from the first read that needs part of it until all its values are taken.
 type Vector struct {
 	storage
 	array *Array
-	axis  int // the one along which the values lie
+	axis  int // the first with an extent above 1, or -1
+	width int // values in one step along it
 	step  int // from one piece to the next
 
 	mu   sync.Mutex
@@ -30,15 +31,16 @@ type piece struct {
 	values        func() ([]float64, error) // decodes them once
 }
 
-// Vector returns a reader for a dataset of numbers with at most one extent above 1.
+// Vector returns a reader for a dataset of numbers.
 func (a *Array) Vector() (*Vector, error) {
-	if a.Len() > 1 && !slices.Contains(a.Shape, a.Len()) {
-		return nil, fmt.Errorf("%s: has the shape %v, where a vector is needed", a.name, a.Shape)
-	}
-	v := &Vector{array: a, axis: slices.Index(a.Shape, a.Len()), step: usualPiece}
+	v := &Vector{array: a, axis: slices.IndexFunc(a.Shape, func(extent int) bool { return extent > 1 })}
 	err := a.as(func(c *call) { v.storage = a.locate(c) }, Float, Integer)
+	v.width = max(1, elements(a.Shape[v.axis+1:]))
+	v.step = max(1, usualPiece/v.width) * v.width
 	if v.chunk != nil {
-		if v.step = min(v.chunk[v.axis], MaxBytes/8); !v.byChunk() || v.step != elements(v.chunk) {
+		v.step = min(v.chunk[max(0, v.axis)], max(1, MaxBytes/8/v.width)) * v.width
+		isPiece := v.step == elements(v.chunk) && slices.Equal(v.chunk[v.axis+1:], a.Shape[v.axis+1:])
+		if !isPiece || !v.byChunk() {
 			v.decode, v.step = nil, max(1, usualPiece/v.step)*v.step
 		}
 	}
@@ -81,7 +83,7 @@ func (v *Vector) Read(dst []float64, start int) (err error) {
 func (v *Vector) load(dst []float64, first int) error {
 	at, count := make([]int, len(v.array.Shape)), slices.Clone(v.array.Shape)
 	if v.axis >= 0 {
-		at[v.axis], count[v.axis] = first, len(dst)
+		at[v.axis], count[v.axis] = first/v.width, len(dst)/v.width
 	}
 	if v.byChunk() {
 		return v.readChunk(v.array, dst, at)

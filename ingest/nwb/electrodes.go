@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"neurovenn/ingest/format"
 	"neurovenn/ingest/hdf5"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
@@ -203,27 +204,22 @@ func readWaveforms(u *recording.Units, table *hdf5.Node) ([]peak, error) {
 	if index != nil && len(a.Shape) == 2 {
 		rows.Ends, err = offsets(index, a.Shape[0])
 	}
-	if err = cmp.Or(err, u.Table.Expect(n.Path, cmp.Or(len(rows.Ends), a.Shape[0]))); err != nil {
+	values, vectorErr := a.Vector()
+	if err = cmp.Or(err, u.Table.Expect(n.Path, cmp.Or(len(rows.Ends), a.Shape[0])), vectorErr); err != nil {
 		return peaks, err
 	}
 	samples, width := a.Shape[1], a.Len()/a.Shape[0]
-	var block []float64 // the rows from first
-	first := 0
+	var own []float64
 	for i := range peaks {
 		start, end := rows.Row(i)
-		if end > first+len(block)/width {
-			const blockValues = 1 << 21
-			size := min(max(end-start, blockValues/width), a.Shape[0]-start) * width
-			if size > hdf5.MaxBytes/8 {
-				return peaks, n.Errorf("claims the shape %v, past the limit of %d MiB", a.Shape, hdf5.MaxBytes>>20)
-			}
-			first, block = start, slices.Grow(block[:0], size)[:size]
-			if err := a.Rows(block, start); err != nil {
-				return peaks, err
-			}
+		if (end-start)*width > hdf5.MaxBytes/8 {
+			return peaks, n.Errorf("claims the shape %v, past the limit of %d MiB", a.Shape, hdf5.MaxBytes>>20)
+		}
+		if own, err = format.Stretch("", values, start*width, end*width).Read(own); err != nil {
+			return peaks, err
 		}
 		var waveform []float64
-		waveform, peaks[i] = largestChannel(block[(start-first)*width:(end-first)*width], samples, len(a.Shape) == 3)
+		waveform, peaks[i] = largestChannel(own, samples, len(a.Shape) == 3)
 		u.Trains[i].Waveform = func() ([]float64, error) { return waveform, nil }
 	}
 	return peaks, nil

@@ -21,16 +21,13 @@ import (
 	"neurovenn/recording"
 )
 
-// ErrBusy is in the chain of an error if HDF5 marks the file as open for writing.
-var ErrBusy = hdf5.ErrBusy
-
 const spikes, clusters, concepts, onsets, table, trialList option.Name = "Spikes", "Clusters", "Concepts", "Onsets", "Table", "TrialList"
 
 // Is reports whether a path is named as an HDF5 file. It also takes a Zarr store, so that the user learns why it cannot be read.
 func Is(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return strings.Contains(name, ".nwb") && hdf5.IsZarr(path)
+		return strings.Contains(name, ".nwb") && format.IsZarr(path)
 	}
 	return slices.Contains([]string{".nwb", ".h5", ".hdf5"}, filepath.Ext(name))
 }
@@ -42,9 +39,6 @@ type file struct {
 	pictures *hdf5.Node // the group of images that the trials refer to, if they do
 	album    map[string][]*hdf5.Node
 }
-
-// IsZarr reports whether a folder is a Zarr store.
-func IsZarr(folder string) bool { return hdf5.IsZarr(folder) }
 
 // Open opens any HDF5 file.
 func Open(path string, layout format.Layout) (format.File, error) {
@@ -86,23 +80,13 @@ func candidate(n *hdf5.Node) format.Candidate {
 		member := n.Peek(name)
 		return member == nil || member.Data == nil || member.Data.Len() > recording.MaxTrials || name == "id"
 	})
-	layout := func(concepts, onsets []string) format.Layout {
-		l := format.Layout{Concepts: slices.Clone(concepts), Onsets: slices.Clone(onsets)}
-		if !n.HasAttr("colnames") {
-			for i := range concepts {
-				l.Concepts[i], l.Onsets[i] = path.Join(n.Path, concepts[i]), path.Join(n.Path, onsets[i])
-			}
-			return l
-		}
-		if n.Path != usualTrials {
-			l.Table = n.Path
-		}
-		if slices.Equal(onsets, []string{"start_time"}) {
-			l.Onsets = nil
-		}
-		return l
+	c := format.Candidate{Name: n.Path, Columns: columns, Read: tableOf(n).Stored.Column, Series: isSeries(n)}
+	if !n.HasAttr("colnames") {
+		c.Folder = n.Path
+	} else if n.Path != usualTrials {
+		c.Table = n.Path
 	}
-	return format.Candidate{Name: n.Path, Columns: columns, Read: tableOf(n).Stored.Column, Layout: layout, Series: isSeries(n)}
+	return c
 }
 
 var spikeName = regexp.MustCompile(`(?i)(spike|spk|unit|neuron|cell|clu).*(times?|timestamps|samples|trains?)$|` +

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"image"
-	"image/color"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -58,13 +57,12 @@ func decodeImage(n *hdf5.Node) (image.Image, error) {
 		scale = 255 / highest
 	}
 	picture := image.NewNRGBA(image.Rect(0, 0, columns, rows))
-	for i := range rows * columns {
-		level := func(channel int) uint8 { return uint8(max(scale*values[i*channels+channel%channels], 0)) }
-		pixel := color.NRGBA{R: level(0), G: level(1), B: level(2), A: 255}
-		if channels == 4 {
-			pixel.A = level(3)
+	for i := range picture.Pix {
+		pixel, channel := i/4, i%4
+		picture.Pix[i] = 255 // opaque, unless there is a fourth channel
+		if channel < 3 || channels == 4 {
+			picture.Pix[i] = uint8(max(scale*values[pixel*channels+channel%channels], 0))
 		}
-		picture.SetNRGBA(i%columns, i/columns, pixel)
 	}
 	return picture, nil
 }
@@ -125,10 +123,7 @@ func pixelDigests(image *hdf5.Node) (digest, transposed string, _ error) {
 }
 
 func digestOf(shape []int, pixels []byte) string {
-	h := xxh3.New()
-	fmt.Fprint(h, shape)
-	_, _ = h.Write(pixels)
-	return fmt.Sprintf("%x", h.Sum128().Bytes())
+	return fmt.Sprintf("%x", xxh3.Hash128(append(fmt.Append(nil, shape), pixels...)).Bytes())
 }
 
 // pixelBytes gives one byte for each value if they all fit, and else a float64.

@@ -18,14 +18,9 @@ func tableOf(n *hdf5.Node) recording.Table {
 	return recording.Table{Name: n.Path, Stored: store{top: n, group: n}}
 }
 
-// tableOfPaths returns a table that has no columns but those named by path.
-func tableOfPaths(n *hdf5.Node, name string) recording.Table {
-	return recording.Table{Name: name, Stored: store{top: n}}
-}
-
 type store struct {
-	top, group *hdf5.Node
-	nested     bool // another table refers to this one, so its own references are not followed
+	top, group *hdf5.Node // without a group, there are no columns but those named by path
+	nested     bool       // another table refers to this one, so its own references are not followed
 }
 
 func (s store) Names() []string { return columnsOf(s.group) }

@@ -112,8 +112,9 @@ func (f *file) read() (_ image.Image, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer in.Close()                                                              //nolint:errcheck // it was only read
-	size, _, err := image.DecodeConfig(io.NewSectionReader(in, 0, math.MaxInt64)) // which leaves in at its start
+	defer in.Close() //nolint:errcheck // it was only read
+	// The section leaves the file at its start.
+	size, _, err := image.DecodeConfig(io.NewSectionReader(in, 0, math.MaxInt64))
 	if err != nil {
 		return nil, err
 	}
