@@ -89,6 +89,20 @@ func TestMAT5InEitherOrderAndHoweverItIsInflated(t *testing.T) {
 	}
 }
 
+// A sorter saves the waveforms of a channel without spikes as zeros(0, 64).
+func TestAMatrixWithoutRowsHasNoMeans(t *testing.T) {
+	w := matWriter{binary.LittleEndian}
+	data := append(w.file(false), w.variable("spikes", mxDouble, []int32{0, 64}, w.element(9, []float64{}))...)
+	variables, err := newMAT5(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := matFile{variables: variables}
+	if means := f.means("spikes", nil); len(means) > 0 || f.err != nil {
+		t.Errorf("got %v, %v", means, f.err)
+	}
+}
+
 // The two ways of inflating agree.
 func FuzzMAT5(f *testing.F) {
 	for _, compress := range []bool{true, false} {

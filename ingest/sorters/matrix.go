@@ -41,9 +41,9 @@ func hdf5Matrix(n *hdf5.Node, transposed bool) (*matrix, error) {
 const mostExamples = 100
 
 // means returns for each class its mean row, and then some of its rows, evenly spaced. It is given
-// the class of each row; NaN stands for none. A nil matrix, or one with other rows, has no means.
+// the class of each row; NaN stands for none. A nil matrix, or one with no rows or other rows, has no means.
 func (m *matrix) means(classes []float64) (map[float64][][]float64, error) {
-	if m == nil || m.rows != len(classes) || m.columns < 2 {
+	if m == nil || m.rows == 0 || m.rows != len(classes) || m.columns < 2 {
 		return nil, nil
 	}
 	slots, slotOf, counts := make([]int32, m.rows), map[float64]int32{}, []float64{0} // slot 0 takes the rows of no class
