@@ -33,14 +33,16 @@ func (l List) ReadConceptMap() (m ConceptMap, _ error) {
 		return m, nil
 	}
 	m = ConceptMap{map[string]mapping{}, map[string]string{}}
-	err := l.read([]string{"label", "concept"}, func(r *rows) {
+	check := func(r *rows) {
+		if r.label("label") == "" && r.text("concept") != "" {
+			r.Refuse("the concept %q has no label", r.text("concept"))
+		}
+	}
+	err := l.readOwn([]string{"label", "concept"}, check, func(r *rows, named []string) {
 		for r.next() {
-			name, owner := r.label("label"), r.text("recording")
-			to := mapping{concept: r.text("concept"), line: r.Line(), own: owner != ""}
+			name, to := r.label("label"), mapping{concept: r.text("concept"), line: r.Line(), own: r.text("recording") != ""}
 			switch earlier, seen := m.exact[name]; {
-			case name == "" && to.concept != "":
-				r.Refuse("the concept %q has no label", to.concept)
-			case name == "", to.own && !l.isOwn(owner), earlier.own && !to.own:
+			case name == "", earlier.own && !to.own:
 			case to.concept == "":
 				r.Refuse("the label %q has no concept; give it one, or remove the row and drop its trials with %s",
 					name, option.Name("Exclude"))
@@ -50,7 +52,7 @@ func (l List) ReadConceptMap() (m ConceptMap, _ error) {
 				m.exact[name] = to
 			}
 		}
-		if r.count == 0 {
+		if len(named) == 0 {
 			r.Stop(errors.New("it has no rows; add one for each label"))
 		}
 	})

@@ -171,9 +171,6 @@ func (b *tableBuilder) readParquet(ctx context.Context, path string) error {
 		row := 0
 		text := func(column int) string { return cellText(record.Column(column), row) }
 		number := func(column int) (float64, error) {
-			if floats, ok := record.Column(column).(*array.Float64); ok && floats.IsValid(row) && !math.IsInf(floats.Value(row), 0) {
-				return floats.Value(row), nil
-			}
 			x, err := strconv.ParseFloat(cmp.Or(text(column), "NaN"), 64)
 			if err != nil || math.IsInf(x, 0) {
 				return 0, fmt.Errorf("row %d: %s: %q is not a finite number", b.rows, record.ColumnName(column), text(column))

@@ -4,10 +4,12 @@ package lists
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -20,8 +22,8 @@ import (
 	"neurovenn/option"
 )
 
-// MaxRows limits a list.
-const MaxRows = 5_000_000
+// maxRows limits a list.
+const maxRows = 5_000_000
 
 // List is a typed table.
 type List struct {
@@ -37,10 +39,6 @@ func Forms(typed string) []string {
 		return []string{typed, strings.TrimSuffix(typed, extension)}
 	}
 	return []string{typed}
-}
-
-func (l List) isOwn(typed string) bool {
-	return slices.Contains(l.Names, typed) || slices.Contains(Forms(typed), l.Names[0])
 }
 
 // Fault names the list in an error, without its folder, since the message is stored and exported.
@@ -69,7 +67,7 @@ type spelling struct {
 
 // read opens the list for use, and returns the fault that stopped it.
 func (l List) read(required []string, use func(*rows)) error {
-	r, err := l.open(required)
+	r, err := sheet.Open(l.Path, required...)
 	if err != nil {
 		return l.Fault(err)
 	}
@@ -78,48 +76,69 @@ func (l List) read(required []string, use func(*rows)) error {
 	return l.Fault(r.Err())
 }
 
-// indexed is a large list, with the rows of each recording.
-type indexed struct {
-	file     os.FileInfo
+// index is a list that has been read through, with the rows of each recording.
+type index struct {
+	table *sheet.Reader
+	typed []string                // the names in the column recording, in ascending order
+	parts map[string][]sheet.Part // by each form of those
+
+	file     os.FileInfo // from which it was read, with these columns
 	required []string
-	table    *sheet.Reader
-	parts    map[string][]sheet.Part // by each form of a typed name
 }
 
-// recent has the last large list of each option, since parsing it for every recording would take quadratic time.
+// index reads all the rows, and calls check with each.
+func (r *rows) index(check func(*rows)) index {
+	byName := r.PartsBy(r.Column("recording"), func() bool {
+		if !r.next() {
+			return false
+		}
+		check(r)
+		return true
+	})
+	x := index{table: r.Reader, typed: slices.Sorted(maps.Keys(byName)), parts: map[string][]sheet.Part{}}
+	for typed, parts := range byName {
+		for _, form := range append(Forms(typed), typed) {
+			x.parts[form] = append(x.parts[form], parts...)
+		}
+	}
+	return x
+}
+
+// own returns the rows of a recording, and those without a name, which concern all recordings.
+func (x index) own(names []string) *rows {
+	parts := slices.Clone(x.parts[""])
+	for _, name := range names {
+		parts = append(parts, x.parts[name]...)
+	}
+	slices.SortFunc(parts, sheet.Part.Compare)
+	return &rows{Reader: x.table.Only(slices.Compact(parts)...)}
+}
+
+// recent has the index of each option's last large list, since parsing it for every recording would take quadratic time.
 var recent sync.Map
 
-// open returns the list, or just the recording's own rows and those for all recordings if it is large and names it.
-func (l List) open(required []string) (*sheet.Reader, error) {
+// readOwn calls check with every row of the list, and then use with the recording's own, and the names that the list has.
+func (l List) readOwn(required []string, check func(*rows), use func(own *rows, typed []string)) error {
 	const large, settled = 16 << 10, 2 * time.Second // a later write may not change a more recent time
 	file, err := os.Stat(l.Path)
-	if err != nil || l.Names == nil || file.Size() < large || time.Since(file.ModTime()) < settled {
-		return sheet.Open(l.Path, required...)
-	}
+	lasts := err == nil && file.Size() >= large && time.Since(file.ModTime()) >= settled
 	stored, _ := recent.Load(l.Option)
-	index, known := stored.(indexed)
-	if !known || !os.SameFile(file, index.file) || !file.ModTime().Equal(index.file.ModTime()) || file.Size() != index.file.Size() ||
-		!slices.Equal(required, index.required) {
-		index = indexed{file: file, required: required, parts: map[string][]sheet.Part{}}
-		if index.table, err = sheet.Open(l.Path, required...); err != nil {
-			return nil, err
+	x, _ := stored.(index)
+	if !lasts || !os.SameFile(file, x.file) || !file.ModTime().Equal(x.file.ModTime()) || file.Size() != x.file.Size() ||
+		!slices.Equal(required, x.required) {
+		x = index{}
+		if err := l.read(required, func(r *rows) { x = r.index(check) }); x.table == nil {
+			return err
 		}
-		for typed, parts := range index.table.PartsBy(index.table.Column("recording")) {
-			for _, form := range append(Forms(typed), typed) {
-				index.parts[form] = append(index.parts[form], parts...)
-			}
+		x.file, x.required = file, required
+		if lasts {
+			recent.Store(l.Option, x)
 		}
-		recent.Store(l.Option, index)
 	}
-	own := slices.Clone(index.parts[""])
-	for _, name := range l.Names {
-		own = append(own, index.parts[name]...)
-	}
-	if own == nil && !slices.Equal(required, []string{"recording"}) { // only a unit list need not name it, and the error names the others
-		return index.table.Again(), index.table.Err()
-	}
-	slices.SortFunc(own, sheet.Part.Compare)
-	return index.table.Only(slices.Compact(own)...), index.table.Err()
+	own := x.own(l.Names)
+	own.Stop(x.table.Err())
+	use(own, x.typed)
+	return l.Fault(own.Err())
 }
 
 // next moves to the next row, if there is one and no fault.
@@ -127,8 +146,8 @@ func (r *rows) next() bool {
 	if !r.Next() {
 		return false
 	}
-	if r.count++; r.count > MaxRows {
-		r.Refuse("the table has more than %d rows, which is the limit", MaxRows)
+	if r.count++; r.count > maxRows {
+		r.Refuse("the table has more than %d rows, which is the limit", maxRows)
 	}
 	return r.Err() == nil
 }
@@ -146,13 +165,11 @@ func (r *rows) label(column string) string {
 	return ""
 }
 
-// owner returns the row's recording, which it must name if the list has that column.
-func (r *rows) owner() string {
-	name := r.text("recording")
-	if name == "" && r.has("recording") {
+// checkOwner refuses a row without a recording, if the list has that column.
+func (r *rows) checkOwner() {
+	if r.has("recording") && r.text("recording") == "" {
 		r.Refuse("the recording is empty; name it on every row")
 	}
-	return name
 }
 
 // first returns the first spelling of a name among those of its kind, given what near twins share.
@@ -164,6 +181,9 @@ func (r *rows) first(kind, text, twin string) spelling {
 
 // checkTwin refuses a name that may be an earlier one of its kind, typed in another way.
 func (r *rows) checkTwin(kind, text string) {
+	if r.first("exact "+kind, text, text).line < r.Line() { // it has been checked
+		return
+	}
 	if first := r.first(kind, text, label.Twin(label.Typed(text))); first.text != text {
 		r.Refuse("%q differs only in case, spacing or a full stop from %q on line %d; spell one %s alike, or name two apart",
 			text, first.text, first.line, kind)
@@ -184,38 +204,25 @@ func (l List) Recordings(visit func(name string, line int)) {
 // Digests returns a digest of the rows of each of several recordings that share
 // a list with the required columns, so that it can grow without the others being read again.
 func Digests(shared []List, required ...string) (sums []string, err error) {
-	digests, owners, served := make([]xxh3.Hasher, len(shared)), map[string][]int{}, map[string][]int{}
-	for i, l := range shared {
-		for _, name := range append([]string{""}, l.Names...) { // a row without one concerns them all
-			owners[name] = append(owners[name], i)
-		}
-	}
-	err = List{Path: shared[0].Path, Option: shared[0].Option}.read(required, func(r *rows) {
+	err = shared[0].read(required, func(r *rows) {
 		if !r.has("recording") && len(shared) > 1 {
 			r.Stop(fmt.Errorf("it has no recording column, so it cannot serve %d recordings: add one", len(shared)))
 		}
 		for _, name := range required {
 			r.Column(name) // which stops the reader if that is cut short
 		}
-		for i := 0; r.SeemsCut() && i < len(digests); i++ { // so that a last line break has a refused recording read again
-			fmt.Fprint(&digests[i], "cut")
-		}
-		for r.next() {
-			name := r.text("recording")
-			if _, known := served[name]; !known {
-				for _, form := range append(Forms(name), name) {
-					served[name] = append(served[name], owners[form]...)
-				}
-				served[name] = slices.Compact(slices.Sorted(slices.Values(served[name])))
+		x := r.index(func(*rows) {})
+		for _, l := range shared {
+			digest := xxh3.New()
+			if r.SeemsCut() { // so that a last line break has a refused recording read again
+				fmt.Fprint(digest, "cut")
 			}
-			for _, i := range served[name] {
+			for own := x.own(l.Names); own.Next(); {
 				for column := range r.Columns() {
-					fmt.Fprintf(&digests[i], "%q", r.Text(column))
+					_, _ = digest.WriteString(strconv.Quote(own.Text(column)))
 				}
 			}
-		}
-		for i := range digests {
-			sums = append(sums, fmt.Sprintf("%q %x", r.Columns(), digests[i].Sum128().Bytes()))
+			sums = append(sums, fmt.Sprintf("%q %x", r.Columns(), digest.Sum128().Bytes()))
 		}
 	})
 	return sums, err

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"neurovenn/recording"
 )
 
 func TestALargeListGivesEachRecordingItsOwnRows(t *testing.T) {
@@ -33,6 +35,23 @@ func TestALargeListGivesEachRecordingItsOwnRows(t *testing.T) {
 			if whole, indexed := read(text+last, 0, name), read(text+last, time.Hour, name); whole != indexed {
 				t.Errorf("%s with %q: got %.200s, want %.200s", name, last, indexed, whole)
 			}
+		}
+	}
+}
+
+func TestNearTwinsAreFoundInTheRowsOfOtherRecordings(t *testing.T) {
+	for _, recordings := range []int{3, 3000} {
+		text := "recording,subject\n"
+		for i := range recordings {
+			text += fmt.Sprintf("r%d,P1\n", i)
+		}
+		path, then := typed(t, text+"last,p1\n"), time.Now().Add(-time.Hour)
+		if err := os.Chtimes(path, then, then); err != nil {
+			t.Fatal(err)
+		}
+		_, err := List{Path: path, Names: []string{"last"}}.ApplyUnits(&recording.Units{})
+		if err == nil || !strings.Contains(err.Error(), `"p1" differs only in case, spacing or a full stop from "P1" on line 2`) {
+			t.Errorf("among %d recordings: got %v", recordings, err)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -25,7 +24,7 @@ type trials struct {
 func (l List) ReadTrials(name string, required, numeric []string) (*recording.Trials, error) {
 	t := &trials{list: l}
 	result := &recording.Trials{Table: recording.Table{Name: filepath.Base(l.Path), Stored: t}, Onset: "onset"}
-	return result, l.read(required, func(r *rows) {
+	return result, l.readOwn(required, (*rows).checkOwner, func(r *rows, named []string) {
 		t.rows, t.columns, t.faults = r, make([]recording.Column, len(r.Columns())), make([]error, len(r.Columns()))
 		if numeric = append(slices.Clip(numeric), "stop_time"); r.Standard {
 			result.Duration, result.Customary, numeric = "duration", []string{"trial_type", "stim_file"}, append(numeric, "duration")
@@ -38,13 +37,8 @@ func (l List) ReadTrials(name string, required, numeric []string) (*recording.Tr
 				t.columns[r.Column(name)].Numbers = []float64{}
 			}
 		}
-		others, own := map[string]bool{}, 0
 		for r.next() {
-			if owner := r.owner(); owner != "" && !l.isOwn(owner) {
-				others[owner] = true
-				continue
-			}
-			if own++; own > recording.MaxTrials {
+			if r.count > recording.MaxTrials {
 				r.Refuse("more than the limit of %d trials", recording.MaxTrials)
 			}
 			for at := range t.columns {
@@ -56,10 +50,10 @@ func (l List) ReadTrials(name string, required, numeric []string) (*recording.Tr
 				}
 			}
 		}
-		if r.count == 0 {
+		if len(named) == 0 {
 			r.Stop(errors.New("no trials: it has no rows"))
-		} else if own == 0 {
-			r.Stop(fmt.Errorf("no trials for the recording %q; the list names %s", name, label.List(slices.Sorted(maps.Keys(others)), 5)))
+		} else if r.count == 0 {
+			r.Stop(fmt.Errorf("no trials for the recording %q; the list names %s", name, label.List(named, 5)))
 		}
 	})
 }

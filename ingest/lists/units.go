@@ -23,16 +23,11 @@ type unitList struct {
 // ApplyUnits lets the list overrule what a source says of its units. It returns the columns that
 // it adds or changes, or nil if it has no row for the recording.
 func (l List) ApplyUnits(units *recording.Units) (columns []string, err error) {
-	err = l.read([]string{"recording"}, func(r *rows) {
+	err = l.readOwn([]string{"recording"}, (*rows).checkNames, func(r *rows, _ []string) {
 		list := newUnitList(r, units)
 		for r.next() {
-			owner := r.owner()
-			r.checkTwin("subject", r.label("subject"))
-			r.checkTwin("area", r.label("area"))
-			if l.isOwn(owner) {
-				columns = []string{}
-				list.take()
-			}
+			columns = []string{}
+			list.take()
 		}
 		for _, c := range list.cells {
 			if slices.ContainsFunc(c.Texts(), func(text string) bool { return text != "" }) {
@@ -42,6 +37,12 @@ func (l List) ApplyUnits(units *recording.Units) (columns []string, err error) {
 		list.apply()
 	})
 	return columns, err
+}
+
+func (r *rows) checkNames() {
+	r.checkOwner()
+	r.checkTwin("subject", r.label("subject"))
+	r.checkTwin("area", r.label("area"))
 }
 
 func newUnitList(r *rows, units *recording.Units) *unitList {

@@ -19,6 +19,8 @@ var ErrHeader = errors.New("header")
 
 // header is the line that names the columns.
 type header struct {
+	Standard bool // the format says that the decimal mark is a point, and that the columns' names are exact
+
 	typed     []string
 	names     []string
 	line      int

@@ -27,8 +27,6 @@ const MaxBytes = 512 << 20
 // Reader yields a table's rows one by one. Its errors name the line, and
 // leave the file's name to the caller.
 type Reader struct {
-	Standard bool // the format says that the decimal mark is a point, and that the columns' names are exact
-
 	header
 	rows    *csv.Reader // of the current part
 	ahead   []Part
@@ -121,18 +119,18 @@ func (h header) Parts(n int) (parts []Part) {
 	return parts
 }
 
-// PartsBy reads a whole table, and returns the runs of rows that have each text in a column.
-func (r *Reader) PartsBy(column int) map[string][]Part {
-	parts, next := map[string][]Part{}, r.part(0, 0)
-	for r.Next() {
+// PartsBy reads a whole table by calling next, and returns the runs of rows that have each text in a column.
+func (r *Reader) PartsBy(column int, next func() bool) map[string][]Part {
+	parts, row := map[string][]Part{}, r.part(0, 0)
+	for next() {
 		text := r.Text(column)
-		next.end = int(r.rows.InputOffset())
-		if own := parts[text]; len(own) > 0 && own[len(own)-1].end == next.start {
-			own[len(own)-1].end = next.end
+		row.end = int(r.rows.InputOffset())
+		if own := parts[text]; len(own) > 0 && own[len(own)-1].end == row.start {
+			own[len(own)-1].end = row.end
 		} else {
-			parts[text] = append(own, next)
+			parts[text] = append(own, row)
 		}
-		next.start, next.above = next.end, next.above+strings.Count(r.body[next.start:next.end], "\n")
+		row.start, row.above = row.end, row.above+strings.Count(r.body[row.start:row.end], "\n")
 	}
 	return parts
 }
