@@ -48,11 +48,11 @@ func FuzzPairs(f *testing.F) {
 		if err != nil {
 			return
 		}
-		all, err := p.Compare(t.Context(), groups.Evidence{
-			Concepts: []string{"a", "b", "c"}, Origins: []groups.Origin{{Subject: "p"},
-				{Subject: "q"}}, Seen: []assemblies.Set{{0, 1, 2}, {0, 1, 2}}, Called: []bool{true, true},
-			Expected: func([]int) []float64 { return []float64{2, 1, 0, 1, 2, 2, 0, 2, 2} },
-		})
+		seen := assemblies.Set{0, 1, 2}
+		all, err := p.Compare(t.Context(), groups.Evidence{Concepts: []string{"a", "b", "c"}, Scale: 1, Neurons: []groups.Neuron{
+			{Origin: groups.Origin{Subject: "p"}, Seen: seen, Hits: seen[:2], Responds: map[int]float64{0: 1, 1: 1}, Called: true},
+			{Origin: groups.Origin{Subject: "q"}, Seen: seen, Hits: seen[1:], Responds: map[int]float64{1: 1, 2: 1}, Called: true},
+		}})
 		for _, c := range all {
 			for _, g := range c.Groups {
 				if e := g.Overlap; g.Name == "" || e.Low > e.Value || e.Value > e.High || e.Low < 0 || e.High > 1 {
