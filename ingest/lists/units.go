@@ -21,10 +21,11 @@ type unitList struct {
 }
 
 // ApplyUnits lets the list overrule what a source says of its units. It returns the columns that
-// it adds or changes, or nil if it has no row for the recording.
-func (l List) ApplyUnits(units *recording.Units) (columns []string, err error) {
+// it adds or changes, or nil if it has no row for the recording. A column that is, in any letter case,
+// one of the source's or else a measured one takes that name.
+func (l List) ApplyUnits(units *recording.Units, measured ...string) (columns []string, err error) {
 	err = l.readOwn([]string{"recording"}, (*rows).checkNames, func(r *rows, _ []string) {
-		list := newUnitList(r, units)
+		list := newUnitList(r, units, measured)
 		for r.next() {
 			columns = []string{}
 			list.take()
@@ -45,19 +46,24 @@ func (r *rows) checkNames() {
 	r.checkTwin("area", r.label("area"))
 }
 
-func newUnitList(r *rows, units *recording.Units) *unitList {
+func newUnitList(r *rows, units *recording.Units, measured []string) *unitList {
 	l := &unitList{rows: r, units: units, byID: map[string][]int{}}
 	for i, t := range units.Trains {
 		id := label.Whole(label.Clean(t.ID))
 		l.byID[id] = append(l.byID[id], i)
 	}
+	own := units.Table.Names()
+	known := slices.Concat(own, measured)
 	for _, name := range r.Columns() {
 		if name == "" || slices.Contains([]int{r.Column("unit"), r.Column("source_id"), r.Column("recording")}, r.Column(name)) {
 			continue
 		}
 		c := r.Cells(r.Column(name), len(units.Trains)+1)
+		alike := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(other, c.Name) })
 		if slices.Contains([]string{"subject", "area", "electrode", "neuron"}, name) {
 			c.Name, c.Numbers, c.IsBlank = name, nil, namesNothing
+		} else if alike >= 0 && !slices.Contains(own, c.Name) {
+			c.Name = known[alike]
 		}
 		l.cells = append(l.cells, c)
 	}
