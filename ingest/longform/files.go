@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	parquetfile "github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/pqarrow"
 
+	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
 	"neurovenn/internal/sheet"
 	"neurovenn/recording"
@@ -63,17 +63,6 @@ func (b *bounded) Reallocate(size int, old []byte) []byte {
 
 var errTooLong = fmt.Errorf("it claims more than the limit of %d rows", recording.MaxSpikes)
 
-func damaged(cause string) error {
-	return fmt.Errorf("the table is cut short or damaged (%.120q); copy or write it again", cause)
-}
-
-// guard turns the panics with which Arrow meets a damaged file into errors.
-func guard(err *error) {
-	if cause := recover(); cause != nil {
-		*err = damaged(fmt.Sprint(cause))
-	}
-}
-
 // withFile opens a file for as long as use runs.
 func withFile(path string, use func(*os.File) error) (err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe would wait for ever
@@ -84,7 +73,7 @@ func withFile(path string, use func(*os.File) error) (err error) {
 		return errors.Unwrap(err)
 	}
 	defer f.Close() //nolint:errcheck // only read
-	defer guard(&err)
+	defer columnar.Guard(&err)
 	return use(f)
 }
 
@@ -110,18 +99,18 @@ func (t *Table) readArrow(path string) error {
 	return withFile(path, func(f *os.File) error {
 		r, err := ipc.NewFileReader(f, ipc.WithAllocator(&bounded{}))
 		if err != nil {
-			return fmt.Errorf("not an Arrow file (Feather 2), or %w", damaged(err.Error()))
+			return fmt.Errorf("not an Arrow file (Feather 2), or %w", columnar.Damaged(err.Error()))
 		}
 		h, rows := headerOf(r.Schema()), int64(0)
 		if err := t.chooseColumns(h, h.find); err != nil {
 			return err
 		}
 		return t.scan(1, func(_ int, b *batch) (err error) {
-			defer guard(&err)
+			defer columnar.Guard(&err)
 			for i := range r.NumRecords() {
 				record, err := r.Record(i)
 				if err != nil {
-					return damaged(err.Error())
+					return columnar.Damaged(err.Error())
 				}
 				if rows += record.NumRows(); rows > recording.MaxSpikes {
 					return errTooLong
@@ -173,7 +162,7 @@ func checkParquet(paths []string) (h header, err error) {
 		err = withParquet(paths[i], func(r *pqarrow.FileReader) error {
 			schema, err := r.Schema()
 			if err != nil {
-				return damaged(err.Error())
+				return columnar.Damaged(err.Error())
 			}
 			if i == 0 {
 				h = headerOf(schema)
@@ -197,7 +186,7 @@ func withParquet(path string, use func(*pqarrow.FileReader) error) error {
 		properties.BufferedStreamEnabled, properties.BufferSize = true, 1<<16
 		file, err := parquetfile.NewParquetReader(f, parquetfile.WithReadProps(properties))
 		if err != nil {
-			return fmt.Errorf("not a Parquet file, or %w", damaged(err.Error()))
+			return fmt.Errorf("not a Parquet file, or %w", columnar.Damaged(err.Error()))
 		}
 		reading := pqarrow.ArrowReadProperties{BatchSize: 1 << 16}
 		for column := range file.MetaData().Schema.NumColumns() {
@@ -205,7 +194,7 @@ func withParquet(path string, use func(*pqarrow.FileReader) error) error {
 		}
 		r, err := pqarrow.NewFileReader(file, reading, &bounded{})
 		if err != nil {
-			return damaged(err.Error())
+			return columnar.Damaged(err.Error())
 		}
 		return use(r)
 	})
@@ -220,22 +209,8 @@ func (b *batch) addRowGroup(r *pqarrow.FileReader, group int) error {
 		}
 		leaves = append(leaves, field.ColIndex)
 	}
-	records, err := r.GetRecordReader(context.Background(), leaves, []int{group})
-	if err != nil {
-		return damaged(err.Error())
-	}
-	left := r.ParquetReader().RowGroup(group).NumRows()
-	for left > 0 && records.Next() {
-		left -= records.Record().NumRows()
-		if err := b.addRecord(records.Record(), func(i int) int { return i }); err != nil {
-			return err
-		}
-	}
-	if err := records.Err(); err != nil && !errors.Is(err, io.EOF) {
-		return damaged(err.Error())
-	}
-	if left != 0 {
-		return damaged("a row group has other rows than it claims")
-	}
-	return nil
+	rows := r.ParquetReader().RowGroup(group).NumRows()
+	return columnar.ScanGroups(context.Background(), r, leaves, []int{group}, rows, func(record arrow.Record) error {
+		return b.addRecord(record, func(i int) int { return i })
+	})
 }

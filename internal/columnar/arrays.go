@@ -163,14 +163,10 @@ func join(records []arrow.Record, i int) (arrow.Array, error) {
 	var texts dictionary
 	codes := make([]int32, 0, rows)
 	for _, piece := range pieces {
-		values, at := piece, func(row int) int { return row }
-		if coded, ok := piece.(*array.Dictionary); ok {
-			values, at = coded.Dictionary(), coded.GetValueIndex
-		}
-		plain, whole := values.(*array.String), piece.NullN() == 0
+		whole := piece.NullN() == 0
 		for row := range piece.Len() {
 			if whole || piece.IsValid(row) {
-				codes = append(codes, texts.code(plain.Value(at(row))))
+				codes = append(codes, texts.code(piece.ValueStr(row)))
 			} else {
 				codes = append(codes, -1)
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
+	"neurovenn/internal/label"
 	"neurovenn/internal/sheet"
 )
 
@@ -20,12 +21,11 @@ type csvWriter struct {
 	columns []speller
 }
 
-// speller holds the spellings of a column's texts and of its latest numbers, each with a comma.
+// speller holds the spellings of a column's latest values, each with a comma.
 type speller struct {
-	texts   dictionary
-	spelt   [][]byte // by code
-	numbers [1 << 10]struct {
-		bits uint64
+	texts  dictionary
+	latest [1 << 12]struct {
+		key  uint64 // that stands for the value
 		text []byte
 	}
 }
@@ -33,10 +33,10 @@ type speller struct {
 func newCSVWriter(out io.Writer, schema *arrow.Schema) *csvWriter {
 	var names []string
 	for _, field := range schema.Fields() {
-		names = append(names, field.Name)
+		names = append(names, csvCell(field.Name))
 	}
 	w := &csvWriter{out: bufio.NewWriterSize(out, 1<<18), columns: make([]speller, len(names))}
-	_, _ = w.out.Write(csvLine(names...))
+	_, _ = w.out.WriteString(strings.Join(names, ",") + "\n")
 	return w
 }
 
@@ -63,64 +63,44 @@ func (w *csvWriter) Close() error { return w.out.Flush() }
 
 // of returns the function that spells a row of the column.
 func (s *speller) of(column arrow.Array) func(row int) []byte {
-	var cell func(row int) []byte
-	number := func(row int, bits uint64) []byte {
-		slot := &s.numbers[bits*0x9E3779B97F4A7C15>>54]
-		if slot.bits != bits || slot.text == nil {
-			slot.bits, slot.text = bits, append(append(slot.text[:0], column.ValueStr(row)...), ',')
+	var keyOf func(row int) uint64
+	spell := column.ValueStr
+	switch column := column.(type) {
+	case *array.Int32:
+		keyOf = func(row int) uint64 { return uint64(column.Value(row)) }
+	case *array.Float64:
+		keyOf = func(row int) uint64 { return math.Float64bits(column.Value(row)) }
+	case *array.String:
+		keyOf = func(row int) uint64 { return uint64(s.texts.code(column.Value(row))) }
+		spell = func(row int) string { return csvCell(label.Valid(column.Value(row))) }
+	case *array.Boolean: // in the one spelling that pandas, R and spreadsheets all know
+		keyOf = func(row int) uint64 { return uint64(s.texts.code(column.ValueStr(row))) }
+		spell = func(row int) string { return strings.ToUpper(column.ValueStr(row)) }
+	}
+	whole, empty := column.NullN() == 0, []byte(",")
+	return func(row int) []byte {
+		if !whole && column.IsNull(row) {
+			return empty
+		}
+		key := keyOf(row)
+		slot := &s.latest[key*0x9E3779B97F4A7C15>>52]
+		if slot.key != key || slot.text == nil {
+			slot.key, slot.text = key, append(append(slot.text[:0], spell(row)...), ',')
 		}
 		return slot.text
 	}
-	switch column := column.(type) {
-	case *array.Int32:
-		values := column.Int32Values()
-		cell = func(row int) []byte { return number(row, uint64(values[row])) }
-	case *array.Float64:
-		values := column.Float64Values()
-		cell = func(row int) []byte { return number(row, math.Float64bits(values[row])) }
-	case *array.String:
-		cell = func(row int) []byte {
-			code := s.texts.code(column.Value(row))
-			if int(code) == len(s.spelt) {
-				line := csvLine(s.texts.values[code])
-				s.spelt = append(s.spelt, append(line[:len(line)-1], ','))
-			}
-			return s.spelt[code]
-		}
-	case *array.Boolean: // in the one spelling that pandas, R and spreadsheets all know
-		yes, no := []byte("TRUE,"), []byte("FALSE,")
-		cell = func(row int) []byte {
-			if column.Value(row) {
-				return yes
-			}
-			return no
-		}
-	}
-	if column.NullN() == 0 {
-		return cell
-	}
-	empty := []byte(",")
-	return func(row int) []byte {
-		if column.IsNull(row) {
-			return empty
-		}
-		return cell(row)
-	}
 }
 
-// csvLine quotes cells as they need, and a name such as NA, which would read as missing.
+// csvCell quotes text as it needs, and a name such as NA, which would read as missing.
 // It puts an apostrophe before text that a spreadsheet would run as a formula.
-func csvLine(cells ...string) []byte {
-	safe := make([]string, len(cells))
-	for i, s := range cells {
-		if _, err := strconv.ParseInt(s, 10, 64); s != "" && strings.ContainsRune("=+-@\t\r", rune(s[0])) && (err != nil || s[0] != '-') {
-			s = "'" + s
-		}
-		if safe[i] = s; strings.ContainsAny(s, "\",\r\n") || s != strings.TrimSpace(s) || sheet.IsMissing(s) {
-			safe[i] = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
-		}
+func csvCell(s string) string {
+	if _, err := strconv.ParseInt(s, 10, 64); s != "" && strings.ContainsRune("=+-@\t\r", rune(s[0])) && (err != nil || s[0] != '-') {
+		s = "'" + s
 	}
-	return []byte(strings.Join(safe, ",") + "\n")
+	if strings.ContainsAny(s, "\",\r\n") || s != strings.TrimSpace(s) || sheet.IsMissing(s) {
+		return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+	}
+	return s
 }
 
 // WriteSheet writes rows of text, the first being the header, as a new CSV file.
@@ -131,7 +111,10 @@ func WriteSheet(path string, rows [][]string) error {
 	}
 	var text []byte
 	for _, row := range rows {
-		text = append(text, csvLine(row...)...)
+		for _, cell := range row {
+			text = append(text, csvCell(cell)+","...)
+		}
+		text[len(text)-1] = '\n'
 	}
 	_, err = disk.Write(text)
 	return errors.Join(err, disk.Close())

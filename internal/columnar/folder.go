@@ -1,15 +1,20 @@
 package columnar
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"golang.org/x/sync/errgroup"
 
 	"neurovenn/schemas"
 )
@@ -34,107 +39,132 @@ type Head struct {
 	Rows     int64
 }
 
-// Read returns the whole of table t.
-func Read[Row any](ctx context.Context, in Folder, t schemas.Table[Row]) (rows []Row, err error) {
-	err = scanAhead(ctx, in, t.File(), t.Names(), func(record arrow.Record) (err error) {
-		rows, err = Decode(rows, t, record)
-		return err
-	})
-	return rows, err
+// Dir is a [Folder] of Parquet files. Without a Path, files go by their own paths.
+type Dir struct {
+	Path string
+	Meta Metadata // of the files that are created
 }
 
-// Each calls visit with each row of table t, which is valid only during the call.
-func Each[Row any](ctx context.Context, in Folder, t schemas.Table[Row], visit func(*Row)) error {
-	var rows []Row
-	return scanAhead(ctx, in, t.File(), t.Names(), func(record arrow.Record) (err error) {
-		rows, err = Decode(rows[:0], t, record)
-		for i := range rows {
-			visit(&rows[i])
-		}
-		return err
-	})
+// Create implements [Folder].
+func (d Dir) Create(file string, schema *arrow.Schema, extra Metadata) (*Writer, error) {
+	disk, err := create(filepath.Join(d.Path, file))
+	if err != nil {
+		return nil, err
+	}
+	meta := Metadata{}
+	maps.Copy(meta, d.Meta)
+	maps.Copy(meta, extra)
+	return newWriter(disk, disk.Close, schema, meta)
 }
 
-// scanAhead is a Scan that goes on reading during each visit, since the two take about equally long.
-func scanAhead(ctx context.Context, in Folder, file string, columns []string, visit func(arrow.Record) error) (err error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	records := make(chan arrow.Record, 16)
-	var reading errgroup.Group
-	reading.Go(func() error {
-		defer close(records)
-		return in.Scan(ctx, file, func(record arrow.Record) error {
-			record.Retain()
-			records <- record
-			return nil
-		}, columns...)
-	})
-	for record := range records {
+// create makes a new file, and the folders on its way.
+func create(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// Head implements [Folder].
+func (d Dir) Head(file string) (Head, error) { return d.read(context.Background(), file, nil, nil) }
+
+// Scan implements [Folder].
+func (d Dir) Scan(ctx context.Context, file string, visit func(arrow.Record) error, columns ...string) error {
+	_, err := d.read(ctx, file, visit, columns)
+	return err
+}
+
+// read is [readParquet] for each part, or for the first if visit is nil.
+func (d Dir) read(ctx context.Context, file string, visit func(arrow.Record) error, columns []string) (head Head, err error) {
+	parts, err := partsOf(filepath.Join(d.Path, file))
+	if table, added := schemas.Added(file); added && d.Path != "" && errors.Is(err, fs.ErrNotExist) {
+		return Head{Schema: table.Arrow(), Metadata: Metadata{}}, nil // the folder is older than the table
+	}
+	for _, path := range parts {
+		disk, err := os.Open(path)
 		if err != nil {
-			stop()
-		} else if err = visit(record); err != nil {
-			err = fmt.Errorf("%s: %w", file, err)
+			return head, err
+		}
+		head, err = readParquet(ctx, disk, visit, columns)
+		if err = errors.Join(err, disk.Close()); err != nil {
+			return head, fmt.Errorf("%s: %w", path, err)
+		} else if visit == nil {
+			break
 		}
 	}
-	return cmp.Or(err, reading.Wait())
+	return head, err
 }
 
-// EachIfAny is [Each] for a table that the folder may lack, and then visits no row.
-func EachIfAny[Row any](ctx context.Context, in Folder, t schemas.Table[Row], visit func(*Row)) error {
-	if _, err := in.Head(t.File()); errors.Is(err, fs.ErrNotExist) {
+func partsOf(path string) (parts []string, _ error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return []string{path}, nil
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if name := entry.Name(); filepath.Ext(name) == ".parquet" && name[0] != '.' {
+			parts = append(parts, filepath.Join(path, name))
+		}
+	}
+	if err != nil || len(parts) == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("%s holds no Parquet file", path))
+	}
+	return parts, nil
+}
+
+// Memory is a [Folder] that touches no disk. The zero value is an empty one.
+// It too holds Parquet, which is a tenth the size of Arrow records.
+type Memory struct {
+	files sync.Map // the bytes of each, by name
+}
+
+// Create implements [Folder].
+func (m *Memory) Create(file string, schema *arrow.Schema, extra Metadata) (*Writer, error) {
+	var data bytes.Buffer
+	return newWriter(&data, func() error {
+		m.files.Store(file, bytes.Clone(data.Bytes()))
 		return nil
+	}, schema, extra)
+}
+
+// Share gives m a file of another Memory, under a new name.
+func (m *Memory) Share(from Piece, as string) error {
+	data, found := from.In.(*Memory).files.Load(from.File)
+	if !found {
+		return &fs.PathError{Op: "open", Path: from.File, Err: fs.ErrNotExist}
 	}
-	return Each(ctx, in, t, visit)
+	m.files.Store(as, data)
+	return nil
 }
 
-// Write writes the whole of table t.
-func Write[Row any](out Folder, t schemas.Table[Row], rows []Row) error {
-	w := Stream(out, t, nil)
-	for batch := range slices.Chunk(rows, groupRows) {
-		w.rows = batch
-		w.flush()
+// Files returns the names of all files and parts, in order.
+func (m *Memory) Files() (names []string) {
+	for name := range m.files.Range {
+		names = append(names, name.(string))
 	}
-	return w.Close()
+	slices.Sort(names)
+	return names
 }
 
-// RowWriter streams rows to a file. It keeps the first error for Close.
-type RowWriter[Row any] struct {
-	table  schemas.Table[Row]
-	writer *Writer
-	rows   []Row
-	err    error
+// Head implements [Folder].
+func (m *Memory) Head(file string) (Head, error) { return m.read(context.Background(), file, nil, nil) }
+
+// Scan implements [Folder].
+func (m *Memory) Scan(ctx context.Context, file string, visit func(arrow.Record) error, columns ...string) error {
+	_, err := m.read(ctx, file, visit, columns)
+	return err
 }
 
-// Stream starts table t.
-func Stream[Row any](out Folder, t schemas.Table[Row], extra Metadata) *RowWriter[Row] {
-	writer, err := out.Create(t.File(), t.Arrow(), extra)
-	return &RowWriter[Row]{table: t, writer: writer, err: err}
-}
-
-// Add appends rows.
-func (w *RowWriter[Row]) Add(rows ...Row) {
-	for _, row := range rows {
-		if len(w.rows) == cap(w.rows) { // append grows a long slice by only a quarter
-			w.rows = slices.Grow(w.rows, min(3*len(w.rows), groupRows-len(w.rows)))
+// read is like [Dir.read].
+func (m *Memory) read(ctx context.Context, file string, visit func(arrow.Record) error, columns []string) (head Head, err error) {
+	err = &fs.PathError{Op: "open", Path: file, Err: fs.ErrNotExist}
+	for _, part := range slices.DeleteFunc(m.Files(), func(name string) bool { return !strings.HasPrefix(name+"/", file+"/") }) {
+		data, _ := m.files.Load(part)
+		if head, err = readParquet(ctx, bytes.NewReader(data.([]byte)), visit, columns); err != nil || visit == nil {
+			break
 		}
-		if w.rows = append(w.rows, row); len(w.rows) == groupRows {
-			w.flush()
-		}
 	}
-}
-
-func (w *RowWriter[Row]) flush() {
-	if w.err == nil && len(w.rows) > 0 {
-		w.err = w.writer.Write(Encode(w.table, w.rows))
-	}
-	w.rows = w.rows[:0]
-}
-
-// Close finishes the file, and returns the first error since it was created.
-func (w *RowWriter[Row]) Close() error {
-	if w.writer == nil {
-		return w.err
-	}
-	w.flush()
-	return cmp.Or(w.err, w.writer.Close())
+	return head, err
 }

@@ -3,7 +3,6 @@ package columnar
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -46,10 +45,8 @@ func Convert(ctx context.Context, in Folder, from, to string, format Format) err
 		w, err = newWriter(disk, func() error { return nil }, schema, head.Metadata)
 	case Arrow:
 		w, err = ipc.NewFileWriter(disk, ipc.WithSchema(schema))
-	case CSV:
-		w = newCSVWriter(disk, schema)
 	default:
-		err = fmt.Errorf("unknown format %q", format)
+		w = newCSVWriter(disk, schema)
 	}
 	if err != nil {
 		return errors.Join(err, disk.Close())

@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,11 +36,7 @@ const scanRows = 1 << 12
 
 // readParquet returns a file's head, and visits its rows unless visit is nil.
 func readParquet(ctx context.Context, in parquet.ReaderAtSeeker, visit func(arrow.Record) error, columns []string) (head Head, err error) {
-	defer func() {
-		if fault := recover(); fault != nil { // how Arrow reports some kinds of damage
-			err = fmt.Errorf("damaged Parquet file: %v", fault)
-		}
-	}()
+	defer Guard(&err)
 	raw, err := pqfile.NewParquetReader(in)
 	if err != nil {
 		return head, err
@@ -65,18 +62,39 @@ func readParquet(ctx context.Context, in parquet.ReaderAtSeeker, visit func(arro
 			wanted = append(wanted, i)
 		}
 	}
-	records, err := reader.GetRecordReader(ctx, wanted, nil)
+	return head, ScanGroups(ctx, reader, wanted, nil, head.Rows, visit)
+}
+
+// ScanGroups calls visit with each batch of some columns in some row groups, which claim so many rows. Nil stands for all.
+func ScanGroups(ctx context.Context, r *pqarrow.FileReader, columns, groups []int, rows int64, visit func(arrow.Record) error) error {
+	records, err := r.GetRecordReader(ctx, columns, groups)
 	if err != nil {
-		return head, err
+		return cmp.Or(ctx.Err(), Damaged(err.Error()))
 	}
 	defer records.Release()
-	for left := head.Rows; left > 0 && err == nil; {
-		var record arrow.Record
-		if record, err = records.Read(); err == nil {
-			left, err = left-record.NumRows(), errors.Join(ctx.Err(), visit(record))
-		} else if errors.Is(err, io.EOF) {
-			err = fmt.Errorf("damaged Parquet file: %d rows are missing", left)
+	for rows > 0 && records.Next() {
+		rows -= records.Record().NumRows()
+		if err := errors.Join(ctx.Err(), visit(records.Record())); err != nil {
+			return err
 		}
 	}
-	return head, err
+	if err := records.Err(); err != nil && !errors.Is(err, io.EOF) {
+		return cmp.Or(ctx.Err(), Damaged(err.Error()))
+	}
+	if rows != 0 {
+		return Damaged("it has other rows than it claims")
+	}
+	return nil
+}
+
+// Damaged returns the error for a file that Arrow cannot read.
+func Damaged(cause string) error {
+	return fmt.Errorf("the table is cut short or damaged (%.120q); copy or write it again", cause)
+}
+
+// Guard, when deferred, turns the panics with which Arrow meets a damaged file into errors.
+func Guard(err *error) {
+	if cause := recover(); cause != nil {
+		*err = Damaged(fmt.Sprint(cause))
+	}
 }

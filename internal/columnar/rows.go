@@ -3,11 +3,17 @@
 package columnar
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -19,28 +25,23 @@ import (
 // cells is one column of a slice of row structs. It steps through them by
 // address, which is many times faster than a reflect.Value for each cell.
 type cells[Cell any] struct {
-	first  unsafe.Pointer
-	stride uintptr
+	rows           unsafe.Pointer
+	offset, stride uintptr
 }
 
-// cellsOf returns column c of at least one row. Cell is the underlying type of its field.
+// cellsOf returns column c of some rows. Cell is the underlying type of its field.
 func cellsOf[Cell, Row any](rows []Row, c schemas.Column) cells[Cell] {
-	field := reflect.ValueOf(rows).Index(0).Field(c.Field)
-	if c.Element >= 0 {
-		field = field.Index(c.Element)
-	}
-	return cells[Cell]{field.Addr().UnsafePointer(), unsafe.Sizeof(rows[0])}
+	offset := reflect.TypeFor[Row]().Field(c.Field).Offset + uintptr(max(0, c.Element))*reflect.TypeFor[Cell]().Size()
+	return cells[Cell]{unsafe.Pointer(unsafe.SliceData(rows)), offset, unsafe.Sizeof(rows[0])}
 }
 
-func (c cells[Cell]) at(row int) *Cell { return (*Cell)(unsafe.Add(c.first, uintptr(row)*c.stride)) }
+func (c cells[Cell]) at(row int) *Cell {
+	return (*Cell)(unsafe.Add(c.rows, uintptr(row)*c.stride+c.offset))
+}
 
 // Encode returns rows as a record of table t, with its text [Coded]. Its memory
 // is Go's, so it needs no Release.
 func Encode[Row any](t schemas.Table[Row], rows []Row) arrow.Record {
-	schema := WithCodedText(t.Arrow())
-	if len(rows) == 0 {
-		return array.NewRecordBuilder(memory.DefaultAllocator, schema).NewRecord()
-	}
 	columns := make([]arrow.Array, len(t.Columns))
 	for i, c := range t.Columns {
 		switch c.Type.ID() {
@@ -61,7 +62,7 @@ func Encode[Row any](t schemas.Table[Row], rows []Row) arrow.Record {
 			columns[i] = encodeNumbers(cellsOf[float64](rows, c), len(rows), c, math.Inf(-1))
 		}
 	}
-	return array.NewRecord(schema, columns, int64(len(rows)))
+	return array.NewRecord(WithCodedText(t.Arrow()), columns, int64(len(rows)))
 }
 
 // encodeFlags takes false for null in a nullable column.
@@ -70,12 +71,12 @@ func encodeFlags(from cells[bool], rows int, nullable bool) arrow.Array {
 	for row := range values {
 		values[row] = *from.at(row)
 	}
-	builder := array.NewBooleanBuilder(memory.DefaultAllocator)
+	var valid []bool
 	if nullable {
-		builder.AppendValues(values, values)
-	} else {
-		builder.AppendValues(values, nil)
+		valid = values
 	}
+	builder := array.NewBooleanBuilder(memory.DefaultAllocator)
+	builder.AppendValues(values, valid)
 	return builder.NewArray()
 }
 
@@ -97,9 +98,6 @@ func Decode[Row any](dst []Row, t schemas.Table[Row], record arrow.Record) ([]Ro
 		return nil, fmt.Errorf("table %s: %w", t.Name, err)
 	}
 	start, n := len(dst), int(record.NumRows())
-	if n == 0 {
-		return dst, nil
-	}
 	dst = slices.Grow(dst, n)[:start+n]
 	rows := dst[start:]
 	clear(rows)
@@ -107,41 +105,28 @@ func Decode[Row any](dst []Row, t schemas.Table[Row], record arrow.Record) ([]Ro
 		switch column := record.Column(i).(type) {
 		case *array.String:
 			var texts dictionary // of copies, so that no row holds on to the record's memory
-			to := cellsOf[string](rows, c)
-			for row := range n {
+			cellsOf[string](rows, c).fill(column, "", func(row int) string {
 				code := texts.code(column.Value(row))
-				*to.at(row) = texts.values[code]
-			}
-			markNulls(to, column, "")
+				return texts.values[code]
+			})
 		case *array.Boolean:
-			to := cellsOf[bool](rows, c)
-			for row := range n {
-				*to.at(row) = column.Value(row)
-			}
-			markNulls(to, column, false)
+			cellsOf[bool](rows, c).fill(column, false, column.Value)
 		case *array.Int32:
-			decodeNumbers(cellsOf[int](rows, c), column, column.Int32Values(), -1)
+			cellsOf[int](rows, c).fill(column, -1, func(row int) int { return int(column.Value(row)) })
 		case *array.Float64:
-			decodeNumbers(cellsOf[float64](rows, c), column, column.Float64Values(), math.NaN())
+			cellsOf[float64](rows, c).fill(column, math.NaN(), column.Value)
 		}
 	}
 	return dst, nil
 }
 
-func decodeNumbers[Cell int | float64, Value number](to cells[Cell], column arrow.Array, values []Value, null Cell) {
-	for row, value := range values {
-		*to.at(row) = Cell(value)
-	}
-	markNulls(to, column, null)
-}
-
-func markNulls[Cell any](to cells[Cell], column arrow.Array, null Cell) {
-	if column.NullN() == 0 {
-		return
-	}
+func (c cells[Cell]) fill(column arrow.Array, null Cell, value func(row int) Cell) {
+	whole := column.NullN() == 0
 	for row := range column.Len() {
-		if column.IsNull(row) {
-			*to.at(row) = null
+		if whole || column.IsValid(row) {
+			*c.at(row) = value(row)
+		} else {
+			*c.at(row) = null
 		}
 	}
 }
@@ -161,4 +146,106 @@ func Conform(record arrow.Record, schema *arrow.Schema) (arrow.Record, error) {
 		}
 	}
 	return array.NewRecord(schema, columns, record.NumRows()), nil
+}
+
+// Read returns the whole of table t.
+func Read[Row any](ctx context.Context, in Folder, t schemas.Table[Row]) (rows []Row, err error) {
+	err = scanAhead(ctx, in, t.File(), t.Names(), func(record arrow.Record) (err error) {
+		rows, err = Decode(rows, t, record)
+		return err
+	})
+	return rows, err
+}
+
+// Each calls visit with each row of table t, which is valid only during the call.
+func Each[Row any](ctx context.Context, in Folder, t schemas.Table[Row], visit func(*Row)) error {
+	var rows []Row
+	return scanAhead(ctx, in, t.File(), t.Names(), func(record arrow.Record) (err error) {
+		rows, err = Decode(rows[:0], t, record)
+		for i := range rows {
+			visit(&rows[i])
+		}
+		return err
+	})
+}
+
+// scanAhead is a Scan that goes on reading during each visit, since the two take about equally long.
+func scanAhead(ctx context.Context, in Folder, file string, columns []string, visit func(arrow.Record) error) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	records := make(chan arrow.Record, 16)
+	var reading errgroup.Group
+	reading.Go(func() error {
+		defer close(records)
+		return in.Scan(ctx, file, func(record arrow.Record) error {
+			record.Retain()
+			records <- record
+			return nil
+		}, columns...)
+	})
+	for record := range records {
+		if err != nil {
+			stop()
+		} else if err = visit(record); err != nil {
+			err = fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return cmp.Or(err, reading.Wait())
+}
+
+// EachIfAny is [Each] for a table that the folder may lack, and then visits no row.
+func EachIfAny[Row any](ctx context.Context, in Folder, t schemas.Table[Row], visit func(*Row)) error {
+	if _, err := in.Head(t.File()); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return Each(ctx, in, t, visit)
+}
+
+// Write writes the whole of table t.
+func Write[Row any](out Folder, t schemas.Table[Row], rows []Row) error {
+	w := Stream(out, t, nil)
+	for batch := range slices.Chunk(rows, groupRows) {
+		w.rows = batch
+		w.flush()
+	}
+	return w.Close()
+}
+
+// RowWriter streams rows to a file. It keeps the first error for Close.
+type RowWriter[Row any] struct {
+	table  schemas.Table[Row]
+	writer *Writer
+	rows   []Row
+	err    error
+}
+
+// Stream starts table t.
+func Stream[Row any](out Folder, t schemas.Table[Row], extra Metadata) *RowWriter[Row] {
+	writer, err := out.Create(t.File(), t.Arrow(), extra)
+	return &RowWriter[Row]{table: t, writer: writer, err: err}
+}
+
+// Add appends rows.
+func (w *RowWriter[Row]) Add(rows ...Row) {
+	for _, row := range rows {
+		if w.rows = append(w.rows, row); len(w.rows) == groupRows {
+			w.flush()
+		}
+	}
+}
+
+func (w *RowWriter[Row]) flush() {
+	if w.err == nil && len(w.rows) > 0 {
+		w.err = w.writer.Write(Encode(w.table, w.rows))
+	}
+	w.rows = w.rows[:0]
+}
+
+// Close finishes the file, and returns the first error since it was created.
+func (w *RowWriter[Row]) Close() error {
+	if w.writer == nil {
+		return w.err
+	}
+	w.flush()
+	return cmp.Or(w.err, w.writer.Close())
 }

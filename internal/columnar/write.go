@@ -148,7 +148,7 @@ func (w *Writer) addGroup(rows int64, find func(column int, meta *metadata.Colum
 			start, meta.DictionaryPageOffset = meta.GetDictionaryPageOffset(), new(w.at)
 		}
 		if n, err := w.out.ReadFrom(io.NewSectionReader(from, start, size)); err != nil || n != size {
-			return cmp.Or(err, errors.New("damaged Parquet file: a column is cut short"))
+			return cmp.Or(err, Damaged("a column runs past its end"))
 		}
 		meta.DataPageOffset += w.at - start
 		w.at, plainBytes = w.at+size, plainBytes+meta.TotalUncompressedSize
