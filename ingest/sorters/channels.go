@@ -3,6 +3,7 @@ package sorters
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"neurovenn/internal/label"
@@ -78,22 +79,20 @@ func (f *folder) shelve(sortings []sorting) (clusters []cluster, err error) {
 
 // latest returns one file for each channel: that of the last stage of curation.
 func latest(files []string, identify func(file string) (channel string, stage int)) (chosen []string, err error) {
-	last, place := map[string]int{}, map[string]string{}
+	last, filesOf := map[string]int{}, map[string][]string{}
 	for _, file := range files {
-		channel, stage := identify(file)
-		last[channel] = max(last[channel], stage)
-	}
-	var channels []string
-	for _, file := range files {
-		if channel, stage := identify(file); stage == last[channel] && place[channel] != "" {
-			return nil, option.Errorf("%s and %s could each be the last sorting of %s; move one away, or choose files with %s",
-				place[channel], file, channel, spikes)
+		if channel, stage := identify(file); stage > last[channel] {
+			last[channel], filesOf[channel] = stage, []string{file}
 		} else if stage == last[channel] {
-			channels, place[channel] = append(channels, channel), file
+			filesOf[channel] = append(filesOf[channel], file)
 		}
 	}
-	for _, channel := range slices.SortedStableFunc(slices.Values(channels), label.Compare) {
-		chosen = append(chosen, place[channel])
+	for _, channel := range slices.SortedFunc(maps.Keys(filesOf), label.Compare) {
+		if own := filesOf[channel]; len(own) > 1 {
+			return nil, option.Errorf("%s and %s could each be the last sorting of %s; move one away, or choose files with %s",
+				own[0], own[1], channel, spikes)
+		}
+		chosen = append(chosen, filesOf[channel][0])
 	}
 	return chosen, nil
 }

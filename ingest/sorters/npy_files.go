@@ -1,7 +1,6 @@
 package sorters
 
 import (
-	"archive/zip"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,30 +13,24 @@ import (
 )
 
 // array opens one of the folder's .npy files for as long as its output is read, or returns nil if there is none of that name.
-func (f *folder) array(name string) (*array, error) {
-	file, err := os.Open(f.join(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, in(name, err)
-	}
-	f.arrays = append(f.arrays, file)
-	return newArray(name, whole(file))
-}
+func (f *folder) array(name string) (*array, error) { return f.arrayIn(os.DirFS(f.dir), name) }
 
-// member is array for one in an .npz archive. Copying it out also checks it.
-func (f *folder) member(archive *zip.ReadCloser, name string) (*array, error) {
-	member, err := archive.Open(name)
+// arrayIn is array for a folder or an .npz archive. Copying a member out of that also checks it.
+func (f *folder) arrayIn(files fs.FS, name string) (*array, error) {
+	member, err := files.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, in(name, err)
 	}
-	defer member.Close() //nolint:errcheck // only read
-	if info, err := member.Stat(); err != nil || info.Size() > 8*recording.MaxSpikes {
-		return nil, fmt.Errorf("%s: is past the limit of %d values", name, recording.MaxSpikes)
+	file, onDisk := member.(*os.File)
+	if !onDisk {
+		defer member.Close() //nolint:errcheck // only read
+		if info, err := member.Stat(); err != nil || info.Size() > 8*recording.MaxSpikes {
+			return nil, fmt.Errorf("%s: is past the limit of %d values", name, recording.MaxSpikes)
+		}
+		file, _, err = spill(member, errors.New("is damaged; copy the archive again"))
 	}
-	file, _, err := spill(member, errors.New("is damaged; copy the archive again"))
 	if f.arrays = append(f.arrays, file); err != nil {
 		return nil, in(name, err)
 	}

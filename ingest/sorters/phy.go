@@ -87,7 +87,10 @@ func regroup(f *folder, times, clusters *array) (*format.Groups, error) {
 	case clusters == nil && (f.has(templatesFile) || f.match(".", phySheets...) != nil):
 		return nil, errors.New(clustersFile + " is missing, so it is unknown whose spikes these are; copy the folder again")
 	case clusters == nil:
-		return f.Regroup(times, zeros(times.Len()))
+		one := f.Groups()
+		return one, format.Blocks(format.Block, []format.Vector{times}, func(block [][]float64, start int) error {
+			return one.Add(start, make([]float64, len(block[0])), block[0])
+		})
 	case clusters.Len() != times.Len():
 		return nil, fmt.Errorf("%s has %d values, but %s has %d; they are not from one sorting",
 			clusters.Name, clusters.Len(), times.Name, times.Len())
@@ -97,16 +100,6 @@ func regroup(f *folder, times, clusters *array) (*format.Groups, error) {
 		err = clusters.Errorf("%w", err)
 	}
 	return groups, err
-}
-
-// zeros is a vector of so many.
-type zeros int
-
-func (z zeros) Len() int { return int(z) }
-
-func (zeros) Read(dst []float64, _ int) error {
-	clear(dst)
-	return nil
 }
 
 var (

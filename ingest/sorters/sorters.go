@@ -33,23 +33,19 @@ var all = []*sorter{&waveClus, &osort, &combinato, &phy, &spikeInterface}
 const spikes, trialList option.Name = "Spikes", "TrialList"
 
 // IsFile reports, by its name alone, whether a path is a sorter's file that can be a recording of its own.
-func IsFile(path string) bool { return alone(path) != nil }
-
-func alone(file string) *sorter {
-	for _, s := range all {
-		if s.pattern(filepath.Base(file)) != "" {
-			return s
-		}
-	}
-	return nil
+func IsFile(path string) bool {
+	s, _ := alone(path)
+	return s != nil
 }
 
-// pattern returns the one of alone that a file's name matches, or "".
-func (s *sorter) pattern(name string) string {
-	if i := slices.IndexFunc(s.alone, func(pattern string) bool { return matches(pattern, name) }); i >= 0 {
-		return s.alone[i]
+// alone returns the sorter, if any, whose file can be named alone, and the pattern that says so.
+func alone(file string) (*sorter, string) {
+	for _, s := range all {
+		if i := slices.IndexFunc(s.alone, func(pattern string) bool { return matches(pattern, filepath.Base(file)) }); i >= 0 {
+			return s, s.alone[i]
+		}
 	}
-	return ""
+	return nil, ""
 }
 
 // output is the files of one sorter in one folder.
@@ -71,11 +67,12 @@ func Open(file string, layout format.Layout) (format.File, error) {
 	s := &source{top: newFolder(file, layout.Root)}
 	if info, err := os.Stat(file); err == nil && !info.IsDir() {
 		s.top = newFolder(filepath.Dir(file), layout.Root)
-		_, others := alone(file).find(s.top)
+		sorter, _ := alone(file)
+		_, others := sorter.find(s.top)
 		for _, name := range others {
 			s.beside = append(s.beside, s.top.join(name))
 		}
-		s.outputs = []output{{alone(file), s.top, []string{filepath.Base(file)}, others}}
+		s.outputs = []output{{sorter, s.top, []string{filepath.Base(file)}, others}}
 		return s, nil
 	}
 	found, _ := s.top.session()
@@ -134,8 +131,8 @@ func (s *source) Units() (*recording.Units, error) {
 
 // choice returns a pattern for the output's files.
 func (o output) choice() string {
-	name := path.Base(o.sortings[0])
-	return cmp.Or(o.pattern(name), name)
+	_, pattern := alone(o.sortings[0])
+	return cmp.Or(pattern, path.Base(o.sortings[0]))
 }
 
 func (s *source) Trials() (*recording.Trials, error) {

@@ -210,7 +210,7 @@ func readArchive(f *folder, file string) (*recording.Units, error) {
 		return nil, errors.New("not an .npz archive, or cut short; copy it again")
 	}
 	defer archive.Close() //nolint:errcheck // only read
-	member := func(name string) (*array, error) { return f.member(archive, name) }
+	member := func(name string) (*array, error) { return f.arrayIn(archive, name) }
 	var arrays [5]*array
 	for i, name := range []string{"num_segment", "sampling_frequency", "unit_ids", "spike_indexes_seg0", "spike_labels_seg0"} {
 		if arrays[i], err = needVector(name+".npy", member); err != nil {

@@ -239,10 +239,7 @@ func (r *Reader) Typed(column int) string {
 		return ""
 	}
 	cell := r.cells[column]
-	if !strings.ContainsFunc(cell, func(c rune) bool { return c == '\'' || c >= utf8.RuneSelf }) {
-		return cell
-	}
-	if rest := strings.TrimLeft(cell, "'"); rest != cell && rest != "" && strings.ContainsAny(rest[:1], "=+-@\t\n") {
+	if rest := strings.TrimLeft(cell, "'"); len(rest) < len(cell) && rest != "" && strings.ContainsAny(rest[:1], "=+-@\t\n") {
 		cell = strings.TrimSpace(cell[1:])
 	}
 	return norm.NFC.String(cell)
