@@ -12,6 +12,8 @@ package assemblies
 import (
 	"cmp"
 	"slices"
+
+	"neurovenn/internal/seq"
 )
 
 // Region is the units that respond to exactly one set of concepts.
@@ -24,38 +26,15 @@ type Region struct {
 type Diagram []Region
 
 func diagramOf(patterns []Set, sizes []float64) Diagram {
-	d := make(Diagram, len(patterns))
-	for i, p := range patterns {
-		d[i] = Region{p, sizes[i]}
-	}
-	return d
+	return seq.Make(len(patterns), func(i int) Region { return Region{patterns[i], sizes[i]} })
 }
 
 // patterns returns the concepts of each region.
 func (d Diagram) patterns() []Set {
-	patterns := make([]Set, len(d))
-	for i, r := range d {
-		patterns[i] = r.Concepts
-	}
-	return patterns
+	return seq.Map(d, func(r Region) Set { return r.Concepts })
 }
 
-func (d Diagram) total() (size float64) {
-	for _, r := range d {
-		size += r.Size
-	}
-	return size
-}
-
-// filter returns the elements for which keep is true.
-func filter[S ~[]E, E any](s S, keep func(E) bool) (kept S) {
-	for _, e := range s {
-		if keep(e) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
+func (d Diagram) total() float64 { return seq.Sum(d, func(r Region) float64 { return r.Size }) }
 
 // Sort orders the regions by falling size, then by their concepts.
 func (d Diagram) Sort() {
@@ -68,10 +47,10 @@ func (d Diagram) Sort() {
 func (d Diagram) Merged() (merged Diagram) {
 	index := map[string]int{}
 	for _, r := range d {
-		if i, found := index[r.Concepts.Key()]; found {
+		if i := seq.Number(index, r.Concepts.Key()); i < len(merged) {
 			merged[i].Size += r.Size
 		} else {
-			index[r.Concepts.Key()], merged = len(merged), append(merged, r)
+			merged = append(merged, r)
 		}
 	}
 	return merged
@@ -85,9 +64,8 @@ func (d Diagram) Intersections(concepts, order int) Table {
 	index := map[string]int{"": 0}
 	for _, region := range d {
 		for set := range region.Concepts.subsets(order) {
-			at, found := index[set.Key()]
-			if !found {
-				at, index[set.Key()] = len(rows), len(rows)
+			at := seq.Number(index, set.Key())
+			if at == len(rows) {
 				rows = append(rows, Intersection{Concepts: slices.Clone(set)})
 			}
 			rows[at].Size += region.Size

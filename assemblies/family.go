@@ -6,8 +6,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/combin"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -27,8 +30,7 @@ func (f Family) IsRegion() bool {
 // Penalty is the log of the number of sets that could have been proposed in place of one of k among
 // n concepts, with a prior on k. It is the log likelihood that the best of them gains by chance.
 func Penalty(n, k int) float64 {
-	logFactorial := func(n int) float64 { x, _ := math.Lgamma(float64(n + 1)); return x }
-	return logFactorial(n) - logFactorial(k) - logFactorial(n-k) + math.Log(float64(k+1))
+	return combin.LogGeneralizedBinomial(float64(n), float64(k)) + math.Log(float64(k+1))
 }
 
 func sortFamilies(families []Family) {
@@ -79,13 +81,9 @@ func (f Family) Sampler() func(*rand.Rand) Set {
 // to 1 for each of its concepts, which are below concepts. These must add up to at least a half,
 // as those of neurons that each respond to something add up to at least 1.
 func (f Family) Valid(concepts int) bool {
-	sum := 0.0
-	for _, p := range f.Shares {
-		if sum += p; !(p >= 0 && p <= 1) {
-			return false
-		}
-	}
-	return f.Concepts.Valid(concepts) && len(f.Shares) == len(f.Concepts) && sum >= 0.5 && f.Size >= 0 && f.Size <= math.MaxFloat32
+	valid := seq.Filter(f.Shares, func(p float64) bool { return p >= 0 && p <= 1 })
+	return f.Concepts.Valid(concepts) && len(f.Shares) == len(f.Concepts) && len(valid) == len(f.Shares) &&
+		floats.Sum(valid) >= 0.5 && f.Size >= 0 && f.Size <= math.MaxFloat32
 }
 
 // familyPatterns is how many patterns, for each of its concepts, a family's neurons must spread over.
@@ -113,10 +111,7 @@ func (r Recovery) withItsFamilies(concepts int, determined bool) Recovery {
 	for b, block := range blocks {
 		members, needed := within[b], max(len(within[b])/2, familyPatterns*len(block.Concepts))
 		for len(members) > needed {
-			var parts Diagram
-			for _, i := range members {
-				parts = append(parts, Region{patterns[i], r.Diagram[i].Size / homes[i]})
-			}
+			parts := Diagram(seq.Map(members, func(i int) Region { return Region{patterns[i], r.Diagram[i].Size / homes[i]} }))
 			family := parts.asFamily(block.Concepts)
 			if worst, ratio := family.commonest(parts); certain && ratio > 2+float64(len(block.Concepts))*math.Ln2 {
 				members = slices.Delete(members, worst, worst+1)
@@ -137,7 +132,7 @@ func (r Recovery) withItsFamilies(concepts int, determined bool) Recovery {
 func (d Diagram) asFamily(concepts Set) Family {
 	f := Family{Size: d.total()}
 	for _, c := range concepts {
-		if size := filter(d, func(r Region) bool { return r.Concepts.Has(c) }).total(); size > 0 {
+		if size := seq.Filter(d, func(r Region) bool { return r.Concepts.Has(c) }).total(); size > 0 {
 			f.Concepts, f.Shares = append(f.Concepts, c), append(f.Shares, size/f.Size)
 		}
 	}

@@ -2,9 +2,10 @@ package assemblies
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"slices"
+
+	"neurovenn/internal/seq"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
@@ -42,11 +43,11 @@ func (t Table) pairs() *pairTable {
 		}
 	}
 	p.neurons = max(cmp.Or(sums[0], sums[1]), 1) // without a total, there are no more than the assemblies hold
-	for row := range p.rows(All(t.Concepts), 1) {
+	for _, row := range p.rows(All(t.Concepts), 1) {
 		p.sparseness[row.Concepts[0]] = min(max(p.count(row)/p.tested(row), 0), 1)
 	}
 	partners, chance := make([]float64, t.Concepts), make([]float64, t.Concepts)
-	for row := range p.rows(All(t.Concepts), 2) {
+	for _, row := range p.rows(All(t.Concepts), 2) {
 		for i, c := range row.Concepts {
 			p.excess[c] += p.count(row) / p.tested(row)
 			partners[c]++
@@ -54,10 +55,7 @@ func (t Table) pairs() *pairTable {
 		}
 	}
 	for _, set := range t.Tested { // its pairs without a row are empty
-		all := 0.0
-		for _, c := range set {
-			all += p.sparseness[c]
-		}
+		all := seq.Sum(set, func(c int) float64 { return p.sparseness[c] })
 		for _, c := range set {
 			partners[c], chance[c] = max(partners[c], float64(len(set)-1)), max(chance[c], all-p.sparseness[c])
 		}
@@ -69,17 +67,13 @@ func (t Table) pairs() *pairTable {
 	return p
 }
 
-// rows yields the known rows of one order within a set.
-func (p *pairTable) rows(set Set, order int) iter.Seq[*Intersection] {
-	return func(yield func(*Intersection) bool) {
-		for _, c := range set {
-			for _, row := range p.from[c][order] {
-				if set.Contains(row.Concepts[1:]) && !yield(row) {
-					return
-				}
-			}
-		}
+// rows returns the known rows of one order within a set.
+func (p *pairTable) rows(set Set, order int) (rows []*Intersection) {
+	within := func(row *Intersection) bool { return set.Contains(row.Concepts[1:]) }
+	for _, c := range set {
+		rows = append(rows, seq.Filter(p.from[c][order], within)...)
 	}
+	return rows
 }
 
 func (p *pairTable) tested(row *Intersection) float64 { return cmp.Or(float64(row.Tested), p.neurons) }
@@ -107,25 +101,22 @@ func (p *pairTable) scatter(a, b int) float64 {
 	return p.chance(a, b) * (1 - p.sparseness[a]) * (1 - p.sparseness[b]) * p.certainty * p.certainty
 }
 
-func (p *pairTable) correlations(yield func(Correlation) bool) {
+func (p *pairTable) correlations() []Correlation {
 	variance := func(c int) float64 {
 		return max(p.certainty*p.sparseness[c]*(1-p.sparseness[c])-p.excess[c], 1/p.neurons)
 	}
-	for row := range p.rows(All(p.Concepts), 2) {
+	return seq.Map(p.rows(All(p.Concepts), 2), func(row *Intersection) Correlation {
 		a, b, tested := row.Concepts[0], row.Concepts[1], p.tested(row)
 		scale := variance(a) * variance(b)
 		// The noise is doubled, because a table cannot give broad neurons less weight, and each fills many pairs.
 		value := (p.count(row)/tested - p.chance(a, b)) / math.Sqrt(scale)
-		if !yield(Correlation{a, b, value, 2 * p.scatter(a, b) / tested / scale}) {
-			return
-		}
-	}
+		return Correlation{a, b, value, 2 * p.scatter(a, b) / tested / scale}
+	})
 }
 
 // evidence is −log p for a set's pairs exceeding chance, less its penalty. It is Bennett's bound, since
 // one neuron can fill many pairs at once. The triples tell how many.
 func (p *pairTable) evidence(set Set) float64 {
-	var counts [4]float64
 	var expected, variance, most float64
 	expect := func(a, b int, neurons float64) {
 		expected, variance = expected+neurons*p.chance(a, b), variance+neurons*p.scatter(a, b)
@@ -135,7 +126,7 @@ func (p *pairTable) evidence(set Set) float64 {
 			expect(a, b, p.neurons)
 		}
 	}
-	for row := range p.rows(set, 2) {
+	for _, row := range p.rows(set, 2) {
 		expect(row.Concepts[0], row.Concepts[1], p.tested(row)-p.neurons)
 		if most = max(most, float64(row.Observed)); !p.counted {
 			most = max(most, row.Size)
@@ -145,14 +136,10 @@ func (p *pairTable) evidence(set Set) float64 {
 		return math.Inf(-1)
 	}
 	top := min(p.Order, 3)
-	for _, order := range []int{top - 1, top} {
-		for row := range p.rows(set, order) {
-			counts[order] += p.count(row)
-		}
-	}
-	jump := (1 + min(float64(top)*counts[top]/max(counts[top-1], 1), float64(len(set)-2))) * p.certainty * p.certainty
+	count := func(order int) float64 { return seq.Sum(p.rows(set, order), p.count) }
+	jump := (1 + min(float64(top)*count(top)/max(count(top-1), 1), float64(len(set)-2))) * p.certainty * p.certainty
 	mean := max(variance/jump, 0.01)
-	return poissonExcess(mean+counts[2]-expected, mean)/jump - Penalty(p.Concepts, len(set))
+	return poissonExcess(mean+count(2)-expected, mean)/jump - Penalty(p.Concepts, len(set))
 }
 
 // block is a set of concepts whose pairs exceed chance: a family, or a cluster of regions.
@@ -165,20 +152,16 @@ type block struct {
 func (b block) broad() bool { return b.even && len(b.Concepts) > 5 }
 
 // blocks searches the table for families, and keeps those with p < 0.05.
-func (p *pairTable) blocks() (blocks []block) {
-	sets := filter(SearchFamilies(p.Concepts, p.correlations), func(set Set) bool { return p.evidence(set) > -math.Log(0.05) })
+func (p *pairTable) blocks() []block {
+	sets := SearchFamilies(p.Concepts, p.correlations())
+	sets = seq.Filter(sets, func(set Set) bool { return p.evidence(set) > -math.Log(0.05) })
 	homes := make([]float64, p.Concepts) // how many hold each concept
 	for _, c := range slices.Concat(sets...) {
 		homes[c]++
 	}
-	var outside []float64
-	for row := range p.rows(filter(All(p.Concepts), func(c int) bool { return homes[c] == 0 }), 1) {
-		outside = append(outside, row.Size)
-	}
-	for _, set := range sets {
-		blocks = append(blocks, p.block(set, median.Of(outside), homes))
-	}
-	return blocks
+	outside := p.rows(seq.Where(p.Concepts, func(c int) bool { return homes[c] == 0 }), 1)
+	usual := median.Of(seq.Map(outside, func(row *Intersection) float64 { return row.Size }))
+	return seq.Map(sets, func(set Set) block { return p.block(set, usual, homes) })
 }
 
 // block sizes a family by the method of moments. Let the proportion of its concepts to which a neuron responds
@@ -187,20 +170,19 @@ func (p *pairTable) blocks() (blocks []block) {
 func (p *pairTable) block(set Set, usual float64, homes []float64) block {
 	k := len(set)
 	var mean [4]float64
-	for row := range p.rows(set, 1) {
+	for _, row := range p.rows(set, 1) {
 		mean[1] += max(row.Size-usual, row.Size/2, 0) / homes[row.Concepts[0]] / float64(k)
 	}
 	weights := make([]float64, p.Concepts) // from each concept's pairs
-	for row := range p.rows(set, 2) {
-		mean[2] += max(row.Size, 0) / choose(k, 2)
+	for _, row := range p.rows(set, 2) {
 		for _, c := range row.Concepts {
 			weights[c] += max(row.Size, 0)
 		}
 	}
-	for row := range p.rows(set, 3) {
-		mean[3] += max(row.Size, 0) / choose(k, 3)
+	for _, order := range []int{2, 3} {
+		mean[order] = seq.Sum(p.rows(set, order), func(row *Intersection) float64 { return max(row.Size, 0) / choose(k, order) })
 	}
-	floats.Scale(float64(k)/floats.Sum(pick(weights, set)), weights)
+	floats.Scale(float64(k)/floats.Sum(seq.Pick(weights, set)), weights)
 	const leastN = 2 // with less, nearly all neurons would respond to nothing
 	first, second := min(mean[2]/mean[1], 0.999), min(mean[3]/mean[2], 0.999)
 	n := max((1-second)/max(second-first, 1e-9), leastN/first) - 1
@@ -222,7 +204,7 @@ func (p *pairTable) dispersion(set Set, weights []float64) float64 {
 	var chi, rows float64
 	for _, order := range []int{2, 3} {
 		var counts, products, squares float64
-		for row := range p.rows(set, order) {
+		for _, row := range p.rows(set, order) {
 			count, product := p.count(row), p.tested(row)
 			for _, c := range row.Concepts {
 				product *= weights[c] + 0.01
@@ -243,7 +225,7 @@ func (p *pairTable) explain(r Recovery, blocks []block) Recovery {
 		r.Shared = p.supported(r.Diagram)
 	}
 	for i, b := range blocks {
-		within := filter(r.Diagram.patterns(), b.Concepts.Contains)
+		within := seq.Filter(r.Diagram.patterns(), b.Concepts.Contains)
 		blocks[i].even = b.broad() || b.even && len(within) > familyPatterns*len(b.Concepts)
 	}
 	for i, region := range r.Diagram {
@@ -252,7 +234,7 @@ func (p *pairTable) explain(r Recovery, blocks []block) Recovery {
 	}
 	for _, b := range blocks {
 		var all, explained float64
-		for row := range p.rows(b.Concepts, 2) {
+		for _, row := range p.rows(b.Concepts, 2) {
 			all += row.Size
 			for i, region := range r.Diagram {
 				if r.Shared[i] && region.Concepts.Contains(row.Concepts) {
@@ -272,14 +254,14 @@ func (p *pairTable) explain(r Recovery, blocks []block) Recovery {
 // gives its rows. For one concept, chance is the usual size of an assembly outside the other shared regions.
 func (p *pairTable) supported(d Diagram) []bool {
 	observed, independent := 1.0, 1.0 // in the pairs that do not stand out
-	for row := range p.rows(All(p.Concepts), 2) {
+	for _, row := range p.rows(All(p.Concepts), 2) {
 		both := p.sparseness[row.Concepts[0]] * p.sparseness[row.Concepts[1]]
 		if poissonExcess(p.count(row), p.tested(row)*(both+max(p.overall, 0))) < 2 {
 			observed, independent = observed+float64(row.Observed), independent+p.tested(row)*both
 		}
 	}
 	shared, lone := make([]bool, len(d)), make([]float64, p.Concepts)
-	for row := range p.rows(All(p.Concepts), 1) {
+	for _, row := range p.rows(All(p.Concepts), 1) {
 		lone[row.Concepts[0]] = row.Size
 	}
 	for _, order := range []int{2, 1} {
@@ -289,7 +271,7 @@ func (p *pairTable) supported(d Diagram) []bool {
 				continue
 			}
 			var seen, size, expected, rows float64
-			for row := range p.rows(r.Concepts, order) {
+			for _, row := range p.rows(r.Concepts, order) {
 				seen, size, rows = seen+float64(row.Observed), size+row.Size, rows+1
 				expected += observed / independent * p.tested(row) * p.sparseness[row.Concepts[0]] * p.sparseness[row.Concepts[order-1]]
 			}

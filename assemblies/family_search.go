@@ -2,10 +2,11 @@ package assemblies
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"neurovenn/internal/seq"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -35,14 +36,12 @@ const maxSearched = 2500
 //
 // If a family has w neurons, of which each responds to concept c with probability θ(c), it adds
 // w·Π θ(c) to the intersection of any distinct concepts, and so a block to the correlations.
-func SearchFamilies(concepts int, pairs iter.Seq[Correlation]) (sets []Set) {
+func SearchFamilies(concepts int, pairs []Correlation) []Set {
 	highest := make([]float64, concepts)
-	for p := range pairs {
+	for _, p := range pairs {
 		highest[p.A], highest[p.B] = max(highest[p.A], p.Value), max(highest[p.B], p.Value)
 	}
-	searched := All(concepts)
-	slices.SortStableFunc(searched, func(a, b int) int { return cmp.Compare(highest[b], highest[a]) })
-	n := min(concepts, maxSearched)
+	searched, n := seq.Falling(highest), min(concepts, maxSearched)
 	slices.Sort(searched[:n])
 	m, place, noise := matrix{n, make([]float64, n*n)}, make([]int, concepts), 0.0
 	for i, c := range searched {
@@ -50,15 +49,12 @@ func SearchFamilies(concepts int, pairs iter.Seq[Correlation]) (sets []Set) {
 			m.values[i*(n+1)] = 1
 		}
 	}
-	for p := range pairs {
+	for _, p := range pairs {
 		if a, b := place[p.A], place[p.B]; max(a, b) < n {
 			m.values[a*n+b], m.values[b*n+a], noise = p.Value, p.Value, noise+2*p.Variance/float64(n)
 		}
 	}
-	for _, set := range searchBlocks(m, noise) {
-		sets = append(sets, pick(searched, set))
-	}
-	return sets
+	return seq.Map(searchBlocks(m, noise), func(set Set) Set { return seq.Pick(searched, set) })
 }
 
 // matrix is symmetric, and stored by rows.
@@ -83,7 +79,9 @@ func searchBlocks(m matrix, noise float64) (families []Set) {
 	left := matrix{m.n, slices.Clone(m.values)}
 	for pass := range 2 {
 		var found []Set
-		for _, cluster := range stableClusters(left) {
+		tree := averageLinkage(left)
+		_, clusters := tree.best(tree.height)
+		for _, cluster := range clusters {
 			if set := m.settle(cluster); len(set) >= 2 && (pass == 0 || left.within(set) > unexplained*m.within(set)) {
 				found = append(found, set)
 			}
@@ -133,10 +131,8 @@ func (m matrix) settle(set Set) Set {
 		floats.Add(sums, m.row(c))
 	}
 	for range m.n {
-		k, own := float64(len(set)), 0.0
-		for _, c := range set {
-			own += sums[c] / (k * (k - 1))
-		}
+		k := float64(len(set))
+		own := seq.Sum(set, func(c int) float64 { return sums[c] / (k * (k - 1)) })
 		if !(own > 0) {
 			return nil
 		}
@@ -167,18 +163,9 @@ type node struct {
 	sum      float64 // of the correlations between all its concepts
 }
 
-// stableClusters returns the disjoint clusters of the tree whose stabilities add up to most, as HDBSCAN does.
-func stableClusters(m matrix) (clusters []Set) {
-	root := averageLinkage(m)
-	for _, child := range root.children {
-		_, best := child.best(root.height)
-		clusters = append(clusters, best...)
-	}
-	return clusters
-}
-
-// best returns the best choice at or below a node, and its stability. A cluster's stability is the range
-// of heights over which it lasts, times its concepts less one, times the root of their mean correlation.
+// best returns the disjoint clusters at or below a node whose stabilities add up to most, as HDBSCAN does, and that sum.
+// A stability is the range of heights over which a cluster lasts, times its concepts less one,
+// times the root of their mean correlation.
 func (n *node) best(parent float64) (stability float64, clusters []Set) {
 	for _, child := range n.children {
 		s, c := child.best(n.height)
@@ -194,10 +181,8 @@ func (n *node) best(parent float64) (stability float64, clusters []Set) {
 // averageLinkage returns the root of the tree, by the nearest-neighbour chain algorithm.
 func averageLinkage(m matrix) *node {
 	m.values = slices.Clone(m.values)
-	nodes, chain := make([]*node, m.n), []int{0}
-	for c := range nodes {
-		nodes[c] = &node{concepts: []int{c}}
-	}
+	nodes := seq.Make(m.n, func(c int) *node { return &node{concepts: []int{c}} })
+	chain := []int{0}
 	for len(nodes[0].concepts) < m.n {
 		last := len(chain) - 1
 		a, previous := chain[last], -1
@@ -242,10 +227,7 @@ func (m matrix) whiten(noise float64) {
 			simd.Axpy(m.row(i), (values[leading-2]-values[k])*x, vectors[k])
 		}
 	}
-	scale := make([]float64, m.n)
-	for i := range scale {
-		scale[i] = 1 / math.Sqrt(max(m.row(i)[i], 0.01))
-	}
+	scale := seq.Make(m.n, func(i int) float64 { return 1 / math.Sqrt(max(m.row(i)[i], 0.01)) })
 	for i := range scale {
 		floats.Mul(m.row(i), scale)
 		floats.Scale(scale[i], m.row(i))
@@ -258,10 +240,8 @@ func leadingEigenpairs(m matrix) (values []float64, vectors [][]float64) {
 	const most, iterations = 64, 8
 	n, k := m.n, min(m.n, most)
 	var basis []float64
-	image, random := make([]float64, k*n), rand.New(rand.NewPCG(1, 1))
-	for i := range image {
-		image[i] = random.NormFloat64()
-	}
+	random := rand.New(rand.NewPCG(1, 1))
+	image := seq.Make(k*n, func(int) float64 { return random.NormFloat64() })
 	for range iterations {
 		basis = orthonormal(image, n)
 		if image = m.after(basis); k == n {

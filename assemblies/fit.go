@@ -3,6 +3,8 @@ package assemblies
 import (
 	"math"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/median"
 )
 
@@ -162,15 +164,11 @@ func (f *fit) white() bool {
 // table one wrong row would inflate that enough to hide itself, so the median
 // residual bounds it.
 func (f *fit) spread() float64 {
-	var sizes []float64
-	for r, residual := range f.residual {
-		if residual != 0 && f.table.small() {
-			sizes = append(sizes, math.Abs(f.z(rowID(r))))
-		}
-	}
-	if len(sizes) == 0 {
+	off := seq.Where(len(f.residual), func(r int) bool { return f.residual[r] != 0 && f.table.small() })
+	if len(off) == 0 {
 		return math.Sqrt(f.variance())
 	}
+	sizes := seq.Map(off, func(r int) float64 { return math.Abs(f.z(rowID(r))) })
 	const medianOfNormal = 0.6745
 	return min(math.Sqrt(f.variance()), median.Of(sizes)/medianOfNormal*math.Sqrt(float64(f.live)/f.freedom()))
 }

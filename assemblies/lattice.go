@@ -4,13 +4,15 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"neurovenn/internal/seq"
 )
 
 // header is what holds for all the rows of a table.
 type header struct {
 	concepts, order int
 	names           []string
-	testedIn        [][]uint64            // by concept: a bit for each tested set that holds it
+	tested          *Incidence            // of the tested sets
 	stated          bool                  // the weights come from stated errors
 	whole           bool                  // the sizes were whole numbers before scaling
 	unit            float64               // of the stored sizes
@@ -119,21 +121,7 @@ func (l *lattice) lookup(set Set) (size float64, known bool) {
 	if r := l.find(set); r != noRow {
 		return l.size[r], l.weight[r] > 0
 	}
-	return 0, l.isTested(set)
-}
-
-// isTested reports whether a set has concepts, and lies within one tested set.
-func (l *lattice) isTested(set Set) bool {
-	for word := 0; len(set) > 0 && word < len(l.testedIn[0]); word++ {
-		shared := ^uint64(0)
-		for _, c := range set {
-			shared &= l.testedIn[c][word]
-		}
-		if shared != 0 {
-			return true
-		}
-	}
-	return false
+	return 0, l.tested.Covers(set)
 }
 
 // isZero reports whether a row is known to be zero.
@@ -172,7 +160,7 @@ func (l *lattice) within(pattern Set) (rows []rowID, all bool) {
 func (l *lattice) unstored(pattern Set) iter.Seq[Set] {
 	return func(yield func(Set) bool) {
 		if !l.full {
-			pattern.subsets(l.order)(func(set Set) bool { return l.find(set) != noRow || !l.isTested(set) || yield(set) })
+			pattern.subsets(l.order)(func(set Set) bool { return l.find(set) != noRow || !l.tested.Covers(set) || yield(set) })
 		}
 	}
 }
@@ -195,15 +183,12 @@ func (l *lattice) sumAbove(values []float64, r rowID, members Set, more int) flo
 }
 
 // cost estimates the steps in a visit to the sets within each of some patterns.
-func (l *lattice) cost(patterns ...Set) (steps int) {
+func (l *lattice) cost(patterns ...Set) int {
 	stepsPerSet := 40
 	if l.full {
 		stepsPerSet = 2
 	}
-	for _, p := range patterns {
-		steps += 20 + stepsPerSet*int(min(CountSubsets(len(p), l.order), 1<<40))
-	}
-	return steps
+	return seq.Sum(patterns, func(p Set) int { return 20 + stepsPerSet*int(min(CountSubsets(len(p), l.order), 1<<40)) })
 }
 
 // model returns the intersections of a diagram on the known rows, and 0 on the others.

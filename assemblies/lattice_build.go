@@ -3,6 +3,8 @@ package assemblies
 import (
 	"fmt"
 	"slices"
+
+	"neurovenn/internal/seq"
 )
 
 // entry is a listed row.
@@ -39,9 +41,7 @@ func (l *lattice) storeAll() {
 		l.level[d+2] = rowID(len(l.sets))
 	}
 	l.stride = (l.concepts + 3) &^ 3 // whole AVX registers
-	for c := range l.stride {
-		l.added = append(l.added, int32(c))
-	}
+	l.added = seq.Make(l.stride, func(c int) int32 { return int32(c) })
 }
 
 // storeListed numbers the listed sets, their subsets and the single concepts, in lexicographic order within each level.
@@ -104,23 +104,11 @@ func (l *lattice) link(d int) {
 	}
 }
 
-// indexTested returns, by concept, a bit for each tested set that holds it.
-func indexTested(concepts int, tested []Set) [][]uint64 {
-	words := len(tested)/64 + 1
-	index := slices.Collect(slices.Chunk(make([]uint64, concepts*words), words))
-	for t, set := range tested {
-		for _, c := range set {
-			index[c][t/64] |= 1 << (t % 64)
-		}
-	}
-	return index
-}
-
 // fill sets the sizes and weights, and notes which levels are complete.
 func (l *lattice) fill(entries []entry) error {
 	l.size, l.weight = make([]float64, len(l.sets)), make([]float64, len(l.sets))
 	for r, p := range l.sets {
-		if set := p.unpack(); l.isTested(set) {
+		if set := p.unpack(); l.tested.Covers(set) {
 			l.weight[r] = l.usualWeight[len(set)]
 		}
 	}
@@ -132,7 +120,7 @@ func (l *lattice) fill(entries []entry) error {
 		}
 		listed[r], l.size[r], l.weight[r] = true, e.size, e.weight
 	}
-	allTested := l.isTested(All(l.concepts))
+	allTested := l.tested.Covers(All(l.concepts))
 	for d := range l.order + 1 {
 		weights := l.weight[l.level[d]:l.level[d+1]]
 		l.complete[d] = (float64(len(weights)) == choose(l.concepts, d) || allTested) && !slices.Contains(weights, 0)
@@ -148,55 +136,39 @@ type group struct {
 
 // split returns the groups of concepts that rows other than zero tie together.
 // Concepts with no such row are in none. Only a lone group keeps the total.
-func (l *lattice) split() (groups []group) {
-	members, groupOf := l.tiedConcepts()
-	if len(members) == 1 && len(members[0]) == l.concepts {
-		return []group{{members[0], l}}
+func (l *lattice) split() []group {
+	tied, members := Partition(All(l.concepts)), make([]Set, l.concepts) // the latter, and the entries, by root
+	used := make([]bool, l.concepts)
+	for r, size := range l.size {
+		for i, set := 0, l.sets[r].unpack(); size != 0 && i < len(set); i++ {
+			tied.Join(set[0], set[i])
+			used[set[i]] = true
+		}
 	}
-	entries := make([][]entry, len(members))
-	if len(members) == 1 {
-		entries[0] = []entry{{nil, l.size[totalRow], l.weight[totalRow]}}
+	for _, c := range seq.Where(l.concepts, func(c int) bool { return used[c] }) {
+		members[tied.Find(c)] = append(members[tied.Find(c)], c)
+	}
+	roots, entries := seq.Where(l.concepts, func(c int) bool { return members[c] != nil }), make([][]entry, l.concepts)
+	if len(roots) == 1 {
+		if len(members[0]) == l.concepts {
+			return []group{{members[0], l}}
+		}
+		entries[roots[0]] = []entry{{nil, l.size[totalRow], l.weight[totalRow]}}
 	}
 	for r := 1; r < len(l.sets); r++ {
 		set := l.sets[r].unpack()
-		if g := groupOf[set[0]]; g >= 0 && members[g].Contains(set) {
+		if root := tied.Find(set[0]); members[root].Contains(set) {
 			for i, c := range set {
-				set[i], _ = slices.BinarySearch(members[g], c)
+				set[i], _ = slices.BinarySearch(members[root], c)
 			}
-			entries[g] = append(entries[g], entry{set, l.size[r], l.weight[r]})
+			entries[root] = append(entries[root], entry{set, l.size[r], l.weight[r]})
 		}
 	}
-	for g, concepts := range members {
+	return seq.Map(roots, func(root int) group {
 		h := l.header
-		h.concepts, h.names, h.testedIn = len(concepts), nil, pick(l.testedIn, concepts)
-		part, _ := newLattice(h, entries[g]) // distinct rows of a table that was within the limits
-		groups = append(groups, group{concepts, part})
-	}
-	return groups
-}
-
-// tiedConcepts returns the concepts of each group and the group of each concept, or -1, by union-find.
-func (l *lattice) tiedConcepts() (members []Set, groupOf []int) {
-	parent, used := All(l.concepts), make([]bool, l.concepts)
-	root := func(c int) int { // the lowest concept of its group
-		for ; parent[c] != c; c = parent[c] {
-			parent[c] = parent[parent[c]]
-		}
-		return c
-	}
-	for r, size := range l.size {
-		for i, set := 0, l.sets[r].unpack(); size != 0 && i < len(set); i++ {
-			a, b := root(set[0]), root(set[i])
-			parent[max(a, b)], used[set[i]] = min(a, b), true
-		}
-	}
-	groupOf = slices.Repeat([]int{-1}, l.concepts)
-	for _, c := range filter(All(l.concepts), func(c int) bool { return used[c] }) {
-		if root(c) == c {
-			groupOf[c], members = len(members), append(members, nil)
-		}
-		g := groupOf[root(c)]
-		groupOf[c], members[g] = g, append(members[g], c)
-	}
-	return members, groupOf
+		h.concepts, h.names = len(members[root]), nil
+		h.tested = &Incidence{Holders: seq.Pick(l.tested.Holders, members[root]), sets: l.tested.sets}
+		part, _ := newLattice(h, entries[root]) // distinct rows of a table that was within the limits
+		return group{members[root], part}
+	})
 }

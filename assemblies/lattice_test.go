@@ -43,7 +43,7 @@ func TestLayoutsAgreeWithTheDefinition(t *testing.T) {
 		}
 		for _, concepts := range []int{used, 500} {
 			l, err := newLattice(header{
-				concepts: concepts, order: order, testedIn: indexTested(concepts, tested),
+				concepts: concepts, order: order, tested: NewIncidence(concepts, tested, nil),
 				stated: true, usualWeight: [MaxOrder + 1]float64{0.5, 0.5, 0.5, 0.5, 0.5, 0.5},
 			}, listed)
 			if err != nil || l.full != (concepts == used) {
@@ -66,7 +66,7 @@ func wholeTable(t *testing.T, concepts, stored, order int, tolerance float64, si
 		entries = append(entries, entry{slices.Clone(set), size(set), 1})
 	}
 	l, err := newLattice(header{
-		concepts: stored, order: order, testedIn: indexTested(stored, nil),
+		concepts: stored, order: order, tested: NewIncidence(stored, nil, nil),
 		usualWeight: [...]float64{1, 1, 1, 1, 1, 1}, tolerance: tolerance,
 	}, entries)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/simd"
@@ -36,18 +38,15 @@ func examine(table *lattice, d Diagram, b *budget) (standing, []Diagram) {
 	}
 	forced, l := peel(table.exactFor(d))
 	isForced := keysOf(forced.patterns())
-	settled := filter(d, func(r Region) bool { return isForced[r.Concepts.Key()] })
+	settled := seq.Filter(d, func(r Region) bool { return isForced[r.Concepts.Key()] })
 	if len(settled) != len(forced) { // sizes at the edge of the tolerance
 		return unproved, []Diagram{d}
 	}
-	s, diagrams := examineOpen(l, filter(d, func(r Region) bool { return !isForced[r.Concepts.Key()] }), b)
+	s, diagrams := examineOpen(l, seq.Filter(d, func(r Region) bool { return !isForced[r.Concepts.Key()] }), b)
 	if s != tied && !l.hasTotal() && !l.complete[1] {
 		s = unproved // a region of that concept alone would show in no row
 	}
-	for i, open := range diagrams {
-		diagrams[i] = slices.Concat(settled, open)
-	}
-	return s, diagrams
+	return s, seq.Map(diagrams, func(open Diagram) Diagram { return slices.Concat(settled, open) })
 }
 
 // examineOpen tries the proofs from the cheapest up.
@@ -132,7 +131,7 @@ func rivals(l *lattice, d Diagram, b *budget) (patterns []Set, complete bool) {
 			patterns = append(patterns, slices.Clone(members))
 		}
 		for i, c := range allowed {
-			next := filter(allowed[i+1:], func(other int) bool { return !holdsZero(l, members, c, other) })
+			next := seq.Filter(allowed[i+1:], func(other int) bool { return !holdsZero(l, members, c, other) })
 			b.spend(200 + 40*(len(allowed)-i)*(1+len(members)))
 			if len(patterns) > maxRivals || b.spent() || !extend(append(members, c), next) {
 				return false
@@ -140,7 +139,7 @@ func rivals(l *lattice, d Diagram, b *budget) (patterns []Set, complete bool) {
 		}
 		return true
 	}
-	if !extend(nil, filter(All(l.concepts), func(c int) bool { return !holdsZero(l, nil, c) })) {
+	if !extend(nil, seq.Where(l.concepts, func(c int) bool { return !holdsZero(l, nil, c) })) {
 		return nil, false
 	}
 	return patterns, true
@@ -206,7 +205,7 @@ func separate(l *lattice, kept, rivals []Set, b *budget) (trade []Set, separated
 			gap -= r.Size
 		}
 		if gap < 1e-7 {
-			return filter(mix[s.free:], func(r Region) bool { return r.Size > 1e-5 }).patterns(), false
+			return seq.Filter(mix[s.free:], func(r Region) bool { return r.Size > 1e-5 }).patterns(), false
 		}
 		q := l.model(mix)
 		b.spend(4*len(l.sets) + l.cost(rivals...))

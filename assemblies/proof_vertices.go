@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/simd"
 )
 
@@ -28,11 +30,11 @@ func enumerate(l *lattice, d Diagram, others []Set, complete bool, b *budget) (s
 	c.search(t, 0, 0)
 	best, ties, larger := c.found[c.fewest][0], c.found[c.fewest][1:], c.found[c.fewest+1]
 	if c.slack > 0 { // a diagram of one more region that takes in more units can use up the unseen one, and so tie
-		ties = append(ties, filter(larger, func(other Diagram) bool { return other.total() > best.total()+8*l.tolerance })...)
+		ties = append(ties, seq.Filter(larger, func(other Diagram) bool { return other.total() > best.total()+8*l.tolerance })...)
 	}
 	// Pivots gather rounding, so check each diagram against the table itself.
 	right := func(d Diagram) bool { return l.compare(d).largest <= 100*l.tolerance }
-	switch checked := filter(ties[:min(len(ties), maxAlternatives)], right); {
+	switch checked := seq.Filter(ties[:min(len(ties), maxAlternatives)], right); {
 	case !right(best):
 		return unproved, []Diagram{d}
 	case len(checked) > 0:
@@ -67,7 +69,7 @@ func (c *census) search(t *tableau, required, depth int) {
 		}
 	}
 	c.budget.spend(300 + 5*len(t.entries))
-	branches := filter(All(len(t.size)), func(row int) bool { return t.size[row] > 0 && !c.required[t.basic[row]] })
+	branches := seq.Where(len(t.size), func(row int) bool { return t.size[row] > 0 && !c.required[t.basic[row]] })
 	// Large regions are the hardest to do without, so they are required soonest.
 	slices.SortStableFunc(branches, func(a, b int) int { return cmp.Compare(t.size[b], t.size[a]) })
 	var child tableau
@@ -104,7 +106,7 @@ func (c *census) note(t *tableau, column []float64, pattern int, size float64) {
 		return
 	}
 	c.budget.spend(60 * count)
-	d := diagramOf(pick(c.patterns, used), sizes)
+	d := diagramOf(seq.Pick(c.patterns, used), sizes)
 	if slices.Sort(used); !c.seen[used.Key()] {
 		c.seen[used.Key()], c.found[count], c.fewest = true, append(c.found[count], d), min(c.fewest, count)
 	}

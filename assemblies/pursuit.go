@@ -3,6 +3,8 @@ package assemblies
 import (
 	"math/rand/v2"
 	"slices"
+
+	"neurovenn/internal/seq"
 )
 
 const (
@@ -56,7 +58,7 @@ func (s search) byGroups(l *lattice) *fit {
 	for _, g := range groups {
 		found := s.pursue(g.part, nil)
 		for _, r := range found.regions {
-			regions = append(regions, Region{pick(g.members, r.Concepts), r.Size})
+			regions = append(regions, Region{seq.Pick(g.members, r.Concepts), r.Size})
 		}
 		worst = max(worst, found.outcome)
 	}

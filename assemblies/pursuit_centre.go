@@ -3,6 +3,8 @@ package assemblies
 import (
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/simd"
 )
 
@@ -86,12 +88,7 @@ func (c *centring) slopes(residual []float64) (slopes []float64, squares float64
 	if len(c.unknown) == 0 {
 		return slopes, squares, 1
 	}
-	dot := func(u, v []float64) (sum float64) {
-		for _, r := range c.unknown {
-			sum += u[r] * v[r]
-		}
-		return sum
-	}
+	dot := func(u, v []float64) float64 { return seq.Sum(c.unknown, func(r rowID) float64 { return u[r] * v[r] }) }
 	direction, image := make([]float64, len(slopes)), make([]float64, len(slopes))
 	first := dot(slopes, slopes)
 	steepness, previous := first, first

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/simd"
@@ -116,11 +118,9 @@ type explorer struct {
 func newExplorer(l *lattice, b *budget, random *rand.Rand) *explorer {
 	e := &explorer{centring: newCentring(l), budget: b, random: random, phi: make([][]float64, l.concepts)}
 	e.terrain = newTerrain(l, b, e.squaredNorm)
-	for _, p := range e.density {
-		e.chance -= p*math.Log(p) + (1-p)*math.Log(1-p)
-	}
+	e.chance = math.Sqrt(seq.Sum(e.density, func(p float64) float64 { return -(p*math.Log(p) + (1-p)*math.Log(1-p)) }))
 	e.measure()
-	e.chance, e.asked = math.Sqrt(e.chance), e.squares
+	e.asked = e.squares
 	return e
 }
 
@@ -184,13 +184,10 @@ func (e *explorer) firm() (firm Diagram, dominant bool) {
 // round climbs from the candidates and from random patterns, adds the
 // best peaks, refits, and drops the candidates that reach zero.
 func (e *explorer) round(p phase) {
-	var starts []start
-	for _, pattern := range e.patterns {
-		starts = append(starts, start{pattern, toTheTop})
-	}
-	concepts := All(e.table.concepts)
+	starts := seq.Map(e.patterns, func(pattern Set) start { return start{pattern, toTheTop} })
 	for range randomStarts {
-		starts = append(starts, start{filter(concepts, func(j int) bool { return e.random.Float64() < e.density[j] }), toTheTop})
+		pattern := seq.Where(len(e.density), func(j int) bool { return e.random.Float64() < e.density[j] })
+		starts = append(starts, start{pattern, toTheTop})
 	}
 	peaks := e.terrain.peaks(e.values, starts, e.patterns)
 	e.add(peaks[:min(len(peaks), peaksAdded, maxRegions-len(e.patterns))])
@@ -273,7 +270,7 @@ func (e *explorer) sweep(pull, knee float64) {
 
 // compact removes the candidates of weight zero. The slopes must then be measured again.
 func (e *explorer) compact() {
-	gone := filter(All(len(e.weight)), func(i int) bool { return e.weight[i] == 0 })
+	gone := seq.Where(len(e.weight), func(i int) bool { return e.weight[i] == 0 })
 	e.patterns, e.gram = without(e.patterns, gone), without(e.gram, gone)
 	e.length, e.weight = without(e.length, gone), without(e.weight, gone)
 	for _, rows := range [][][]float64{e.phi, e.gram} {

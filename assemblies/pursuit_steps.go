@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 )
@@ -170,7 +172,7 @@ func (p *pursuer) leastExplained(count int) (sets []Set) {
 				}
 			}
 		}
-		for _, r := range filter(best, func(r rowID) bool { return r != noRow }) {
+		for _, r := range seq.Filter(best, func(r rowID) bool { return r != noRow }) {
 			sets = append(sets, l.sets[r].unpack())
 		}
 	}
@@ -188,7 +190,7 @@ func (l *lattice) supports(pattern Set) bool {
 	if l.stated && l.order > 2 {
 		measured := 0
 		for i, a := range pattern {
-			measured += len(filter(pattern[:i], func(b int) bool { return l.measuredTogether(a, b) }))
+			measured += len(seq.Filter(pattern[:i], func(b int) bool { return l.measuredTogether(a, b) }))
 		}
 		return float64(measured) >= 0.8*choose(len(pattern), 2)
 	}
@@ -257,9 +259,9 @@ func (p *pursuer) gains() []float64 {
 
 // lowest returns the patterns whose scores are under limit, lowest first.
 func lowest(patterns []Set, scores []float64, limit float64) []Set {
-	low := filter(All(len(scores)), func(i int) bool { return scores[i] < limit })
+	low := seq.Where(len(scores), func(i int) bool { return scores[i] < limit })
 	slices.SortStableFunc(low, func(i, j int) int { return cmp.Compare(scores[i], scores[j]) })
-	return pick(patterns, low)
+	return seq.Pick(patterns, low)
 }
 
 // mayPrune reports whether there is work left for pruning. A small fit is tidied

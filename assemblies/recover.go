@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/parallel"
 )
 
@@ -105,9 +107,9 @@ func Recover(ctx context.Context, t Table, opt Options) (Recovery, error) {
 	return r, nil
 }
 
-// ProposeRegions returns the diagram that the search finds, by falling
+// ProposeRegions returns the concepts of the regions that the search finds, by falling
 // size, without a verdict, and the method that found it.
-func ProposeRegions(ctx context.Context, t Table, opt Options) (Diagram, Method, error) {
+func ProposeRegions(ctx context.Context, t Table, opt Options) ([]Set, Method, error) {
 	if err := opt.check(t); err != nil {
 		return nil, "", err
 	}
@@ -116,18 +118,16 @@ func ProposeRegions(ctx context.Context, t Table, opt Options) (Diagram, Method,
 		return nil, "", err
 	}
 	found, method := search{opt, opt.budget(ctx, searchSteps), true}.run(l)
-	return l.inUnits(found.regions), method, ctx.Err()
+	return l.inUnits(found.regions).patterns(), method, ctx.Err()
 }
 
 // ProposeFamilies returns the sets of concepts in a table that share more neurons than chance explains,
 // largest first. It recovers no diagram, so a cluster of regions comes as one family.
-func ProposeFamilies(ctx context.Context, t Table, opt Options) (families []Family, err error) {
+func ProposeFamilies(ctx context.Context, t Table, opt Options) ([]Family, error) {
 	if err := opt.check(t); err != nil {
 		return nil, err
 	}
-	for _, b := range t.pairs().blocks() {
-		families = append(families, b.Family)
-	}
+	families := seq.Map(t.pairs().blocks(), func(b block) Family { return b.Family })
 	sortFamilies(families)
 	return families, ctx.Err()
 }
@@ -194,10 +194,7 @@ func (t Table) recoverDiagram(ctx context.Context, opt Options, least float64) (
 		r.Noise = f.noise() * l.unit
 	}
 	standing, diagrams := examine(l, f.regions, opt.budget(ctx, proofSteps))
-	r.Diagram = l.inUnits(diagrams[0])
-	for _, other := range diagrams[1:] {
-		r.Alternatives = append(r.Alternatives, l.inUnits(other))
-	}
+	r.Diagram, r.Alternatives = l.inUnits(diagrams[0]), seq.Map(diagrams[1:], l.inUnits)
 	r.Verdict, r.Reason = f.verdict(r, standing)
 	return r, f, nil
 }

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"github.com/bits-and-blooms/bitset"
 )
 
@@ -13,13 +15,7 @@ import (
 type Set []int
 
 // All returns the concepts 0..n-1.
-func All(n int) Set {
-	all := make(Set, n)
-	for c := range all {
-		all[c] = c
-	}
-	return all
-}
+func All(n int) Set { return seq.Make(n, func(c int) int { return c }) }
 
 // Key returns a map key that is equal only for equal sets.
 func (s Set) Key() string {
@@ -103,7 +99,7 @@ func (s Set) Union(other Set) Set {
 }
 
 // Common returns the concepts in both sets.
-func (s Set) Common(other Set) Set { return filter(s, other.Has) }
+func (s Set) Common(other Set) Set { return seq.Filter(s, other.Has) }
 
 // Minus returns the concepts of s that are not in other.
 func (s Set) Minus(other Set) Set { return slices.DeleteFunc(slices.Clone(s), other.Has) }
@@ -114,16 +110,7 @@ func (s Set) Compare(other Set) int {
 }
 
 // Names returns the names of the set's concepts, given those of all concepts.
-func (s Set) Names(all []string) []string { return pick(all, s) }
-
-// pick returns the values of a set's concepts, given those of all concepts.
-func pick[T any](all []T, s Set) []T {
-	values := make([]T, len(s))
-	for i, c := range s {
-		values[i] = all[c]
-	}
-	return values
-}
+func (s Set) Names(all []string) []string { return seq.Pick(all, s) }
 
 // subsets yields those of at most k concepts in lexicographic order, the empty one first. Each overwrites the last.
 func (s Set) subsets(k int) iter.Seq[Set] {
@@ -158,6 +145,25 @@ func CountSubsets(n, k int) (count float64) {
 
 // Jaccard returns the proportion of the concepts in either of two lists that are in both.
 func Jaccard[T comparable](a, b []T) float64 {
-	both := len(filter(a, func(concept T) bool { return slices.Contains(b, concept) }))
+	both := len(seq.Filter(a, func(concept T) bool { return slices.Contains(b, concept) }))
 	return float64(both) / float64(max(len(a)+len(b)-both, 1))
+}
+
+// Partition is a union-find, which All starts. A part's root is its lowest number.
+type Partition []int
+
+// Find returns the root of a number's part.
+func (p Partition) Find(i int) int {
+	for p[i] != i {
+		p[i], i = p[p[i]], p[i]
+	}
+	return i
+}
+
+// Join makes one part of those of some numbers.
+func (p Partition) Join(i int, others ...int) {
+	for _, other := range others {
+		a, b := p.Find(i), p.Find(other)
+		p[max(a, b)] = min(a, b)
+	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
@@ -39,11 +41,8 @@ func newSolver(l *lattice, b *budget) *solver {
 }
 
 // productsByOverlap returns the product of two columns for each overlap, if all the rows up to an order weigh 1.
-func (l *lattice) productsByOverlap(order int) (products []float64) {
-	for overlap := range l.concepts + 1 {
-		products = append(products, l.weight[totalRow]+CountSubsets(overlap, order)-1)
-	}
-	return products
+func (l *lattice) productsByOverlap(order int) []float64 {
+	return seq.Make(l.concepts+1, func(overlap int) float64 { return l.weight[totalRow] + CountSubsets(overlap, order) - 1 })
 }
 
 // column is a pattern on offer.
@@ -171,13 +170,10 @@ func (s *solver) remove(k int) {
 // loss returns how far the sum of squares would rise without region k, were the other sizes free
 // to go negative: w(k)² / |R⁻ᵀ·e(k)|². It changes nothing, so calls may run side by side.
 func (s *solver) loss(k int) float64 {
-	v, squares := make([]float64, len(s.factor)), 0.0
+	v := make([]float64, len(s.factor))
 	v[k] = 1
 	s.forward(v)
-	for _, x := range v[k:] {
-		squares += x * x
-	}
-	return s.sizes[k] * s.sizes[k] / squares
+	return s.sizes[k] * s.sizes[k] / seq.Sum(v[k:], func(x float64) float64 { return x * x })
 }
 
 // forward overwrites v with R⁻ᵀ·v.

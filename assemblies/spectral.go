@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -39,7 +41,7 @@ func (l *lattice) suitsSpectral(limit int) error {
 
 // spectralRegions returns the regions that the method finds, with rough sizes. They
 // are right only if the true ones are independent, so the caller must check.
-func spectralRegions(l *lattice, seed uint64) (d Diagram) {
+func spectralRegions(l *lattice, seed uint64) Diagram {
 	var sets []Set
 	for set := range All(l.concepts).subsets(l.halfOrder()) {
 		if len(set) > 0 || l.hasTotal() {
@@ -61,10 +63,7 @@ func spectralRegions(l *lattice, seed uint64) (d Diagram) {
 		return nil
 	}
 	columns.Mul(restore, vectors) // each is ±√size·v
-	for i := range values {
-		d = append(d, roundedRegion(mat.Col(nil, i, &columns), sets))
-	}
-	return d
+	return seq.Make(len(values), func(i int) Region { return roundedRegion(mat.Col(nil, i, &columns), sets) })
 }
 
 // eigenpairs returns the ascending eigenvalues of a symmetric matrix,
@@ -79,10 +78,7 @@ func eigenpairs(m *mat.Dense) (values []float64, vectors *mat.Dense) {
 
 // momentMatrices returns M and N.
 func momentMatrices(l *lattice, sets []Set, random *rand.Rand) (moments *mat.Dense, slice *mat.SymDense) {
-	a := make([]float64, l.concepts)
-	for c := range a {
-		a[c] = random.NormFloat64()
-	}
+	a := seq.Make(l.concepts, func(int) float64 { return random.NormFloat64() })
 	moments, slice = mat.NewDense(len(sets), len(sets), nil), mat.NewSymDense(len(sets), nil)
 	for i, s := range sets {
 		for j, t := range sets[:i+1] {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/median"
 )
 
@@ -27,9 +29,10 @@ var errTooLarge = fmt.Errorf("the table is too large: the limit is %d rows, coun
 // Intersection is how many units are in all of some assemblies, whatever else
 // they are in. That of no concepts is the total.
 type Intersection struct {
-	Concepts Set
-	Size     float64 // NaN if unknown
-	StdErr   float64 // 0 if not stated
+	Concepts  Set
+	Size      float64 // NaN if unknown
+	StdErr    float64 // 0 if not stated
+	Low, High float64 // its 95% interval, which recovery does not use
 
 	// If Size was estimated from a sample, Observed of its Tested neurons responded to
 	// all the concepts. Evidence is then counted in neurons, and not in rows.
@@ -116,7 +119,7 @@ func (t Table) check() error {
 // no square overflows and nothing is rounded. A row with no stated error is given the median of its order.
 func (t Table) load(method Method) (*lattice, error) {
 	const rounding = 1e-12 // the fraction of the largest size up to which a difference counts as none
-	h := header{concepts: t.Concepts, order: t.Order, names: t.Names, whole: true, testedIn: indexTested(t.Concepts, t.Tested)}
+	h := header{concepts: t.Concepts, order: t.Order, names: t.Names, whole: true, tested: NewIncidence(t.Concepts, t.Tested, nil)}
 	var errs [MaxOrder + 1][]float64 // those stated, by order
 	largest := 0.0
 	for _, row := range t.Rows {
@@ -139,18 +142,15 @@ func (t Table) load(method Method) (*lattice, error) {
 			h.usualWeight[d] = weight(usual(d))
 		}
 	}
-	entries := make([]entry, len(t.Rows))
-	for i, row := range t.Rows {
+	l, err := newLattice(h, seq.Map(t.Rows, func(row Intersection) entry {
 		switch {
 		case !row.known():
-			entries[i] = entry{set: row.Concepts}
+			return entry{set: row.Concepts}
 		case row.StdErr > 0:
-			entries[i] = entry{row.Concepts, row.Size / h.unit, weight(row.StdErr)}
-		default:
-			entries[i] = entry{row.Concepts, row.Size / h.unit, h.usualWeight[len(row.Concepts)]}
+			return entry{row.Concepts, row.Size / h.unit, weight(row.StdErr)}
 		}
-	}
-	l, err := newLattice(h, entries)
+		return entry{row.Concepts, row.Size / h.unit, h.usualWeight[len(row.Concepts)]}
+	}))
 	if err == nil && method == Spectral {
 		err = l.suitsSpectral(maxSide)
 	}

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -91,11 +93,7 @@ func Perturb(ctx context.Context, e Experiment) ([]Point, error) {
 	if err != nil {
 		return nil, err
 	}
-	var points []Point
-	for repeats := range slices.Chunk(runs, e.Repeats) {
-		points = append(points, summarize(repeats))
-	}
-	return points, nil
+	return seq.Map(slices.Collect(slices.Chunk(runs, e.Repeats)), summarize), nil
 }
 
 // run tries one diagram. A repeat draws the same numbers for every q, so its flips only add up as q rises.
@@ -121,15 +119,9 @@ func (e Experiment) run(ctx context.Context, q float64, repeat int) (p Point, er
 func (e Experiment) degenerate(random *rand.Rand) (d assemblies.Diagram) {
 	counting := bits.Len(uint(e.Regions - 1))
 	names := random.Perm(e.Concepts)
-	common := names[counting:][:(e.Concepts-counting+1)/2]
+	common := assemblies.Set(slices.Sorted(slices.Values(names[counting:][:(e.Concepts-counting+1)/2])))
 	for region := range e.Regions {
-		set := slices.Clone(common)
-		for bit, concept := range names[:counting] {
-			if region>>bit&1 == 1 {
-				set = append(set, concept)
-			}
-		}
-		slices.Sort(set)
+		set := common.Union(seq.Pick(names, seq.Where(counting, func(bit int) bool { return region>>bit&1 == 1 })))
 		d = append(d, assemblies.Region{Concepts: set, Size: float64(10 + random.IntN(91))})
 	}
 	return d
@@ -138,7 +130,7 @@ func (e Experiment) degenerate(random *rand.Rand) (d assemblies.Diagram) {
 // flip returns d with memberships flipped. Regions that come to have the same concepts become one.
 func flip(d assemblies.Diagram, concepts int, q float64, random *rand.Rand) (flipped assemblies.Diagram) {
 	for _, r := range d {
-		set := slices.DeleteFunc(assemblies.All(concepts), func(c int) bool { return r.Concepts.Has(c) == (random.Float64() < q) })
+		set := seq.Where(concepts, func(c int) bool { return r.Concepts.Has(c) != (random.Float64() < q) })
 		flipped = append(flipped, assemblies.Region{Concepts: set, Size: r.Size})
 	}
 	flipped = flipped.Merged()
@@ -146,23 +138,21 @@ func flip(d assemblies.Diagram, concepts int, q float64, random *rand.Rand) (fli
 	return flipped
 }
 
+// summarize gives each margin the mean of its two medians, or NaN if any run has that.
 func summarize(runs []Point) Point {
-	var recovered float64
-	var singular, distance, bound []float64
-	for _, r := range runs {
-		recovered += r.Recovered
-		singular, distance, bound = append(singular, r.Singular), append(distance, r.Distance), append(bound, r.Bound)
+	middle := func(of func(Point) float64) float64 {
+		values := seq.Map(runs, of)
+		if floats.HasNaN(values) {
+			return math.NaN()
+		}
+		lower, upper := median.Pair(values)
+		return (lower + upper) / 2
 	}
-	return Point{runs[0].Flip, recovered / float64(len(runs)), Margin{middle(singular), middle(distance), middle(bound)}}
-}
-
-// middle is the mean of the two medians, or NaN if any value is.
-func middle(values []float64) float64 {
-	if slices.ContainsFunc(values, math.IsNaN) {
-		return math.NaN()
-	}
-	lower, upper := median.Pair(values)
-	return (lower + upper) / 2
+	return Point{runs[0].Flip, seq.Sum(runs, func(r Point) float64 { return r.Recovered }) / float64(len(runs)), Margin{
+		middle(func(r Point) float64 { return r.Singular }),
+		middle(func(r Point) float64 { return r.Distance }),
+		middle(func(r Point) float64 { return r.Bound }),
+	}}
 }
 
 // Margin is how far the tensors x⊗…⊗x of a diagram's regions are from being
@@ -175,9 +165,6 @@ type Margin struct {
 
 // window returns how many concepts one mode of a tree's tensors holds.
 func window(order int) int { return [...]int{2: 16, 3: 6, 4: 4, 5: 3}[order] }
-
-// TreeConcepts returns the most concepts for which a Margin has a Bound.
-func TreeConcepts(order int) int { return order * window(order) }
 
 // margin leaves out the region with no concepts, whose size only the total tells.
 func margin(ctx context.Context, d assemblies.Diagram, concepts, order int) (Margin, error) {
@@ -237,14 +224,11 @@ func treeBound(ctx context.Context, vectors [][]float64, region, order int) (flo
 	side := min(concepts, window(order))
 	w := Subspace{Shape: slices.Repeat([]int{side}, order)}
 	for _, x := range vectors {
-		var modes [][]float64
-		for j := range order {
-			modes = append(modes, x[j*(concepts-side)/(order-1):][:side])
-		}
+		modes := seq.Make(order, func(j int) []float64 { return x[j*(concepts-side)/(order-1):][:side] })
 		w.Normals = append(w.Normals, Outer(modes...))
 	}
 	x := w.Normals[region]
-	if concepts > TreeConcepts(order) || len(vectors) > len(x) {
+	if concepts > order*window(order) || len(vectors) > len(x) {
 		return math.NaN(), nil
 	}
 	w.Normals = slices.Delete(w.Normals, region, region+1)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
@@ -25,13 +27,8 @@ type Subspace struct {
 func Outer(vectors ...[]float64) []float64 {
 	tensor := []float64{1}
 	for _, vector := range vectors {
-		var next []float64
-		for _, a := range tensor {
-			for _, b := range vector {
-				next = append(next, a*b)
-			}
-		}
-		tensor = next
+		n := len(vector)
+		tensor = seq.Make(len(tensor)*n, func(i int) float64 { return tensor[i/n] * vector[i%n] })
 	}
 	return tensor
 }

@@ -1,10 +1,11 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
+
+	"neurovenn/internal/seq"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -15,10 +16,7 @@ import (
 type adjacency []*bitset.BitSet
 
 func (g Graph) adjacency() adjacency {
-	a := make(adjacency, g.Concepts)
-	for c := range a {
-		a[c] = bitset.New(uint(g.Concepts))
-	}
+	a := seq.Make(g.Concepts, func(int) *bitset.BitSet { return bitset.New(uint(g.Concepts)) })
 	for _, e := range g.Edges {
 		a[e[0]].SetTo(uint(e[1]), e[0] != e[1])
 		a[e[1]].SetTo(uint(e[0]), e[0] != e[1])
@@ -32,8 +30,7 @@ const attempts = 30
 // That is NP-hard, so it is greedy: it serves one concept after another, the
 // busiest first, and after a failure starts again with the one that failed.
 func (g Graph) cliques(ctx context.Context, degrees []int, opt Options) ([]assemblies.Set, error) {
-	adjacent, order, room := g.adjacency(), assemblies.All(g.Concepts), opt.GuaranteedDegree()
-	slices.SortStableFunc(order, func(c, d int) int { return cmp.Compare(degrees[d], degrees[c]) })
+	adjacent, order, room := g.adjacency(), seq.Falling(degrees), opt.GuaranteedDegree()
 	random := rand.New(rand.NewPCG(0, 0))
 	for attempt := 1; ; attempt++ {
 		c := cover{adjacent: adjacent, open: g.adjacency(), loads: make([]int, g.Concepts), room: room, random: random}

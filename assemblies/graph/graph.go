@@ -12,6 +12,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/option"
 )
@@ -163,7 +165,6 @@ func Verify(d assemblies.Diagram, g Graph, opt Options) error {
 	if err := g.check(); err != nil {
 		return err
 	}
-	regionsOf := make([][]assemblies.Region, g.Concepts)
 	for i, r := range d {
 		if r.Size < 1 || r.Size != math.Trunc(r.Size) {
 			return fmt.Errorf("region %d has %g units", i, r.Size)
@@ -171,18 +172,15 @@ func Verify(d assemblies.Diagram, g Graph, opt Options) error {
 		if !r.Concepts.Valid(g.Concepts) {
 			return fmt.Errorf("region %d must list concepts below %d in ascending order", i, g.Concepts)
 		}
-		for _, c := range r.Concepts {
-			regionsOf[c] = append(regionsOf[c], r)
-		}
 	}
 	earlier := make([][]int, g.Concepts) // by concept: those up to it with which it has an edge
 	for _, e := range g.Edges {
 		earlier[max(e[0], e[1])] = append(earlier[max(e[0], e[1])], min(e[0], e[1]))
 	}
 	shared := make([]float64, g.Concepts)
-	for c, regions := range regionsOf {
+	for c, regions := range seq.Invert(g.Concepts, d, func(r assemblies.Region) []int { return r.Concepts }) {
 		clear(shared)
-		for _, r := range regions {
+		for _, r := range seq.Pick(d, regions) {
 			for _, other := range r.Concepts {
 				shared[other] += r.Size
 			}

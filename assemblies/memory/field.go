@@ -3,6 +3,8 @@ package memory
 import (
 	"math"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
@@ -80,11 +82,8 @@ func (f *field) compete() (p Pattern) {
 
 func (f *field) thresholdLinear(k int) (p Pattern) {
 	threshold, _ := largest(f.input, f.neurons, min(k+1, len(f.neurons)))
-	for _, i := range f.neurons {
-		if f.input[i] > threshold {
-			p.Neurons, p.Rates = append(p.Neurons, i), append(p.Rates, f.input[i]-threshold)
-		}
-	}
+	p.Neurons = seq.Filter(f.neurons, func(i int) bool { return f.input[i] > threshold })
+	p.Rates = seq.Map(p.Neurons, func(i int) float64 { return f.input[i] - threshold })
 	floats.Scale(float64(k)/floats.Sum(p.Rates), p.Rates)
 	return p
 }

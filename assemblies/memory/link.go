@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 )
 
@@ -62,7 +64,7 @@ func (w *worker) mark(cued int) assemblies.Set {
 		if perPattern, common := f.reach.inhibition(state, 1); -(perPattern+common) > noExcitation || f.reach.coreSize > 0 {
 			f.reach.room = -1 // it may excite even neurons outside the field
 		}
-		excited := slices.DeleteFunc(slices.Clone(f.neurons), func(i int) bool { return f.input[i] <= noExcitation })
+		excited := seq.Filter(f.neurons, func(i int) bool { return f.input[i] > noExcitation })
 		votes := make([]int, len(w.assemblies))
 		f.include(f.reach.pre, excited, func(c int) bool {
 			votes[c]++
@@ -108,10 +110,7 @@ func (w *worker) link(cued int) error {
 		if shared.neurons < rest.neurons {
 			rest = tally{rest.neurons - shared.neurons, rest.excited - shared.excited, rest.input - shared.input}
 		}
-		alike := 0
-		for _, neuron := range w.settled[c].Neurons {
-			alike += int(w.marks[neuron] >> firingBit)
-		}
+		alike := seq.Sum(w.settled[c].Neurons, func(neuron int) int { return int(w.marks[neuron] >> firingBit) })
 		link := Link{
 			Concept: c, Overlap: float64(shared.neurons) / k, Drive: rest.input / float64(rest.neurons) / (own.input / k),
 			CallsUp: 2*rest.excited > rest.neurons, Merged: correlation(alike) >= Success,
@@ -135,12 +134,9 @@ func (w *worker) link(cued int) error {
 // If those regions are not all of d, the rest are single neurons' own patterns, and a link
 // must lie within a class. If they are, and d counts whole units, its minimum support is [assemblies.MinObserved].
 func (r *Report) DropUnsupported(d assemblies.Diagram, classes []assemblies.Set) {
-	isClass, holding := map[string]bool{"": true}, make([][]assemblies.Set, len(r.Concepts))
+	isClass, inClasses := map[string]bool{"": true}, assemblies.NewIncidence(len(r.Concepts), classes, nil)
 	for _, class := range classes {
 		isClass[class.Key()] = true
-		for _, c := range class {
-			holding[c] = append(holding[c], class)
-		}
 	}
 	sample := slices.ContainsFunc(d, func(r assemblies.Region) bool { return !isClass[r.Concepts.Key()] })
 	counts := !slices.ContainsFunc(d, func(r assemblies.Region) bool { return r.Size != math.Round(r.Size) })
@@ -148,8 +144,7 @@ func (r *Report) DropUnsupported(d assemblies.Diagram, classes []assemblies.Set)
 		o := &r.Concepts[c]
 		o.Links = slices.DeleteFunc(o.Links, func(l Link) bool {
 			few := l.Overlap > 0 && l.Overlap*o.Units < assemblies.MinObserved-0.5
-			inClass := slices.ContainsFunc(holding[c], func(class assemblies.Set) bool { return class.Has(l.Concept) })
-			return few && (counts || sample) || sample && !inClass
+			return few && (counts || sample) || sample && !inClasses.Covers(assemblies.Set{c}.Flip(l.Concept))
 		})
 	}
 }

@@ -6,6 +6,7 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,12 +56,7 @@ type Options struct {
 	Seed        uint64  // of the wiring
 }
 
-func (o Options) connections() int {
-	if o.Connections == 0 {
-		return o.Neurons - 1
-	}
-	return o.Connections
-}
+func (o Options) connections() int { return cmp.Or(o.Connections, o.Neurons-1) }
 
 func (o Options) whole() bool { return o.connections() == o.Neurons-1 && o.Damage == 0 }
 

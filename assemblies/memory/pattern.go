@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
@@ -70,20 +72,17 @@ func Binary(random *rand.Rand, n, k int) Pattern { return Pattern{Neurons: choos
 // Graded returns a pattern in which k random neurons of n have the rates 2i/(k+1), for i = 1..k.
 func Graded(random *rand.Rand, n, k int) Pattern {
 	p := Binary(random, n, k)
-	for _, i := range random.Perm(k) {
-		p.Rates = append(p.Rates, 2*float64(i+1)/float64(k+1))
-	}
+	p.Rates = seq.Map(random.Perm(k), func(i int) float64 { return 2 * float64(i+1) / float64(k+1) })
 	return p
 }
 
 // Part returns a cue that keeps a random fraction of the firing neurons, and at least one.
 func (p Pattern) Part(random *rand.Rand, fraction float64) Pattern {
-	var cue Pattern
 	k := len(p.Neurons)
-	for _, i := range choose(random, k, min(k, max(1, portion(k, fraction)))) {
-		if cue.Neurons = append(cue.Neurons, p.Neurons[i]); p.Rates != nil {
-			cue.Rates = append(cue.Rates, p.Rates[i])
-		}
+	kept := choose(random, k, min(k, max(1, portion(k, fraction))))
+	cue := Pattern{Neurons: seq.Pick(p.Neurons, kept)}
+	if p.Rates != nil {
+		cue.Rates = seq.Pick(p.Rates, kept)
 	}
 	return cue
 }
@@ -93,16 +92,8 @@ func (p Pattern) Part(random *rand.Rand, fraction float64) Pattern {
 func (p Pattern) Moved(random *rand.Rand, n int, fraction float64) Pattern {
 	k := len(p.Neurons)
 	moved := min(portion(k, fraction), n-k)
-	neurons := choose(random, k, k-moved)
-	for at, i := range neurons {
-		neurons[at] = p.Neurons[i]
-	}
-	silent := assemblies.All(n).Minus(p.Neurons)
-	for _, i := range choose(random, n-k, moved) {
-		neurons = append(neurons, silent[i])
-	}
-	slices.Sort(neurons)
-	return Pattern{Neurons: neurons}
+	kept, silent := assemblies.Set(seq.Pick(p.Neurons, choose(random, k, k-moved))), assemblies.All(n).Minus(p.Neurons)
+	return Pattern{Neurons: kept.Union(seq.Pick(silent, choose(random, n-k, moved)))}
 }
 
 func portion(n int, fraction float64) int { return int(math.Round(fraction * float64(n))) }
@@ -133,9 +124,7 @@ func NewRecoder(inputs, outputs, winners int, seed uint64) *Recoder {
 	r := &Recoder{make([][]float64, inputs), winners}
 	sums := make([]float64, outputs)
 	for i := range r.weights {
-		for range outputs {
-			r.weights[i] = append(r.weights[i], random.NormFloat64())
-		}
+		r.weights[i] = seq.Make(outputs, func(int) float64 { return random.NormFloat64() })
 		floats.Add(sums, r.weights[i])
 	}
 	for _, row := range r.weights {

@@ -10,6 +10,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"neurovenn/internal/seq"
+
+	"gonum.org/v1/gonum/floats"
+
 	"neurovenn/assemblies"
 	"neurovenn/internal/parallel"
 	"neurovenn/option"
@@ -90,16 +94,13 @@ func Probe(ctx context.Context, d assemblies.Diagram, concepts int, opt ProbeOpt
 		return Report{}, err
 	}
 	p := &prober{layout: l, opt: opt, outcomes: make([]Outcome, concepts), settled: make([]Pattern, concepts)}
-	size, largest := l.neurons, 0
-	for c, a := range l.assemblies {
-		if size, largest = size+len(a.Neurons), max(largest, len(a.Neurons)); len(a.Neurons) < len(l.assemblies[p.smallest].Neurons) {
-			p.smallest = c
-		}
-	}
-	if float64(concepts)*float64(opt.Cues)*float64(size) > MaxWork {
+	sizes := seq.Map(l.assemblies, func(a Pattern) float64 { return float64(len(a.Neurons)) })
+	p.smallest = floats.MinIdx(sizes)
+	if float64(concepts)*float64(opt.Cues)*(float64(l.neurons)+floats.Sum(sizes)) > MaxWork {
 		return Report{}, option.Errorf("%d cues for each of %d concepts in %d neurons pass the limit on work: lower %s or %s",
 			opt.Cues, concepts, l.neurons, option.Name("Cues"), option.Name("Neurons"))
 	}
+	largest := int(floats.Max(sizes))
 	if largest == 0 {
 		return Report{}, option.Errorf("no assembly gets one of the %d neurons: raise %s", l.neurons, option.Name("Neurons"))
 	}
@@ -165,16 +166,10 @@ func (w *worker) cue(concept int) {
 	}
 	w.field.restart(assembly)
 	random := rand.New(rand.NewPCG(w.opt.Seed, cueStreams+uint64(concept)))
-	states := make([]Pattern, w.opt.Cues)
-	var successes, sum float64
-	for i := range states {
-		states[i] = w.field.recall(assembly.Part(random, w.opt.Cue))
-		r := Correlation(states[i], assembly, w.neurons)
-		if sum += r; r >= Success {
-			successes++
-		}
-	}
-	o.Success, o.Correlation = successes/float64(len(states)), sum/float64(len(states))
+	states := seq.Make(w.opt.Cues, func(int) Pattern { return w.field.recall(assembly.Part(random, w.opt.Cue)) })
+	correlations := seq.Map(states, func(s Pattern) float64 { return Correlation(s, assembly, w.neurons) })
+	o.Success = float64(floats.Count(func(r float64) bool { return r >= Success }, correlations)) / float64(len(states))
+	o.Correlation = seq.Sum(correlations, func(r float64) float64 { return r }) / float64(len(states))
 	w.field.clear()
 	for _, s := range states {
 		s.addTo(w.field.input, 1)

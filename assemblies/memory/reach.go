@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
@@ -44,10 +46,7 @@ func newReach(s *factored, f *field, k int, mayHaveCore bool) *reach {
 		}
 		r.coreSize = float64(len(most))
 	}
-	classes := make([][]int, int(r.coreSize)+1)
-	for i, n := range r.withCore {
-		classes[int(n)] = append(classes[int(n)], i)
-	}
+	classes := seq.Invert(int(r.coreSize)+1, r.withCore, func(n float64) []int { return []int{int(n)} })
 	floats.ScaleTo(f.input, -1, s.postSums)
 	for _, class := range classes {
 		if quietest := (&field{k: 2 * k, input: f.input, neurons: class}).compete().Neurons; quietest != nil {

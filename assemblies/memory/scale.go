@@ -1,11 +1,12 @@
 package memory
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"neurovenn/internal/seq"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/median"
@@ -36,7 +37,7 @@ func scale(d assemblies.Diagram, concepts int, opt ProbeOptions) (*layout, error
 	if members == 0 {
 		return nil, ErrNoAssembly
 	}
-	sizes := slices.DeleteFunc(slices.Clone(l.units), func(size float64) bool { return size == 0 })
+	sizes := seq.Filter(l.units, func(size float64) bool { return size > 0 })
 	stated := slices.ContainsFunc(d, func(r assemblies.Region) bool { return len(r.Concepts) == 0 })
 	if sparse := members / float64(len(sizes)) / PaddedSparseness; !stated && sparse > total {
 		total, l.padded = sparse, true
@@ -65,14 +66,13 @@ func scale(d assemblies.Diagram, concepts int, opt ProbeOptions) (*layout, error
 
 // apportion rounds the scaled sizes so that their sum is kept, by the largest remainder method.
 func apportion(d assemblies.Diagram, factor float64) []int {
-	counts, remainders, order := make([]int, len(d)), make([]float64, len(d)), assemblies.All(len(d))
+	counts, remainders := make([]int, len(d)), make([]float64, len(d))
 	spare := 0.0
 	for i, r := range d {
 		whole, remainder := math.Modf(r.Size * factor)
 		counts[i], remainders[i], spare = int(whole), remainder, spare+remainder
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(remainders[b], remainders[a]) })
-	for _, i := range order[:int(math.Round(spare))] {
+	for _, i := range seq.Falling(remainders)[:int(math.Round(spare))] {
 		counts[i]++
 	}
 	return counts

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
@@ -170,10 +172,7 @@ func (s *factored) list(targets [][]int32) *listed {
 		for _, m := range s.pre[source] {
 			s.post[m.pattern].addTo(products, m.rate)
 		}
-		l.weights[source] = make([]float64, len(targets[source]))
-		for c, target := range targets[source] {
-			l.weights[source][c] = s.weight(products[target], source, int(target))
-		}
+		l.weights[source] = seq.Map(targets[source], func(to int32) float64 { return s.weight(products[to], source, int(to)) })
 		for _, m := range s.pre[source] {
 			for _, neuron := range s.post[m.pattern].Neurons {
 				products[neuron] = 0
@@ -211,15 +210,11 @@ type grouped struct {
 func (s *factored) grouped() *grouped {
 	g, index := &grouped{factored: s}, map[string]int{}
 	var groups []*bitset.BitSet
-	var patterns assemblies.Set
 	for _, in := range s.pre {
-		patterns = patterns[:0]
-		for _, m := range in {
-			patterns = append(patterns, m.pattern)
-		}
-		group, known := index[patterns.Key()]
-		if !known {
-			group, index[patterns.Key()], groups = len(groups), len(groups), append(groups, patterns.Bits())
+		patterns := assemblies.Set(seq.Map(in, func(m membership) int { return m.pattern }))
+		group := seq.Number(index, patterns.Key())
+		if group == len(groups) {
+			groups = append(groups, patterns.Bits())
 		}
 		if g.of = append(g.of, group); len(groups) > mostGroups {
 			return nil
@@ -229,10 +224,7 @@ func (s *factored) grouped() *grouped {
 		return nil
 	}
 	for _, p := range groups {
-		row := make([]float64, len(groups))
-		for j, q := range groups {
-			row[j] = float64(p.IntersectionCardinality(q))
-		}
+		row := seq.Map(groups, func(q *bitset.BitSet) float64 { return float64(p.IntersectionCardinality(q)) })
 		g.products = append(g.products, row)
 	}
 	return g

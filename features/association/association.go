@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
@@ -21,18 +23,6 @@ type Pair struct {
 	Expected float64 // the neurons that chance would have called for both
 }
 
-// Pairs are in the order of A, then B.
-type Pairs []Pair
-
-// Correlations yields those of the pairs.
-func (pairs Pairs) Correlations(yield func(assemblies.Correlation) bool) {
-	for _, p := range pairs {
-		if !yield(p.Correlation) {
-			return
-		}
-	}
-}
-
 // sums is what the neurons that saw two concepts add up to.
 type sums struct {
 	cumulants
@@ -44,8 +34,8 @@ func (a *sums) add(b sums) {
 	a.chanceCalls += b.chanceCalls
 }
 
-// Pairs tests every pair that was shown together, as [Scores.Test] does.
-func (s *Scores) Pairs(ctx context.Context, jobs int) (Pairs, error) {
+// Pairs tests every pair that was shown together, as [Scores.Test] does, in the order of A and then B.
+func (s *Scores) Pairs(ctx context.Context, jobs int) ([]Pair, error) {
 	// Among neurons that saw the same concepts, all pairs share some sums, and each concept has its Σ α·x².
 	shared, margins := make([]sums, len(s.Shown)), make([][]float64, len(s.Shown))
 	for g, shown := range s.Shown {
@@ -57,31 +47,24 @@ func (s *Scores) Pairs(ctx context.Context, jobs int) (Pairs, error) {
 			simd.MulAdd(margins[g], k.alpha, s.centred[n], s.centred[n])
 		}
 	}
-	type scratch struct {
-		products []float64
-		sums     []sums
-		marks    []bool
-	}
-	workers, rows := make([]*scratch, parallel.Workers(jobs)), make([]Pairs, s.Concepts)
+	rows := make([][]Pair, s.Concepts)
+	scratch := seq.Make(parallel.Workers(jobs), func(int) []sums { return make([]sums, s.Concepts) })
 	err := parallel.Each(ctx, s.Concepts, jobs, func(worker, a int) {
-		if workers[worker] == nil {
-			workers[worker] = &scratch{make([]float64, s.Concepts), make([]sums, s.Concepts), make([]bool, s.Concepts)}
-		}
-		w := workers[worker]
+		with := scratch[worker] // by the other concept
 		for g := range s.Coverage.Containing([]int{a}) {
 			at, _ := slices.BinarySearch(s.Shown[g], a)
-			products := w.products[:copy(w.products, margins[g][at+1:])]
+			products := slices.Clone(margins[g][at+1:])
 			floats.AddConst(margins[g][at], products)
 			for _, n := range s.Members[g] {
 				simd.Axpy(products, s.centred[n][at], s.centred[n][at+1:])
 			}
 			for i, b := range s.Shown[g][at+1:] {
-				w.sums[b].add(shared[g])
-				w.sums[b].statistic += products[i]
+				with[b].add(shared[g])
+				with[b].statistic += products[i]
 			}
 		}
-		for _, b := range s.Coverage.PartnersAbove(a, w.marks) {
-			rows[a], w.sums[b] = append(rows[a], s.pair(a, b, w.sums[b])), sums{}
+		for _, b := range s.Coverage.PartnersAbove(a) {
+			rows[a], with[b] = append(rows[a], s.pair(a, b, with[b])), sums{}
 		}
 	})
 	return slices.Concat(rows...), err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 )
 
@@ -16,7 +18,7 @@ const MaxIntersections = 3_000_000
 // The rows are sorted by order, then by concepts. They are the total, all single concepts and pairs
 // that were tested, and the larger sets for which some neuron was called.
 func (s *Scores) Intersections(ctx context.Context, order int) (assemblies.Table, error) {
-	w := &setWalk{Scores: s, responses: make([][]response, len(s.All)), marks: make([]bool, s.Concepts)}
+	w := &setWalk{Scores: s, responses: make([][]response, len(s.All))}
 	everyone := make([]carrier, len(s.All))
 	for n, neuron := range s.All {
 		everyone[n] = carrier{response{probability: 1, called: true}, int32(n), 0}
@@ -65,7 +67,6 @@ type setWalk struct {
 	order, count int
 	rows         [assemblies.MaxOrder + 1][]assemblies.Intersection
 	buckets      [assemblies.MaxOrder][][]carrier // by order, then by the concept added
-	marks        []bool
 }
 
 // add lists a set if it should have a row.
@@ -104,9 +105,9 @@ func (w *setWalk) extend(ctx context.Context, set assemblies.Set, carriers []car
 	}
 	switch slices.Sort(concepts); len(set) {
 	case 0:
-		concepts = w.Coverage.Concepts()
+		concepts = seq.Where(w.Concepts, func(c int) bool { return w.Coverage.Covers(assemblies.Set{c}) })
 	case 1:
-		concepts = w.Coverage.PartnersAbove(set[0], w.marks)
+		concepts = w.Coverage.PartnersAbove(set[0])
 	}
 	within = ctx.Err() == nil
 	for _, c := range concepts {

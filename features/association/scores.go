@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/features/pool"
@@ -24,12 +26,9 @@ type Scores struct {
 	centred       [][]float64 // x: the scores, scaled, less what the neuron's breadth and the concept's popularity predict
 	weights       []float64   // by neuron, the square of that scale
 	meanProducts  []float64   // by neuron, of two of its probabilities
-	columns       [][]entry   // by group, concept and member, so that a set's test reads memory in order
 	kernels       []kernel
 	concepts      []concept
 }
-
-type entry struct{ score, probability float32 }
 
 type concept struct {
 	length            float64 // the root of Σ x²
@@ -38,11 +37,7 @@ type concept struct {
 
 // NewScores learns the distribution of effects from the neurons, and scores them.
 func NewScores(x *pool.Neurons) *Scores {
-	all := make([][]float64, len(x.All))
-	for n := range all {
-		all[n] = x.All[n].Z
-	}
-	return newScores(x, FitEffects(all))
+	return newScores(x, FitEffects(seq.Map(x.All, func(neuron pool.Unit) []float64 { return neuron.Z })))
 }
 
 // Without scores the pool afresh without some neurons, for tests of sets. Those neurons
@@ -77,10 +72,8 @@ func newScores(x *pool.Neurons, effects *Effects) *Scores {
 	breadth, fits, even := make([]float64, n), make([]line, x.Concepts), make([]concept, x.Concepts)
 	for n, neuron := range x.All {
 		s.means[n], s.probabilities[n], s.AllOrNone[n] = effects.Estimate(neuron.Z)
-		own, q, seen := slices.Clone(s.means[n]), s.probabilities[n], float64(max(1, len(neuron.Z)))
-		for i, z := range neuron.Z {
-			own[i] = score(own[i], z)
-		}
+		own := seq.Make(len(neuron.Z), func(i int) float64 { return score(s.means[n][i], neuron.Z[i]) })
+		q, seen := s.probabilities[n], float64(max(1, len(neuron.Z)))
 		mean, responses := floats.Sum(own)/seen, floats.Sum(q)
 		s.weights[n] = 1 / (floats.Dot(own, own) - seen*mean*mean + halfWeight)
 		s.meanProducts[n] = (responses*responses - floats.Dot(q, q)) / max(1, seen*(seen-1))
@@ -126,15 +119,6 @@ func newScores(x *pool.Neurons, effects *Effects) *Scores {
 		floats.AddConst(-floats.Sum(own)/float64(len(own)), own)
 		s.kernels[n] = newKernel(own)
 	}
-	for g, members := range x.Members {
-		columns := make([]entry, len(members)*len(x.Shown[g]))
-		for j, n := range members {
-			for i, score := range s.centred[n] {
-				columns[i*len(members)+j] = entry{float32(score), float32(s.probabilities[n][i])}
-			}
-		}
-		s.columns = append(s.columns, columns)
-	}
 	return s
 }
 
@@ -142,10 +126,7 @@ func newScores(x *pool.Neurons, effects *Effects) *Scores {
 // Without a bound, the only family of a pool would pass for some popular concepts.
 func (s *Scores) mostPopular(fits []line) float64 {
 	const times, falseCalls = 10, 0.001
-	rates := make([]float64, len(fits))
-	for c, fit := range fits {
-		rates[c] = s.concepts[c].calls/max(fit.n, 1) - falseCalls
-	}
+	rates := seq.Make(len(fits), func(c int) float64 { return s.concepts[c].calls/max(fits[c].n, 1) - falseCalls })
 	slices.Sort(rates)
 	if all := floats.Sum(rates); all > 0 {
 		return max(1, times*floats.Sum(rates[:len(rates)*3/4])/0.75/all)

@@ -3,7 +3,10 @@ package findings
 import (
 	"math"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
+	"neurovenn/features/pool"
 	"neurovenn/features/population"
 )
 
@@ -76,23 +79,16 @@ type Association struct {
 
 // Associate gives the pairs among the intersections their tests.
 func Associate(m *population.Model, x Intersections) []Association {
-	callers := make([][]int, m.Concepts)
-	for n, neuron := range m.All {
-		for _, c := range neuron.Called {
-			callers[c] = append(callers[c], n)
-		}
-	}
+	callers := seq.Invert(m.Concepts, m.All, func(neuron pool.Unit) []int { return neuron.Called })
 	pairs := Pairs(m.Concepts, x) // in the order of the tests, unless there were too many for either
-	associations := make([]Association, min(len(pairs), len(m.Tests)))
-	for i, pair := range pairs[:len(associations)] {
-		a, test := Association{Pair: pair, Score: math.Inf(-1)}, m.Tests[i]
-		if a.Expected, a.PValue = test.Expected, math.Exp(-test.Evidence); pair.Observed > 0 {
+	return seq.Make(min(len(pairs), len(m.Tests)), func(i int) Association {
+		a, test := Association{Pair: pairs[i], Score: math.Inf(-1)}, m.Tests[i]
+		if a.Expected, a.PValue = test.Expected, math.Exp(-test.Evidence); a.Observed > 0 {
 			observed := assemblies.Set(callers[test.A]).Common(callers[test.B])
 			if _, a.Subjects = m.Sources(observed); m.Enough(observed) {
 				a.Score = test.Evidence
 			}
 		}
-		associations[i] = a
-	}
-	return associations
+		return a
+	})
 }

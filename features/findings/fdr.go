@@ -5,16 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/stat"
 )
 
 // QValues is Benjamini and Hochberg's adjustment: the lowest false discovery
 // rate at which each test is a discovery.
 func QValues(pValues []float64) []float64 {
-	scores := make([]float64, len(pValues))
-	for i, p := range pValues {
-		scores[i] = -math.Log(p)
-	}
+	scores := seq.Map(pValues, func(p float64) float64 { return -math.Log(p) })
 	return newNull(float64(len(pValues)), nil, 0).QValues(scores)
 }
 
@@ -52,12 +51,7 @@ func (n null) expected(t float64) float64 {
 
 // QValues returns the lowest false discovery rate at which each score is a discovery.
 func (n null) QValues(scores []float64) []float64 {
-	var order []int
-	for i, score := range scores {
-		if !math.IsInf(score, -1) && !math.IsNaN(score) {
-			order = append(order, i)
-		}
-	}
+	order := seq.Where(len(scores), func(i int) bool { return scores[i] > math.Inf(-1) })
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	q, least := slices.Repeat([]float64{1}, len(scores)), 1.0
 	for rank, i := range slices.Backward(order) {
@@ -65,14 +59,4 @@ func (n null) QValues(scores []float64) []float64 {
 		q[i] = least
 	}
 	return q
-}
-
-// Passing returns how many of some shuffled scores, in each shuffle, would stand beside so many discoveries at a rate.
-func (n null) Passing(shuffled []float64, discoveries int, rate float64) (mean float64) {
-	for _, score := range shuffled {
-		if n.expected(score) <= rate*float64(max(discoveries, 1)) {
-			mean += 1 / n.shuffles
-		}
-	}
-	return mean
 }

@@ -8,6 +8,10 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
+	"gonum.org/v1/gonum/floats"
+
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
@@ -84,17 +88,15 @@ func (k *kind) add(score float64, qValue *float64) {
 }
 
 // control sets the q-values, and returns for each pool how many findings a shuffle would have.
-func (k *kind) control(tests, shuffles int, rate float64) (byChance []float64) {
+func (k *kind) control(tests, shuffles int, rate float64) []float64 {
 	null, found := newNull(float64(tests), slices.Concat(k.shuffled...), shuffles), 0
 	for i, q := range null.QValues(k.scores) {
 		if *k.qValues[i] = q; q <= rate {
 			found++
 		}
 	}
-	for _, shuffled := range k.shuffled {
-		byChance = append(byChance, null.Passing(shuffled, found, rate))
-	}
-	return byChance
+	passes := func(score float64) bool { return null.expected(score) <= rate*float64(max(found, 1)) }
+	return seq.Map(k.shuffled, func(scores []float64) float64 { return float64(floats.Count(passes, scores)) / null.shuffles })
 }
 
 // Decide settles the findings and the verdicts of a study's pools. Call it once.
@@ -192,7 +194,7 @@ func (a *Analysis) residual(m *population.Model) float64 {
 	for i := 0; !m.Local && i < len(a.Regions); i++ {
 		sets, sizes = append(sets, a.Regions[i].Concepts), append(sizes, a.Regions[i].Size)
 	}
-	implied := pool.NewIncidence(m.Concepts, sets, sizes)
+	implied := assemblies.NewIncidence(m.Concepts, sets, sizes)
 	var errors, squares float64
 	for _, row := range a.Intersections.Rows[1:] {
 		off := implied.Weight(row.Concepts) - row.Size

@@ -15,16 +15,9 @@ import (
 	"neurovenn/internal/parallel"
 )
 
-// Intersection is how many neurons respond to all of some concepts.
-type Intersection struct {
-	Concepts  assemblies.Set
-	Observed  int     // neurons called for all of them
-	Tested    int     // neurons that saw all of them
-	ModelFree float64 // as in [assemblies.Intersection]
-	// Size is the posterior mean number in the whole pool, unless Local. Low and
-	// High bound its 95% interval.
-	Size, StdErr, Low, High float64
-}
+// Intersection is how many neurons respond to all of some concepts. Its Size is
+// the posterior mean number in the whole pool, unless Local.
+type Intersection = assemblies.Intersection
 
 // Intersections holds the estimates of one pool.
 type Intersections struct {
@@ -43,10 +36,7 @@ type Intersections struct {
 // Intersect gives the sets of the model's table their sizes from its posterior.
 func Intersect(ctx context.Context, m *population.Model, opt pool.Options) (Intersections, error) {
 	const batch = 2048
-	x := Intersections{Order: m.Table.Order, Tested: m.Table.Tested, Local: m.Local, Rows: make([]Intersection, len(m.Table.Rows))}
-	for i, row := range m.Table.Rows {
-		x.Rows[i] = Intersection{Concepts: row.Concepts, Observed: row.Observed, Tested: row.Tested, ModelFree: row.ModelFree}
-	}
+	x := Intersections{Order: m.Table.Order, Tested: m.Table.Tested, Local: m.Local, Rows: slices.Clone(m.Table.Rows)}
 	total, p, batches := &x.Rows[0], newPosterior(m, opt.Seed), slices.Collect(slices.Chunk(x.Rows[1:], batch))
 	total.Size, total.Low, total.High = total.ModelFree, total.ModelFree, total.ModelFree
 	return x, parallel.Each(ctx, len(batches), opt.Jobs, func(_, b int) { p.estimate(batches[b]) })
@@ -59,9 +49,9 @@ func Intersect(ctx context.Context, m *population.Model, opt pool.Options) (Inte
 // So a size agrees with the diagram, and allows for false calls, misses and coverage.
 type posterior struct {
 	*population.Model
-	shared *pool.Incidence
-	others *pool.Incidence // of the other neurons' patterns, each draw filled up to whole words
-	drawOf []uint8         // by word of those
+	shared *assemblies.Incidence
+	others *assemblies.Incidence // of the other neurons' patterns, each draw filled up to whole words
+	drawOf []uint8               // by word of those
 	normal [population.Draws]float64
 }
 
@@ -84,7 +74,7 @@ func newPosterior(m *population.Model, seed uint64) *posterior {
 		}
 		others, p.normal[d] = append(others, make([]assemblies.Set, 64*len(p.drawOf)-len(others))...), random.NormFloat64()
 	}
-	p.shared, p.others = pool.NewIncidence(m.Concepts, shared, nil), pool.NewIncidence(m.Concepts, others, nil)
+	p.shared, p.others = assemblies.NewIncidence(m.Concepts, shared, nil), assemblies.NewIncidence(m.Concepts, others, nil)
 	return p
 }
 
@@ -105,10 +95,9 @@ func (p *posterior) estimate(rows []Intersection) {
 			}
 		}
 		var counts [population.Draws]int32
-		if holders := p.others.Holders(set[last]); holders != nil {
-			for j, at := range places {
-				counts[p.drawOf[at]] += int32(bits.OnesCount64(words[j] & holders[at]))
-			}
+		holders := p.others.Holders[set[last]]
+		for j, at := range places {
+			counts[p.drawOf[at]] += int32(bits.OnesCount64(words[j] & holders[at]))
 		}
 		p.fill(&rows[i], &counts)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/population"
 )
 
@@ -104,10 +106,11 @@ func sampleAssemblies(m *population.Model, within func(neuron int) bool) []assem
 		if !within(n) {
 			continue
 		}
-		if _, known := index[neuron.Recording]; !known {
-			index[neuron.Recording], recordings = len(recordings), append(recordings, make([]tally, m.Concepts))
+		r := seq.Number(index, neuron.Recording)
+		if r == len(recordings) {
+			recordings = append(recordings, make([]tally, m.Concepts))
 		}
-		tallies[n] = recordings[index[neuron.Recording]]
+		tallies[n] = recordings[r]
 		for _, c := range neuron.Seen {
 			samples[c].tested++
 			tallies[n][c].weight += m.Weight[n]

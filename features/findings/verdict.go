@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
@@ -98,8 +100,8 @@ func (a *Analysis) judge(opt pool.Options) {
 	default:
 		a.Verdict = assemblies.Fits
 	}
-	classed := slices.DeleteFunc(slices.Clone(a.Power.Cells), func(n int) bool {
-		return a.Assignments[n].Family < 0 && !a.Regions[a.Assignments[n].Region].Shared
+	classed := seq.Filter(a.Power.Cells, func(n int) bool {
+		return a.Assignments[n].Family >= 0 || a.Regions[a.Assignments[n].Region].Shared
 	})
 	if len(classed) > 0 && 2*float64(len(classed)) < float64(len(a.Power.Cells))-a.Power.ByChance {
 		say("Most concept cells have patterns of their own, and are in no family or shared region.")
@@ -119,14 +121,11 @@ func (a *Analysis) judge(opt pool.Options) {
 }
 
 func (a *Analysis) pairsOutside() (associated, outside int) {
-	var sets []assemblies.Set
-	for _, f := range a.Families {
-		sets = append(sets, f.Concepts)
-	}
-	families := pool.NewIncidence(a.Power.Concepts, sets, slices.Repeat([]float64{1}, len(sets)))
+	sets := seq.Map(a.Families, func(f population.Family) assemblies.Set { return f.Concepts })
+	families := assemblies.NewIncidence(a.Power.Concepts, sets, nil)
 	for _, pair := range a.Associations {
 		if pair.Associated {
-			if associated++; families.Weight(pair.Concepts[:]) == 0 {
+			if associated++; !families.Covers(pair.Concepts[:]) {
 				outside++
 			}
 		}
@@ -172,10 +171,9 @@ func (p Power) explainNothing(associated int) (assemblies.Verdict, string) {
 // smaller region that way makes no more regions, if A∩B is one already.
 func (a *Analysis) alternatives() (diagrams []assemblies.Diagram) {
 	const most = 5
-	shared, index := a.Shared(), map[string]int{}
-	for i, r := range shared {
-		index[r.Concepts.Key()] = i
-	}
+	shared := seq.Map(a.Shared(), func(r population.Region) assemblies.Region {
+		return assemblies.Region{Concepts: r.Concepts, Size: r.Size}
+	})
 	for i, larger := range shared {
 		for j := i + 1; j < len(shared) && len(diagrams) < most; j++ {
 			smaller := shared[j]
@@ -187,17 +185,14 @@ func (a *Analysis) alternatives() (diagrams []assemblies.Diagram) {
 				continue
 			}
 			common := larger.Concepts.Common(smaller.Concepts)
-			k, exists := index[common.Key()]
-			if !exists && len(common) > 0 {
+			k := slices.IndexFunc(shared, func(r assemblies.Region) bool { return slices.Equal(r.Concepts, common) })
+			if k < 0 && len(common) > 0 {
 				continue
 			}
-			diagram := make(assemblies.Diagram, len(shared))
-			for at, r := range shared {
-				diagram[at] = assemblies.Region{Concepts: r.Concepts, Size: r.Size}
-			}
+			diagram := slices.Clone(shared)
 			diagram[i].Size -= smaller.Size
 			diagram[j].Concepts = larger.Concepts.Union(smaller.Concepts)
-			if exists {
+			if k >= 0 {
 				diagram[k].Size += smaller.Size
 			}
 			diagrams = append(diagrams, slices.DeleteFunc(diagram, func(r assemblies.Region) bool { return r.Size <= 0 }))

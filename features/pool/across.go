@@ -1,6 +1,11 @@
 package pool
 
-import "slices"
+import (
+	"slices"
+
+	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
+)
 
 // Across numbers the neurons of a study in the order of their first units, and returns each unit's number, by pool.
 // Pools have no concepts in common by which to compare tuning, so only equal trains and the lab's list join them.
@@ -14,17 +19,17 @@ func Across(pools []*Neurons) (numbers [][]int) {
 			if first[x.Of[u]] < 0 {
 				first[x.Of[u]] = len(firsts)
 			}
-			unit.Subject = number(subjects, x.pool.Recordings[unit.Recording].Subject)
+			unit.Subject = seq.Number(subjects, x.pool.Recordings[unit.Recording].Subject)
 			unit.Recording += len(study.Recordings)
 			study.Units, firsts = append(study.Units, unit), append(firsts, first[x.Of[u]])
 		}
 		study.Recordings = append(study.Recordings, x.pool.Recordings...)
 	}
-	same, roots := partition(firsts), map[int]int{}
+	same, roots := assemblies.Partition(firsts), map[int]int{}
 	study.joinKnown(same)
 	all := make([]int, len(same))
 	for u := range all {
-		all[u] = number(roots, same.find(u))
+		all[u] = seq.Number(roots, same.Find(u))
 	}
 	for _, x := range pools {
 		numbers, all = append(numbers, all[:len(x.Of)]), all[len(x.Of):]

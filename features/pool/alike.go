@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -90,7 +93,7 @@ type comparer struct {
 }
 
 // newComparer takes the tuned units that are no copy of an earlier one.
-func (p *Pool) newComparer(same partition) *comparer {
+func (p *Pool) newComparer(same assemblies.Partition) *comparer {
 	mostSeen := 1
 	for _, unit := range p.Units {
 		mostSeen = max(mostSeen, len(unit.Seen))
@@ -137,7 +140,7 @@ type likeness struct {
 }
 
 // joinAlike joins the units that are probably one neuron.
-func (p *Pool) joinAlike(same partition, t Thresholds, jobs int) {
+func (p *Pool) joinAlike(same assemblies.Partition, t Thresholds, jobs int) {
 	c := p.newComparer(same)
 	found, related := make([]map[relation]likeness, len(c.tuned)), map[relation][]likeness{}
 	each(len(found), jobs, func(i int) { found[i] = c.compare(c.tuned[i], t.Pieces) })
@@ -157,12 +160,11 @@ func (p *Pool) joinAlike(same partition, t Thresholds, jobs int) {
 		posterior := proportions(all, prior)
 		for _, l := range all {
 			for _, k := range l.links {
-				probability := 0.0
-				for _, s := range posterior {
-					probability += s.posterior * s.repeats * k.factor / s.likelihood(k.factor, l.neighbour*k.factor/l.same)
-				}
+				probability := seq.Sum(posterior, func(s proportion) float64 {
+					return s.posterior * s.repeats * k.factor / s.likelihood(k.factor, l.neighbour*k.factor/l.same)
+				})
 				if probability > t.Same && agree(k.u, k.v) {
-					same.join(k.u.number, k.v.number)
+					same.Join(k.u.number, k.v.number)
 				}
 			}
 		}

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
+
+	"neurovenn/internal/seq"
 
 	"github.com/zeebo/xxh3"
 )
@@ -36,7 +39,7 @@ func (b *Builder) AddRecording(pool string, r Recording) {
 		b.pools, b.recordings, b.units = map[string]*draft{}, map[string]place{}, map[Key]place{}
 	}
 	d := cmp.Or(b.pools[pool], &draft{Pool{Name: pool}, map[string]int{}, map[string]int{}})
-	number(d.subjects, r.Subject)
+	seq.Number(d.subjects, r.Subject)
 	b.pools[pool], b.recordings[r.Name] = d, place{d, len(d.Recordings)}
 	d.Recordings = append(d.Recordings, r)
 }
@@ -52,7 +55,7 @@ func (b *Builder) find(recording string) (place, bool) {
 // AddTrial notes that a recording showed a concept next, whether or not a unit saw it.
 func (b *Builder) AddTrial(recording, concept string) {
 	if at, known := b.find(recording); known {
-		number(at.concepts, concept)
+		seq.Number(at.concepts, concept)
 		r := &at.Recordings[at.index]
 		r.Order = xxh3.HashStringSeed(concept, r.Order)
 	}
@@ -74,7 +77,7 @@ func (b *Builder) AddResponse(key Key, concept string, z, rate, baseline float64
 		b.err = cmp.Or(b.err, fmt.Errorf("%q has no unit %d", key.Recording, key.Unit))
 		return
 	}
-	u, c := &at.Units[at.index], number(at.concepts, concept)
+	u, c := &at.Units[at.index], seq.Number(at.concepts, concept)
 	if u.Z == nil && at.index > 0 { // it will have about as many as the last
 		n := len(at.Units[at.index-1].Z)
 		u.Seen, u.Z, u.Rate, u.Baseline = make([]int, 0, n), make([]float64, 0, n), make([]float64, 0, n), make([]float64, 0, n)
@@ -99,17 +102,9 @@ func (b *Builder) Pools() (pools []*Pool, err error) {
 // sorted list that includes them all.
 func (p *Pool) Over(concepts []string) *Pool {
 	moved := &Pool{Name: p.Name, Concepts: concepts, Recordings: p.Recordings, Units: slices.Clone(p.Units)}
-	to, byConcept := make([]int, len(p.Concepts)), make([]float64, len(concepts))
-	for c, name := range p.Concepts {
-		to[c], _ = slices.BinarySearch(concepts, name)
-	}
-	move := func(set []int) (moved []int) {
-		for _, c := range set {
-			moved = append(moved, to[c])
-		}
-		slices.Sort(moved)
-		return moved
-	}
+	byConcept := make([]float64, len(concepts))
+	to := seq.Map(p.Concepts, func(name string) int { return sort.SearchStrings(concepts, name) })
+	move := func(set []int) []int { return slices.Sorted(slices.Values(seq.Pick(to, set))) }
 	for i, was := range p.Units {
 		u := &moved.Units[i]
 		if i > 0 && slices.Equal(was.Seen, p.Units[i-1].Seen) {
@@ -118,26 +113,15 @@ func (p *Pool) Over(concepts []string) *Pool {
 			u.Seen = move(was.Seen)
 		}
 		reorder := func(values []float64) []float64 {
+			if len(values) == 0 {
+				return nil
+			}
 			for j, value := range values {
 				byConcept[to[was.Seen[j]]] = value
 			}
-			values = slices.Clone(values)
-			for j := range values {
-				values[j] = byConcept[u.Seen[j]]
-			}
-			return values
+			return seq.Pick(byConcept, u.Seen)
 		}
 		u.Called, u.Z, u.Rate, u.Baseline = move(was.Called), reorder(was.Z), reorder(was.Rate), reorder(was.Baseline)
 	}
 	return moved
-}
-
-// number returns the place of name among the names seen so far, adding it if new.
-func number[Name comparable](names map[Name]int, name Name) int {
-	n, seen := names[name]
-	if !seen {
-		n = len(names)
-		names[name] = n
-	}
-	return n
 }

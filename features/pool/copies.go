@@ -6,6 +6,9 @@ import (
 	"slices"
 	"sort"
 
+	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -13,33 +16,8 @@ import (
 	"neurovenn/internal/simd"
 )
 
-// partition is a union-find over a pool's units. A set's root is its first unit.
-type partition []int
-
-func newPartition(units int) partition {
-	p := make(partition, units)
-	for u := range p {
-		p[u] = u
-	}
-	return p
-}
-
-func (p partition) find(u int) int {
-	for p[u] != u {
-		p[u], u = p[p[u]], p[u]
-	}
-	return u
-}
-
-func (p partition) join(u int, others ...int) {
-	for _, v := range others {
-		a, b := p.find(u), p.find(v)
-		p[max(a, b)] = min(a, b)
-	}
-}
-
 // joinKnown joins units with equal trains, and those that the lab lists as one neuron of a subject.
-func (p *Pool) joinKnown(same partition) {
+func (p *Pool) joinKnown(same assemblies.Partition) {
 	type name struct {
 		subject       int
 		listed, train string
@@ -48,7 +26,7 @@ func (p *Pool) joinKnown(same partition) {
 	for u, unit := range p.Units {
 		for _, key := range []name{{train: unit.Train}, {subject: p.person(&unit), listed: unit.Listed}} {
 			if earlier, known := first[key]; known {
-				same.join(earlier, u)
+				same.Join(earlier, u)
 			} else if key.listed+key.train != "" {
 				first[key] = u
 			}
@@ -104,28 +82,25 @@ func (p *Pool) near(l *lead, others []lead, limit float64) (units []int) {
 // whatever the clock, the rounding or a few lost spikes.
 //
 // Within a recording, units may share spikes too, as the clusters of one electrode do.
-func (p *Pool) joinCopies(same partition, limit float64, jobs int) {
+func (p *Pool) joinCopies(same assemblies.Partition, limit float64, jobs int) {
 	const reach = 3000 // units on either side in order of rate, since copies fire at about the same rate
-	var leads [][]lead
-	for _, members := range p.members() {
-		leads = append(leads, p.leads(members))
-	}
+	leads := seq.Map(p.members(), p.leads)
 	level := func(r int) float64 { return 0.1 / float64(len(leads[r])*len(leads[r])) } // most recordings get no chance match
 	sameOrder := map[uint64][]int{}
 	for r, own := range leads {
 		var sessions []int // the earlier recordings that may be this one
 		if r < len(p.Recordings) {
 			subject, order := p.Recordings[r].Subject, p.Recordings[r].Order
-			sessions = slices.DeleteFunc(slices.Clone(sameOrder[order]), func(b int) bool {
-				return subject != "" && cmp.Or(p.Recordings[b].Subject, subject) != subject
+			sessions = seq.Filter(sameOrder[order], func(b int) bool {
+				return subject == "" || cmp.Or(p.Recordings[b].Subject, subject) == subject
 			})
 			sameOrder[order] = append(sameOrder[order], r)
 		}
 		copies := make([][]int, len(own))
 		each(len(own), jobs, func(i int) {
 			u := own[i].unit
-			copies[i] = slices.DeleteFunc(p.near(&own[i], own[max(i-reach, 0):i], limit), func(v int) bool {
-				return !(copyChance(&p.Units[max(u, v)], &p.Units[min(u, v)], limit) < level(r))
+			copies[i] = seq.Filter(p.near(&own[i], own[max(i-reach, 0):i], limit), func(v int) bool {
+				return copyChance(&p.Units[max(u, v)], &p.Units[min(u, v)], limit) < level(r)
 			})
 			for _, b := range sessions {
 				at := sort.Search(len(leads[b]), func(j int) bool { return leads[b][j].rate >= own[i].rate })
@@ -141,7 +116,7 @@ func (p *Pool) joinCopies(same partition, limit float64, jobs int) {
 			}
 		})
 		for i, found := range copies {
-			same.join(own[i].unit, found...)
+			same.Join(own[i].unit, found...)
 		}
 	}
 }
@@ -162,13 +137,9 @@ func copyChance(a, b *Unit, limit float64) float64 {
 		return 1
 	}
 	// A z-score's noise has variance 1 at most. All that sets a unit's baselines apart is noise.
-	var x, y []float64
-	for i, z := range a.Z {
-		if z+b.Z[i] < 2*tunedZ { // alike tuning would make the others agree
-			x, y = append(x, z), append(y, b.Z[i])
-		}
-	}
-	share, freedom := agreement(x, y, 1)
+	// Responses are left out, since alike tuning would make them agree.
+	untuned := seq.Where(len(a.Z), func(i int) bool { return a.Z[i]+b.Z[i] < 2*tunedZ })
+	share, freedom := agreement(seq.Pick(a.Z, untuned), seq.Pick(b.Z, untuned), 1)
 	sum := share * freedom
 	if len(a.Baseline) > 0 && len(b.Baseline) > 0 {
 		share, more := agreement(a.Baseline, b.Baseline, math.Inf(1))

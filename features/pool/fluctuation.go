@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/internal/median"
@@ -40,10 +42,7 @@ func (p *Pool) withoutFluctuations(t Thresholds, jobs int) *Pool {
 func shrink(medians map[int]float64, n int) {
 	all := slices.Sorted(maps.Values(medians))
 	centre, falls := min(all[len(all)/2], 0), all[:(len(all)+1)/2]
-	variance := 0.0
-	for _, z := range falls {
-		variance += math.Pow(min(z-centre, 0), 2) / float64(len(falls))
-	}
+	variance := seq.Sum(falls, func(z float64) float64 { return math.Pow(min(z-centre, 0), 2) / float64(len(falls)) })
 	own := max(0, variance-math.Pi/2/float64(n))
 	for c, z := range medians {
 		medians[c] = min((z-centre)*own/(variance+1e-9), MaxFluctuation*math.Sqrt(own), MaxFluctuation)
@@ -54,10 +53,7 @@ func shrink(medians map[int]float64, n int) {
 // of z on all of them, from a prior of 1 ± 0.5. A high z-score may be a response, and is left out.
 func withoutLoading(u *Unit, byConcept map[int]float64) []float64 {
 	const precision, most = 4, 2
-	fluctuations, z := make([]float64, len(u.Seen)), slices.Clone(u.Z)
-	for i, c := range u.Seen {
-		fluctuations[i] = byConcept[c]
-	}
+	fluctuations, z := seq.Map(u.Seen, func(c int) float64 { return byConcept[c] }), slices.Clone(u.Z)
 	products, squares, mean := float64(precision), float64(precision), stat.Mean(fluctuations, nil)
 	for i, fluctuation := range fluctuations {
 		if z[i] < MaxFluctuation+max(fluctuation, 0) {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/internal/parallel"
 )
@@ -21,10 +23,10 @@ type Neurons struct {
 	// Silent units cannot be joined so; a share of all neurons must therefore weight them.
 	Weight []float64
 
-	Shown    []assemblies.Set // the distinct sets of concepts that neurons saw
-	Group    []int            // by neuron, its set in Shown
-	Members  [][]int          // by set of Shown, its neurons
-	Coverage *Incidence       // of Shown, weighted by neurons
+	Shown    []assemblies.Set      // the distinct sets of concepts that neurons saw
+	Group    []int                 // by neuron, its set in Shown
+	Members  [][]int               // by set of Shown, its neurons
+	Coverage *assemblies.Incidence // of Shown, weighted by neurons
 
 	partners   []int // by concept, how many others were shown with it
 	pool       *Pool
@@ -56,13 +58,13 @@ func Defaults() Thresholds {
 // Neurons joins the units that are one neuron, which saw what any of them saw.
 // Where several saw a concept, the test of the unit with most evidence counts, unless another alone was called for it.
 func (p *Pool) Neurons(t Thresholds, jobs int) *Neurons {
-	clean, same := p.withoutFluctuations(t, jobs), newPartition(len(p.Units))
+	clean, same := p.withoutFluctuations(t, jobs), assemblies.Partition(assemblies.All(len(p.Units)))
 	clean.joinKnown(same)
 	clean.joinCopies(same, t.Copy, jobs)
 	units := clean.Units
 	copyOf, evidence, copies := make([]int, len(units)), make([]float64, len(units)), make([]float64, len(units))
 	for u := range units {
-		copyOf[u] = same.find(u)
+		copyOf[u] = same.Find(u)
 		copies[copyOf[u]]++
 		for _, z := range units[u].Z {
 			evidence[copyOf[u]] += max(0, z-2)
@@ -72,13 +74,14 @@ func (p *Pool) Neurons(t Thresholds, jobs int) *Neurons {
 
 	// Copies differ only by noise, so to take the strongest of them would flatter it.
 	mean := func(u int) float64 { return evidence[copyOf[u]] / copies[copyOf[u]] }
-	x := &Neurons{Concepts: len(p.Concepts), Of: make([]int, len(units)), pool: p, order: newPartition(len(units)), thresholds: t}
+	x := &Neurons{Concepts: len(p.Concepts), Of: make([]int, len(units)), pool: p, thresholds: t}
+	x.order = assemblies.All(len(units))
 	slices.SortStableFunc(x.order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(mean(b), mean(a)), slices.Compare(units[a].Z, units[b].Z))
 	})
 	neurons := map[int]int{}
 	for _, u := range x.order {
-		x.Of[u] = number(neurons, same.find(u))
+		x.Of[u] = seq.Number(neurons, same.Find(u))
 	}
 	x.All, x.Weight = x.merged(units), make([]float64, len(neurons))
 	for u, n := range x.Of {
@@ -158,20 +161,14 @@ func each(tasks, jobs int, do func(task int)) {
 }
 
 func (x *Neurons) group() {
-	var sizes []float64
 	groups := map[string]int{}
-	for n, neuron := range x.All {
-		group := number(groups, neuron.Seen.Key())
-		if group == len(sizes) {
-			sizes, x.Shown, x.Members = append(sizes, 0), append(x.Shown, neuron.Seen), append(x.Members, nil)
-		}
-		sizes[group]++
-		x.Group, x.Members[group] = append(x.Group, group), append(x.Members[group], n)
-	}
-	x.Coverage, x.partners = NewIncidence(x.Concepts, x.Shown, sizes), make([]int, x.Concepts)
-	marks := make([]bool, x.Concepts)
+	x.Group = seq.Map(x.All, func(neuron Unit) int { return seq.Number(groups, neuron.Seen.Key()) })
+	x.Members = seq.Invert(len(groups), x.Group, func(group int) []int { return []int{group} })
+	x.Shown = seq.Map(x.Members, func(members []int) assemblies.Set { return x.All[members[0]].Seen })
+	sizes := seq.Map(x.Members, func(members []int) float64 { return float64(len(members)) })
+	x.Coverage, x.partners = assemblies.NewIncidence(x.Concepts, x.Shown, sizes), make([]int, x.Concepts)
 	for c := range x.Concepts {
-		for _, other := range x.Coverage.PartnersAbove(c, marks) {
+		for _, other := range x.Coverage.PartnersAbove(c) {
 			x.partners[c]++
 			x.partners[other]++
 		}
@@ -182,12 +179,7 @@ func (x *Neurons) group() {
 const MaxPairs = 3_000_000
 
 // Pairs counts the pairs of concepts that some neuron saw together.
-func (x *Neurons) Pairs() (twice int) {
-	for _, n := range x.partners {
-		twice += n
-	}
-	return twice / 2
-}
+func (x *Neurons) Pairs() int { return seq.Sum(x.partners, func(n int) int { return n }) / 2 }
 
 // MeanShown is the number of concepts that a neuron saw, on average.
 func (x *Neurons) MeanShown() (mean float64) {
@@ -208,19 +200,11 @@ func (x *Neurons) Penalty(set assemblies.Set) float64 {
 
 // Observed returns the neurons that were called for at least so many of a set's concepts and, if
 // whole, for all of those that they saw.
-func (x *Neurons) Observed(set assemblies.Set, least int, whole bool) (neurons []int) {
-	for n := range x.All {
-		neuron, called := &x.All[n], 0
-		for _, c := range neuron.Called {
-			if set.Has(c) {
-				called++
-			}
-		}
-		if called >= least && (!whole || called == len(set.Common(neuron.Seen))) {
-			neurons = append(neurons, n)
-		}
-	}
-	return neurons
+func (x *Neurons) Observed(set assemblies.Set, least int, whole bool) []int {
+	return seq.Where(len(x.All), func(n int) bool {
+		called := len(x.All[n].Called.Common(set))
+		return called >= least && (!whole || called == len(set.Common(x.All[n].Seen)))
+	})
 }
 
 // Enough reports whether some observed neurons are the minimum support of a finding. They are

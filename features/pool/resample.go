@@ -1,6 +1,10 @@
 package pool
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"neurovenn/internal/seq"
+)
 
 // Resamples is how many pools a Bootstrap draws.
 const Resamples = 200
@@ -20,7 +24,7 @@ func (x *Neurons) Bootstrap(seed uint64) Bootstrap {
 	} {
 		clear(clusters)
 		for n := range cluster {
-			cluster[n] = number(clusters, level(n))
+			cluster[n] = seq.Number(clusters, level(n))
 		}
 		if len(clusters) >= EnoughToResample {
 			break
@@ -32,9 +36,5 @@ func (x *Neurons) Bootstrap(seed uint64) Bootstrap {
 			times[random.IntN(len(times))][b]++
 		}
 	}
-	draws := make(Bootstrap, len(x.All))
-	for n, c := range cluster {
-		draws[n] = &times[c]
-	}
-	return draws
+	return seq.Map(cluster, func(c int) *[Resamples]uint8 { return &times[c] })
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
@@ -85,10 +87,7 @@ func (m *mixture) newFamily(concepts assemblies.Set) *class {
 // byBreadth splits a family into a class for each breadth, which are yet to be evaluated.
 func (c *class) byBreadth() (parts []*class) {
 	for levels := range slices.Chunk(slices.Clone(c.levels), len(c.levels)/len(breadths)) {
-		share := 0.0
-		for _, l := range levels {
-			share += l.share
-		}
+		share := seq.Sum(levels, func(l level) float64 { return l.share })
 		for l := range levels {
 			levels[l].share /= share
 		}
@@ -159,7 +158,7 @@ func (w *worker) evaluate(c *class, negligible float64) *class {
 			w.neurons.place(one.neuron)
 		}
 		for _, group := range w.groupsOf[concept] {
-			w.groups.place(group)
+			w.groups.place(int32(group))
 		}
 	}
 	levels, neurons := len(c.levels), len(w.neurons.items)

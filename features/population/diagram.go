@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 )
 
@@ -65,7 +67,6 @@ func (m *Model) Diagram() Diagram {
 		}
 		index[c.Concepts.Key()], d.Regions, left = i, append(d.Regions, r), left-r.Size
 	}
-	var quiet []int
 	drawn := make([][]*Pattern, len(m.All))
 	for _, patterns := range m.Draws {
 		for i, p := range patterns {
@@ -74,7 +75,7 @@ func (m *Model) Diagram() Diagram {
 	}
 	empty := len(d.Regions)
 	index[""], d.Regions = empty, append(d.Regions, Region{})
-	for n, patterns := range drawn {
+	for _, patterns := range drawn {
 		set, probability := m.likeliest(patterns)
 		i, known := index[set.Key()]
 		if !known {
@@ -84,12 +85,9 @@ func (m *Model) Diagram() Diagram {
 		if d.Assignments = append(d.Assignments, Assignment{i, probability, -1, math.NaN()}); i > empty {
 			d.Regions[i].Size++
 		}
-		if len(m.All[n].Called) == 0 {
-			quiet = append(quiet, n)
-		}
 	}
 	m.extend(d.Regions[empty+1:], left)
-	d.Regions[empty].Estimate = m.silent(d.Regions, quiet)
+	d.Regions[empty].Estimate = m.silent(d.Regions)
 	return d
 }
 
@@ -152,7 +150,6 @@ func (m *Model) extend(own []Region, room float64) {
 		tested := m.Coverage.Weight(assemblies.Set{c})
 		wanted[c] *= m.Extent(tested) / tested
 	}
-	total := 0.0
 	for range 5 { // proportional fitting
 		clear(listed)
 		for _, r := range own {
@@ -160,16 +157,15 @@ func (m *Model) extend(own []Region, room float64) {
 				listed[c] += r.Size
 			}
 		}
-		total = 0
 		for i := range own {
 			var want, have float64
 			for _, c := range own[i].Concepts {
 				want, have = want+wanted[c], have+listed[c]
 			}
 			own[i].Size *= want / have
-			total += own[i].Size
 		}
 	}
+	total := seq.Sum(own, func(r Region) float64 { return r.Size })
 	for i := range own {
 		own[i].Size *= min(1, max(room, 0)/total)
 	}
@@ -177,16 +173,14 @@ func (m *Model) extend(own []Region, room float64) {
 
 // silent estimates the region of no concepts: what the others leave, give or take
 // the posterior's spread in how many neurons respond to anything.
-func (m *Model) silent(regions []Region, observed []int) Estimate {
+func (m *Model) silent(regions []Region) Estimate {
+	observed := seq.Where(len(m.All), func(n int) bool { return len(m.All[n].Called) == 0 })
 	e, size := m.estimate(nil, observed), float64(len(m.All))
 	for _, r := range regions {
 		size = max(size-r.Size, 0)
 	}
-	var draws [Draws]float64
-	for d, patterns := range m.Draws {
-		draws[d] = float64(len(m.All) - len(patterns))
-	}
-	_, low, high := Interval(&draws)
+	draws := seq.Map(m.Draws[:], func(patterns []Pattern) float64 { return float64(len(m.All) - len(patterns)) })
+	_, low, high := Interval((*[Draws]float64)(draws))
 	e.Size, e.Low, e.High = size, min(low, size), max(high, size)
 	return e
 }
@@ -216,13 +210,10 @@ func (m *Model) families() []Family {
 		draws           []float64 // by neuron, in which it is a member
 		responses       []float64 // by place in the family
 	}
-	tallies, holding := make([]tally, len(m.Families)), make([][]int, m.Concepts)
-	for f, class := range m.Families {
-		tallies[f].draws, tallies[f].responses = make([]float64, len(m.All)), make([]float64, len(class.Concepts))
-		for _, c := range class.Concepts {
-			holding[c] = append(holding[c], f)
-		}
-	}
+	tallies := seq.Map(m.Families, func(f Class) tally {
+		return tally{draws: make([]float64, len(m.All)), responses: make([]float64, len(f.Concepts))}
+	})
+	holding := seq.Invert(m.Concepts, m.Families, func(f Class) []int { return f.Concepts })
 	var touched []int // a family for each response to it
 	for d, patterns := range m.Draws {
 		for _, p := range patterns {
@@ -252,8 +243,7 @@ func (m *Model) families() []Family {
 			}
 		}
 	}
-	families := make([]Family, len(m.Families))
-	for i := range families {
+	return seq.Make(len(m.Families), func(i int) Family {
 		class, t := &m.Families[i], &tallies[i]
 		f := Family{Concepts: class.Concepts, Estimate: m.estimate(class, m.Observed(class.Concepts, 2, false))}
 		f.Size, f.Low, _ = Interval(&t.members)
@@ -269,10 +259,8 @@ func (m *Model) families() []Family {
 				f.Members = append(f.Members, Member{n, draws / Draws})
 			}
 		}
-		for at, responses := range t.responses {
-			f.Shares = append(f.Shares, responses/(tested[at]+1)) // under 1, which marks a region
-		}
-		families[i] = f
-	}
-	return families
+		// A share stays under 1, which marks a region.
+		f.Shares = seq.Make(len(tested), func(at int) float64 { return t.responses[at] / (tested[at] + 1) })
+		return f
+	})
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -29,7 +31,7 @@ type hits struct {
 	*pool.Neurons
 	ratios              *pool.Likelihood
 	byNeuron, byConcept [][]hit
-	groupsOf            [][]int32 // by concept
+	groupsOf            [][]int // by concept
 
 	rates [][]float64 // by step and concept, the background's probability of a response
 	// The likelihoods of a neuron, up to a factor that keeps them finite:
@@ -42,7 +44,8 @@ type hits struct {
 func newHits(x *pool.Neurons, allOrNone []float64) *hits {
 	h := &hits{
 		Neurons: x, ratios: pool.NewLikelihood(hitZ, nullShare(x)),
-		byNeuron: make([][]hit, len(x.All)), byConcept: make([][]hit, x.Concepts), groupsOf: make([][]int32, x.Concepts),
+		byNeuron: make([][]hit, len(x.All)), byConcept: make([][]hit, x.Concepts),
+		groupsOf: seq.Invert(x.Concepts, x.Shown, func(shown assemblies.Set) []int { return shown }),
 	}
 	for n, neuron := range x.All {
 		for i, z := range neuron.Z {
@@ -50,11 +53,6 @@ func newHits(x *pool.Neurons, allOrNone []float64) *hits {
 				one := hit{int32(n), int32(c), z, h.ratios.Ratio(z)}
 				h.byNeuron[n], h.byConcept[c] = append(h.byNeuron[n], one), append(h.byConcept[c], one)
 			}
-		}
-	}
-	for group, shown := range x.Shown {
-		for _, c := range shown {
-			h.groupsOf[c] = append(h.groupsOf[c], int32(group))
 		}
 	}
 	h.setRates()
@@ -102,10 +100,7 @@ func (h *hits) reached(neuron int, z float64) (set assemblies.Set) {
 func (h *hits) setRates() {
 	shown, even := max(h.MeanShown(), 1), slices.Repeat([]float64{1}, h.Concepts)
 	add := func(responses float64, popularity []float64) {
-		rates := make([]float64, h.Concepts)
-		for c, weight := range popularity {
-			rates[c] = min(0.98, -math.Expm1(-responses/shown*weight))
-		}
+		rates := seq.Map(popularity, func(weight float64) float64 { return min(0.98, -math.Expm1(-responses/shown*weight)) })
 		h.rates = append(h.rates, rates)
 	}
 	add(0.001, even)
@@ -157,10 +152,7 @@ func (h *hits) setBackground() {
 		logs := make([]byStrength, len(h.All))
 		for group, shown := range h.Shown {
 			for g, miss := range h.ratios.Miss {
-				allMissed := 0.0
-				for _, c := range shown {
-					allMissed += math.Log1p(rates[c] * (miss - 1))
-				}
+				allMissed := seq.Sum(shown, func(c int) float64 { return math.Log1p(rates[c] * (miss - 1)) })
 				for _, n := range h.Members[group] {
 					sum, product := allMissed, 1.0
 					for _, one := range h.byNeuron[n] {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 )
@@ -27,13 +29,8 @@ const keptAlive = 0.2
 func newMixture(h *hits) *mixture {
 	m := &mixture{hits: h, strength: pool.UsualStrengths(), rows: make([][]cell, len(h.All)), mix: make([]float64, len(h.All)),
 		reference: h.silent, handicap: 1}
-	none, all, w := &class{weight: 1, exposure: float64(len(h.All))}, assemblies.Set{}, m.newWorker()
-	for n, likelihood := range h.silent {
-		none.cells = append(none.cells, cell{int32(n), likelihood})
-	}
-	for c := range h.Concepts {
-		all = append(all, c)
-	}
+	none, all, w := &class{weight: 1, exposure: float64(len(h.All))}, assemblies.All(h.Concepts), m.newWorker()
+	none.cells = seq.Make(len(h.All), func(n int) cell { return cell{int32(n), h.silent[n]} })
 	m.classes = []*class{none}
 	for step := 1; step < len(h.rates); step++ {
 		c := &class{kind: background, concepts: all, weight: 0.02, levels: []level{{share: 1, step: step, chance: h.rates[step]}}}
@@ -132,11 +129,7 @@ func (m *mixture) probability(neuron int, of kind) (sum float64) {
 // of returns the classes that are not dropped, of one kind after another.
 func (m *mixture) of(kinds ...kind) (classes []*class) {
 	for _, k := range kinds {
-		for _, c := range m.classes {
-			if c.kind == k && c.weight != 0 {
-				classes = append(classes, c)
-			}
-		}
+		classes = append(classes, seq.Filter(m.classes, func(c *class) bool { return c.kind == k && c.weight != 0 })...)
 	}
 	return classes
 }

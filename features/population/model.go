@@ -16,7 +16,8 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
-	"slices"
+
+	"neurovenn/internal/seq"
 
 	"neurovenn/assemblies"
 	"neurovenn/features/association"
@@ -33,7 +34,7 @@ type Model struct {
 	Pool *pool.Pool
 
 	// What the neurons show without the model:
-	Tests association.Pairs
+	Tests []association.Pair
 	Table assemblies.Table
 
 	Method            string // by which the recovery core proposed regions; "" if it did not
@@ -101,7 +102,7 @@ func (m *Model) fit(ctx context.Context, scores *association.Scores, opt pool.Op
 }
 
 // proposeFamilies tests the pairs, and scores the sets that the recovery core finds in their correlations.
-func proposeFamilies(ctx context.Context, scores *association.Scores, jobs int) (association.Pairs, []Class, error) {
+func proposeFamilies(ctx context.Context, scores *association.Scores, jobs int) ([]association.Pair, []Class, error) {
 	if scores.Neurons.Pairs() > pool.MaxPairs {
 		return nil, nil, nil
 	}
@@ -109,33 +110,28 @@ func proposeFamilies(ctx context.Context, scores *association.Scores, jobs int) 
 	if err != nil {
 		return nil, nil, err
 	}
-	var families []Class
-	for _, set := range assemblies.SearchFamilies(scores.Concepts, pairs.Correlations) {
-		families = append(families, Class{Concepts: set, Score: scores.Test(set).Evidence() - scores.Penalty(set)})
-	}
-	return pairs, families, nil
+	correlations := seq.Map(pairs, func(p association.Pair) assemblies.Correlation { return p.Correlation })
+	return pairs, seq.Map(assemblies.SearchFamilies(scores.Concepts, correlations), func(set assemblies.Set) Class {
+		return Class{Concepts: set, Score: scores.Test(set).Evidence() - scores.Penalty(set)}
+	}), nil
 }
 
 // proposeRegions returns those of the diagram that the recovery core finds in the model-free intersections.
-func (m *Model) proposeRegions(ctx context.Context, opt pool.Options) (regions []assemblies.Set, err error) {
+func (m *Model) proposeRegions(ctx context.Context, opt pool.Options) ([]assemblies.Set, error) {
 	const effort = 0.002     // on noisy estimates, what the core finds after its first steps is noise
 	const mostRows = 100_000 // a larger table comes from broadly tuned neurons, which have no exact regions
 	if len(m.Table.Rows) > mostRows || m.Table.Order < assemblies.MinOrder || m.Concepts > assemblies.MaxConcepts {
 		return nil, nil
 	}
 	table := m.Table
-	table.Rows = slices.Clone(table.Rows)
-	for i, row := range table.Rows {
+	table.Rows = seq.Map(table.Rows, func(row assemblies.Intersection) assemblies.Intersection {
 		stdErr := float64(len(m.All)) / float64(max(row.Tested, 1)) * math.Sqrt(row.ModelFree/4+1)
-		table.Rows[i] = assemblies.Intersection{Concepts: row.Concepts, Size: row.Size, StdErr: stdErr}
-	}
-	diagram, method, err := assemblies.ProposeRegions(ctx, table,
+		return assemblies.Intersection{Concepts: row.Concepts, Size: row.Size, StdErr: stdErr}
+	})
+	regions, method, err := assemblies.ProposeRegions(ctx, table,
 		assemblies.Options{Method: opt.Method, Seed: opt.Seed, Jobs: opt.Jobs, Effort: effort})
 	m.Method = string(method)
-	for _, r := range diagram[:min(len(diagram), 150+m.Concepts)] {
-		regions = append(regions, r.Concepts)
-	}
-	return regions, err
+	return regions[:min(len(regions), 150+m.Concepts)], err
 }
 
 // sample works the classes out in full, and draws from the posterior.

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 )
@@ -20,11 +22,7 @@ func (s *search) ownPatterns() []assemblies.Set {
 			weights[set.Key()] += outside
 		}
 	}
-	var patterns []assemblies.Set
-	for _, key := range heaviest(weights, 150+s.Concepts) {
-		patterns = append(patterns, sets[key])
-	}
-	return patterns
+	return seq.Map(heaviest(weights, 150+s.Concepts), func(key string) assemblies.Set { return sets[key] })
 }
 
 // heaviest returns up to n keys, by falling weight.
@@ -65,16 +63,10 @@ func (s *search) neighbours(r *class) (sets []assemblies.Set) {
 func (h *hits) testable(set assemblies.Set) bool {
 	for i, a := range set {
 		for _, b := range set[i:] {
-			if !slices.ContainsFunc(h.groupsOf[a], func(group int32) bool { return h.Shown[group].Has(b) }) {
+			if !h.Coverage.Covers(assemblies.Set{a, b}) {
 				return false
 			}
 		}
 	}
 	return len(set) > 0 && len(set) <= largestRegion
-}
-
-// supported reports whether two neurons were seen to respond to two of a set's concepts, or to its only one. However
-// many faint z-scores add up to a class, it needs them to enter the model. To be a finding it needs more.
-func (h *hits) supported(set assemblies.Set) bool {
-	return len(h.Observed(set, min(2, len(set)), false)) >= 2
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/assemblies"
@@ -34,9 +36,7 @@ const (
 
 func newSearch(ctx context.Context, x *pool.Neurons, allOrNone []float64, jobs int) *search {
 	s := &search{mixture: newMixture(newHits(x, allOrNone)), ctx: ctx, discount: 1}
-	for range parallel.Workers(jobs) {
-		s.workers = append(s.workers, s.newWorker())
-	}
+	s.workers = seq.Make(parallel.Workers(jobs), func(int) *worker { return s.newWorker() })
 	return s
 }
 
@@ -234,15 +234,13 @@ func (s *search) bestMove(w *worker, add *class) move {
 // greedy tries a move for each candidate, side by side. Those with a net gain are then tried
 // again, the best first, and made if they still gain more than the least. It reports whether any was.
 func (s *search) greedy(candidates []*class, least float64, try func(*worker, *class) (mv move, net float64)) (changed bool) {
-	nets, order := make([]float64, len(candidates)), make([]int, len(candidates))
+	nets := make([]float64, len(candidates))
 	s.each(len(candidates), func(w *worker, i int) {
 		if _, nets[i] = try(w, candidates[i]); !(nets[i] > 0) {
 			candidates[i] = nil // to free its cells
 		}
-		order[i] = i
 	})
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(nets[b], nets[a]) })
-	for _, i := range order {
+	for _, i := range seq.Falling(nets) {
 		if nets[i] > 0 && s.ctx.Err() == nil {
 			if mv, net := try(s.workers[0], candidates[i]); net > least {
 				s.apply(mv)
@@ -271,7 +269,9 @@ func (s *search) grow(proposals []assemblies.Set) (changed bool) {
 			w.prepare(c)
 		}
 		mv := s.bestMove(w, c)
-		if s.net(mv) > 0 && !s.supported(c.concepts) {
+		// However many faint z-scores add up to a region, two neurons must have been seen to respond to two of its
+		// concepts, or to its only one. To be a finding it needs more.
+		if s.net(mv) > 0 && len(s.Observed(c.concepts, min(2, len(c.concepts)), false)) < 2 {
 			return mv, 0
 		}
 		return mv, s.net(mv)
@@ -293,7 +293,7 @@ func (s *search) prune(kinds ...kind) (changed bool) {
 // gives them. The largest stay, as long as each gains its penalty over the family.
 func (s *search) absorb(families []*class) {
 	for _, f := range families {
-		within := slices.DeleteFunc(s.of(region), func(r *class) bool { return !f.concepts.Contains(r.concepts) })
+		within := seq.Filter(s.of(region), func(r *class) bool { return f.concepts.Contains(r.concepts) })
 		if len(within) <= len(f.concepts) {
 			continue
 		}

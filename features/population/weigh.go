@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/association"
 	"neurovenn/features/pool"
 	"neurovenn/internal/parallel"
@@ -34,7 +36,7 @@ func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
 	m.Families, m.Regions = make([]Class, len(families)), make([]Class, len(regions))
 	s.each(len(families), func(_ *worker, i int) {
 		set := families[i].concepts
-		test, penalty := scores.TestByNeuron(set), m.Penalty(set)
+		test, penalty := scores.Test(set), m.Penalty(set)
 		m.Families[i] = Class{Concepts: set, Score: test.Evidence() - penalty}
 		for _, change := range changes(bootstrap, test.Terms) {
 			if test.EvidenceWith(change) > penalty {
@@ -102,14 +104,10 @@ func shuffle(ctx context.Context, scores *association.Scores, opt pool.Options) 
 				found.Pairs = append(found.Pairs, p.Evidence)
 			}
 		}
-		for _, f := range families {
-			found.Families = append(found.Families, f.Score)
-		}
+		found.Families = seq.Map(families, func(f Class) float64 { return f.Score })
 		s := newSearch(ctx, x, nil, 1)
 		s.run(nil, nil)
-		for _, r := range s.of(region) {
-			found.Regions = append(found.Regions, s.score(r, s.workers[0].without(r)))
-		}
+		found.Regions = seq.Map(s.of(region), func(r *class) float64 { return s.score(r, s.workers[0].without(r)) })
 		return err
 	})
 	all := Shuffled{Shuffles: len(each)}
