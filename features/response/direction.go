@@ -128,17 +128,17 @@ const angles, exclude, conceptMap option.Name = "Angles", "Exclude", "ConceptMap
 // Bare numbers are degrees, unless all lie within ±2π and some have a fraction.
 // Numbers that look like codes for the conditions are refused.
 func Directions(concepts []recording.Concept) ([]float64, error) {
-	angles := make([]angle, len(concepts))
+	parsed := make([]angle, len(concepts))
 	var bare []float64
 	for i, concept := range concepts {
 		var ok bool
-		if angles[i], ok = parseAngle(concept.Name); !ok {
+		if parsed[i], ok = parseAngle(concept.Name); !ok {
 			return nil, option.Errorf("%s: the label %q is no angle, such as 45, 45deg or 0.785rad; "+
 				"choose the directions' column with %s, or drop these trials with %s",
 				angles, concept.Name, option.Name("Concepts"), exclude)
 		}
-		if angles[i].degreesPerUnit == 0 {
-			bare = append(bare, angles[i].value)
+		if parsed[i].degreesPerUnit == 0 {
+			bare = append(bare, parsed[i].value)
 		}
 	}
 	bareUnit, err := unitOfBare(bare)
@@ -146,7 +146,7 @@ func Directions(concepts []recording.Concept) ([]float64, error) {
 		return nil, err
 	}
 	directions := make([]float64, len(concepts))
-	for i, a := range angles {
+	for i, a := range parsed {
 		if a.degreesPerUnit == 0 {
 			a.degreesPerUnit = bareUnit
 		}

@@ -55,11 +55,11 @@ func TestDirectionsAsLabsWriteThem(t *testing.T) {
 		}
 	}
 	for labels, want := range map[string]string{
-		"0|90|face":       `"face" is no angle`,
+		"0|90|face":       `Angles: the label "face" is no angle`,
 		"0|90|inf":        `"inf" is no angle`,
 		"0|90|img_45":     `"img_45" is no angle`,
 		"0|90|45 Hz":      `"45 Hz" is no angle`,
-		"0|90|999":        `"999" is more than a full turn`,
+		"0|90|999":        `Angles: the label "999" is more than a full turn`,
 		"-1|0|90":         `"-1" may be an angle or mark blank`,
 		"0|1|2|3":         "numbers of conditions",
 		"1|2|3|5|6|7|8|9": "numbers of conditions",
