@@ -41,7 +41,8 @@ linters:
           files: ["${config-path}/features/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [neurovenn/internal, neurovenn/option, neurovenn/recording, neurovenn/assemblies, neurovenn/features]
+          allow: [neurovenn/internal, neurovenn/option, neurovenn/recording, neurovenn/schemas, neurovenn/assemblies,
+            neurovenn/features]
         plain-values:
           files: ["${config-path}/{assemblies,features,simulate}/**", "!$test"]
           list-mode: lax

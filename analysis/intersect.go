@@ -3,9 +3,8 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"maps"
+	"errors"
 	"math"
-	"slices"
 
 	"neurovenn/export/tables"
 	"neurovenn/features/decode"
@@ -22,7 +21,8 @@ func (s *Study) intersect(ctx context.Context, out columnar.Folder) error {
 	if err := s.fit(ctx, out); err != nil {
 		return err
 	}
-	if err := cmp.Or(s.writeGroups(ctx, out), tables.WriteAreas(out, s.areas()), s.writeSimilarities(out), s.decide(ctx, out)); err != nil {
+	err := cmp.Or(s.writeGroups(ctx, out), columnar.Write(out, schemas.Areas, s.areas()), s.writeSimilarities(out), s.decide(ctx, out))
+	if err != nil {
 		return err
 	}
 	var all []tables.Overlaps
@@ -34,31 +34,26 @@ func (s *Study) intersect(ctx context.Context, out columnar.Folder) error {
 
 // writeGroups writes the groups of the study's pairs.
 func (s *Study) writeGroups(ctx context.Context, out columnar.Folder) error {
-	var compared tables.Groups
-	if s.Pairs == nil {
-		return compared.Write(out)
-	}
-	for _, p := range s.analysed() {
-		comparisons, err := s.Pairs.Compare(ctx, groups.NewEvidence(p.model))
-		if err != nil {
-			return err
+	var overlaps []schemas.GroupOverlap
+	var differences []schemas.GroupDifference
+	if s.Pairs != nil {
+		for _, p := range s.analysed() {
+			own, between, err := s.Pairs.Compare(ctx, groups.NewEvidence(p.model))
+			if err != nil {
+				return err
+			}
+			overlaps, differences = append(overlaps, own...), append(differences, between...)
 		}
-		compared.Add(p.Name, comparisons)
+		if len(overlaps) == 0 {
+			return option.Errorf("%s names no two concepts that one unit saw; name concepts as the trials table does, such as %q, "+
+				"and subjects as the recordings table does", option.Name("Pairs"), s.pools[0].Concepts[0])
+		}
 	}
-	if len(compared.Overlaps) == 0 {
-		return option.Errorf("%s names no two concepts that one unit saw; name concepts as the trials table does, such as %q, "+
-			"and subjects as the recordings table does", option.Name("Pairs"), s.pools[0].Concepts[0])
-	}
-	return compared.Write(out)
+	return errors.Join(columnar.Write(out, schemas.OverlapByGroup, overlaps), columnar.Write(out, schemas.GroupDifferences, differences))
 }
 
-func (s *Study) areas() []groups.Area {
-	var shuffled response.Tally
-	for _, r := range s.rows {
-		shuffled.ShuffledCalls += r.ShuffledCalls
-		shuffled.ShuffledTests += r.ShuffledTests
-	}
-	rate, relativeError := shuffled.FalseCallRate()
+func (s *Study) areas() []schemas.Area {
+	rate, relativeError := s.Testing.Census(s.rows).FalseCallRate()
 	chance := groups.Chance{CallError: relativeError, Hit: rate, HitError: relativeError}
 	usual := s.Testing.Usual()
 	if !usual { // the shuffles then say nothing of the default test, whose false calls run a little below its level
@@ -106,22 +101,12 @@ func (s *Study) areas() []groups.Area {
 func (s *Study) writeSimilarities(out columnar.Folder) error {
 	rows := columnar.Stream(out, schemas.Similarities, nil)
 	for _, p := range s.pools {
-		neurons, byArea, counted := p.neurons, map[string][]decode.Tuning{}, map[int]bool{}
-		if neurons.Pairs() > pool.MaxPairs {
+		if p.neurons.Pairs() > pool.MaxPairs {
 			continue
 		}
-		for u, unit := range p.Units {
-			if tuning := (decode.Tuning{Seen: unit.Seen, Rates: unit.Rate}); !counted[neurons.Of[u]] {
-				if byArea[""], counted[neurons.Of[u]] = append(byArea[""], tuning), true; unit.Area != "" {
-					byArea[unit.Area] = append(byArea[unit.Area], tuning)
-				}
-			}
-		}
-		for _, area := range slices.Sorted(maps.Keys(byArea)) {
-			for x := range decode.Similarities(byArea[area], len(p.Concepts)) {
-				rows.Add(schemas.Similarity{
-					Pool: p.Name, Area: area, Concept1: p.Concepts[x.A], Concept2: p.Concepts[x.B], Similarity: x.Value, Neurons: x.Neurons,
-				})
+		for _, sample := range groups.Samples(p.firstUnits(), p.origin) {
+			for row := range decode.Similarities(p.Pool, sample.Area, sample.Neurons) {
+				rows.Add(row)
 			}
 		}
 	}

@@ -88,9 +88,6 @@ func Readable(path string) error {
 	return Fault(errors.Unwrap(err))
 }
 
-// Reader makes a result of a recording that has been checked and filtered.
-type Reader func(context.Context, *ingest.Checked) (*Result, error)
-
 // Measure counts the recording's spikes, tests its responses, and writes its tables.
 func (j *Job) Measure(ctx context.Context) (*Result, error) {
 	if j.Data == nil {
@@ -106,9 +103,9 @@ func (j *Job) Measure(ctx context.Context) (*Result, error) {
 	return j.measure(ctx, source)
 }
 
-// ReadFile lets read make a result of the job's file, and completes it with the file's checksum. It returns
-// no result if that is the known one, and ErrChanged if the file, or one that it links to, was written to meanwhile.
-func (j *Job) ReadFile(ctx context.Context, read Reader) (result *Result, err error) {
+// ReadFile lets read make a result of the job's checked and filtered file, and completes it with the file's checksum.
+// It returns no result if that is the known one, and ErrChanged if the file, or one that it links to, was written to meanwhile.
+func (j *Job) ReadFile(ctx context.Context, read func(context.Context, *ingest.Checked) (*Result, error)) (result *Result, err error) {
 	if err := Readable(j.Path); err != nil {
 		return nil, err
 	}

@@ -66,9 +66,10 @@ func joinTable(ctx context.Context, folder columnar.Folder, out Output, t schema
 			default:
 				err = columnar.Copy(ctx, folder, part+"-renamed.parquet", t.Arrow(), piece)
 			}
-			if pieces = append(pieces, piece); err != nil {
+			if err != nil {
 				return err
 			}
+			pieces = append(pieces, piece)
 		}
 	}
 	if !t.Parts {
@@ -85,7 +86,8 @@ func (s *Study) writeUnits(ctx context.Context, out columnar.Folder, parts []tab
 	var pValues []float64
 	for _, part := range parts {
 		for _, u := range part.Rows {
-			if units = append(units, u); !math.IsNaN(u.PValue) {
+			units = append(units, u)
+			if !math.IsNaN(u.PValue) {
 				pValues = append(pValues, u.PValue)
 			}
 		}
@@ -132,7 +134,9 @@ func writeSelectivity(ctx context.Context, out columnar.Folder, recordings []*Re
 			return err
 		}
 		for _, u := range units[i].Rows {
-			rows = append(rows, tables.TuningRow(u.Recording, u.Unit, response.Tune(r.directions, responses[u.Unit])))
+			row := response.Tune(r.directions, responses[u.Unit])
+			row.Recording, row.Unit = u.Recording, u.Unit
+			rows = append(rows, row)
 		}
 	}
 	return columnar.Write(out, schemas.Selectivity, rows)

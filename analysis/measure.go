@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"neurovenn/export/tables"
 	"neurovenn/features/response"
@@ -36,17 +37,16 @@ type measurement struct {
 	units    []schemas.Unit
 	trains   []string // digests of the spikes or the counts
 	sortings []sorting
-	shuffled []response.Tally
+
+	shuffledCalls, shuffledTests atomic.Int64
 }
 
 func (j *Job) newMeasurement(source *ingest.Checked, tested bool) (m *measurement, err error) {
 	rec := source.Recording()
 	n := len(rec.Units)
 	m = &measurement{Job: j, source: source, rec: rec}
-	m.units, m.trains, m.sortings, m.shuffled = make([]schemas.Unit, n), make([]string, n), make([]sorting, n), make([]response.Tally, n)
-	if rec.Counted {
-		m.design, err = response.NewCountsDesign(rec, j.Testing, !rec.NoBaseline)
-	} else if tested {
+	m.units, m.trains, m.sortings = make([]schemas.Unit, n), make([]string, n), make([]sorting, n)
+	if tested || rec.Counted {
 		m.design, err = response.NewDesign(rec, j.Testing)
 	}
 	return m, Fault(err)
@@ -80,7 +80,7 @@ type thread struct {
 	*measurement
 	analyzer  *response.Analyzer
 	spikes    []recording.Time // of the latest unit
-	bulk      tables.Bulk
+	bulk      *tables.Bulk
 	responses []schemas.Response // of the block so far
 	rasters   []schemas.Spike
 }
@@ -90,9 +90,9 @@ func (m *measurement) share(ctx context.Context, tasks int, do func(t *thread, t
 	threads := make([]thread, parallel.Workers(m.Threads))
 	return parallel.For(ctx, tasks, m.Threads, func(worker, task int) error {
 		t := &threads[worker]
-		if t.measurement = m; t.analyzer == nil && m.design != nil {
+		t.measurement = m
+		if t.analyzer == nil && m.design != nil {
 			t.analyzer = m.design.NewAnalyzer()
-			t.bulk = tables.Bulk{Name: m.Reading.Name, Recording: m.rec, BinStarts: m.design.BinStarts()}
 		}
 		return do(t, task)
 	})
@@ -124,7 +124,8 @@ func (t *thread) analyze(u int) (result *response.UnitResult, err error) {
 		t.trains[u] = row.Train
 	}
 	row.Nonselective, row.PValue, row.Selectivity = result.Nonselective, result.PValue, result.Selectivity()
-	t.shuffled[u] = response.Tally{ShuffledCalls: result.ShuffledCalls, ShuffledTests: result.ShuffledTests}
+	t.shuffledCalls.Add(int64(result.ShuffledCalls))
+	t.shuffledTests.Add(int64(result.ShuffledTests))
 	for _, r := range result.Responses {
 		if r.Responsive {
 			row.Concepts++
@@ -152,7 +153,9 @@ func (t *thread) writeBlock(number, size int) error {
 	b := &block{thread: t}
 	t.responses = t.responses[:0]
 	rasters := &rasterChoice{block: b, room: rasterSpikes * units / len(t.units), dropped: math.Inf(-1), closest: map[int]rasterCell{}}
-	t.bulk.Reserve(units)
+	if t.bulk == nil {
+		t.bulk = tables.NewBulk(t.Reading.Name, t.rec, t.design.BinStarts(), min(size, len(t.units)))
+	}
 	for u := first; u < first+units; u++ {
 		result, err := t.analyze(u)
 		if err != nil {
@@ -160,7 +163,8 @@ func (t *thread) writeBlock(number, size int) error {
 		}
 		if row := &t.units[u]; !t.rec.Counted {
 			responds := row.Concepts > 0 || row.SingleStimuli > 0
-			if rasters.offer(result, responds); responds {
+			rasters.offer(result, responds)
+			if responds {
 				b.addShapes(&t.rec.Units[u])
 			}
 		}
@@ -198,11 +202,8 @@ func (b *block) addResponses(unit int, result *response.UnitResult) {
 		})
 	}
 	for _, r := range result.Stimuli {
-		stimulus := b.rec.Stimuli[r.Stimulus]
-		b.stimuli = append(b.stimuli, schemas.StimulusResponse{
-			Recording: b.Reading.Name, Unit: unit, Concept: b.rec.Concepts[stimulus.Concept].Name, Stimulus: stimulus.Name,
-			Trials: r.Trials, Rate: r.Rate, RateSE: r.RateSE, PValue: r.PValue, Responsive: r.Responsive,
-		})
+		r.Recording, r.Unit = b.Reading.Name, unit
+		b.stimuli = append(b.stimuli, r)
 	}
 	b.bulk.Add(unit, result)
 }
@@ -235,15 +236,14 @@ func (m *measurement) recordingRow(report ingest.Report) schemas.Recording {
 		Source: report.Choice(), Message: report.Remarks().Spell(m.Spell),
 		Units: len(m.rec.Units), Trials: len(m.rec.Trials), Concepts: len(m.rec.Concepts),
 		Blocked: m.design.Blocked(), SmallestP: m.design.SmallestP(), OnsetLag: report.OnsetLag,
+		ShuffledCalls: int(m.shuffledCalls.Load()), ShuffledTests: int(m.shuffledTests.Load()),
 		UnsortedUnits: report.UnitsSorted, NaNSpikes: report.NaNSpikes, FilteredUnits: report.UnitsFiltered,
 		NoiseUnits: report.UnitsNoise, FillerSpikes: report.FillerSpikes,
 		NaNOnsets: report.TrialsWithoutOnset, EmptyLabels: report.TrialsWithoutLabel, ExcludedTrials: report.TrialsExcluded,
 		FilteredTrials: report.TrialsFiltered, RepeatedTrials: report.TrialsRepeated, UnobservedTrials: report.TrialsUnobserved,
 	}
-	for u, unit := range m.units {
+	for _, unit := range m.units {
 		row.ConceptCells += min(unit.Concepts, 1)
-		row.ShuffledCalls += m.shuffled[u].ShuffledCalls
-		row.ShuffledTests += m.shuffled[u].ShuffledTests
 	}
 	return row
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 
 	"neurovenn/features/counts"
 	"neurovenn/features/response"
@@ -24,9 +25,9 @@ const (
 // and for some concepts that of the test which came closest to a call.
 type rasterChoice struct {
 	*block
-	room    int     // for more spikes
-	dropped float64 // the strength of the strongest cell that did not fit, so no weaker one is gathered
-	cells   []rasterCell
+	room    int                // for more spikes
+	dropped float64            // the strength of the strongest cell that did not fit, so no weaker one is gathered
+	cells   []rasterCell       // the strongest first
 	closest map[int]rasterCell // by concept
 }
 
@@ -55,7 +56,8 @@ func (c *rasterChoice) offer(result *response.UnitResult, responds bool) {
 		if best, known := c.closest[r.Concept]; r.Responsive || r.Z <= c.dropped || known && r.Z <= best.strength {
 			continue
 		}
-		if c.closest[r.Concept] = (rasterCell{strength: r.Z}); !slices.Contains(chosen, i) {
+		c.closest[r.Concept] = rasterCell{strength: r.Z}
+		if !slices.Contains(chosen, i) {
 			c.closest[r.Concept] = c.collect(result, i)
 		}
 	}
@@ -79,7 +81,8 @@ func (c *rasterChoice) collect(result *response.UnitResult, responses ...int) ra
 		shown = shown[:min(len(shown), rasterTrials)]
 		for i, trial := range shown {
 			spikes := counts.Find(c.spikes, reach.Shift(trial.Onset))
-			if shown[i].spikes, cell.spikes = len(spikes), append(cell.spikes, spikes...); len(cell.spikes) > rasterSpikes {
+			shown[i].spikes, cell.spikes = len(spikes), append(cell.spikes, spikes...)
+			if len(cell.spikes) > rasterSpikes {
 				return rasterCell{}
 			}
 		}
@@ -93,16 +96,11 @@ func (c *rasterChoice) keep(cell rasterCell) {
 	if cell.trials == nil {
 		return
 	}
-	c.cells, c.room = append(c.cells, cell), c.room-len(cell.spikes)
-	for c.room < 0 && len(c.cells) > 1 {
-		weakest := 0
-		for i := range c.cells {
-			if c.cells[i].strength <= c.cells[weakest].strength {
-				weakest = i
-			}
-		}
-		c.room, c.dropped = c.room+len(c.cells[weakest].spikes), max(c.dropped, c.cells[weakest].strength)
-		c.cells = slices.Delete(c.cells, weakest, weakest+1)
+	at := sort.Search(len(c.cells), func(i int) bool { return c.cells[i].strength < cell.strength })
+	c.cells, c.room = slices.Insert(c.cells, at, cell), c.room-len(cell.spikes)
+	for last := len(c.cells) - 1; c.room < 0 && last > 0; last-- {
+		c.room, c.dropped = c.room+len(c.cells[last].spikes), max(c.dropped, c.cells[last].strength)
+		c.cells = c.cells[:last]
 	}
 }
 

@@ -137,7 +137,8 @@ func (s *Study) read(ctx context.Context, in columnar.Folder, units []schemas.Un
 	responses := schemas.Responses.Only("recording", "unit", "concept", "z", "rate", "baseline_rate", "responsive", "latency")
 	err = cmp.Or(err, columnar.Each(ctx, in, responses, func(r *schemas.Response) {
 		key := pool.Key{Recording: r.Recording, Unit: r.Unit}
-		if b.AddResponse(key, r.Concept, r.Z, r.Rate, r.BaselineRate, r.Responsive); !math.IsNaN(r.Latency) {
+		b.AddResponse(key, r.Concept, r.Z, r.Rate, r.BaselineRate, r.Responsive)
+		if !math.IsNaN(r.Latency) {
 			s.latencies[key] = append(s.latencies[key], r.Latency)
 		}
 	}))
@@ -159,7 +160,8 @@ func (s *Study) eachPool(ctx context.Context, visit func(p *pooled, options pool
 	}
 	return parallel.Each(ctx, len(s.pools), s.Options.Jobs, func(_, i int) {
 		p, options := s.pools[i], s.Options
-		if options.Jobs = 1 + parallel.Workers(options.Jobs)*len(p.Units)/units; p.neurons == nil {
+		options.Jobs = 1 + parallel.Workers(options.Jobs)*len(p.Units)/units
+		if p.neurons == nil {
 			p.neurons = p.Neurons(pool.Defaults(), options.Jobs)
 		}
 		visit(p, options)
@@ -184,6 +186,11 @@ func (p *pooled) firstUnits() (units []int) {
 		}
 	}
 	return units
+}
+
+func (p *pooled) origin(unit int) groups.Origin {
+	r := &p.Recordings[p.Units[unit].Recording]
+	return groups.Origin{Subject: r.Subject, Recording: r.Name, Area: p.Units[unit].Area}
 }
 
 // fit analyses every pool once, whatever becomes of the others. It fails only if all of them do.

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"neurovenn/features/decode"
-	"neurovenn/features/groups"
 	"neurovenn/features/pool"
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
@@ -23,10 +22,10 @@ import (
 // session is the trials of one recording, in the order of time. Presentations with one onset are one trial.
 type session struct {
 	pool     *pooled
-	units    map[int]int   // by position in the file: the unit of the pool
-	concepts [][]int32     // by trial
-	stimuli  []string      // likewise
-	place    map[int]int32 // by the number of its first presentation: the trial
+	units    map[int]int      // by position in the file: the unit of the pool
+	concepts [][]int32        // by trial
+	single   decode.Recording // likewise, leaving out the trials with several concepts
+	place    map[int]int32    // by the number of its first presentation: the trial
 }
 
 // sessions returns those of the study's pools, by name.
@@ -48,12 +47,13 @@ func newSession(p *pooled, shown []schemas.Trial) *session {
 	s := &session{pool: p, units: map[int]int{}, place: map[int]int32{}}
 	slices.SortStableFunc(shown, func(a, b schemas.Trial) int { return cmp.Compare(a.Onset, b.Onset) })
 	for i, t := range shown {
-		if i == 0 || t.Onset != shown[i-1].Onset { // the NaN of a count table equals nothing
-			s.place[t.Trial] = int32(len(s.concepts))
-			s.concepts, s.stimuli = append(s.concepts, nil), append(s.stimuli, t.Stimulus)
-		}
 		concept, _ := slices.BinarySearch(p.Concepts, t.Concept)
-		s.concepts[len(s.concepts)-1] = append(s.concepts[len(s.concepts)-1], int32(concept))
+		if last := len(s.concepts) - 1; i > 0 && t.Onset == shown[i-1].Onset { // the NaN of a count table equals nothing
+			s.concepts[last], s.single.Concepts[last] = append(s.concepts[last], int32(concept)), -1
+			continue
+		}
+		s.place[t.Trial], s.concepts = int32(len(s.concepts)), append(s.concepts, []int32{int32(concept)})
+		s.single.Concepts, s.single.Stimuli = append(s.single.Concepts, concept), append(s.single.Stimuli, t.Stimulus)
 	}
 	return s
 }
@@ -145,37 +145,18 @@ func (s *Study) decode(ctx context.Context, in columnar.Folder) error {
 	var confusions []schemas.Confusion
 	for _, p := range s.pools {
 		recordings := make([]decode.Recording, len(p.Recordings))
-		for i, r := range p.Recordings {
-			if own := sessions[r.Name]; own != nil {
-				recordings[i] = own.forDecoding()
-			}
-		}
 		var neurons []decode.Neuron
 		for _, u := range p.firstUnits() {
-			unit := &p.Units[u]
-			if r := p.Recordings[unit.Recording]; scores[p][u] != nil {
-				origin := groups.Origin{Subject: r.Subject, Recording: r.Name, Area: unit.Area}
-				neurons = append(neurons, decode.Neuron{Origin: origin, Session: unit.Recording, Scores: scores[p][u]})
+			if r := p.Units[u].Recording; scores[p][u] != nil {
+				recordings[r] = sessions[p.Recordings[r].Name].single
+				neurons = append(neurons, decode.Neuron{Origin: p.origin(u), Session: r, Scores: scores[p][u]})
 			}
 		}
-		results, err := decode.Decode(ctx, recordings, neurons, options)
+		own, confused, err := decode.Decode(ctx, p.Pool, recordings, neurons, options)
 		if err != nil {
 			return fmt.Errorf("pool %s: %w", p.Name, err)
 		}
-		for _, r := range results {
-			k := len(r.Concepts)
-			rows = append(rows, schemas.Accuracy{
-				Pool: p.Name, Area: r.Area, Across: string(r.Across), Neurons: r.Neurons, Available: r.Available, Concepts: k,
-				Replicates: string(r.Level),
-				Accuracy:   r.Accuracy.Value, Low: r.Accuracy.Low, High: r.Accuracy.High, Chance: 1 / float64(k), PValue: r.PValue,
-			})
-			for i, proportion := range r.Confusions {
-				confusions = append(confusions, schemas.Confusion{
-					Pool: p.Name, Area: r.Area, Across: string(r.Across),
-					Concept: p.Concepts[r.Concepts[i/k]], Decoded: p.Concepts[r.Concepts[i%k]], Proportion: proportion,
-				})
-			}
-		}
+		rows, confusions = append(rows, own...), append(confusions, confused...)
 	}
 	switch {
 	case len(rows) > 0:
@@ -187,15 +168,4 @@ func (s *Study) decode(ctx context.Context, in columnar.Folder) error {
 			"ask for fewer with %s", options.Neurons, option.Name("Neurons"))
 	}
 	return errors.New("nothing can be decoded: that takes neurons that saw two concepts at least twice each, in trials of one concept")
-}
-
-// forDecoding leaves out the trials with several concepts.
-func (s *session) forDecoding() decode.Recording {
-	r := decode.Recording{Concepts: make([]int, len(s.concepts)), Stimuli: s.stimuli}
-	for trial, concepts := range s.concepts {
-		if r.Concepts[trial] = -1; len(concepts) == 1 {
-			r.Concepts[trial] = int(concepts[0])
-		}
-	}
-	return r
 }

@@ -134,12 +134,12 @@ func (s *pairingScore) add(cohort *simulate.Cohort, pair assemblies.Set, changes
 		}
 	}
 	for _, o := range changes.Overlaps {
-		if o.Kind == compare.Unchanged {
+		if !o.Changed {
 			continue
 		}
-		set := assemblies.Set{o.A, o.B}
+		set := assemblies.Set{slices.Index(cohort.Names, o.Concept1), slices.Index(cohort.Names, o.Concept2)}
 		s.overlaps++
-		if o.Kind != compare.Grew || holding(cohort.DiagramAfter, set) == holding(cohort.Diagram, set) {
+		if o.Change != string(compare.Grew) || holding(cohort.DiagramAfter, set) == holding(cohort.Diagram, set) {
 			s.falseOverlaps++
 		} else if slices.Equal(set, pair) {
 			s.pairFound++
@@ -187,7 +187,7 @@ func reportedChanges(changes compare.Changes) (reported, calledOnce int) {
 		}
 	}
 	for _, o := range changes.Overlaps {
-		if o.Kind != compare.Unchanged {
+		if o.Changed {
 			reported++
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"neurovenn/features/findings"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/schemas"
 	"neurovenn/simulate"
 )
 
@@ -262,7 +263,9 @@ func TestCompareFindsAConceptJoiningAFamily(t *testing.T) {
 			}
 			return c
 		}
-		comparison := compare.New(make([]string, concepts), nil)
+		names := make([]string, concepts)
+		names[joins] = "joins"
+		comparison := compare.New(names, nil)
 		for r := range 10 {
 			var units []compare.Unit
 			for range 60 {
@@ -281,12 +284,12 @@ func TestCompareFindsAConceptJoiningAFamily(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		changed := slices.DeleteFunc(changes.Families, func(c compare.FamilyChange) bool { return c.Kind == compare.Unchanged })
-		if len(changed) != 1 || changed[0].Concept != joins || changed[0].Kind != compare.Grew || changed[0].ShareBefore > 0.05 || math.Abs(changed[0].ShareAfter-0.5) > 0.15 {
+		changed := slices.DeleteFunc(changes.Families, func(c schemas.FamilyChange) bool { return !c.Changed })
+		if len(changed) != 1 || changed[0].Concept != "joins" || changed[0].Change != "grew" || changed[0].ShareBefore > 0.05 || math.Abs(changed[0].ShareAfter-0.5) > 0.15 {
 			t.Errorf("changed: %+v", changed)
 		}
 		for _, o := range changes.Overlaps {
-			if o.Kind == compare.Grew && o.OverlapAfter < o.OverlapBefore || o.Kind == compare.Shrank && o.OverlapAfter > o.OverlapBefore {
+			if o.Change == "grew" && o.OverlapAfter < o.OverlapBefore || o.Change == "shrank" && o.OverlapAfter > o.OverlapBefore {
 				t.Errorf("%+v", o)
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
-	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
 	"neurovenn/recording"
 	"neurovenn/schemas"
@@ -129,9 +128,7 @@ func fieldIndex(fields []arrow.Field, name string) int {
 }
 
 // TuningRow returns a unit's row of the selectivity table.
-func TuningRow(recording string, unit int, t response.Tuning) schemas.Tuning {
-	return schemas.Tuning{
-		Recording: recording, Unit: unit, OSI: t.OSI, DSI: t.DSI, Preferred: t.Preferred, Rate: t.Rate,
-		GlobalOSI: t.GlobalOSI, GlobalDSI: t.GlobalDSI, Directions: t.Directions,
-	}
+func TuningRow(recording string, unit int, t schemas.Tuning) schemas.Tuning {
+	t.Recording, t.Unit = recording, unit
+	return t
 }

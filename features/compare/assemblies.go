@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,26 +14,8 @@ import (
 	"neurovenn/features/groups"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/schemas"
 )
-
-// OverlapChange is the test of the overlap of two concepts' assemblies.
-type OverlapChange struct {
-	A, B                        int     // concepts, A < B
-	Units                       int     // that take part in the test
-	SizeBefore, SizeAfter       float64 // estimated intersections
-	OverlapBefore, OverlapAfter float64 // as in Association
-	Test
-}
-
-// FamilyChange is the test of how a family's neurons respond to one of its concepts.
-type FamilyChange struct {
-	Family                  int            // numbered within the pool
-	Concepts                assemblies.Set // of the family
-	Concept                 int
-	Neurons                 int     // of the family, that take part in the test
-	ShareBefore, ShareAfter float64 // of the family's neurons, those that respond to the concept
-	Test
-}
 
 // fits are the models of each condition, and of both together.
 type fits struct {
@@ -55,22 +38,22 @@ func (s stouffer) with(sign int, responses ...*UnitChange) stouffer {
 	return s
 }
 
-func (s stouffer) test() Test { return newTest(s.sum / math.Sqrt(float64(s.responses))) }
+func (s stouffer) z() float64 { return s.sum / math.Sqrt(float64(s.responses)) }
 
-// direction names a significant change, if the estimate moved the same way by at least so much.
-func direction(z, moved, least float64) ChangeKind {
+// direction tells whether a significant change counts, and names it: the estimate must have moved the same way by at least so much.
+func direction(z, moved, least float64) (changed bool, kind string) {
 	switch {
 	case z > 0 && moved >= least:
-		return Grew
+		return true, string(Grew)
 	case z < 0 && moved <= -least:
-		return Shrank
+		return true, string(Shrank)
 	}
-	return Unchanged
+	return false, string(Unchanged)
 }
 
 // overlapChanges tests the pairs of concepts, through the neurons that respond to both. It also marks
 // each response in an overlap that would have been found to change without that response's neuron.
-func (f fits) overlapChanges(ctx context.Context, units []*UnitChange) ([]OverlapChange, map[*UnitChange]bool, error) {
+func (f fits) overlapChanges(ctx context.Context, units []*UnitChange) ([]schemas.OverlapChange, map[*UnitChange]bool, error) {
 	first, err := findings.Intersect(ctx, f.before, f.opt)
 	second, secondErr := findings.Intersect(ctx, f.after, f.opt)
 	if err := cmp.Or(err, secondErr); err != nil {
@@ -91,30 +74,35 @@ func (f fits) overlapChanges(ctx context.Context, units []*UnitChange) ([]Overla
 	}
 	scores, later := map[[2]int]stouffer{}, findings.Pairs(f.after.Concepts, second)
 	eachPair(func(pair [2]int, a, b *UnitChange) { scores[pair] = scores[pair].with(1, a, b) })
-	var overlaps []OverlapChange
+	var overlaps []schemas.OverlapChange
+	var tested [][2]int
 	inOrder := func(a, b findings.Pair) int { return slices.Compare(a.Concepts[:], b.Concepts[:]) }
 	for _, was := range findings.Pairs(f.before.Concepts, first) {
-		if at, found := slices.BinarySearchFunc(later, was, inOrder); found && scores[was.Concepts].responses/2 >= 2 {
-			overlaps = append(overlaps, OverlapChange{
-				A: was.Concepts[0], B: was.Concepts[1], Units: scores[was.Concepts].responses / 2, Test: scores[was.Concepts].test(),
+		p, s := f.together.Pool, scores[was.Concepts]
+		if at, found := slices.BinarySearchFunc(later, was, inOrder); found && s.responses/2 >= 2 {
+			tested = append(tested, was.Concepts)
+			overlaps = append(overlaps, schemas.OverlapChange{
+				Pool: p.Name, Concept1: p.Concepts[was.Concepts[0]], Concept2: p.Concepts[was.Concepts[1]], Units: s.responses / 2,
 				SizeBefore: size(was), SizeAfter: size(later[at]), OverlapBefore: was.Overlap, OverlapAfter: later[at].Overlap,
+				Z: s.z(), PValue: twoSided(s.z()), Change: string(Unchanged),
 			})
 		}
 	}
 	changed, expected := map[[2]int]bool{}, map[*UnitChange]bool{}
-	for i, q := range qValues(overlaps) {
+	for i, q := range qValues(overlaps, func(o schemas.OverlapChange) float64 { return o.PValue }) {
 		o := &overlaps[i]
 		if o.QValue = q; q > f.opt.Level() {
 			continue
 		}
+		changed[tested[i]] = true
 		// Stronger responses in the same neurons are no larger an overlap, nor is an intersection that grew less than its assemblies.
-		if changed[[2]int{o.A, o.B}] = true; !(o.Z*(o.OverlapAfter-o.OverlapBefore) < 0) {
-			o.Kind = direction(o.Z, o.SizeAfter-o.SizeBefore, 1)
+		if !(o.Z*(o.OverlapAfter-o.OverlapBefore) < 0) {
+			o.Changed, o.Change = direction(o.Z, o.SizeAfter-o.SizeBefore, 1)
 		}
 	}
 	level := f.opt.Level() * float64(len(changed)) / float64(len(overlaps))
 	eachPair(func(pair [2]int, a, b *UnitChange) {
-		if changed[pair] && scores[pair].with(-1, a, b).test().PValue <= level {
+		if changed[pair] && twoSided(scores[pair].with(-1, a, b).z()) <= level {
 			expected[a], expected[b] = true, true
 		}
 	})
@@ -122,8 +110,8 @@ func (f fits) overlapChanges(ctx context.Context, units []*UnitChange) ([]Overla
 }
 
 // familyChanges tests each concept of the families of both conditions together, through the members' responses to it.
-func (f fits) familyChanges(units []*UnitChange) (rows []FamilyChange) {
-	found := f.together.Diagram()
+func (f fits) familyChanges(units []*UnitChange) (rows []schemas.FamilyChange) {
+	p, found := f.together.Pool, f.together.Diagram()
 	for i, r := range found.Regions { // a region is a family too
 		if r.Score > 0 && len(r.Concepts) > 1 {
 			found.Families = append(found.Families, found.RegionAsFamily(i))
@@ -142,13 +130,18 @@ func (f fits) familyChanges(units []*UnitChange) (rows []FamilyChange) {
 		before, after := f.shares(f.before, family.Concepts, member), f.shares(f.after, family.Concepts, member)
 		for i, concept := range family.Concepts {
 			if s := scores[concept]; s.responses >= 2 {
-				rows = append(rows, FamilyChange{number, family.Concepts, concept, s.responses, before[i], after[i], s.test()})
+				rows = append(rows, schemas.FamilyChange{
+					Pool: p.Name, Family: number, Label: strings.Join(family.Concepts.Names(p.Concepts), " + "),
+					Concept: p.Concepts[concept], Units: s.responses, ShareBefore: before[i], ShareAfter: after[i],
+					Z: s.z(), PValue: twoSided(s.z()), Change: string(Unchanged),
+				})
 			}
 		}
 	}
-	for i, q := range qValues(rows) {
-		if rows[i].QValue = q; q <= f.opt.Level() {
-			rows[i].Kind = direction(rows[i].Z, rows[i].ShareAfter-rows[i].ShareBefore, 0.05)
+	for i, q := range qValues(rows, func(r schemas.FamilyChange) float64 { return r.PValue }) {
+		r := &rows[i]
+		if r.QValue = q; q <= f.opt.Level() {
+			r.Changed, r.Change = direction(r.Z, r.ShareAfter-r.ShareBefore, 0.05)
 		}
 	}
 	return rows
@@ -178,19 +171,16 @@ func (f fits) shares(m *population.Model, concepts assemblies.Set, member []floa
 	return floats.DivTo(responding, responding, tested)
 }
 
-// groupChanges compares the groups of pairs on each neuron's first unit, and on the concepts that it saw in both conditions.
-func (f fits) groupChanges(ctx context.Context, pairs *groups.Pairs) ([]groups.Change, error) {
-	evidence := func(m *population.Model) groups.Evidence {
-		e, counted := groups.NewEvidence(m), map[int]bool{}
-		var neurons []groups.Neuron
-		for u, n := range f.together.Of {
-			if neuron := e.Neurons[m.Of[u]]; !counted[n] {
-				neuron.Seen, counted[n] = f.together.Pool.Units[u].Seen, true
-				neurons = append(neurons, neuron)
-			}
+// evidence is that of one condition on each neuron's first unit, and on the concepts that it saw in both conditions.
+func (f fits) evidence(m *population.Model) groups.Evidence {
+	e, counted := groups.NewEvidence(m), map[int]bool{}
+	var neurons []groups.Neuron
+	for u, n := range f.together.Of {
+		if neuron := e.Neurons[m.Of[u]]; !counted[n] {
+			neuron.Seen, counted[n] = f.together.Pool.Units[u].Seen, true
+			neurons = append(neurons, neuron)
 		}
-		e.Neurons = neurons
-		return e
 	}
-	return pairs.Changes(ctx, evidence(f.before), evidence(f.after))
+	e.Neurons = neurons
+	return e
 }

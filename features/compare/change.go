@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/median"
-
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"neurovenn/internal/median"
 )
 
 // countSums sums the spike counts of some trials.
@@ -46,6 +46,12 @@ type observed struct {
 	windows                      // on the concept's trials
 	Rest, RestBaseline countSums // on those of the concepts that the unit ignores; may be empty
 	Wander             float64   // of the unit's baseline
+}
+
+// ignore adds the trials of a concept to those at rest.
+func (o *observed) ignore(concept windows) {
+	o.Rest.Merge(concept.Response)
+	o.RestBaseline.Merge(concept.Baseline)
 }
 
 // changeCase is one unit and concept, before and after.
@@ -226,21 +232,21 @@ func newTypical(cases []changeCase) typical {
 // wander is how much a unit's baseline differs from one concept's trials to
 // another's: the variance of its logarithm, beyond the noise of the trials. It is
 // 0 unless that excess is clear, as where a unit drifts and trials come in blocks.
-func wander(baselines []countSums) float64 {
+func wander(concepts []windows) float64 {
 	var all countSums
 	var within, freedom, between float64
-	for _, counts := range baselines {
-		all.Merge(counts)
-		sum, f := counts.pearson()
+	for _, c := range concepts {
+		all.Merge(c.Baseline)
+		sum, f := c.Baseline.pearson()
 		within, freedom = within+sum, freedom+f
 	}
-	if len(baselines) < 2 || freedom == 0 {
+	if len(concepts) < 2 || freedom == 0 {
 		return 0
 	}
-	for _, counts := range baselines {
-		between += counts.Trials * math.Pow(counts.Mean()-all.Mean(), 2) / all.Mean()
+	for _, c := range concepts {
+		between += c.Baseline.Trials * math.Pow(c.Baseline.Mean()-all.Mean(), 2) / all.Mean()
 	}
-	others, dispersion := float64(len(baselines)-1), max(1, within/freedom)
+	others, dispersion := float64(len(concepts)-1), max(1, within/freedom)
 	// Bursts give a sparse unit's chi-square a long tail, hence the wide margin.
 	if between < dispersion*(others+4.5*math.Sqrt(2*others)) {
 		return 0

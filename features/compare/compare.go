@@ -12,6 +12,7 @@ import (
 	"neurovenn/features/groups"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/schemas"
 )
 
 // TrialCount is one unit's spikes on one trial.
@@ -24,6 +25,27 @@ type TrialCount struct {
 type Condition struct {
 	pool.Unit
 	Trials []TrialCount // in any order
+
+	sums []windows // parallel to Seen
+}
+
+// Count adds a trial to the unit's sums, which take far less room than Trials.
+func (c *Condition) Count(trial TrialCount) {
+	if c.sums == nil {
+		c.sums = make([]windows, len(c.Seen))
+	}
+	if i, seen := slices.BinarySearch(c.Seen, trial.Concept); seen {
+		c.sums[i].Response.Add(trial.Count)
+		c.sums[i].Baseline.Add(trial.Baseline)
+	}
+}
+
+// summed returns the sums of all its trials.
+func (c Condition) summed() []windows {
+	for _, trial := range c.Trials {
+		c.Count(trial)
+	}
+	return append(c.sums, make([]windows, len(c.Seen)-len(c.sums))...)
 }
 
 // Unit is the same unit in two conditions, which share no trial.
@@ -43,22 +65,12 @@ const (
 	Shrank       ChangeKind = "shrank"
 )
 
-// Test is that of one change.
-type Test struct {
-	Z, PValue, QValue float64 // two-sided
-	Kind              ChangeKind
-}
+func twoSided(z float64) float64 { return 2 * distuv.UnitNormal.CDF(-math.Abs(z)) }
 
-func newTest(z float64) Test {
-	return Test{Z: z, PValue: 2 * distuv.UnitNormal.CDF(-math.Abs(z)), Kind: Unchanged}
-}
-
-func (t Test) pValue() float64 { return t.PValue }
-
-func qValues[Change interface{ pValue() float64 }](changes []Change) []float64 {
-	ps := make([]float64, len(changes))
-	for i, c := range changes {
-		ps[i] = c.pValue()
+func qValues[Row any](rows []Row, pValue func(Row) float64) []float64 {
+	ps := make([]float64, len(rows))
+	for i, row := range rows {
+		ps[i] = pValue(row)
 	}
 	return findings.QValues(ps)
 }
@@ -69,17 +81,21 @@ type UnitChange struct {
 	Concept                   int
 	Before, After             float64 // mean spikes per trial
 	CalledBefore, CalledAfter bool
-	Test
+	Z, PValue, QValue         float64 // of the change; two-sided
+	Kind                      ChangeKind
 }
 
 // Changes is the result of a Comparison. It has rows for what was tested: the
 // responses that show in the two conditions taken together, and the pairs of
 // concepts to which at least two neurons have such responses.
 type Changes struct {
-	Units    []UnitChange    // sorted by unit and concept
-	Overlaps []OverlapChange // sorted by A and B
-	Families []FamilyChange  // sorted by family and concept
-	Groups   []groups.Change // of Comparison.Pairs
+	Units    []UnitChange // sorted by unit and concept
+	Overlaps []schemas.OverlapChange
+	Families []schemas.FamilyChange
+
+	Groups      []schemas.GroupChange // of Comparison.Pairs
+	Differences []schemas.GroupDifference
+
 	// Gain is the usual ratio of a response after to the same response before. A
 	// change that all responses share is reported here, and nowhere else.
 	Gain float64
@@ -88,6 +104,7 @@ type Changes struct {
 // Comparison tests what changed in one pool between two conditions. It takes the
 // units a recording at a time, and keeps none of their trials.
 type Comparison struct {
+	Pool  string        // its name
 	Pairs *groups.Pairs // whose groups are compared; may be nil
 
 	concepts      []string
@@ -124,18 +141,25 @@ func (c *Comparison) Add(units []Unit) {
 			continue
 		}
 		c.trains[train] = true
-		before, after := unit.Before.byConcept(), unit.After.byConcept()
-		var candidates []int
+		before, after := unit.Before.summed(), unit.After.summed()
+		k := changeCase{{Wander: wander(before)}, {Wander: wander(after)}}
+		var candidates [][2]int // places in before and after
 		for i, concept := range unit.Before.Seen {
-			j, found := slices.BinarySearch(unit.After.Seen, concept)
-			n, m := before[concept].Response.Trials, after[concept].Response.Trials
-			if found && min(n, m) >= 2 && (unit.Before.Z[i]*math.Sqrt(n)+unit.After.Z[j]*math.Sqrt(m))/math.Sqrt(n+m) >= candidateZ {
-				candidates = append(candidates, concept)
+			j, both := slices.BinarySearch(unit.After.Seen, concept)
+			if !both {
+				continue
+			}
+			n, m := before[i].Response.Trials, after[j].Response.Trials
+			if min(n, m) >= 2 && (unit.Before.Z[i]*math.Sqrt(n)+unit.After.Z[j]*math.Sqrt(m))/math.Sqrt(n+m) >= candidateZ {
+				candidates = append(candidates, [2]int{i, j})
+			} else {
+				k[0].ignore(before[i])
+				k[1].ignore(after[j])
 			}
 		}
-		k := changeCase{unit.Before.rest(before, after, candidates), unit.After.rest(after, before, candidates)}
-		for _, concept := range candidates {
-			k[0].windows, k[1].windows = before[concept], after[concept]
+		for _, at := range candidates {
+			concept := unit.Before.Seen[at[0]]
+			k[0].windows, k[1].windows = before[at[0]], after[at[1]]
 			n, m := k[0].Response.Trials, k[1].Response.Trials
 			shared := (sharedAfter[concept]*math.Sqrt(n) - sharedBefore[concept]*math.Sqrt(m)) / math.Sqrt(n+m)
 			c.cases, c.fluctuations = append(c.cases, k), append(c.fluctuations, shared)
@@ -145,32 +169,6 @@ func (c *Comparison) Add(units []Unit) {
 			})
 		}
 	}
-}
-
-func (c *Condition) byConcept() map[int]windows {
-	sides := make(map[int]windows, len(c.Seen))
-	for _, trial := range c.Trials {
-		side := sides[trial.Concept]
-		side.Response.Add(trial.Count)
-		side.Baseline.Add(trial.Baseline)
-		sides[trial.Concept] = side
-	}
-	return sides
-}
-
-// rest gathers the trials of the concepts that the unit ignores, among those
-// shown in both conditions.
-func (c *Condition) rest(own, other map[int]windows, candidates []int) (rest observed) {
-	baselines := make([]countSums, len(c.Seen))
-	for i, concept := range c.Seen {
-		baselines[i] = own[concept].Baseline
-		if _, both := other[concept]; both && !slices.Contains(candidates, concept) {
-			rest.Rest.Merge(own[concept].Response)
-			rest.RestBaseline.Merge(own[concept].Baseline)
-		}
-	}
-	rest.Wander = wander(baselines)
-	return rest
 }
 
 // together returns the units with the evidence of both conditions, by Stouffer's method.
@@ -195,7 +193,7 @@ func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (found Chang
 	opt.Order = 2
 	var models [3]*population.Model
 	for i, units := range [][]pool.Unit{c.before, c.after, c.together()} {
-		p := &pool.Pool{Concepts: c.concepts, Recordings: c.recordings, Units: units}
+		p := &pool.Pool{Name: c.Pool, Concepts: c.concepts, Recordings: c.recordings, Units: units}
 		if models[i], err = population.Fit(ctx, p, opt); err != nil {
 			return found, err
 		}
@@ -208,7 +206,8 @@ func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (found Chang
 		u := &found.Units[i]
 		// A fluctuation of the whole recording can explain a change away, but never make one.
 		z, fluctuation := c.cases[i].Z(typical), min(max(c.fluctuations[i], -pool.MaxFluctuation), pool.MaxFluctuation)
-		u.Test = newTest(min(max(z-fluctuation, min(z, 0)), max(z, 0)))
+		u.Z = min(max(z-fluctuation, min(z, 0)), max(z, 0))
+		u.PValue, u.Kind = twoSided(u.Z), Unchanged
 		all = append(all, u)
 		if first, known := firstUnit[f.together.Of[u.Unit]]; !known || first == u.Unit {
 			firstUnit[f.together.Of[u.Unit]], counted = u.Unit, append(counted, u)
@@ -222,16 +221,30 @@ func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (found Chang
 	// than elsewhere, so those tests are adjusted on their own.
 	for _, within := range []bool{true, false} {
 		family := slices.DeleteFunc(slices.Clone(all), func(u *UnitChange) bool { return expected[u] != within })
-		for i, q := range qValues(family) {
+		for i, q := range qValues(family, func(u *UnitChange) float64 { return u.PValue }) {
 			if family[i].QValue = q; q <= opt.Level() {
 				family[i].Kind = family[i].kind()
 			}
 		}
 	}
-	if found.Families, found.Gain = f.familyChanges(counted), typical.Gain; c.Pairs != nil {
-		found.Groups, err = f.groupChanges(ctx, c.Pairs)
+	found.Families, found.Gain = f.familyChanges(counted), typical.Gain
+	if c.Pairs != nil {
+		found.Groups, found.Differences, err = c.Pairs.Changes(ctx, f.evidence(f.before), f.evidence(f.after))
 	}
 	return found, err
+}
+
+// UnitRows names the changes of units, whose spikes were counted over a window of so many seconds.
+func (c *Comparison) UnitRows(changes []UnitChange, seconds float64) (rows []schemas.UnitChange) {
+	for _, u := range changes {
+		unit := &c.before[u.Unit]
+		rows = append(rows, schemas.UnitChange{
+			Recording: c.recordings[unit.Recording].Name, Unit: unit.Index, Pool: c.Pool, Concept: c.concepts[u.Concept],
+			RateBefore: u.Before / seconds, RateAfter: u.After / seconds, CalledBefore: u.CalledBefore, CalledAfter: u.CalledAfter,
+			Z: u.Z, PValue: u.PValue, QValue: u.QValue, Changed: u.Kind != Unchanged, Change: string(u.Kind),
+		})
+	}
+	return rows
 }
 
 func (u *UnitChange) kind() ChangeKind {

@@ -13,8 +13,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/features/groups"
+	"neurovenn/features/pool"
 	"neurovenn/internal/parallel"
 	"neurovenn/option"
+	"neurovenn/schemas"
 )
 
 // Options steers decoding. The zero value is the default.
@@ -69,50 +71,40 @@ type Neuron struct {
 	Scores  []float32 // by trial: the square root of its count, or NaN if it was not observed
 }
 
-// Result is the decoding of one area, or of all if Area is "".
-type Result struct {
-	Area       string
-	Across     Across
-	Level      groups.Level
-	Neurons    int   // in each pseudo-population
-	Available  int   // from which they were drawn
-	Concepts   []int // that were told apart
-	Accuracy   groups.Estimate
-	PValue     float64
-	Confusions []float64 // by shown and then decoded concept; each row sums to 1
-}
-
-// Decode cross-validates a classifier on pseudo-populations of a pool's neurons:
-// across trials, and across stimuli if concepts have several.
-func Decode(ctx context.Context, recordings []Recording, neurons []Neuron, o Options) (results []Result, err error) {
+// Decode cross-validates a classifier on pseudo-populations of a pool's neurons, and then of each area's:
+// across trials, and across stimuli if concepts have several. The pool gives the names.
+func Decode(ctx context.Context, p *pool.Pool, recordings []Recording, neurons []Neuron, o Options) (
+	rows []schemas.Accuracy, confusions []schemas.Confusion, err error,
+) {
 	o.Shuffles = cmp.Or(o.Shuffles, DefaultShuffles)
-	origins := make([]groups.Origin, len(neurons))
-	for n := range neurons {
-		origins[n] = neurons[n].Origin
-	}
 	for _, across := range []Across{Trials, Stimuli} {
 		d := newDesign(recordings, neurons, across, o)
-		if len(d.concepts) < 2 {
+		k := len(d.concepts)
+		if k < 2 {
 			continue
 		}
-		samples := groups.Samples(origins, d.eligible)
-		for i, s := range samples {
+		var row schemas.Accuracy
+		var proportions []float64
+		for i, s := range groups.Samples(d.eligible, func(n int) groups.Origin { return neurons[n].Origin }) {
 			if len(s.Neurons) < o.Neurons {
 				continue
 			}
-			if i == 1 && len(s.Neurons) == len(d.eligible) && len(results) > 0 { // the only area is all of them
-				results = append(results, results[len(results)-1])
-				results[len(results)-1].Area = s.Area
-				continue
+			if i == 0 || len(s.Neurons) < len(d.eligible) { // an area with all of them has the same result
+				if row, proportions, err = d.decode(ctx, s); err != nil {
+					return nil, nil, err
+				}
 			}
-			r, err := d.decode(ctx, s)
-			if err != nil {
-				return nil, err
+			row.Pool, row.Area = p.Name, s.Area
+			rows = append(rows, row)
+			for at, proportion := range proportions {
+				confusions = append(confusions, schemas.Confusion{
+					Pool: p.Name, Area: s.Area, Across: row.Across,
+					Concept: p.Concepts[d.concepts[at/k]], Decoded: p.Concepts[d.concepts[at%k]], Proportion: proportion,
+				})
 			}
-			results = append(results, r)
 		}
 	}
-	return results, nil
+	return rows, confusions, nil
 }
 
 // decoding is that of one sample, with the tallies of its runs on the real labels.
@@ -124,29 +116,31 @@ type decoding struct {
 	without    []atomic.Int32 // by replicate: the tests that were correct without it
 }
 
-func (d *design) decode(ctx context.Context, s groups.Sample) (Result, error) {
+// decode returns a sample's accuracy, and its confusions by shown and then decoded class.
+func (d *design) decode(ctx context.Context, s groups.Sample) (row schemas.Accuracy, confusions []float64, err error) {
 	classes, size := len(d.concepts), cmp.Or(d.Neurons, len(s.Neurons))
 	if size*classes*classes > MaxWork {
-		return Result{}, option.Errorf("%d concepts from %d neurons are past the limit of %d for neurons × concepts²; draw fewer with %s",
+		return row, nil, option.Errorf("%d concepts from %d neurons are past the limit of %d for neurons × concepts²; draw fewer with %s",
 			classes, size, MaxWork, option.Name("Neurons"))
 	}
 	x := &decoding{d, s, size, make([]atomic.Int32, classes*classes), make([]atomic.Int32, min(s.Replicates, mostReplicates))}
 	folds, correct := (runTests+classes-1)/classes, make([]float64, realRuns+d.Shuffles)
-	err := parallel.Each(ctx, len(correct), d.Jobs, func(_, run int) { correct[run] = float64(x.run(run, folds)) })
+	err = parallel.Each(ctx, len(correct), d.Jobs, func(_, run int) { correct[run] = float64(x.run(run, folds)) })
 	if err != nil {
-		return Result{}, err
+		return row, nil, err
 	}
 	tests, right, null := float64(realRuns*folds*classes), floats.Sum(correct[:realRuns]), correct[realRuns:]
 	asHigh := floats.Count(func(n float64) bool { return n*realRuns >= right }, null)
 	floats.Scale(realRuns/tests, null)
-	r := Result{
-		Area: s.Area, Across: d.across, Level: s.Level, Neurons: size, Available: len(s.Neurons), Concepts: d.concepts,
-		Accuracy: x.interval(right/tests, tests, stat.PopVariance(null, nil)), PValue: float64(1+asHigh) / float64(1+d.Shuffles),
-	}
+	accuracy := x.interval(right/tests, tests, stat.PopVariance(null, nil))
 	for i := range x.confusions {
-		r.Confusions = append(r.Confusions, float64(x.confusions[i].Load())/float64(realRuns*folds))
+		confusions = append(confusions, float64(x.confusions[i].Load())/float64(realRuns*folds))
 	}
-	return r, nil
+	return schemas.Accuracy{
+		Across: string(d.across), Neurons: size, Available: len(s.Neurons), Concepts: classes, Chance: 1 / float64(classes),
+		Accuracy: accuracy.Value, Low: accuracy.Low, High: accuracy.High, Replicates: s.Level,
+		PValue: float64(1+asHigh) / float64(1+d.Shuffles),
+	}, confusions, nil
 }
 
 // interval is the jackknife's, from how many tests were correct without each replicate. The size of the population is

@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/features/decode"
 	"neurovenn/features/groups"
+	"neurovenn/features/pool"
+	"neurovenn/schemas"
 )
 
 // study describes neurons whose scores are a sum of normal terms, with these standard deviations beside a noise of 1.
@@ -52,10 +53,13 @@ func (s study) draw(random *rand.Rand) (recordings []decode.Recording, neurons [
 	return recordings, neurons
 }
 
-func (s study) decode(t testing.TB, random *rand.Rand, o decode.Options) []decode.Result {
+// named is a pool that has enough names for every test.
+var named = &pool.Pool{Concepts: strings.Split("abcdefghijkl", "")}
+
+func (s study) decode(t testing.TB, random *rand.Rand, o decode.Options) []schemas.Accuracy {
 	t.Helper()
 	recordings, neurons := s.draw(random)
-	results, err := decode.Decode(t.Context(), recordings, neurons, o)
+	results, _, err := decode.Decode(t.Context(), named, recordings, neurons, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,13 +75,13 @@ func TestAccuracyIsThatOfTheIdealObserver(t *testing.T) {
 			n.Scores[trial] += step * float32(concept)
 		}
 	}
-	results, err := decode.Decode(t.Context(), recordings, neurons, decode.Options{Shuffles: 9})
+	results, confusions, err := decode.Decode(t.Context(), named, recordings, neurons, decode.Options{Shuffles: 9})
 	if err != nil || len(results) != 1 {
 		t.Fatal(results, err)
 	}
 	r, want := results[0], distuv.UnitNormal.CDF(step*math.Sqrt(float64(len(neurons)))/2)
-	if math.Abs(r.Accuracy.Value-want) > 0.015 || r.PValue != 0.1 || math.Abs((r.Confusions[0]+r.Confusions[3])/2-r.Accuracy.Value) > 1e-9 ||
-		math.Abs(floats.Sum(r.Confusions[:2])-1) > 1e-9 {
+	if math.Abs(r.Accuracy-want) > 0.015 || r.PValue != 0.1 || math.Abs((confusions[0].Proportion+confusions[3].Proportion)/2-r.Accuracy) > 1e-9 ||
+		math.Abs(confusions[0].Proportion+confusions[1].Proportion-1) > 1e-9 {
 		t.Errorf("got %+v, want the accuracy %.3f", r, want)
 	}
 }
@@ -95,7 +99,7 @@ func TestNothingIsDecodedFromNothing(t *testing.T) {
 		accuracy, significant := 0.0, 0
 		for range studies {
 			r := c.decode(t, random, decode.Options{Shuffles: 19})[c.across]
-			if accuracy += r.Accuracy.Value / studies; r.PValue <= 0.05 {
+			if accuracy += r.Accuracy / studies; r.PValue <= 0.05 {
 				significant++
 			}
 		}
@@ -123,7 +127,7 @@ func TestDriftIsNotDecodedFromRepeats(t *testing.T) {
 				neurons[n].Scores = append(neurons[n].Scores, float32(walk+random.NormFloat64()))
 			}
 		}
-		results, err := decode.Decode(t.Context(), []decode.Recording{rec}, neurons, decode.Options{Shuffles: 19})
+		results, _, err := decode.Decode(t.Context(), named, []decode.Recording{rec}, neurons, decode.Options{Shuffles: 19})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -140,10 +144,10 @@ func TestConceptCellsGeneraliseAndPictureCellsDoNot(t *testing.T) {
 	random, s := rand.New(rand.NewPCG(1, 3)), study{recordings: 6, neurons: 20, concepts: 12, stimuli: 4, repeats: 6}
 	concept, picture := s, s
 	concept.byConcept, picture.byStimulus = 0.5, 1.5
-	if r := concept.decode(t, random, decode.Options{Shuffles: 19}); r[1].Across != decode.Stimuli || r[1].Accuracy.Low < 0.7 || r[1].PValue > 0.05 {
+	if r := concept.decode(t, random, decode.Options{Shuffles: 19}); r[1].Across != string(decode.Stimuli) || r[1].Low < 0.7 || r[1].PValue > 0.05 {
 		t.Errorf("concept cells across stimuli: %+v", r[1].Accuracy)
 	}
-	if r := picture.decode(t, random, decode.Options{Shuffles: 19}); r[0].Accuracy.Value < 0.7 || r[1].Accuracy.Value > 0.2 {
+	if r := picture.decode(t, random, decode.Options{Shuffles: 19}); r[0].Accuracy < 0.7 || r[1].Accuracy > 0.2 {
 		t.Errorf("picture cells give %+v across trials, and %+v across stimuli", r[0].Accuracy, r[1].Accuracy)
 	}
 }
@@ -153,13 +157,13 @@ func TestIntervalsCoverTheMeanAccuracyOfOtherStudies(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 4))
 	for _, c := range []struct{ recordings, neurons, drawn int }{{8, 6, 0}, {8, 8, 24}, {1, 40, 0}} {
 		s := study{recordings: c.recordings, neurons: c.neurons, concepts: 6, stimuli: 1, repeats: 8, byConcept: 0.35, shared: 0.3}
-		var all []groups.Estimate
+		var all []schemas.Accuracy
 		mean := 0.0
 		for range studies {
-			e := s.decode(t, random, decode.Options{Neurons: c.drawn, Shuffles: 1})[0].Accuracy
-			all, mean = append(all, e), mean+e.Value/studies
+			e := s.decode(t, random, decode.Options{Neurons: c.drawn, Shuffles: 1})[0]
+			all, mean = append(all, e), mean+e.Accuracy/studies
 		}
-		missed := len(slices.DeleteFunc(all, func(e groups.Estimate) bool { return e.Low <= mean && mean <= e.High }))
+		missed := len(slices.DeleteFunc(all, func(e schemas.Accuracy) bool { return e.Low <= mean && mean <= e.High }))
 		if t.Logf("%+v: %d of %d intervals miss %.3f", c, missed, studies, mean); missed > 9 { // 4 are expected
 			t.Errorf("%+v: too many miss", c)
 		}
@@ -179,15 +183,16 @@ func TestWhatTakesPart(t *testing.T) {
 	for trial := range neurons[0].Scores[:30] { // one neuron is lost, and one misses a trial
 		neurons[0].Scores[trial], neurons[1].Scores[0] = float32(math.NaN()), float32(math.NaN())
 	}
-	var first []decode.Result
+	var first []schemas.Accuracy
+	var confused []schemas.Confusion
 	for jobs := 1; jobs <= 3; jobs++ {
-		results, err := decode.Decode(t.Context(), recordings, neurons, decode.Options{Neurons: 15, Shuffles: 9, Jobs: jobs})
-		if err != nil || len(results) != 2 || jobs > 1 && !reflect.DeepEqual(results, first) {
+		results, confusions, err := decode.Decode(t.Context(), named, recordings, neurons, decode.Options{Neurons: 15, Shuffles: 9, Jobs: jobs})
+		if err != nil || len(results) != 2 || jobs > 1 && !(slices.Equal(results, first) && slices.Equal(confusions, confused)) {
 			t.Fatalf("%d jobs: %+v, %v", jobs, results, err)
 		}
-		first = results
+		first, confused = results, confusions
 	}
-	if all, a := first[0], first[1]; all.Available != 29 || len(all.Concepts) != 6 || a.Area != "A" || a.Neurons != 15 || !(a.Accuracy.Value > 0.7) {
+	if all, a := first[0], first[1]; all.Available != 29 || all.Concepts != 6 || a.Area != "A" || a.Neurons != 15 || !(a.Accuracy > 0.7) {
 		t.Errorf("got %+v", first)
 	}
 }
@@ -195,32 +200,32 @@ func TestWhatTakesPart(t *testing.T) {
 func TestSimilaritiesArePairwiseCorrelations(t *testing.T) {
 	const concepts = 7
 	random := rand.New(rand.NewPCG(1, 6))
-	neurons := []decode.Tuning{{Seen: []int{0, 1, 2}, Rates: []float64{0.1, 0.1, 0.1}}, {Seen: []int{0, 1}, Rates: []float64{1, 2}}}
+	neurons := []pool.Unit{{Seen: []int{0, 1, 2}, Rate: []float64{0.1, 0.1, 0.1}}, {Seen: []int{0, 1}, Rate: []float64{1, 2}}}
 	for n := range 45 {
-		tuning := decode.Tuning{Seen: [][]int{{0, 1, 2, 3}, {1, 2, 3, 4, 5}, {0, 5, 6}}[n/20]}
+		tuning := pool.Unit{Seen: [][]int{{0, 1, 2, 3}, {1, 2, 3, 4, 5}, {0, 5, 6}}[n/20]}
 		for range tuning.Seen {
-			tuning.Rates = append(tuning.Rates, float64(n)+random.ExpFloat64())
+			tuning.Rate = append(tuning.Rate, float64(n)+random.ExpFloat64())
 		}
 		neurons = append(neurons, tuning)
 	}
-	var want []decode.Similarity
+	var want []schemas.Similarity
 	for a := range concepts {
 		for b := a + 1; b < concepts; b++ {
 			var x, y []float64
 			for _, n := range neurons[2:] {
-				mean, spread := stat.MeanStdDev(n.Rates, nil)
+				mean, spread := stat.MeanStdDev(n.Rate, nil)
 				if i, j := slices.Index(n.Seen, a), slices.Index(n.Seen, b); min(i, j) >= 0 {
-					x, y = append(x, (n.Rates[i]-mean)/spread), append(y, (n.Rates[j]-mean)/spread)
+					x, y = append(x, (n.Rate[i]-mean)/spread), append(y, (n.Rate[j]-mean)/spread)
 				}
 			}
 			if len(x) >= decode.MinNeurons {
-				want = append(want, decode.Similarity{A: a, B: b, Neurons: len(x), Value: stat.Correlation(x, y, nil)})
+				want = append(want, schemas.Similarity{Concept1: named.Concepts[a], Concept2: named.Concepts[b], Neurons: len(x), Similarity: stat.Correlation(x, y, nil)})
 			}
 		}
 	}
-	got := slices.Collect(decode.Similarities(neurons, concepts))
-	if len(want) != 13 || !slices.EqualFunc(got, want, func(g, w decode.Similarity) bool {
-		return g.A == w.A && g.B == w.B && g.Neurons == w.Neurons && math.Abs(g.Value-w.Value) < 1e-9
+	got := slices.Collect(decode.Similarities(&pool.Pool{Concepts: named.Concepts, Units: neurons}, "", random.Perm(len(neurons))))
+	if len(want) != 13 || !slices.EqualFunc(got, want, func(g, w schemas.Similarity) bool {
+		return g.Concept1 == w.Concept1 && g.Concept2 == w.Concept2 && g.Neurons == w.Neurons && math.Abs(g.Similarity-w.Similarity) < 1e-9
 	}) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -9,24 +9,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/assemblies"
+	"neurovenn/features/pool"
 	"neurovenn/internal/simd"
+	"neurovenn/schemas"
 )
 
 // MinNeurons is how many must have seen two concepts for their similarity to be given.
 const MinNeurons = 10
-
-// Tuning is a neuron's mean rate for each concept that it saw.
-type Tuning struct {
-	Seen  assemblies.Set
-	Rates []float64
-}
-
-// Similarity is the Pearson correlation of two concepts' population vectors, over the neurons that saw both.
-type Similarity struct {
-	A, B    int // A < B
-	Neurons int
-	Value   float64
-}
 
 // vectors are the standardised rates of the neurons that saw the same concepts.
 type vectors struct {
@@ -35,13 +24,15 @@ type vectors struct {
 	sums, squares []float64 // by concept
 }
 
-// Similarities yields those of every two concepts, in order. Each neuron's rates are first standardised over its concepts, or the
-// correlations would only show that some neurons fire faster than others. Neurons
-// that saw under three concepts, or never vary, are left out.
-func Similarities(neurons []Tuning, concepts int) iter.Seq[Similarity] {
-	bySeen, byConcept := map[string]*vectors{}, make([][]*vectors, concepts)
-	for _, n := range neurons {
-		mean, spread := stat.MeanStdDev(n.Rates, nil)
+// Similarities yields, for every two concepts in order, the Pearson correlation of their rates over those of an area's units that
+// saw both. Each unit's rates are first standardised over its concepts, or the correlations would only show
+// that some neurons fire faster than others. Units that saw under three concepts, or never vary, are left out.
+func Similarities(of *pool.Pool, area string, units []int) iter.Seq[schemas.Similarity] {
+	names := of.Concepts
+	bySeen, byConcept := map[string]*vectors{}, make([][]*vectors, len(names))
+	for _, u := range units {
+		n := &of.Units[u]
+		mean, spread := stat.MeanStdDev(n.Rate, nil)
 		if len(n.Seen) < 3 || !(spread > 1e-9*mean) {
 			continue
 		}
@@ -53,14 +44,14 @@ func Similarities(neurons []Tuning, concepts int) iter.Seq[Similarity] {
 				byConcept[c] = append(byConcept[c], v)
 			}
 		}
-		for i, rate := range n.Rates {
+		for i, rate := range n.Rate {
 			z := (rate - mean) / spread
 			v.rates, v.sums[i], v.squares[i] = append(v.rates, z), v.sums[i]+z, v.squares[i]+z*z
 		}
 	}
-	return func(yield func(Similarity) bool) {
+	return func(yield func(schemas.Similarity) bool) {
 		type pair struct{ n, x, y, xx, yy, xy float64 }
-		pairs, products := make([]pair, concepts), make([]float64, concepts)
+		pairs, products := make([]pair, len(names)), make([]float64, len(names))
 		var partners []int
 		for a, all := range byConcept {
 			for _, v := range all {
@@ -83,7 +74,11 @@ func Similarities(neurons []Tuning, concepts int) iter.Seq[Similarity] {
 			for _, b := range partners {
 				p := pairs[b]
 				r := (p.n*p.xy - p.x*p.y) / math.Sqrt((p.n*p.xx-p.x*p.x)*(p.n*p.yy-p.y*p.y))
-				if pairs[b] = (pair{}); p.n >= MinNeurons && !math.IsNaN(r) && !yield(Similarity{a, b, int(p.n), min(max(r, -1), 1)}) {
+				pairs[b] = pair{}
+				row := schemas.Similarity{
+					Pool: of.Name, Area: area, Concept1: names[a], Concept2: names[b], Similarity: min(max(r, -1), 1), Neurons: int(p.n),
+				}
+				if p.n >= MinNeurons && !math.IsNaN(r) && !yield(row) {
 					return
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/features/pool"
+	"neurovenn/schemas"
 )
 
 // Selectivity is what the response test says of one neuron.
@@ -34,39 +35,30 @@ type Chance struct {
 	Hit, HitError float64 // the probability of a hit for an ignored concept, and its relative standard error
 }
 
-// Area describes the neurons of a brain area, or of all if Area is "".
-type Area struct {
-	Area           string
-	Level          Level
-	Subjects       int // −1 if not all are named
-	Neurons, Cells int
-	Selective      Estimate // the share of the neurons, net of false calls
-	Called         float64  // the proportion of the tests that are hits, net of false ones
-	Sparseness     Estimate
-	Timed          int      // neurons with a latency
-	Latency        Estimate // the median over them
-}
-
 // Areas describes all the neurons, and then each area's.
-func Areas(neurons []Selectivity, chance Chance) []Area {
-	origins, all := make([]Origin, len(neurons)), make([]int, len(neurons))
-	for n := range neurons {
-		origins[n], all[n] = neurons[n].Origin, n
+func Areas(neurons []Selectivity, chance Chance) (areas []schemas.Area) {
+	all := make([]int, len(neurons))
+	for n := range all {
+		all[n] = n
 	}
-	var areas []Area
-	for _, s := range Samples(origins, all) {
-		a, weight := Area{Area: s.Area, Level: s.Level, Subjects: s.Subjects, Neurons: len(s.Neurons)}, 0.0
+	for _, s := range Samples(all, func(n int) Origin { return neurons[n].Origin }) {
+		cells, weight := 0, 0.0
 		// With a share s selective, and a chance f for the others, s + (1 − s)·f are cells.
 		replicates := s.sums(func(n int) sums {
 			u := &neurons[n]
-			a.Cells, weight = a.Cells+min(u.Cells, 1), weight+u.Weight
+			cells, weight = cells+min(u.Cells, 1), weight+u.Weight
 			cell, f := float64(u.Cells)/float64(u.Units), u.Chance/float64(u.Units)
 			return sums{y: (cell - f) * u.Weight, n: (1 - f) * u.Weight}
 		})
-		a.Selective = netShare(replicates, weight, chance.CallError)
-		a.Called, a.Sparseness = sparseness(neurons, s, chance)
-		a.Timed, a.Latency = medianLatency(neurons, s)
-		areas = append(areas, a)
+		selective := netShare(replicates, weight, chance.CallError)
+		called, sparse := sparseness(neurons, s, chance)
+		timed, latency := medianLatency(neurons, s)
+		areas = append(areas, schemas.Area{
+			Area: s.Area, Subjects: s.Subjects, Neurons: len(s.Neurons), ConceptCells: cells, Replicates: s.Level,
+			Selective: selective.Value, SelectiveLow: selective.Low, SelectiveHigh: selective.High,
+			Called: called, Sparseness: sparse.Value, SparsenessLow: sparse.Low, SparsenessHigh: sparse.High,
+			LatencyNeurons: timed, Latency: latency.Value, LatencyLow: latency.Low, LatencyHigh: latency.High,
+		})
 	}
 	return areas
 }

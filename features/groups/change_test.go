@@ -42,11 +42,11 @@ func TestLearntPairsChangeMoreThanOthers(t *testing.T) {
 		for range c.studies {
 			before := drawStudy(random, 8)
 			after, pairs := before.learn(random, c.chance)
-			changes, err := pairs.Changes(t.Context(), before.measured(t, random).inOrder(), after.measured(t, random).inOrder())
+			_, differences, err := pairs.Changes(t.Context(), before.measured(t, random).inOrder(), after.measured(t, random).inOrder())
 			if err != nil {
 				t.Fatal(err)
 			}
-			if d := changes[0].Differences[0]; d.PValue < 0.05 && (c.chance == 0 || d.Value > 0) && changes[0].Level == groups.Subjects {
+			if d := differences[0]; d.PValue < 0.05 && (c.chance == 0 || d.Difference > 0) && d.Replicates == groups.Subjects {
 				found++
 			}
 		}
@@ -69,7 +69,7 @@ func TestAChangeIsTheDifferenceOfTheOverlaps(t *testing.T) {
 	for n, neuron := range before.Neurons { // the last concept was not shown in both conditions
 		before.Neurons[n].Seen, after.Neurons[n].Seen = neuron.Seen[:concepts-1], neuron.Seen[:concepts-1]
 	}
-	changes, err := pairs.Changes(t.Context(), before.Evidence, after.Evidence)
+	changes, differences, err := pairs.Changes(t.Context(), before.Evidence, after.Evidence)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,9 +83,9 @@ func TestAChangeIsTheDifferenceOfTheOverlaps(t *testing.T) {
 		}
 		return shared / size
 	}
-	learnt, other := changes[0].Groups[0], changes[0].Groups[1]
-	if want := overlap(after) - overlap(before); math.Abs(learnt.Value-want) > 1e-9 || math.Abs(changes[0].Differences[0].Value-want) > 1e-9 ||
-		other.Pairs != 11 || other.Value != 0 || !(learnt.Low > 0) {
-		t.Errorf("got %+v, want a change of %g", changes[0], want)
+	learnt, other := changes[0], changes[1]
+	if want := overlap(after) - overlap(before); math.Abs(learnt.Change-want) > 1e-9 || math.Abs(differences[0].Difference-want) > 1e-9 ||
+		other.Pairs != 11 || other.Change != 0 || !(learnt.Low > 0) {
+		t.Errorf("got %+v, want a change of %g", changes, want)
 	}
 }

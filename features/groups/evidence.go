@@ -13,6 +13,7 @@ import (
 
 // Evidence is what a model of one pool's neurons says of them.
 type Evidence struct {
+	Pool     string
 	Concepts []string
 	Neurons  []Neuron
 
@@ -46,7 +47,7 @@ func Origins(p *pool.Pool, neurons *pool.Neurons) []Origin {
 // NewEvidence takes the sizes from the model's posterior, but not the intersections:
 // a prior that knows nothing of the groups would pull them together.
 func NewEvidence(m *population.Model) Evidence {
-	e := Evidence{Concepts: m.Pool.Concepts}
+	e := Evidence{Pool: m.Pool.Name, Concepts: m.Pool.Concepts}
 	var tests, hits float64
 	for n, origin := range Origins(m.Pool, m.Neurons) {
 		own := Neuron{Origin: origin, Seen: m.All[n].Seen, Responds: map[int]float64{}, Called: len(m.All[n].Called) > 0}

@@ -10,18 +10,31 @@ import (
 
 	"neurovenn/assemblies"
 	"neurovenn/features/groups"
+	"neurovenn/schemas"
 )
 
-func compare(t testing.TB, s *study, p *groups.Pairs) []groups.Comparison {
+// comparison is the rows for all of a pool's neurons, and the areas that have rows.
+type comparison struct {
+	Groups      []schemas.GroupOverlap
+	Differences []schemas.GroupDifference
+	Areas       []string
+}
+
+func compare(t testing.TB, s *study, p *groups.Pairs) (c comparison) {
 	t.Helper()
-	all, err := p.Compare(t.Context(), s.Evidence)
+	overlaps, differences, err := p.Compare(t.Context(), s.Evidence)
 	if err != nil || p.Validate() != nil {
 		t.Fatal(err, p.Validate())
 	}
-	return all
+	for _, o := range overlaps {
+		c.Areas = slices.Compact(append(c.Areas, o.Area))
+	}
+	c.Groups = slices.DeleteFunc(overlaps, func(o schemas.GroupOverlap) bool { return o.Area != "" })
+	c.Differences = slices.DeleteFunc(differences, func(d schemas.GroupDifference) bool { return d.Area != "" })
+	return c
 }
 
-func covers(e groups.Estimate, truth float64) bool { return e.Low <= truth && truth <= e.High }
+func covers(low, high, truth float64) bool { return low <= truth && truth <= high }
 
 // rates returns the share of simulated studies in which each thing happens.
 func rates(t testing.TB, studies, subjects int, measured bool) map[string]float64 {
@@ -36,16 +49,16 @@ func rates(t testing.TB, studies, subjects int, measured bool) map[string]float6
 		for c, place := range random.Perm(concepts) {
 			categories[name(c)] = []string{fmt.Sprint(place / familySize)}
 		}
-		c := compare(t, s, grouped)[0]
+		c, trend := compare(t, s, grouped), compare(t, s, scored).Differences[0]
 		for what, happens := range map[string]bool{
-			"covers-related":            covers(c.Groups[0].Overlap, related),
-			"covers-unrelated":          covers(c.Groups[1].Overlap, unrelated),
-			"covers-difference":         covers(c.Differences[0].Estimate, related-unrelated),
-			"covers-trend":              covers(compare(t, s, scored)[0].Differences[0].Estimate, related-unrelated),
+			"covers-related":            covers(c.Groups[0].Low, c.Groups[0].High, related),
+			"covers-unrelated":          covers(c.Groups[1].Low, c.Groups[1].High, unrelated),
+			"covers-difference":         covers(c.Differences[0].Low, c.Differences[0].High, related-unrelated),
+			"covers-trend":              covers(trend.Low, trend.High, related-unrelated),
 			"found":                     c.Differences[0].PValue < 0.05,
-			"false-shuffled-groups":     compare(t, s, shuffled(random, grouped))[0].Differences[0].PValue < 0.05,
-			"false-shuffled-scores":     compare(t, s, shuffled(random, scored))[0].Differences[0].PValue < 0.05,
-			"false-shuffled-categories": compare(t, s, &groups.Pairs{Categories: categories})[0].Differences[0].PValue < 0.05,
+			"false-shuffled-groups":     compare(t, s, shuffled(random, grouped)).Differences[0].PValue < 0.05,
+			"false-shuffled-scores":     compare(t, s, shuffled(random, scored)).Differences[0].PValue < 0.05,
+			"false-shuffled-categories": compare(t, s, &groups.Pairs{Categories: categories}).Differences[0].PValue < 0.05,
 		} {
 			if shares[what] += 0; happens {
 				shares[what] += 1 / float64(studies)
@@ -83,9 +96,9 @@ func BenchmarkCalibration(b *testing.B) {
 func TestMissedAndFalseCallsAreAllowedFor(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	s := drawStudy(random, 20)
-	want, got := compare(t, s, byFamily(false))[0].Groups, compare(t, s.measured(t, random), byFamily(false))[0].Groups
+	want, got := compare(t, s, byFamily(false)).Groups, compare(t, s.measured(t, random), byFamily(false)).Groups
 	for g := range want {
-		if ratio := got[g].Overlap.Value / want[g].Overlap.Value; math.Abs(ratio-1) > 0.08 {
+		if ratio := got[g].Overlap / want[g].Overlap; math.Abs(ratio-1) > 0.08 {
 			t.Errorf("got %+v, and from the true responses %+v", got[g], want[g])
 		}
 	}
@@ -118,23 +131,23 @@ func TestOverlapsWorkedByHand(t *testing.T) {
 		"same category 1 2 0.75; different category 2 1 0.667; 0.0833": {Categories: map[string][]string{"c00": {"x"}, "c01": {"y", "x"}, "c02": {"z"}}},
 	} {
 		all, got := compare(t, s, &p), ""
-		for _, g := range all[0].Groups {
-			got += fmt.Sprintf("%s %d %d %.3g; ", g.Name, g.Pairs, g.Subjects, g.Overlap.Value)
+		for _, g := range all.Groups {
+			got += fmt.Sprintf("%s %d %d %.3g; ", g.Group, g.Pairs, g.Subjects, g.Overlap)
 		}
-		if got += fmt.Sprintf("%.3g", all[0].Differences[0].Value); got != want || len(all) != 3 || all[2].Area != "H" || all[0].Level != groups.Neurons {
+		if got += fmt.Sprintf("%.3g", all.Differences[0].Difference); got != want || len(all.Areas) != 3 || all.Areas[2] != "H" || all.Groups[0].Replicates != groups.Neurons {
 			t.Errorf("got %s, want %s, in %+v", got, want, all)
 		}
 	}
 }
 
 func TestTheUnitOfReplication(t *testing.T) {
-	for subjects, want := range map[int]groups.Level{5: groups.Subjects, 4: groups.Recordings, 2: groups.Neurons} {
+	for subjects, want := range map[int]string{5: groups.Subjects, 4: groups.Recordings, 2: groups.Neurons} {
 		s := drawStudy(rand.New(rand.NewPCG(2, 2)), subjects)
-		if got := compare(t, s, byFamily(false))[0]; got.Level != want || got.Groups[0].Subjects != subjects {
+		if got := compare(t, s, byFamily(false)); got.Groups[0].Replicates != want || got.Groups[0].Subjects != subjects {
 			t.Errorf("%d subjects: got %+v", subjects, got)
 		}
 		s.Neurons[0].Subject = ""
-		if got := compare(t, s, byFamily(false))[0]; got.Level == groups.Subjects || got.Groups[0].Subjects != -1 {
+		if got := compare(t, s, byFamily(false)); got.Groups[0].Replicates == groups.Subjects || got.Groups[0].Subjects != -1 {
 			t.Errorf("%d subjects and one without a name: got %+v", subjects, got)
 		}
 	}
@@ -146,8 +159,8 @@ func TestScoresAreCutIntoBands(t *testing.T) {
 		p.Ratings[i].Score = float64(max(0, i-699))
 	}
 	var got []string
-	for _, g := range compare(t, s, p)[0].Groups {
-		got = append(got, fmt.Sprint(g.Name, ": ", g.Pairs))
+	for _, g := range compare(t, s, p).Groups {
+		got = append(got, fmt.Sprint(g.Group, ": ", g.Pairs))
 	}
 	if want := []string{"0: 700", "1 to 20: 20", "21 to 40: 20", "41 to 60: 20", "61 to 80: 20"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -159,8 +172,8 @@ func TestNoNeuronsGiveNoOverlapAndNoSharedOnesAWideInterval(t *testing.T) {
 	for n := range 12 {
 		s.add(groups.Origin{Subject: fmt.Sprint(n % 6)}, assemblies.Set{0, 1, 2, 3}, assemblies.Set{n % 2})
 	}
-	c := compare(t, s, &groups.Pairs{Ratings: []groups.Rating{{Concept1: "c00", Concept2: "c01", Group: "a"}, {Concept1: "c02", Concept2: "c03", Group: "b"}}})[0]
-	if a, b := c.Groups[0].Overlap, c.Groups[1].Overlap; a.Value != 0 || a.Low != 0 || !(a.High > 0.3) || !math.IsNaN(b.Value) || !math.IsNaN(c.Differences[0].PValue) {
+	c := compare(t, s, &groups.Pairs{Ratings: []groups.Rating{{Concept1: "c00", Concept2: "c01", Group: "a"}, {Concept1: "c02", Concept2: "c03", Group: "b"}}})
+	if a, b := c.Groups[0], c.Groups[1]; a.Overlap != 0 || a.Low != 0 || !(a.High > 0.3) || !math.IsNaN(b.Overlap) || !math.IsNaN(c.Differences[0].PValue) {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -186,12 +199,12 @@ func TestAreasAreNetOfFalseCalls(t *testing.T) {
 			}
 		}
 		areas := groups.Areas(neurons, groups.Chance{CallError: 0.1})
-		if len(areas) != 3 || areas[0].Neurons != len(neurons) || areas[1].Cells+areas[2].Cells != areas[0].Cells || areas[2].Subjects != 10 {
+		if len(areas) != 3 || areas[0].Neurons != len(neurons) || areas[1].ConceptCells+areas[2].ConceptCells != areas[0].ConceptCells || areas[2].Subjects != 10 {
 			t.Fatalf("got %+v", areas)
 		}
-		mean += areas[0].Selective.Value / studies
+		mean += areas[0].Selective / studies
 		for _, a := range areas[:2] {
-			for what, ok := range map[string]bool{"share": covers(a.Selective, selective), "latency": covers(a.Latency, latency)} {
+			for what, ok := range map[string]bool{"share": covers(a.SelectiveLow, a.SelectiveHigh, selective), "latency": covers(a.LatencyLow, a.LatencyHigh, latency)} {
 				if covered[what+a.Area] += 0; ok {
 					covered[what+a.Area]++
 				}
@@ -221,7 +234,7 @@ func TestAFewNeuronsGiveNoTinyPValue(t *testing.T) {
 			s.add(groups.Origin{Subject: fmt.Sprint(n % subjects), Recording: fmt.Sprint(n % subjects)}, seen, own)
 		}
 		for _, study := range []*study{s, s.measured(t, random)} {
-			if d := compare(t, study, byFamily(false))[0].Differences[0]; d.PValue < least {
+			if d := compare(t, study, byFamily(false)).Differences[0]; d.PValue < least {
 				least = d.PValue
 			}
 		}

@@ -14,14 +14,11 @@ import (
 // Origin is where a neuron was recorded. Subject and Area may be "".
 type Origin struct{ Subject, Recording, Area string }
 
-// Level is the unit of replication.
-type Level string
-
-// The levels, from the most general claim to the least.
+// The units of replication, from the most general claim to the least.
 const (
-	Subjects   Level = "subjects"
-	Recordings Level = "recordings"
-	Neurons    Level = "neurons"
+	Subjects   = "subjects"
+	Recordings = "recordings"
+	Neurons    = "neurons"
 )
 
 const (
@@ -34,34 +31,34 @@ const (
 // Sample is the neurons of one area, or of all, sorted into replicates.
 type Sample struct {
 	Area       string
-	Level      Level
-	Neurons    []int // ascending
-	Replicate  []int // parallel to Neurons
+	Level      string // the unit of replication
+	Neurons    []int  // ascending
+	Replicate  []int  // parallel to Neurons
 	Replicates int
 	Subjects   int // −1 if some are not named
 }
 
 // Samples returns the sample of all the chosen neurons, and then each area's in order of name.
-func Samples(origins []Origin, chosen []int) (all []Sample) {
+func Samples(chosen []int, origin func(n int) Origin) (all []Sample) {
 	byArea := map[string][]int{"": chosen}
 	for _, n := range chosen {
-		if area := origins[n].Area; area != "" {
+		if area := origin(n).Area; area != "" {
 			byArea[area] = append(byArea[area], n)
 		}
 	}
 	for _, area := range slices.Sorted(maps.Keys(byArea)) {
-		all = append(all, newSample(origins, area, byArea[area]))
+		all = append(all, newSample(area, byArea[area], origin))
 	}
 	return all
 }
 
-func newSample(origins []Origin, area string, neurons []int) Sample {
+func newSample(area string, neurons []int, origin func(n int) Origin) Sample {
 	s := Sample{Area: area, Level: Subjects, Neurons: neurons, Replicate: make([]int, len(neurons))}
 	// divide makes a replicate of each name, and returns how many there are, or −1 if a neuron has none.
 	divide := func(nameOf func(Origin) string) int {
 		numbers := map[string]int{}
 		for i, n := range neurons {
-			name := nameOf(origins[n])
+			name := nameOf(origin(n))
 			if name == "" {
 				return -1
 			} else if _, known := numbers[name]; !known {

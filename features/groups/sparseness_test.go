@@ -11,6 +11,7 @@ import (
 	"neurovenn/features/groups"
 	"neurovenn/features/response"
 	"neurovenn/recording"
+	"neurovenn/schemas"
 )
 
 // survey is a kind of study in which each recording shows concepts of its own.
@@ -23,11 +24,11 @@ type survey struct {
 var surveys = []survey{{10, 30, 6, 0.03, 10, 0.3}, {12, 40, 8, 0.01, 4, 0.5}, {6, 40, 12, 0.05, 2.5, 0.5}, {25, 40, 6, 0.02, 6, 0.7}}
 
 // estimate runs a study through the response test. Recordings and neurons differ in their sparseness.
-func (s survey) estimate(t testing.TB, random *rand.Rand) groups.Area {
+func (s survey) estimate(t testing.TB, random *rand.Rand) schemas.Area {
 	var neurons []groups.Selectivity
-	var shuffled response.Tally
+	var shuffled response.Census
 	for r := range s.recordings {
-		rec := &recording.Recording{Concepts: make([]recording.Concept, 10+random.IntN(30))}
+		rec := &recording.Recording{Concepts: make([]recording.Concept, 10+random.IntN(30)), Counted: true, NoBaseline: true}
 		var trials []int32
 		for i, slot := range random.Perm(len(rec.Concepts) * s.repeats) {
 			rec.Trials, trials = append(rec.Trials, recording.Trial{Concept: slot / s.repeats, Onset: recording.Time(i) * 2 * recording.Second}), append(trials, int32(i))
@@ -35,7 +36,7 @@ func (s survey) estimate(t testing.TB, random *rand.Rand) groups.Area {
 		for u := range s.units {
 			rec.Units = append(rec.Units, recording.Unit{Index: r*s.units + u})
 		}
-		design, err := response.NewCountsDesign(rec, response.DefaultOptions(), false)
+		design, err := response.NewDesign(rec, response.DefaultOptions())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -72,7 +73,7 @@ func (s survey) coverage(t testing.TB, studies int) (covered, estimate, called f
 	random, n := rand.New(rand.NewPCG(1, uint64(studies))), float64(studies)
 	for range studies {
 		a := s.estimate(t, random)
-		if estimate, called = estimate+a.Sparseness.Value/s.sparseness/n, called+a.Called/s.sparseness/n; covers(a.Sparseness, s.sparseness) {
+		if estimate, called = estimate+a.Sparseness/s.sparseness/n, called+a.Called/s.sparseness/n; covers(a.SparsenessLow, a.SparsenessHigh, s.sparseness) {
 			covered += 1 / n
 		}
 	}

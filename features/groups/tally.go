@@ -140,16 +140,15 @@ func (x *index) cohorts(e Evidence, neurons []int) iter.Seq2[[]int, []shownPair]
 
 // samples returns those of the neurons that saw a pair which counts for their subject.
 func (x *index) samples(e Evidence) []Sample {
-	var origins []Origin
 	var all, informative []int
-	for n, neuron := range e.Neurons {
-		origins, all = append(origins, neuron.Origin), append(all, n)
+	for n := range e.Neurons {
+		all = append(all, n)
 	}
 	for cohort := range x.cohorts(e, all) {
 		informative = append(informative, cohort...)
 	}
 	slices.Sort(informative)
-	return Samples(origins, informative)
+	return Samples(informative, func(n int) Origin { return e.Neurons[n].Origin })
 }
 
 // tally holds the intersections of a group of pairs, as y, and their mean sizes, as n.

@@ -15,6 +15,7 @@ import (
 	"neurovenn/features/counts"
 	"neurovenn/features/response/internal/selective"
 	"neurovenn/recording"
+	"neurovenn/schemas"
 )
 
 // The spans in which each trial's spikes are counted, after the default test's parts of the window.
@@ -25,12 +26,12 @@ const (
 
 // UnitResult is all that is learnt from one unit.
 type UnitResult struct {
-	Trials                 []int32            // indices into Recording.Trials that were observed, ascending
-	Counts, BaselineCounts []int32            // parallel to Trials
-	Responses              []Response         // one per concept seen, ascending
-	Stimuli                []StimulusResponse // one per stimulus seen, ascending, of the concepts that have several
-	PSTH                   []float64          // len(Responses) × bins, in Hz
-	Nonselective           bool               // the unit responds to every concept alike
+	Trials                 []int32                    // indices into Recording.Trials that were observed, ascending
+	Counts, BaselineCounts []int32                    // parallel to Trials
+	Responses              []Response                 // one per concept seen, ascending
+	Stimuli                []schemas.StimulusResponse // one per stimulus seen, of the concepts that have several; without the unit
+	PSTH                   []float64                  // len(Responses) × bins, in Hz
+	Nonselective           bool                       // the unit responds to every concept alike
 
 	// PValue is that of responding to no concept at all: Simes' combination of the
 	// default test's p-values, whatever the criterion. It is NaN if no trial was observed.
@@ -69,7 +70,7 @@ type Analyzer struct {
 	tester selective.Tester
 
 	// Of the trials on which the latest unit was observed:
-	byConcept, byStimulus *selective.Layout
+	byConcept, byStimulus *selective.Layout // the second is nil unless some concept has several stimuli
 	onsets                []recording.Time
 	tallies               []counts.Tally
 	schedule              *counts.Schedule // made when it is first needed
@@ -113,7 +114,7 @@ func (a *Analyzer) Analyze(unit int, spikes []recording.Time) *UnitResult {
 	return r
 }
 
-// AnalyzeCounts tests a unit of a design from [NewCountsDesign]. The trials are
+// AnalyzeCounts tests a unit of a recording that is Counted. The trials are
 // ascending indices into Recording.Trials, and the counts are parallel to them;
 // baselines is nil if the design has none: the result's BaselineCounts then mean nothing,
 // and its baseline rates are NaN. The result has no PSTH and no latencies.
@@ -145,7 +146,8 @@ func (a *Analyzer) arrange(trials []int32) {
 		trial := &d.rec.Trials[at]
 		a.onsets[i], concepts[i], stimuli[i] = trial.Onset, trial.Concept, trial.Stimulus
 	}
-	if a.byConcept = d.test.NewLayout(concepts, len(d.rec.Concepts), a.onsets); d.SeveralStimuli() {
+	a.byConcept = d.test.NewLayout(concepts, len(d.rec.Concepts), a.onsets)
+	if len(d.rec.Stimuli) > len(d.rec.Concepts) {
 		a.byStimulus, a.byConcept.Stimuli = d.test.NewLayout(stimuli, len(d.rec.Stimuli), a.onsets), stimuli
 	}
 	seen := len(a.byConcept.Labels)
@@ -162,7 +164,8 @@ func (a *Analyzer) test(unit int, spikes []recording.Time) {
 	a.tester.AtRest = sync.OnceValue(func() selective.Rest { return a.atRest(&d.rec.Units[unit], spikes) })
 	calls, nonselective := a.tester.Run(layout, a.tallies, layout.Order)
 	ps, criterion := pValues(calls), a.criterion(spikes)
-	if r.Nonselective, r.PValue = nonselective, simes(ps); d.opt.Criterion != Permutation {
+	r.Nonselective, r.PValue = nonselective, simes(ps)
+	if d.opt.Criterion != Permutation {
 		ps = criterion(layout.Order)
 	}
 	for g, call := range calls {
@@ -176,7 +179,8 @@ func (a *Analyzer) test(unit int, spikes []recording.Time) {
 		r.Responses[g] = c
 	}
 	a.testStimuli()
-	if r.ShuffledCalls, r.ShuffledTests = 0, 0; unit%d.stride == 0 {
+	r.ShuffledCalls, r.ShuffledTests = 0, 0
+	if unit%d.stride == 0 {
 		shuffled := criterion(layout.Shuffle(rand.New(rand.NewPCG(d.opt.Seed, uint64(d.rec.Units[unit].Index)))))
 		r.ShuffledCalls, r.ShuffledTests = floats.Count(func(p float64) bool { return p < d.opt.Alpha }, shuffled), len(shuffled)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"neurovenn/features/response/internal/selective"
 	"neurovenn/recording"
+	"neurovenn/schemas"
 )
 
 // criterion returns the chosen criterion for the latest unit. It gives each concept's
@@ -97,17 +98,6 @@ func (a *Analyzer) anova(order []int32) []float64 {
 	return ps
 }
 
-// StimulusResponse is how one unit responded to one stimulus, by the default test against the other stimuli.
-type StimulusResponse struct {
-	Stimulus             int // index into Recording.Stimuli
-	Trials               int
-	Rate, RateSE, PValue float64
-	Responsive           bool
-}
-
-// SeveralStimuli reports whether some concept has several.
-func (d *Design) SeveralStimuli() bool { return len(d.rec.Stimuli) > len(d.rec.Concepts) }
-
 // testStimuli counts the stimuli of each concept, and tests each of them where there are several.
 func (a *Analyzer) testStimuli() {
 	d, r := a.design, &a.result
@@ -119,10 +109,10 @@ func (a *Analyzer) testStimuli() {
 			c.StimuliResponding = 1
 		}
 	}
-	if !d.SeveralStimuli() {
+	layout := a.byStimulus
+	if layout == nil {
 		return
 	}
-	layout := a.byStimulus
 	calls, _ := a.tester.Run(layout, a.tallies, layout.Order)
 	groupsOf := make([][]int, len(r.Responses))
 	for g := range calls {
@@ -137,7 +127,10 @@ func (a *Analyzer) testStimuli() {
 		c.Stimuli, c.StimuliResponding = len(groups), 0
 		for _, g := range groups {
 			own, p := a.describe(layout.Group(layout.Order, g)), calls[g].PValue
-			r.Stimuli = append(r.Stimuli, StimulusResponse{layout.Labels[g], own.Trials, own.Rate, own.RateSE, p, p < d.opt.Alpha})
+			r.Stimuli = append(r.Stimuli, schemas.StimulusResponse{
+				Concept: d.rec.Concepts[c.Concept].Name, Stimulus: d.rec.Stimuli[layout.Labels[g]].Name,
+				Trials: own.Trials, Rate: own.Rate, RateSE: own.RateSE, PValue: p, Responsive: p < d.opt.Alpha,
+			})
 			if p < d.opt.Alpha {
 				c.StimuliResponding++
 			}

@@ -1,6 +1,7 @@
 package response
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,26 +35,33 @@ type Design struct {
 // windows that would credit a response to another concept than its own.
 // The recording must not change while the design is in use.
 func NewDesign(rec *recording.Recording, opt Options) (*Design, error) {
-	baseline := opt.Baseline.Length()
-	if rec.NoBaseline {
-		baseline = 0
-	}
-	d, err := newDesign(rec, opt, selective.Parts(opt.Window), baseline)
-	if err == nil && rec.NoBaseline {
-		err = d.dropBaseline()
-	}
-	if err != nil {
+	if err := cmp.Or(opt.Validate(), checkTrials(rec)); err != nil {
 		return nil, err
 	}
-	opt = d.opt
-	if len(rec.Concepts)*opt.bins() > MaxPSTHValues {
+	d := &Design{rec: rec, opt: opt, stride: max(1, len(rec.Units)*len(rec.Concepts)/shuffledTests)}
+	d.test = selective.Test{
+		Thresholds: selective.DefaultThresholds(), Parts: selective.Parts(opt.Window), Reach: max(opt.Window.End, 1),
+		Blocked: blocked(rec.Trials, len(rec.Concepts)),
+	}
+	if !rec.NoBaseline {
+		d.test.Baseline = opt.Baseline.Length()
+	}
+	if rec.Counted {
+		return d.forCounts()
+	}
+	if rec.NoBaseline {
+		if err := d.dropBaseline(); err != nil {
+			return nil, err
+		}
+	}
+	if bins := d.opt.bins(); len(rec.Concepts)*bins > MaxPSTHValues {
 		return nil, option.Errorf("%s %g gives %d bins for each of %d concepts; the limit is %d in all",
-			binOption, opt.Bin.Seconds(), opt.bins(), len(rec.Concepts), MaxPSTHValues)
+			binOption, opt.Bin.Seconds(), bins, len(rec.Concepts), MaxPSTHValues)
 	}
 	if err := d.checkSpacing(); err != nil {
 		return nil, err
 	}
-	d.grid = counts.NewGrid(opt.Reach(), opt.Bin, slices.Concat(d.test.Parts, []recording.Span{opt.Baseline, opt.Window})...)
+	d.grid = counts.NewGrid(d.opt.Reach(), opt.Bin, slices.Concat(d.test.Parts, []recording.Span{d.opt.Baseline, opt.Window})...)
 	d.valid = d.observed(&recording.Unit{})
 	return d, nil
 }
@@ -83,49 +91,33 @@ func (d *Design) dropBaseline() error {
 	return nil
 }
 
-// NewCountsDesign is for [Analyzer.AnalyzeCounts]: the spikes were counted elsewhere,
-// in the window of opt and perhaps in its baseline. The trials need their order, but no onsets.
-func NewCountsDesign(rec *recording.Recording, opt Options, hasBaseline bool) (*Design, error) {
-	var baseline recording.Time
-	if hasBaseline {
-		baseline = opt.Baseline.Length()
-	}
-	d, err := newDesign(rec, opt, []recording.Span{opt.Window}, baseline)
+// forCounts is for [Analyzer.AnalyzeCounts]: the spikes were counted elsewhere, in the
+// window and perhaps in the baseline. The trials need their order, but no onsets.
+func (d *Design) forCounts() (*Design, error) {
 	switch {
-	case err != nil:
-		return nil, err
-	case opt.Criterion == Binwise:
+	case d.opt.Criterion == Binwise:
 		return nil, option.Errorf("%s %s needs spike times, and this recording has counts alone", option.Name("Criterion"), Binwise)
-	case d.Blocked() && !hasBaseline:
+	case d.Blocked() && d.rec.NoBaseline:
 		return nil, errors.New("concepts come in blocks, where drift passes for a response unless each trial has a baseline count; " +
 			"if they were not shown so, number the trials in the order of time")
 	}
+	d.test.Parts = []recording.Span{d.opt.Window}
 	return d, nil
 }
 
-func newDesign(rec *recording.Recording, opt Options, parts []recording.Span, baseline recording.Time) (*Design, error) {
-	if err := opt.Validate(); err != nil {
-		return nil, err
-	}
+func checkTrials(rec *recording.Recording) error {
 	for i, trial := range rec.Trials {
-		if trial.Concept < 0 || trial.Concept >= len(rec.Concepts) {
-			return nil, fmt.Errorf("trial %d shows concept %d, but there are %d", trial.Index, trial.Concept, len(rec.Concepts))
-		}
-		if rec.Stimuli != nil && (trial.Stimulus < 0 || trial.Stimulus >= len(rec.Stimuli) ||
-			rec.Stimuli[trial.Stimulus].Concept != trial.Concept) {
-			return nil, fmt.Errorf("trial %d shows stimulus %d, which is none of its concept's", trial.Index, trial.Stimulus)
-		}
-		if i > 0 && trial.Onset < rec.Trials[i-1].Onset {
-			return nil, fmt.Errorf("trial %d is out of order: onsets must ascend", trial.Index)
+		switch {
+		case trial.Concept < 0 || trial.Concept >= len(rec.Concepts):
+			return fmt.Errorf("trial %d shows concept %d, but there are %d", trial.Index, trial.Concept, len(rec.Concepts))
+		case rec.Stimuli != nil && (trial.Stimulus < 0 || trial.Stimulus >= len(rec.Stimuli) ||
+			rec.Stimuli[trial.Stimulus].Concept != trial.Concept):
+			return fmt.Errorf("trial %d shows stimulus %d, which is none of its concept's", trial.Index, trial.Stimulus)
+		case i > 0 && trial.Onset < rec.Trials[i-1].Onset:
+			return fmt.Errorf("trial %d is out of order: onsets must ascend", trial.Index)
 		}
 	}
-	return &Design{
-		rec: rec, opt: opt, stride: max(1, len(rec.Units)*len(rec.Concepts)/shuffledTests),
-		test: selective.Test{
-			Thresholds: selective.DefaultThresholds(), Parts: parts, Reach: max(opt.Window.End, 1), Baseline: baseline,
-			Blocked: blocked(rec.Trials, len(rec.Concepts)),
-		},
-	}, nil
+	return nil
 }
 
 // BinStarts returns where each PSTH bin starts, from onset. The last bin ends

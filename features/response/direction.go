@@ -10,36 +10,22 @@ import (
 
 	"neurovenn/option"
 	"neurovenn/recording"
+	"neurovenn/schemas"
 )
 
 // sameDirection is how many degrees two labels of one direction may differ by:
 // enough for radians that were rounded to two decimals.
 const sameDirection = 0.6
 
-// Tuning is how a unit's rate depends on the direction of motion. The rates are
-// those in the response window, with no baseline subtracted, so every index
-// lies between 0 and 1. A value that is not defined is NaN.
-type Tuning struct {
-	Directions int     // distinct ones that the unit saw
-	Preferred  float64 // the direction of the highest rate, in degrees; NaN if several tie
-	Rate       float64 // at Preferred, in Hz
-
-	// Where directions tie for the highest rate, these two are the means over them.
-	OSI float64 // (Rate − orthogonal) / (Rate + orthogonal), the two orthogonal directions averaged
-	DSI float64 // (Rate − opposite) / (Rate + opposite)
-
-	// |Σ rate·exp(2iθ)| / Σ rate and |Σ rate·exp(iθ)| / Σ rate. Each needs
-	// directions so evenly spread that equal rates would give 0.
-	GlobalOSI, GlobalDSI float64
-}
-
-// Tune returns the tuning of one unit, given each concept's direction from
-// Directions. Concepts of one direction, such as 0 and 360, have their trials
-// pooled, and blank sweeps are left out.
-func Tune(directions []float64, responses []Response) Tuning {
+// Tune returns the tuning of one unit, given each concept's direction from Directions. Concepts of one direction,
+// such as 0 and 360, have their trials pooled, and blank sweeps are left out. A value that is not defined is NaN.
+//
+// No baseline is subtracted, so every index lies between 0 and 1. OSI averages the two orthogonal directions, and
+// where directions tie for the highest rate, OSI and DSI are the means over them.
+func Tune(directions []float64, responses []Response) schemas.Tuning {
 	curve := newTuningCurve(directions, responses)
 	nan := math.NaN()
-	t := Tuning{Directions: len(curve), Preferred: nan, Rate: nan, OSI: nan, DSI: nan, GlobalOSI: nan, GlobalDSI: nan}
+	t := schemas.Tuning{Directions: len(curve), Preferred: nan, Rate: nan, OSI: nan, DSI: nan, GlobalOSI: nan, GlobalDSI: nan}
 	if len(curve) == 0 {
 		return t
 	}
@@ -106,6 +92,7 @@ func (c tuningCurve) meanAt(directions ...float64) float64 {
 	return sum / n
 }
 
+// vectorStrength is |Σ rate·exp(i·harmonic·θ)| / Σ rate. It needs directions so evenly spread that equal rates would give 0.
 func (c tuningCurve) vectorStrength(harmonic float64) float64 {
 	var weighted, flat complex128
 	var total float64

@@ -98,8 +98,12 @@ func TestCountsAlone(t *testing.T) {
 	rec := screening(inRandomOrder(random, eachOf(20, 10)...), 1600*milli)
 	rec.Units[0].Observed = []recording.Span{msSpan(20_000, 400_000)}
 	timed := analyzerFor(t, rec, opt)
+	counted := func(rec recording.Recording, hasBaseline bool) (*response.Design, error) {
+		rec.Counted, rec.NoBaseline = true, !hasBaseline
+		return response.NewDesign(&rec, opt)
+	}
 	for _, hasBaseline := range []bool{true, false} {
-		design, err := response.NewCountsDesign(rec, opt, hasBaseline)
+		design, err := counted(*rec, hasBaseline)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -122,7 +126,7 @@ func TestCountsAlone(t *testing.T) {
 			t.Errorf("baseline %v: %d of 300 responses are called, and %d other concepts", hasBaseline, calls[true], calls[false])
 		}
 	}
-	if _, err := response.NewCountsDesign(screening(inBlocks(9, 9, 9), 0), opt, false); err == nil || !strings.Contains(err.Error(), "blocks") {
+	if _, err := counted(*screening(inBlocks(9, 9, 9), 0), false); err == nil || !strings.Contains(err.Error(), "blocks") {
 		t.Errorf("blocks without baselines: got %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"neurovenn/features/response"
 	"neurovenn/recording"
+	"neurovenn/schemas"
 )
 
 func directionsOf(labels string) ([]float64, error) {
@@ -19,7 +20,7 @@ func directionsOf(labels string) ([]float64, error) {
 }
 
 // tuningOf tunes a unit with these rates, on 10 trials of each label.
-func tuningOf(labels string, rates ...float64) response.Tuning {
+func tuningOf(labels string, rates ...float64) schemas.Tuning {
 	directions, err := directionsOf(labels)
 	if err != nil {
 		panic(err)
@@ -72,7 +73,7 @@ func TestDirectionsAsLabsWriteThem(t *testing.T) {
 
 func TestTuningWorkedByHand(t *testing.T) {
 	for name, c := range map[string]struct {
-		got  response.Tuning
+		got  schemas.Tuning
 		want string // directions, preferred, rate, OSI, DSI, global OSI, global DSI
 	}{
 		"both orthogonals":   {tuningOf("0|90|180|270", 12, 1, 4, 3), "4 0 12 0.714 0.5 0.6 0.412"},

@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
-	"maps"
 	"math"
 	"slices"
+	"sort"
 
 	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
@@ -51,49 +50,32 @@ func Compare(ctx context.Context, e *stage.Env, first, second, out string, s set
 	})
 }
 
-// comparePools tests the changes in each pool. It holds one recording's counts at a time.
+// comparePools tests the changes in each pool.
 func comparePools(ctx context.Context, d *stage.Draft, before, after *condition, pools []*pairedPool) (*tables.ChangeTables, error) {
-	s, poolOf, unitsOf := d.Now.Settings.Compare, map[string]*pairedPool{}, map[string][]compare.Unit{}
-	for _, p := range pools {
-		p.comparison = compare.New(p.concepts, p.recordings)
-		for i, key := range p.keys {
-			poolOf[key.Recording], unitsOf[key.Recording] = p, append(unitsOf[key.Recording], p.units[i])
-		}
-	}
-	number := func(recording, concept string) (int, bool) {
-		if p := poolOf[recording]; p != nil {
-			return slices.BinarySearch(p.concepts, concept)
-		}
-		return 0, false
-	}
-	first, stopFirst := before.counts(ctx, number)
-	second, stopSecond := after.counts(ctx, number)
-	defer stopFirst()
-	defer stopSecond()
 	bar := d.StartBar("Comparing")
 	defer bar.Stop()
-	for _, name := range slices.Sorted(maps.Keys(poolOf)) {
-		a, firstErr := first(name)
-		b, secondErr := second(name)
-		if err := errors.Join(firstErr, secondErr); err != nil {
-			return nil, err
-		}
-		var units []compare.Unit
-		for _, u := range unitsOf[name] {
-			u.Before.Trials, u.After.Trials = a[u.Before.Index], b[u.Before.Index]
-			units = append(units, u)
-		}
-		poolOf[name].comparison.Add(units)
-		bar.Advance(1 / float64(len(poolOf)))
+	err := errors.Join(before.count(ctx, pools, bar.Advance, func(u *compare.Unit) *compare.Condition { return &u.Before }),
+		after.count(ctx, pools, bar.Advance, func(u *compare.Unit) *compare.Condition { return &u.After }))
+	if err != nil {
+		return nil, err
 	}
-	found := &tables.ChangeTables{}
+	s, found := d.Now.Settings.Compare, &tables.ChangeTables{}
 	for _, p := range pools {
-		p.comparison.Pairs = s.Related
-		changes, err := p.comparison.Changes(ctx, pool.Options{FDR: s.FDR, Seed: s.Seed, Jobs: d.Jobs})
+		comparison := compare.New(p.concepts, p.recordings)
+		comparison.Pool, comparison.Pairs = p.name, s.Related
+		for len(p.units) > 0 { // a recording at a time
+			n := sort.Search(len(p.units), func(i int) bool { return p.units[i].Before.Recording != p.units[0].Before.Recording })
+			comparison.Add(p.units[:n])
+			clear(p.units[:n]) // which frees their sums
+			p.units = p.units[n:]
+		}
+		changes, err := comparison.Changes(ctx, pool.Options{FDR: s.FDR, Seed: s.Seed, Jobs: d.Jobs})
 		if err != nil {
 			return nil, fmt.Errorf("pool %s: %w", p.name, err)
 		}
-		found.Add(p.name, p.concepts, p.keys, recording.Span(s.Before.Window).Length().Seconds(), changes)
+		found.Units = append(found.Units, comparison.UnitRows(changes.Units, recording.Span(s.Before.Window).Length().Seconds())...)
+		found.Families, found.Overlaps = append(found.Families, changes.Families...), append(found.Overlaps, changes.Overlaps...)
+		found.Groups, found.Differences = append(found.Groups, changes.Groups...), append(found.Differences, changes.Differences...)
 		if len(pools) == 1 {
 			d.Say("Gain", "a response after is typically %.2f times what it was before; the tests allow for that", changes.Gain)
 		}
@@ -105,21 +87,39 @@ func comparePools(ctx context.Context, d *stage.Draft, before, after *condition,
 	return found, nil
 }
 
-type unitCounts = map[int][]compare.TrialCount
+type side = func(*compare.Unit) *compare.Condition
 
-// counts hands out each recording's counts to a caller that asks in order of name. One on which no unit was observed has none.
-func (c *condition) counts(ctx context.Context, number tables.Numbering) (of func(string) (unitCounts, error), stop func()) {
-	var held tables.RecordingCounts
-	next, stop := iter.Pull2(tables.CountsByRecording(ctx, c.Tables(), number))
-	return func(name string) (units unitCounts, err error) {
-		for more := true; more && err == nil && held.Recording < name; {
-			held, err, more = next()
+// count gives the condition's counts to its side of the paired units. That is half of the progress.
+func (c *condition) count(ctx context.Context, pools []*pairedPool, advance func(float64), sideOf side) error {
+	type paired struct {
+		*compare.Condition
+		concepts []string
+	}
+	units := map[pool.Key]paired{}
+	for _, p := range pools {
+		for i := range p.units {
+			units[p.key(i)] = paired{sideOf(&p.units[i]), p.concepts}
 		}
-		if held.Recording == name {
-			units = held.Units
+	}
+	var last *compare.Condition
+	var bare error
+	columns := schemas.Counts.Only("recording", "unit", "concept", "count", "baseline_count")
+	err := columnar.Each(ctx, c.Tables(), columns, func(row *schemas.Count) {
+		unit, isPaired := units[pool.Key{Recording: row.Recording, Unit: row.Unit}]
+		if !isPaired || bare != nil {
+			return
 		}
-		return units, err
-	}, stop
+		if row.BaselineCount < 0 {
+			bare = fmt.Errorf("the count table of %s has no baseline_count, which a comparison needs", row.Recording)
+		} else if concept, known := slices.BinarySearch(unit.concepts, row.Concept); known {
+			unit.Count(compare.TrialCount{Concept: concept, Count: row.Count, Baseline: row.BaselineCount})
+		}
+		if unit.Condition != last {
+			advance(0.5 / float64(len(units)))
+			last = unit.Condition
+		}
+	})
+	return cmp.Or(err, bare)
 }
 
 // condition is one side of a comparison: the ingest results in a folder.
@@ -144,9 +144,12 @@ type pairedPool struct {
 	name       string
 	concepts   []string         // of either condition
 	recordings []pool.Recording // of the first
-	keys       []pool.Key
-	units      []compare.Unit // parallel to keys, without their trials
-	comparison *compare.Comparison
+	units      []compare.Unit   // in order of recording
+}
+
+func (p *pairedPool) key(unit int) pool.Key {
+	u := &p.units[unit].Before
+	return pool.Key{Recording: p.recordings[u.Recording].Name, Unit: u.Index}
 }
 
 // pair matches the units of two conditions, and refuses conditions whose
@@ -176,10 +179,10 @@ func pair(ctx context.Context, before, after *condition, s settings.Compare) ([]
 			if u.Before.Train != u.After.Train && !s.SameUnits {
 				return nil, option.Errorf("unit %d of %s has other spikes in %s than in %s, so it may be another neuron: "+
 					"choose both conditions from one file with %s, or say %s if the files list the same neurons in the same order",
-					p.keys[i].Unit, p.keys[i].Recording, after.Folder, before.Folder, option.Name("Trials"), option.Name("SameUnits"))
+					p.key(i).Unit, p.key(i).Recording, after.Folder, before.Folder, option.Name("Trials"), option.Name("SameUnits"))
 			}
 			if u.Before.Train == u.After.Train && u.Before.Train != "" {
-				sameSpikes[p.keys[i].Recording] = true
+				sameSpikes[p.key(i).Recording] = true
 			}
 		}
 		if len(p.units) > 0 {
@@ -215,7 +218,6 @@ func pairPool(a, b *pool.Pool) *pairedPool {
 	}
 	for i, before := range a.Units {
 		if j, both := inB[a.Key(i)]; both {
-			p.keys = append(p.keys, a.Key(i))
 			p.units = append(p.units, compare.Unit{Before: compare.Condition{Unit: before}, After: compare.Condition{Unit: b.Units[j]}})
 		}
 	}
