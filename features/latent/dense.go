@@ -14,18 +14,29 @@ import (
 // mulVec adds a·x to y.
 func mulVec(y, a, x []float64) {
 	for i := range y {
-		for j, v := range a[i*len(x):][:len(x)] {
-			y[i] += v * x[j]
-		}
+		y[i] += dot(a[i*len(x):][:len(x)], x)
 	}
 }
 
 // tMulVec adds a'·x to y.
 func tMulVec(y, a, x []float64) {
 	for i, factor := range x {
-		for j, v := range a[i*len(y):][:len(y)] {
-			y[j] += factor * v
-		}
+		addScaled(y, factor, a[i*len(y):])
+	}
+}
+
+// dot returns x'·y.
+func dot(x, y []float64) (sum float64) {
+	for i, v := range y[:len(x)] {
+		sum += x[i] * v
+	}
+	return sum
+}
+
+// addScaled adds factor·x to y.
+func addScaled(y []float64, factor float64, x []float64) {
+	for i, v := range x[:len(y)] {
+		y[i] += factor * v
 	}
 }
 
@@ -98,9 +109,9 @@ func inverseCholesky(a []float64, n int) (logDet float64) {
 	for i := range n {
 		row := a[i*n:][:n]
 		for j := range i {
-			row[j] = (row[j] - simd.Dot(row[:j], a[j*n:])) * a[j*n+j]
+			row[j] = (row[j] - dot(row[:j], a[j*n:])) * a[j*n+j]
 		}
-		pivot := row[i] - simd.Dot(row[:i], row)
+		pivot := row[i] - dot(row[:i], row)
 		logDet += math.Log(pivot)
 		row[i] = 1 / math.Sqrt(pivot)
 		clear(row[i+1:])
@@ -110,7 +121,7 @@ func inverseCholesky(a []float64, n int) (logDet float64) {
 		for j := range i {
 			factor := -row[j] * row[i]
 			row[j] = 0
-			simd.Axpy(row[:j+1], factor, a[j*n:])
+			addScaled(row[:j+1], factor, a[j*n:])
 		}
 	}
 	return logDet

@@ -36,7 +36,7 @@ func (m *Model) Infer(ctx context.Context, data Data, r Run) ([]Trajectory, erro
 			mulVec(block(path.Mean, t, n), m.Axes, floats.SubTo(a.zeros(n), block(q.Mean, t, n), m.Origin))
 			half := mul(m.Axes, block(covariances, t, n*n), n)
 			for d := range n {
-				path.SD[t*n+d] = math.Sqrt(simd.Dot(block(half, d, n), m.Axes[d*n:]))
+				path.SD[t*n+d] = math.Sqrt(dot(block(half, d, n), m.Axes[d*n:]))
 			}
 		}
 		paths[i] = path

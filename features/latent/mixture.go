@@ -70,7 +70,7 @@ func FitMixture(ctx context.Context, data Data, o MixtureOptions) (*Mixture, err
 	learn := func(a *arena, e evidence) *posterior { // the bound holds each point's responsibilities fixed
 		q, responsibilities, sums := m.infer(a, e)
 		for k, c := range m.clusters {
-			simd.Axpy(c.learned, responsibilities[k]*float64(len(points))/size, sums)
+			addScaled(c.learned, responsibilities[k]*float64(len(points))/size, sums)
 		}
 		return q
 	}
@@ -152,8 +152,8 @@ func (m *Mixture) infer(a *arena, e evidence) (q *posterior, responsibilities, s
 		for k, c := range m.clusters {
 			p := math.Exp(logP[k] - all)
 			change, responsibilities[k] = change+math.Abs(p-responsibilities[k]), p
-			simd.Axpy(prior.Precision, p, c.Precision)
-			simd.Axpy(prior.Cross, p, c.Cross)
+			addScaled(prior.Precision, p, c.Precision)
+			addScaled(prior.Cross, p, c.Cross)
 		}
 	}
 }

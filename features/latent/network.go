@@ -78,7 +78,7 @@ func (s network) forward(a *arena, weights, x []float64) (y []float64, backward 
 	}
 	simd.Mul(direct, x, shortcut.w, rows, s.In, s.Direct)
 	for t := 0; s.Direct < s.Out && t < rows; t++ {
-		simd.Axpy(y[t*s.Out:][:s.Direct], 1, direct[t*s.Direct:])
+		addScaled(y[t*s.Out:][:s.Direct], 1, direct[t*s.Direct:])
 	}
 	inputs := [][]float64{x} // of each deep layer
 	for i, l := range deep {

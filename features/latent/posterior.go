@@ -39,10 +39,10 @@ func (d dynamics) infer(a *arena, e evidence) *posterior {
 	n := d.First.Out
 	q := &posterior{evidence: e, arena: a, bins: len(e.R) / n, dims: n, inverse: a.repeat(e.P, 1), link: a.zeros(len(e.P))}
 	coupling, square, logDet := transpose(a.zeros(n*n), d.Step.Cross, n), a.zeros(n*n), 0.0
-	simd.Axpy(q.inverse[:n*n], 1, d.First.Precision)
+	addScaled(q.inverse[:n*n], 1, d.First.Precision)
 	for t := range q.bins - 1 {
 		g, u, next := block(q.inverse, t, n*n), block(q.link, t, n*n), block(q.inverse, t+1, n*n)
-		simd.Axpy(g, 1, d.Step.Quadratic)
+		addScaled(g, 1, d.Step.Quadratic)
 		logDet += inverseCholesky(g, n)
 		simd.Mul(u, g, coupling, n, n, n)
 		simd.TMul(square, u, u, n, n, n)
@@ -54,9 +54,9 @@ func (d dynamics) infer(a *arena, e evidence) *posterior {
 	logDet += inverseCholesky(block(q.inverse, q.bins-1, n*n), n)
 
 	shift := a.repeat(e.R, 1)
-	simd.Axpy(shift[:n], 1, d.First.Cross)
+	addScaled(shift[:n], 1, d.First.Cross)
 	half := q.forward(shift)
-	withoutSteps := simd.Dot(half, half) - logDet + d.First.LogDet - d.First.Quadratic[0]
+	withoutSteps := dot(half, half) - logDet + d.First.LogDet - d.First.Quadratic[0]
 	q.LogEvidence = (withoutSteps + float64(q.bins-1)*d.Step.LogDet) / 2
 	q.Mean = q.backward(half)
 	return q
@@ -101,7 +101,7 @@ func (q *posterior) addPrecisionTimes(y, z []float64) []float64 {
 
 // logRatio returns log p(z) - log q(z).
 func (q *posterior) logRatio(z []float64) float64 {
-	return q.LogEvidence - simd.Dot(z, q.R) + simd.Dot(z, q.addPrecisionTimes(q.zeros(len(z)), z))/2
+	return q.LogEvidence - dot(z, q.R) + dot(z, q.addPrecisionTimes(q.zeros(len(z)), z))/2
 }
 
 // covariances returns each S(t,t) = Cov(z(t), z(t)), and Σ S(t+1,t). With F(t) = G(t)'·U(t),
@@ -117,7 +117,7 @@ func (q *posterior) covariances() (byBin, lagged []float64) {
 			simd.TMul(gain, q.link[t*n*n:], g, n, n, n)
 			simd.Mul(square, byBin[(t+1)*n*n:], gain, n, n, n)
 			simd.TMul(s, gain, square, n, n, n)
-			simd.Axpy(lagged, 1, square)
+			addScaled(lagged, 1, square)
 			clear(gain)
 			clear(square)
 		}
@@ -143,9 +143,9 @@ func (q *posterior) addMoments(first, step moments) {
 	first.XX[0]++
 	*first.Count++
 	*step.Count += float64(q.bins - 1)
-	simd.Axpy(first.YX, 1, q.Mean)
-	simd.Axpy(first.YY, 1, covariances)
-	simd.Axpy(step.YX, 1, lagged)
+	addScaled(first.YX, 1, q.Mean)
+	addScaled(first.YY, 1, covariances)
+	addScaled(step.YX, 1, lagged)
 	addRows(step.XX, covariances[:len(covariances)-n*n])
 	addRows(step.YY, covariances[n*n:])
 	q.addProducts(first, step, q.Mean, q.Mean)
@@ -154,7 +154,7 @@ func (q *posterior) addMoments(first, step moments) {
 // addCorrection adds the effect of the prior on the bound by way of q, from the results of gradient.
 // The prior's whole gradient is then that of its log density of the moments.
 func (q *posterior) addCorrection(first, step moments, v, c []float64) {
-	simd.Axpy(first.YX, 1, v)
+	addScaled(first.YX, 1, v)
 	q.addProducts(first, step, v, c)
 	q.addProducts(first, step, c, v)
 }

@@ -6,8 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
-
-	"neurovenn/internal/simd"
 )
 
 // regression is y ~ Normal(A·x, Q), for y and x of these lengths. It gives the step from
@@ -69,7 +67,7 @@ func (l conditional) parameters() (a, q []float64) {
 // logDensity returns Σ log p(y | x) for pairs with the given moments, without the terms in 2π.
 func (l conditional) logDensity(sums []float64) float64 {
 	m := l.moments(sums)
-	return simd.Dot(m.YX, l.Cross) + (*m.Count*l.LogDet-simd.Dot(m.XX, l.Quadratic)-simd.Dot(m.YY, l.Precision))/2
+	return dot(m.YX, l.Cross) + (*m.Count*l.LogDet-dot(m.XX, l.Quadratic)-dot(m.YY, l.Precision))/2
 }
 
 // aScale is A per unit of its free parameters. Adam moves all parameters alike,

@@ -104,8 +104,8 @@ func (s series) readouts(n int, rng *rand.Rand, beat func()) [][][]float64 {
 	const noiseWeight = 0.3 // of the white noise is held against a slow readout: all would favour fast but clean ones
 	basis, k := s.subspace(n, 1, shortLag, rng, beat)
 	scores, variance := s.project(basis, k), make([]float64, k*k)
-	simd.Axpy(variance, noiseWeight, scores.covariance(0, 0))
-	simd.Axpy(variance, 1-noiseWeight, scores.covariance(1, 1))
+	addScaled(variance, noiseWeight, scores.covariance(0, 0))
+	addScaled(variance, 1-noiseWeight, scores.covariance(1, 1))
 	sets := [][][]float64{s.inBasis(basis, generalizedEigenvectors(scores.covariance(1, shortLag), diagonal(k, 1), k), n)}
 	slowest := generalizedEigenvectors(scores.covariance(1, longLag), variance, k)
 	if slowest != nil {
@@ -161,8 +161,8 @@ func (s series) project(basis []float64, k int) series {
 func neighbours(rows []float64, width, least, most int) []float64 {
 	sums := make([]float64, len(rows))
 	for shift := least * width; shift <= most*width && shift < len(rows); shift += width {
-		simd.Axpy(sums[shift:], 1, rows)
-		simd.Axpy(sums[:len(rows)-shift], 1, rows[shift:])
+		addScaled(sums[shift:], 1, rows)
+		addScaled(sums[:len(rows)-shift], 1, rows[shift:])
 	}
 	return sums
 }
@@ -200,7 +200,7 @@ func generalizedEigenvectors(a, b []float64, k int) [][]float64 {
 	for i := range k {
 		ridge += 1e-9 * b[i*k+i]
 	}
-	simd.Axpy(g, cmp.Or(ridge, 1), diagonal(k, 1))
+	addScaled(g, cmp.Or(ridge, 1), diagonal(k, 1))
 	if logDet := inverseCholesky(g, k); math.IsNaN(logDet) || slices.ContainsFunc(a, math.IsNaN) {
 		return nil
 	}
