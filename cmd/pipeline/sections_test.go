@@ -89,6 +89,24 @@ func TestMergeJoinsLayoutsOnlyAcrossTasks(t *testing.T) {
 	l.wantText(l.run(exitFailed, "merge one two --out merged"), "--alpha is")
 }
 
+func TestASectionThatMatchesATableHoldsForItsRecordings(t *testing.T) {
+	l := lab{t, t.TempDir()}
+	l.shell(`mkdir -p rec/a rec/b; printf '[[input]]\nmatch = "a/counts.csv"\ntask = "x"\nexclude = "c0"\n' > lab.toml
+		for d in a b; do
+			echo recording,unit,trial,concept,count > rec/$d/counts.csv
+			for t in $(seq 40); do echo day$d,1,$t,c$((t % 4)),$((t * t % 7)); done >> rec/$d/counts.csv
+		done; sed s/c0/c1/ lab.toml > other.toml`)
+	const line, want = "ingest rec/a/counts.csv rec/b/counts.csv --out results --config ", "x 30, all 40"
+	if said := l.run(exitDone, line+"lab.toml"); strings.Contains(said, "matches no recording") || l.placed("results") != want {
+		t.Errorf("got %s after\n%s", l.placed("results"), said)
+	}
+	l.shell("mv rec/a away")
+	if l.run(exitSkipped, line+"lab.toml"); l.placed("results") != want {
+		t.Errorf("while the table is away: %s", l.placed("results"))
+	}
+	l.wantText(l.run(exitFailed, line+"other.toml"), `--exclude is ["c0"] and ["c1"]`)
+}
+
 func TestFaultySections(t *testing.T) {
 	l := lab{t, t.TempDir()}
 	for text, want := range map[string]string{

@@ -146,7 +146,7 @@ func unite(kinds []*partKind) (settings.Settings, error) {
 			}
 		}
 		for _, input := range k.inputs {
-			own, task, err := k.settings.For(input.Recording, input.Path)
+			own, task, err := input.Under(k.settings)
 			if own.Ingest.Task = cmp.Or(task, input.Task); err != nil {
 				return common, err
 			}
@@ -173,8 +173,8 @@ func (k *partKind) differences(other *partKind) error {
 		if !tasks[input.Task] || input.bundled() {
 			continue
 		}
-		ours, _, ourErr := k.settings.For(input.Recording, input.Path)
-		theirs, _, theirErr := other.settings.For(input.Recording, input.Path)
+		ours, _, ourErr := input.Under(k.settings)
+		theirs, _, theirErr := input.Under(other.settings)
 		if err := cmp.Or(ourErr, theirErr, ours.Differences(theirs)); err != nil {
 			return err
 		}

@@ -184,7 +184,9 @@ func warnOfIdleSections(d *stage.Draft) {
 		names[input.Recording] = true
 	}
 	for _, section := range d.Now.Settings.Ingest.Sections {
-		matches := func(i stage.Input) bool { return section.Matches(i.Recording, i.Path) }
+		matches := func(i stage.Input) bool {
+			return section.Matches(i.Recording, i.Path) || i.Table != "" && section.Matches(i.Table, i.Path)
+		}
 		if !names[section.Match] && !slices.ContainsFunc(d.Now.Inputs, matches) {
 			d.Warn(fmt.Sprintf("[[input]] %q matches no recording; they are named from the root, as %q is",
 				section.Match, d.Now.Inputs[0].Recording))

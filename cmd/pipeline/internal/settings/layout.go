@@ -137,8 +137,8 @@ func (s Settings) Options(name, root string) ingest.Options {
 	return o
 }
 
-// with returns a copy of the choices that shape a recording's own result, with those of some sections in its layout.
-func (s Settings) with(sections ...Section) (own Settings, err error) {
+// With returns a copy of the choices that shape a recording's own result, with those of some sections in its layout.
+func (s Settings) With(sections ...Section) (own Settings, err error) {
 	if s.Latents != nil {
 		own.Latents = new(*s.Latents)
 	} else {
@@ -164,15 +164,6 @@ func (s Settings) with(sections ...Section) (own Settings, err error) {
 	return own, nil
 }
 
-// For returns the choices that shape one recording's result, and its task.
-func (s Settings) For(name, file string) (own Settings, task string, err error) {
-	if own, err = s.with(s.Reading().Matching(name, file)...); err != nil {
-		return own, "", fmt.Errorf("%s: %w", name, err)
-	}
-	task, own.Reading().Task = own.Reading().Task, ""
-	return own, task, nil
-}
-
 func (s Settings) validateLayouts() error {
 	if task := s.Reading().Task; task == analysis.CommonPool || strings.Contains(task, "/") {
 		return option.Errorf("%s is %q, but it names a pool, so it cannot be %q or hold a slash",
@@ -182,7 +173,7 @@ func (s Settings) validateLayouts() error {
 		return err
 	}
 	for _, section := range s.Reading().Sections {
-		own, _ := s.with(section) // one section has no rival
+		own, _ := s.With(section) // one section has no rival
 		err := own.validateLayouts()
 		if section.Match == "" || path.IsAbs(section.Match) || !doublestar.ValidatePattern(section.Match) {
 			err = fmt.Errorf("match must be a glob on the path below the root, such as %q", "p01/*")

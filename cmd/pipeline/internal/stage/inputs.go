@@ -14,6 +14,7 @@ import (
 
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
+	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/ingest/longform"
 	"neurovenn/internal/english"
@@ -26,6 +27,7 @@ import (
 type Input struct {
 	Recording   string         `json:"recording,omitempty"`
 	Path        string         `json:"path"`
+	Table       string         `json:"table,omitempty"` // the name of the table that holds it, where sections may go by that
 	Task        string         `json:"task,omitempty"`
 	Status      schemas.Status `json:"status"`
 	Message     string         `json:"message,omitempty"`
@@ -41,6 +43,23 @@ type Input struct {
 
 	Result  *store.Entry `json:"-"` // nil if it could not be read
 	choices string       // of the recipe for its result, where that is known
+}
+
+// Sections returns those that match the input or, if none does, its table.
+func (i *Input) Sections(s settings.Settings) []settings.Section {
+	if own := s.Reading().Matching(i.Recording, i.Path); own != nil || i.Table == "" {
+		return own
+	}
+	return s.Reading().Matching(i.Table, i.Path)
+}
+
+// Under returns the choices that shape the input's result under some settings, and its task.
+func (i *Input) Under(s settings.Settings) (own settings.Settings, task string, err error) {
+	if own, err = s.With(i.Sections(s)...); err != nil {
+		return own, "", fmt.Errorf("%s: %w", i.Recording, err)
+	}
+	task, own.Reading().Task = own.Reading().Task, ""
+	return own, task, nil
 }
 
 // Use makes a cache entry the input's result.
@@ -237,8 +256,8 @@ func (d *Draft) lastGood(input, last Input) (*store.Entry, error) {
 	if err != nil || input.choices != "" && input.choices == entry.Choices {
 		return entry, err
 	}
-	then, _, thenErr := d.Was.Settings.For(last.Recording, last.Path)
-	now, _, nowErr := d.Now.Settings.For(input.Recording, input.Path)
+	then, _, thenErr := last.Under(d.Was.Settings)
+	now, _, nowErr := input.Under(d.Now.Settings)
 	if err = cmp.Or(thenErr, nowErr, then.Differences(now)); err != nil {
 		return nil, fmt.Errorf("it was made with other settings than these: %w", err)
 	}

@@ -52,8 +52,7 @@ type Task struct {
 	Job worker.Job
 
 	root    string
-	table   string             // if it is one of a table's recordings: the name that the file would have as one
-	whole   *analysis.Result   // the size and checksum of that table
+	whole   *analysis.Result   // the size and checksum of its table, if it has one
 	own     settings.Settings  // with each list known by the digest of its own rows
 	matched []settings.Section // that apply to it
 	stamp   inputs.Stamp
@@ -88,11 +87,10 @@ func (r Request) With(ctx context.Context, e *Env, do func([]*Task) error) error
 	}
 	var readings []*ingest.Options
 	for _, t := range tasks {
-		name := t.Recording
-		if t.matched = r.Settings.Reading().Matching(name, t.Path); t.table != "" && t.matched == nil {
-			name, t.matched = t.table, r.Settings.Reading().Matching(t.table, t.Path)
+		if t.matched = t.Sections(r.Settings); t.matched == nil {
+			t.Table = ""
 		}
-		if t.own, t.Task, err = r.Settings.For(name, t.Path); err != nil {
+		if t.own, t.Task, err = t.Under(r.Settings); err != nil {
 			return err
 		}
 		t.Job.Reading, t.Job.Dir = t.own.Options(t.Recording, t.root), e.Tables("", t.own.JSON())
@@ -171,7 +169,8 @@ func split(ctx context.Context, child *worker.Child, files []inputs.File, earlie
 		for i, name := range names {
 			member := inputs.File{Name: cmp.Or(name, file.Name), Path: file.Path, Root: file.Root}
 			t := newTask(member)
-			if t.table, t.whole, t.Job.Path = file.Name, outcome.Result, worker.Part(folder, i); outcome.Status != schemas.OK {
+			t.Table, t.whole, t.Job.Path = file.Name, outcome.Result, worker.Part(folder, i)
+			if outcome.Status != schemas.OK {
 				t.fail(outcome)
 			}
 			tasks, named = append(tasks, t), append(named, member)
@@ -210,7 +209,7 @@ func (r Request) vanished(earlier []Input, tasks []*Task) (gone []*Task) {
 		}
 		emptied := input.exists() || !inUse[filepath.Dir(input.Path)] // a sorter's folder may be the mount point itself
 		if emptied && input.Entry != "" && !found[input.Recording] && !found[input.Path] && asked(input.Path) {
-			failed := Input{Recording: input.Recording, Path: input.Path, Status: schemas.Failed, Message: unmounted}
+			failed := Input{Recording: input.Recording, Path: input.Path, Table: input.Table, Status: schemas.Failed, Message: unmounted}
 			gone = append(gone, &Task{Input: failed, root: rootOf(input)})
 		}
 	}
