@@ -21,8 +21,8 @@ import (
 )
 
 // applyFile sets from a TOML file each flag that the command line left alone, and
-// returns its sections. One file serves all commands, so a key is skipped if it is among others.
-func applyFile(path string, flags *pflag.FlagSet, others []string) (sections []settings.Section, err error) {
+// returns its sections. One file serves all commands, so a key is skipped if another below root has it.
+func applyFile(path string, flags *pflag.FlagSet, root *cobra.Command) (sections []settings.Section, err error) {
 	document, err := readTOML(path)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func applyFile(path string, flags *pflag.FlagSet, others []string) (sections []s
 	for _, name := range slices.Sorted(maps.Keys(top)) {
 		flag := flags.Lookup(name)
 		switch {
-		case name == "config", flag == nil && !slices.Contains(others, name):
+		case name == "config", flag == nil && !hasFlag(root, name):
 			return nil, fmt.Errorf("unknown setting %q; settings are named like the flags in --help", name)
 		case flag != nil && !flag.Changed:
 			if err := apply(flags, flag, top[name], filepath.Dir(path)); err != nil {
@@ -106,13 +106,9 @@ func apply(flags *pflag.FlagSet, flag *pflag.Flag, words []string, folder string
 	return nil
 }
 
-// flagNames returns the flags of a command and all below it.
-func flagNames(cmd *cobra.Command) (names []string) {
-	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	for _, sub := range cmd.Commands() {
-		names = append(names, flagNames(sub)...)
-	}
-	return names
+// hasFlag reports whether a command or one below it has a flag.
+func hasFlag(cmd *cobra.Command, name string) bool {
+	return cmd.Flag(name) != nil || slices.ContainsFunc(cmd.Commands(), func(sub *cobra.Command) bool { return hasFlag(sub, name) })
 }
 
 const maxSettingsBytes = 1 << 20

@@ -27,7 +27,7 @@ func applied(t *testing.T, text string, args ...string) (string, error) {
 	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}
-	_, err := applyFile(path, flags, []string{"order"})
+	_, err := applyFile(path, flags, new(app).intersectCommand())
 	var set []string
 	flags.Visit(func(f *pflag.Flag) { set = append(set, f.Name+"="+strings.Replace(f.Value.String(), dir, "HERE", 1)) })
 	return strings.Join(set, " "), err

@@ -156,7 +156,7 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 // configure applies the settings file, before cobra checks for required flags.
 func (a *app) configure(cmd *cobra.Command, _ []string) (err error) {
 	if a.config != "" {
-		if a.sections, err = applyFile(string(a.config), cmd.Flags(), flagNames(cmd.Root())); err != nil {
+		if a.sections, err = applyFile(string(a.config), cmd.Flags(), cmd.Root()); err != nil {
 			return fmt.Errorf("%s: %w", a.config, err)
 		}
 	}

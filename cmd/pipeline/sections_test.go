@@ -100,7 +100,8 @@ func TestASectionThatMatchesATableHoldsForItsRecordings(t *testing.T) {
 	if said := l.run(exitDone, line+"lab.toml"); strings.Contains(said, "matches no recording") || l.placed("results") != want {
 		t.Errorf("got %s after\n%s", l.placed("results"), said)
 	}
-	l.shell("mv rec/a away")
+	l.run(exitDone, "report results")
+	l.shell(`grep -q 'Trials labelled c0 (in …) were excluded' results/report.html; mv rec/a away`)
 	if l.run(exitSkipped, line+"lab.toml"); l.placed("results") != want {
 		t.Errorf("while the table is away: %s", l.placed("results"))
 	}

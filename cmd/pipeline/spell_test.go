@@ -40,9 +40,9 @@ func inspectLibrary(t *testing.T, visit func(at token.Position, node ast.Node)) 
 	}
 }
 
-func hasFlag(cmd *cobra.Command, name option.Name) bool {
+func spellsAFlag(cmd *cobra.Command, name option.Name) bool {
 	return cmd.Flag(strings.TrimPrefix(flagOf(cmd)(name), "--")) != nil ||
-		slices.ContainsFunc(cmd.Commands(), func(sub *cobra.Command) bool { return hasFlag(sub, name) })
+		slices.ContainsFunc(cmd.Commands(), func(sub *cobra.Command) bool { return spellsAFlag(sub, name) })
 }
 
 // An option is named by an option.Name, or by the argument of a Speller.
@@ -56,7 +56,7 @@ func TestEveryOptionThatIsNamedHasAFlag(t *testing.T) {
 			if !ok || kind == nil || !naming.MatchString(types.ExprString(kind)) {
 				continue
 			}
-			if named++; !goName.MatchString(text.Value) || !hasFlag(root, option.Name(strings.Trim(text.Value, `"`))) {
+			if named++; !goName.MatchString(text.Value) || !spellsAFlag(root, option.Name(strings.Trim(text.Value, `"`))) {
 				t.Errorf("%s: no command has a flag for the option %s; see otherFlags", at, text.Value)
 			}
 		}

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/template"
@@ -84,4 +87,48 @@ func (s *study) CoreMethods() string {
 	return strings.Join(applying(
 		when(used("spectral"), "spectral decomposition of the intersection tensor"),
 		when(used("pursuit"), "a greedy search for regions whose sizes were fitted by non-negative least squares")), " or ")
+}
+
+// maxSetting bounds the bytes of one typed setting on the page.
+const maxSetting = 2000
+
+// setting is one flag of one stage.
+type setting struct{ Stage, Flag, Value string }
+
+// Flags lists the stored settings of the stages that the page shows.
+func (s *study) Flags() ([]setting, error) {
+	var stored struct{ Ingest, Intersect, Recover, Decode map[string]json.RawMessage }
+	if err := json.Unmarshal([]byte(cmp.Or(s.Settings.JSON, "{}")), &stored); err != nil {
+		return nil, fmt.Errorf("the stored settings: %w", err)
+	}
+	var flags []setting
+	add := func(stage string, values map[string]json.RawMessage) {
+		for _, flag := range slices.Sorted(maps.Keys(values)) {
+			flags = append(flags, setting{stage, flag, shorten(asTyped(values[flag]), maxSetting)})
+		}
+	}
+	add("ingest", stored.Ingest)
+	if s.Settings.Pooling != "" {
+		flags = append(flags, setting{"ingest", "pool", s.Settings.Pooling})
+	}
+	add("intersect", stored.Intersect)
+	add("recover", stored.Recover)
+	add("decode", stored.Decode)
+	return flags, nil
+}
+
+// asTyped writes a stored string, list of strings, file or number.
+func asTyped(value json.RawMessage) string {
+	var word string
+	var words []string
+	var file struct{ SHA256 string }
+	switch {
+	case json.Unmarshal(value, &word) == nil:
+		return word
+	case json.Unmarshal(value, &words) == nil:
+		return strings.Join(words, ", ")
+	case json.Unmarshal(value, &file) == nil:
+		return "a file with SHA-256 " + file.SHA256
+	}
+	return string(value)
 }

@@ -19,6 +19,7 @@ import (
 	"io/fs"
 	"time"
 
+	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
 )
 
@@ -37,6 +38,21 @@ type Run struct {
 	Warnings []string  // of stale and dropped recordings, as sentences
 	Settings Settings
 	Pictures []Picture // none unless they were asked for, since the page is mailed
+}
+
+// Settings are the choices that made the tables.
+type Settings struct {
+	Testing *response.Options // nil for a diagram from a bare table
+	// UnitFilters, TrialFilters and Excluded are as the user typed them.
+	UnitFilters, TrialFilters, Excluded    []string
+	TrialList, UnitList, ConceptMap, Pairs bool   // whether one was given
+	Pooling                                string // auto, all, subject or recording
+	Order                                  int    // 0 before intersect
+	Shuffles                               int    // 0 if there were none
+	Permutations                           int    // of the decoding
+	FDR                                    float64
+	Method                                 string // of the recovery core; "" before recover
+	JSON                                   string // all settings, as the tables store them
 }
 
 // Write writes the page for the tables of a folder: those of ingest, of recover or

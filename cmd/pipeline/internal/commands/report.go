@@ -19,6 +19,7 @@ import (
 	"neurovenn/features/decode"
 	"neurovenn/ingest/pictures"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
 	"neurovenn/schemas"
@@ -90,16 +91,15 @@ func reportSettings(s settings.Settings, view *private.View) report.Settings {
 	r := report.Settings{Pooling: string(s.Pool), JSON: view.JSON(s.JSON())}
 	if in := s.Ingest; in != nil {
 		r.Testing = new(in.Testing())
-		for i, l := range in.Layouts() {
-			where := ""
-			if i > 0 {
-				where = " (in " + in.Sections[i-1].Match + ")"
-			}
-			for to, texts := range map[*[]string][]string{&r.UnitFilters: l.Units, &r.TrialFilters: l.Trials, &r.Excluded: l.Exclude} {
+		for _, l := range append([]settings.Section{{Layout: in.Layout}}, in.Sections...) {
+			add := func(to *[]string, texts []string) {
 				for _, text := range texts {
-					*to = append(*to, view.Text(text+where))
+					*to = append(*to, view.Text(text)+english.If(l.Match != "", " (in "+view.Text(l.Match)+")"))
 				}
 			}
+			add(&r.UnitFilters, l.Units)
+			add(&r.TrialFilters, l.Trials)
+			add(&r.Excluded, l.Exclude)
 			r.UnitList = r.UnitList || l.UnitList.SHA256 != ""
 			r.TrialList, r.ConceptMap = r.TrialList || l.TrialList.SHA256 != "", r.ConceptMap || l.ConceptMap.SHA256 != ""
 		}

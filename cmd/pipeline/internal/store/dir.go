@@ -151,9 +151,6 @@ func (d *Dir) Publish(draft string, log *slog.Logger) error {
 	if err := d.linkTables(next, func(name string) bool { return !d.isOurLink(name) }); err != nil {
 		return err
 	}
-	if err := d.addRun(next); err != nil {
-		return err
-	}
 	previous, _ := os.Readlink(d.public(currentLink))
 	if err := d.makeCurrent(next); err != nil {
 		return errors.Join(err, next.remove())
@@ -174,17 +171,16 @@ func (d *Dir) Forget() error {
 	return errors.Join(d.removeRunsBut(filepath.Base(current)), os.RemoveAll(d.private("pools")))
 }
 
-// addRun moves a sealed folder to the next free generation.
-func (d *Dir) addRun(s *Sealed) error {
+// makeCurrent moves a sealed folder to the next free generation, unless it is one, and points the current link at it.
+func (d *Dir) makeCurrent(s *Sealed) error {
 	last, err := lastRun(d.Path)
+	if err == nil && !strings.HasPrefix(s.ID(), runPrefix) {
+		err = cmp.Or(s.move(d.private(runName(last+1))), flush(d.private(".")))
+	}
 	if err != nil {
 		return err
 	}
-	return cmp.Or(s.move(d.private(runName(last+1))), flush(d.private(".")))
-}
-
-func (d *Dir) makeCurrent(run *Sealed) error {
-	return d.link(currentLink, filepath.Join(privateDir, run.ID()))
+	return d.link(currentLink, filepath.Join(privateDir, s.ID()))
 }
 
 func (d *Dir) removeRunsBut(kept ...string) error {

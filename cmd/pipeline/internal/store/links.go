@@ -109,9 +109,6 @@ func (d *Dir) restoreLinks() error {
 		_, err := os.Lstat(d.public(name))
 		return errors.Is(err, fs.ErrNotExist) || copied && d.isOurCopy(name)
 	})
-	if err == nil && copied && current.ID() == currentLink {
-		err = d.addRun(current)
-	}
 	if err != nil || !copied {
 		return err
 	}
