@@ -72,8 +72,8 @@ linters:
           files: ["${config-path}/simulate/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [neurovenn/internal, neurovenn/option, neurovenn/recording, neurovenn/assemblies, neurovenn/features,
-            neurovenn/ingest/hdf5, neurovenn/simulate]
+          allow: [neurovenn/internal, neurovenn/option, neurovenn/recording, neurovenn/schemas, neurovenn/assemblies,
+            neurovenn/features, neurovenn/ingest/hdf5, neurovenn/simulate]
         library:
           files: ["${config-path}/*.go", "${config-path}/analysis/**", "!$test"]
           list-mode: lax

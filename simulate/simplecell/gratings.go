@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"neurovenn/features/response"
+	"neurovenn/schemas"
 )
 
 // The gratings that probe a cell, and that it can be trained on. A grating of
@@ -135,7 +136,7 @@ type Selectivity struct {
 	TemporalFrequency float64             // cycles per step
 	Amplitudes        [Directions]float64 // of the output, relative to the largest
 
-	response.Tuning // what endless trials of the cell would give
+	schemas.Tuning // what endless trials of the cell would give
 }
 
 // Preference words the preferred direction, of which there is none if several tie.
