@@ -114,10 +114,11 @@ func (x index) own(names []string) *rows {
 	return &rows{Reader: x.table.Only(slices.Compact(parts)...)}
 }
 
-// recent has the index of each option's last large list, since parsing it for every recording would take quadratic time.
+// recent has each option's last large index, since making one for every recording would take quadratic time.
 var recent sync.Map
 
-// readOwn calls check with every row of the list, and then use with the recording's own, and the names that the list has.
+// readOwn calls check with every row of the list, and then use with the recording's
+// own rows and the names of all the recordings that have some.
 func (l List) readOwn(required []string, check func(*rows), use func(own *rows, typed []string)) error {
 	const large, settled = 16 << 10, 2 * time.Second // a later write may not change a more recent time
 	file, err := os.Stat(l.Path)

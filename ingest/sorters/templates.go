@@ -130,29 +130,26 @@ func addShapes(f *folder, trains []recording.Train, ids []float64, clusters, tem
 
 // mainTemplates returns each cluster's template by Boyer and Moore's vote, which
 // finds the one that has a majority of its spikes if any has.
-func mainTemplates(ids []float64, clusters, templates *array) ([]float64, error) {
-	type vote struct {
-		template float64
-		lead     int
-	}
-	votes := make([]vote, 1<<16) // Phy numbers its clusters from 0
-	err := format.Blocks(format.Block/32, []format.Vector{clusters, templates}, func(block [][]float64, _ int) error {
+func mainTemplates(ids []float64, clusters, templates *array) (main []float64, err error) {
+	const most = 1 << 16 // Phy numbers its clusters from 0
+	leader, lead := make([]float64, most), make([]int, most)
+	err = format.Blocks(format.Block/32, []format.Vector{clusters, templates}, func(block [][]float64, _ int) error {
 		for i, id := range block[0] {
-			if id < 0 || id >= float64(len(votes)) {
-				continue
-			}
-			if v, template := &votes[int(id)], block[1][i]; v.lead == 0 || v.template == template {
-				v.template, v.lead = template, v.lead+1
-			} else {
-				v.lead--
+			switch cluster, template := int(id), block[1][i]; {
+			case id < 0 || id >= most:
+			case lead[cluster] == 0 || leader[cluster] == template:
+				leader[cluster] = template
+				lead[cluster]++
+			default:
+				lead[cluster]--
 			}
 		}
 		return nil
 	})
-	main := slices.Repeat([]float64{-1}, len(ids))
+	main = slices.Repeat([]float64{-1}, len(ids))
 	for i, id := range ids {
-		if id >= 0 && id < float64(len(votes)) {
-			main[i] = votes[int(id)].template
+		if id >= 0 && id < most {
+			main[i] = leader[int(id)]
 		}
 	}
 	return main, err

@@ -160,7 +160,8 @@ func (m *Memory) Scan(ctx context.Context, file string, visit func(arrow.Record)
 // read is like [Dir.read].
 func (m *Memory) read(ctx context.Context, file string, visit func(arrow.Record) error, columns []string) (head Head, err error) {
 	err = &fs.PathError{Op: "open", Path: file, Err: fs.ErrNotExist}
-	for _, part := range slices.DeleteFunc(m.Files(), func(name string) bool { return !strings.HasPrefix(name+"/", file+"/") }) {
+	isOther := func(name string) bool { return name != file && !strings.HasPrefix(name, file+"/") }
+	for _, part := range slices.DeleteFunc(m.Files(), isOther) {
 		data, _ := m.files.Load(part)
 		if head, err = readParquet(ctx, bytes.NewReader(data.([]byte)), visit, columns); err != nil || visit == nil {
 			break

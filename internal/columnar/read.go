@@ -65,7 +65,7 @@ func readParquet(ctx context.Context, in parquet.ReaderAtSeeker, visit func(arro
 	return head, ScanGroups(ctx, reader, wanted, nil, head.Rows, visit)
 }
 
-// ScanGroups calls visit with each batch of some columns in some row groups, which claim so many rows. Nil stands for all.
+// ScanGroups calls visit with each batch of some columns in some row groups (nil for all), which claim so many rows.
 func ScanGroups(ctx context.Context, r *pqarrow.FileReader, columns, groups []int, rows int64, visit func(arrow.Record) error) error {
 	records, err := r.GetRecordReader(ctx, columns, groups)
 	if err != nil {

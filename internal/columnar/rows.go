@@ -150,10 +150,7 @@ func Conform(record arrow.Record, schema *arrow.Schema) (arrow.Record, error) {
 
 // Read returns the whole of table t.
 func Read[Row any](ctx context.Context, in Folder, t schemas.Table[Row]) (rows []Row, err error) {
-	err = scanAhead(ctx, in, t.File(), t.Names(), func(record arrow.Record) (err error) {
-		rows, err = Decode(rows, t, record)
-		return err
-	})
+	err = Each(ctx, in, t, func(row *Row) { rows = append(rows, *row) })
 	return rows, err
 }
 
