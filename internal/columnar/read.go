@@ -92,7 +92,7 @@ func Damaged(cause string) error {
 	return fmt.Errorf("the table is cut short or damaged (%.120q); copy or write it again", cause)
 }
 
-// Guard, when deferred, turns the panics with which Arrow meets a damaged file into errors.
+// Guard turns the panics with which Arrow meets a damaged file into errors. It must be deferred.
 func Guard(err *error) {
 	if cause := recover(); cause != nil {
 		*err = Damaged(fmt.Sprint(cause))
