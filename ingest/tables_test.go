@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"neurovenn/ingest"
+	"neurovenn/ingest/hdf5"
 	"neurovenn/ingest/longform"
 	"neurovenn/internal/columnar"
 	"neurovenn/recording"
@@ -289,6 +290,24 @@ func TestUnitList(t *testing.T) {
 	} {
 		list(text)
 		s.refuses("", "UnitList units.csv: .*"+want)
+	}
+}
+
+func TestLetterCaseDoesNotMakeAnotherUnitColumn(t *testing.T) {
+	for _, inFile := range []bool{false, true} {
+		for _, header := range []string{"snr", "SNR"} {
+			for _, filter := range []string{"snr>3", "SNR>3"} {
+				s := newStudy(t)
+				want := []float64{5}
+				if inFile {
+					s.data["/units/snr"], want = hdf5.Numbers([]float64{9, 1, 1, 4}), []float64{5, 4}
+				}
+				list := s.beside("units.csv", "recording,unit,"+header+"\nrec,0,2\nrec,1,5\n")
+				r, err := read(s.write(), ingest.Options{UnitList: list, Units: []string{filter}, Measured: []string{"snr"}})
+				s.must(err)
+				same(t, r.Columns, []recording.Column{{Name: "snr", Numbers: want}})
+			}
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"neurovenn/internal/label"
 	"neurovenn/option"
@@ -79,7 +80,7 @@ func (s *Checked) adoptUnits() (err error) {
 	}
 	u := s.units
 	if s.UnitList != "" {
-		if s.listed, err = s.list(optUnitList).ApplyUnits(u); err != nil {
+		if s.listed, err = s.list(optUnitList).ApplyUnits(u, s.Measured...); err != nil {
 			return err
 		} else if s.listed == nil {
 			s.report.note("%s has no row for it", optUnitList)
@@ -110,11 +111,18 @@ func (s *Checked) checkGrid() error {
 // selectUnits fills in the recording's units and their columns.
 func (s *Checked) selectUnits() error {
 	var filters []filter
-	for _, f := range s.unitFilters {
-		if slices.Contains(s.Measured, f.column) && !slices.Contains(s.units.Table.Names(), f.column) {
-			s.waiting = append(s.waiting, f)
+	own := s.units.Table.Names()
+	known := slices.Concat(own, s.Measured)
+	for i := range s.unitFilters {
+		f := &s.unitFilters[i]
+		alike := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, f.column) })
+		if alike >= 0 && !slices.Contains(known, f.column) {
+			f.column = known[alike]
+		}
+		if slices.Contains(s.Measured, f.column) && !slices.Contains(own, f.column) {
+			s.waiting = append(s.waiting, *f)
 		} else {
-			filters = append(filters, f)
+			filters = append(filters, *f)
 		}
 	}
 	keep, err := s.passing(&s.units.Table, filters)
