@@ -53,10 +53,7 @@ The trial column phase is before or after, and regions-after.csv and members-aft
 			if err := a.setRegions(cmd, &study, regions); err != nil {
 				return err
 			}
-			if err := study.Validate(); err != nil {
-				return err
-			}
-			if study.Pairing, err = study.FindPairing(pairing, learnt); err != nil {
+			if study.Pairing, err = study.FindPairing(pairing, learnt); err != nil { // which validates the study first
 				return err
 			}
 			return commands.SimulateStudy(cmd.Context(), a.begin(cmd), study, out)

@@ -118,7 +118,7 @@ func (s *study) pool(name string) *storedPool {
 }
 
 func (s *study) readRecordings(ctx context.Context) error {
-	var tallies []response.Tally
+	var used []schemas.Recording
 	subjects, tasks, read := map[string]bool{}, map[string]bool{}, slices.Sorted(slices.Values(s.Read))
 	err := columnar.EachIfAny(ctx, s.tables, schemas.Recordings, func(r *schemas.Recording) {
 		_, isNew := slices.BinarySearch(read, r.Recording)
@@ -130,15 +130,13 @@ func (s *study) readRecordings(ctx context.Context) error {
 		s.poolOf[r.Recording], p.RecordingNames = p, append(p.RecordingNames, shortened(r.Recording))
 		p.Recordings, p.Count.Units, p.ConceptCells = p.Recordings+1, p.Count.Units+r.Units, p.ConceptCells+r.ConceptCells
 		subjects[r.Subject], tasks[r.Task] = true, true
-		tallies = append(tallies, response.Tally{
-			Units: r.Units, Concepts: r.Concepts, Cells: r.ConceptCells, ShuffledCalls: r.ShuffledCalls, ShuffledTests: r.ShuffledTests,
-		})
+		used = append(used, *r)
 	})
 	if s.Total.Tasks = len(tasks); !subjects[""] {
 		s.Total.Subjects = len(subjects)
 	}
 	if o := s.Settings.Testing; o != nil {
-		s.Census = response.NewCensus(tallies, o.Criterion, o.Alpha)
+		s.Census = o.Census(used)
 	}
 	return err
 }
