@@ -125,7 +125,7 @@ func (m *Model) estimate(c *Class, observed []int) Estimate {
 	if e.Recordings, e.Subjects = m.Sources(observed); c == nil {
 		return e
 	}
-	if e.Score, e.Support = c.Score, min(c.Support, 1); !m.Enough(observed) || c.Support <= 0.5 {
+	if e.Score, e.Support = c.Score, c.Support; !m.Enough(observed) || c.Support <= 0.5 {
 		e.Score = math.Inf(-1)
 	}
 	return e

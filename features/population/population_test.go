@@ -177,3 +177,13 @@ func TestChainsConverge(t *testing.T) {
 		t.Errorf("R-hat is %.2f", statistics)
 	}
 }
+
+func TestAClassMustRecurInMoreThanHalfOfTheResamples(t *testing.T) {
+	m := &Model{Neurons: planted(1).Neurons(pool.Defaults(), 1)}
+	for resamples, want := range map[int]float64{pool.Resamples / 2: math.Inf(-1), pool.Resamples/2 + 1: 9} {
+		c := Class{Score: 9, Support: support(func(b int) bool { return b < resamples })}
+		if got := m.estimate(&c, assemblies.All(20)).Score; got != want {
+			t.Errorf("in %d resamples: the score is %g, want %g", resamples, got, want)
+		}
+	}
+}

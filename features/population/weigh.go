@@ -37,12 +37,9 @@ func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
 	s.each(len(families), func(_ *worker, i int) {
 		set := families[i].concepts
 		test, penalty := scores.Test(set), m.Penalty(set)
-		m.Families[i] = Class{Concepts: set, Score: test.Evidence() - penalty}
-		for _, change := range changes(bootstrap, test.Terms) {
-			if test.EvidenceWith(change) > penalty {
-				m.Families[i].Support += 1.0 / pool.Resamples
-			}
-		}
+		by := changes(bootstrap, test.Terms)
+		recurs := func(b int) bool { return test.EvidenceWith(by[b]) > penalty }
+		m.Families[i] = Class{Concepts: set, Score: test.Evidence() - penalty, Support: support(recurs)}
 	})
 	s.each(len(regions), func(w *worker, i int) {
 		r := regions[i]
@@ -58,16 +55,16 @@ func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
 				beaten[b] = beaten[b] || s.net(rival)+change > 0
 			}
 		}
-		m.Regions[i] = Class{Concepts: r.concepts, Score: s.score(r, rivals[0])}
+		m.Regions[i] = Class{Concepts: r.concepts, Score: s.score(r, rivals[0]), Support: support(func(b int) bool { return !beaten[b] })}
 		if slices.ContainsFunc(families, func(f *class) bool { return f.concepts.Contains(r.concepts) }) {
 			m.Regions[i].Score -= familyFreedom // a family's few breadths fit it only so well, and shuffles cannot show that
 		}
-		for _, lost := range beaten {
-			if !lost {
-				m.Regions[i].Support += 1.0 / pool.Resamples
-			}
-		}
 	})
+}
+
+// support is the proportion of the resampled pools in which a class recurs.
+func support(recurs func(resample int) bool) float64 {
+	return float64(len(seq.Where(pool.Resamples, recurs))) / pool.Resamples
 }
 
 // score is −log p for a region, less its penalty. Its weight cannot be negative, so by
