@@ -17,7 +17,6 @@ import (
 	"neurovenn/assemblies/echelon"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/store"
-	"neurovenn/export/tables"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
 	"neurovenn/recording"
@@ -167,7 +166,8 @@ func SimpleCell(ctx context.Context, e *stage.Env, opt simplecell.Options, trial
 			return err
 		}
 		rec, spikes := cell.Record(trials)
-		tuning := []schemas.Tuning{tables.TuningRow(cellSimulation, 0, cell.Tuning)}
+		tuning := []schemas.Tuning{cell.Tuning}
+		tuning[0].Recording = cellSimulation
 		return errors.Join(columnar.Write(ownTables(e, draft, cellSimulation, opt), schemas.Selectivity, tuning),
 			os.WriteFile(filepath.Join(draft, cellPicture), cell.SVG(), 0o666),
 			os.Mkdir(filepath.Join(draft, studyRecordings), 0o777),
