@@ -187,7 +187,7 @@ func TestWhatTakesPart(t *testing.T) {
 	var confused []schemas.Confusion
 	for jobs := 1; jobs <= 3; jobs++ {
 		results, confusions, err := decode.Decode(t.Context(), named, recordings, neurons, decode.Options{Neurons: 15, Shuffles: 9, Jobs: jobs})
-		if err != nil || len(results) != 2 || jobs > 1 && !(slices.Equal(results, first) && slices.Equal(confusions, confused)) {
+		if err != nil || len(results) != 2 || jobs > 1 && (!slices.Equal(results, first) || !slices.Equal(confusions, confused)) {
 			t.Fatalf("%d jobs: %+v, %v", jobs, results, err)
 		}
 		first, confused = results, confusions
