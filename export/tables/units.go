@@ -126,9 +126,3 @@ func conform(record arrow.Record, field arrow.Field) arrow.Array {
 func fieldIndex(fields []arrow.Field, name string) int {
 	return slices.IndexFunc(fields, func(f arrow.Field) bool { return f.Name == name })
 }
-
-// TuningRow returns a unit's row of the selectivity table.
-func TuningRow(recording string, unit int, t schemas.Tuning) schemas.Tuning {
-	t.Recording, t.Unit = recording, unit
-	return t
-}
