@@ -26,9 +26,12 @@ type Scores struct {
 	centred       [][]float64 // x: the scores, scaled, less what the neuron's breadth and the concept's popularity predict
 	weights       []float64   // by neuron, the square of that scale
 	meanProducts  []float64   // by neuron, of two of its probabilities
+	columns       [][]entry   // by group, concept and member, so that a set's test reads memory in order
 	kernels       []kernel
 	concepts      []concept
 }
+
+type entry struct{ score, probability float32 }
 
 type concept struct {
 	length            float64 // the root of Σ x²
@@ -118,6 +121,15 @@ func newScores(x *pool.Neurons, effects *Effects) *Scores {
 		}
 		floats.AddConst(-floats.Sum(own)/float64(len(own)), own)
 		s.kernels[n] = newKernel(own)
+	}
+	for g, members := range x.Members {
+		columns := make([]entry, len(members)*len(x.Shown[g]))
+		for j, n := range members {
+			for i, score := range s.centred[n] {
+				columns[i*len(members)+j] = entry{float32(score), float32(s.probabilities[n][i])}
+			}
+		}
+		s.columns = append(s.columns, columns)
 	}
 	return s
 }

@@ -28,7 +28,12 @@ type Term struct {
 }
 
 // Test tests a set of two or more concepts.
-func (s *Scores) Test(set assemblies.Set) (t SetTest) {
+func (s *Scores) Test(set assemblies.Set) SetTest { return s.test(set, false) }
+
+// TestByNeuron also lists the terms.
+func (s *Scores) TestByNeuron(set assemblies.Set) SetTest { return s.test(set, true) }
+
+func (s *Scores) test(set assemblies.Set, list bool) (t SetTest) {
 	var together, byChance, leader float64
 	var at []int
 	for g, shown := range s.Shown {
@@ -48,15 +53,18 @@ func (s *Scores) Test(set assemblies.Set) (t SetTest) {
 		if k > 2 {
 			finite = (n - k) * (n - k - 1) / max((n-2)*(n-3), 1)
 		}
-		for _, neuron := range s.Members[g] {
+		members, columns := s.Members[g], s.columns[g]
+		for j, neuron := range members {
 			var x, xx, q, qq float64
 			for _, i := range at {
-				score, probability := float64(float32(s.centred[neuron][i])), float64(float32(s.probabilities[neuron][i]))
+				score, probability := float64(columns[i*len(members)+j].score), float64(columns[i*len(members)+j].probability)
 				x, xx, q, qq = x+score, xx+score*score, q+probability, qq+probability*probability
 			}
 			h := &s.kernels[neuron]
 			term := (x*x-xx)/2 + h.alpha*(k-1)*xx - pairs*h.beta
-			leader, t.Terms = max(leader, term), append(t.Terms, Term{neuron, term})
+			if leader = max(leader, term); list {
+				t.Terms = append(t.Terms, Term{neuron, term})
+			}
 			t.statistic, t.variance = t.statistic+term, t.variance+pairs*h.variance*finite
 			t.skew += pairs * (h.skew + 2*(k-2)*h.variance*math.Sqrt(h.variance)) * finite * math.Sqrt(finite) // pairs, and triangles
 			together += (q*q - qq) * s.weights[neuron]

@@ -202,7 +202,12 @@ func (x *Neurons) Penalty(set assemblies.Set) float64 {
 // whole, for all of those that they saw.
 func (x *Neurons) Observed(set assemblies.Set, least int, whole bool) []int {
 	return seq.Where(len(x.All), func(n int) bool {
-		called := len(x.All[n].Called.Common(set))
+		called := 0
+		for _, c := range x.All[n].Called {
+			if set.Has(c) {
+				called++
+			}
+		}
 		return called >= least && (!whole || called == len(set.Common(x.All[n].Seen)))
 	})
 }

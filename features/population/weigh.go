@@ -36,7 +36,7 @@ func (m *Model) weigh(s *search, scores *association.Scores, seed uint64) {
 	m.Families, m.Regions = make([]Class, len(families)), make([]Class, len(regions))
 	s.each(len(families), func(_ *worker, i int) {
 		set := families[i].concepts
-		test, penalty := scores.Test(set), m.Penalty(set)
+		test, penalty := scores.TestByNeuron(set), m.Penalty(set)
 		by := changes(bootstrap, test.Terms)
 		recurs := func(b int) bool { return test.EvidenceWith(by[b]) > penalty }
 		m.Families[i] = Class{Concepts: set, Score: test.Evidence() - penalty, Support: support(recurs)}
