@@ -1,7 +1,6 @@
 package columnar
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"math"
@@ -17,7 +16,8 @@ import (
 
 // csvWriter spells each distinct value of a column about once, since our tables repeat theirs.
 type csvWriter struct {
-	out     *bufio.Writer // keeps the first error
+	out     io.Writer
+	lines   []byte // that are yet to be written
 	columns []speller
 }
 
@@ -35,9 +35,7 @@ func newCSVWriter(out io.Writer, schema *arrow.Schema) *csvWriter {
 	for _, field := range schema.Fields() {
 		names = append(names, csvCell(field.Name))
 	}
-	w := &csvWriter{out: bufio.NewWriterSize(out, 1<<18), columns: make([]speller, len(names))}
-	_, _ = w.out.WriteString(strings.Join(names, ",") + "\n")
-	return w
+	return &csvWriter{out, []byte(strings.Join(names, ",") + "\n"), make([]speller, len(names))}
 }
 
 func (w *csvWriter) Write(record arrow.Record) error {
@@ -45,21 +43,23 @@ func (w *csvWriter) Write(record arrow.Record) error {
 	for i, column := range record.Columns() {
 		cells[i] = w.columns[i].of(column)
 	}
-	var line []byte
+	lines := w.lines
 	for row := range int(record.NumRows()) {
 		for _, cell := range cells {
-			line = append(line, cell(row)...)
+			lines = append(lines, cell(row)...)
 		}
-		line[len(line)-1] = '\n'
-		if _, err := w.out.Write(line); err != nil {
-			return err
-		}
-		line = line[:0]
+		lines[len(lines)-1] = '\n'
 	}
-	return nil
+	w.lines = lines[:0]
+	_, err := w.out.Write(lines)
+	return err
 }
 
-func (w *csvWriter) Close() error { return w.out.Flush() }
+// Close writes the header of a table without rows.
+func (w *csvWriter) Close() error {
+	_, err := w.out.Write(w.lines)
+	return err
+}
 
 // of returns the function that spells a row of the column.
 func (s *speller) of(column arrow.Array) func(row int) []byte {
