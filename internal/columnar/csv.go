@@ -10,7 +10,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
-	"neurovenn/internal/label"
 	"neurovenn/internal/sheet"
 )
 
@@ -21,11 +20,12 @@ type csvWriter struct {
 	columns []speller
 }
 
-// speller holds the spellings of a column's latest values, each with a comma.
+// speller holds the spellings of a column's texts and of its latest numbers, each with a comma.
 type speller struct {
-	texts  dictionary
-	latest [1 << 12]struct {
-		key  uint64 // that stands for the value
+	texts   dictionary
+	spelt   [][]byte // by code
+	numbers [1 << 10]struct {
+		bits uint64
 		text []byte
 	}
 }
@@ -63,31 +63,47 @@ func (w *csvWriter) Close() error {
 
 // of returns the function that spells a row of the column.
 func (s *speller) of(column arrow.Array) func(row int) []byte {
-	var keyOf func(row int) uint64
-	spell := column.ValueStr
-	switch column := column.(type) {
-	case *array.Int32:
-		keyOf = func(row int) uint64 { return uint64(column.Value(row)) }
-	case *array.Float64:
-		keyOf = func(row int) uint64 { return math.Float64bits(column.Value(row)) }
-	case *array.String:
-		keyOf = func(row int) uint64 { return uint64(s.texts.code(column.Value(row))) }
-		spell = func(row int) string { return csvCell(label.Valid(column.Value(row))) }
-	case *array.Boolean: // in the one spelling that pandas, R and spreadsheets all know
-		keyOf = func(row int) uint64 { return uint64(s.texts.code(column.ValueStr(row))) }
-		spell = func(row int) string { return strings.ToUpper(column.ValueStr(row)) }
-	}
-	whole, empty := column.NullN() == 0, []byte(",")
-	return func(row int) []byte {
-		if !whole && column.IsNull(row) {
-			return empty
-		}
-		key := keyOf(row)
-		slot := &s.latest[key*0x9E3779B97F4A7C15>>52]
-		if slot.key != key || slot.text == nil {
-			slot.key, slot.text = key, append(append(slot.text[:0], spell(row)...), ',')
+	var cell func(row int) []byte
+	number := func(row int, bits uint64) []byte {
+		slot := &s.numbers[bits*0x9E3779B97F4A7C15>>54]
+		if slot.bits != bits || slot.text == nil {
+			slot.bits, slot.text = bits, append(append(slot.text[:0], column.ValueStr(row)...), ',')
 		}
 		return slot.text
+	}
+	switch column := column.(type) {
+	case *array.Int32:
+		values := column.Int32Values()
+		cell = func(row int) []byte { return number(row, uint64(values[row])) }
+	case *array.Float64:
+		values := column.Float64Values()
+		cell = func(row int) []byte { return number(row, math.Float64bits(values[row])) }
+	case *array.String:
+		cell = func(row int) []byte {
+			code := s.texts.code(column.Value(row))
+			if int(code) == len(s.spelt) {
+				s.spelt = append(s.spelt, []byte(csvCell(s.texts.values[code])+","))
+			}
+			return s.spelt[code]
+		}
+	case *array.Boolean: // in the one spelling that pandas, R and spreadsheets all know
+		yes, no := []byte("TRUE,"), []byte("FALSE,")
+		cell = func(row int) []byte {
+			if column.Value(row) {
+				return yes
+			}
+			return no
+		}
+	}
+	if column.NullN() == 0 {
+		return cell
+	}
+	empty := []byte(",")
+	return func(row int) []byte {
+		if column.IsNull(row) {
+			return empty
+		}
+		return cell(row)
 	}
 }
 
