@@ -49,15 +49,13 @@ func FuzzPairs(f *testing.F) {
 			return
 		}
 		seen := assemblies.Set{0, 1, 2}
-		all, err := p.Compare(t.Context(), groups.Evidence{Concepts: []string{"a", "b", "c"}, Scale: 1, Neurons: []groups.Neuron{
+		all, _, err := p.Compare(t.Context(), groups.Evidence{Concepts: []string{"a", "b", "c"}, Scale: 1, Neurons: []groups.Neuron{
 			{Origin: groups.Origin{Subject: "p"}, Seen: seen, Hits: seen[:2], Responds: map[int]float64{0: 1, 1: 1}, Called: true},
 			{Origin: groups.Origin{Subject: "q"}, Seen: seen, Hits: seen[1:], Responds: map[int]float64{1: 1, 2: 1}, Called: true},
 		}})
-		for _, c := range all {
-			for _, g := range c.Groups {
-				if e := g.Overlap; g.Name == "" || e.Low > e.Value || e.Value > e.High || e.Low < 0 || e.High > 1 {
-					t.Errorf("got %+v", g)
-				}
+		for _, g := range all {
+			if g.Group == "" || g.Low > g.Overlap || g.Overlap > g.High || g.Low < 0 || g.High > 1 {
+				t.Errorf("got %+v", g)
 			}
 		}
 		if err != nil {
