@@ -25,10 +25,19 @@ func readTyped(t *testing.T, text string, absent lists.Absent) ([]lists.Pool, er
 	return lists.ReadIntersections(t.Context(), path, absent)
 }
 
+// showRow shows what is read of a row.
+func showRow(r assemblies.Intersection) string {
+	return fmt.Sprintf("{%v %v %v %v %v %v}", r.Concepts, r.Size, r.StdErr, r.Observed, r.Tested, r.ModelFree)
+}
+
 func show(pools []lists.Pool) string {
 	var text strings.Builder
 	for _, t := range pools {
-		fmt.Fprintln(&text, t.Pool, t.Names, t.Order, t.Rows, t.Tested)
+		var rows []string
+		for _, row := range t.Rows {
+			rows = append(rows, showRow(row))
+		}
+		fmt.Fprintln(&text, t.Pool, t.Names, t.Order, rows, t.Tested)
 	}
 	return strings.TrimSpace(text.String())
 }
@@ -111,7 +120,7 @@ func TestOurOwnTableSaysWhatWasTested(t *testing.T) {
 	pools, err := lists.ReadIntersections(t.Context(), filepath.Join(dir, schemas.Intersections.File()), "")
 	check(t, err)
 	got := pools[0]
-	if got.Order != 3 || fmt.Sprint(got.Tested) != "[[0 1 2] [2 3]]" || fmt.Sprint(got.Rows[5]) != "{[2 3] 3 1 2 9 2.5}" {
+	if got.Order != 3 || fmt.Sprint(got.Tested) != "[[0 1 2] [2 3]]" || showRow(got.Rows[5]) != "{[2 3] 3 1 2 9 2.5}" {
 		t.Errorf("got %+v", got)
 	}
 }
