@@ -82,7 +82,7 @@ type Pool struct {
 	Message  string  `col:"message" doc:"The verdict's reason, in words"`
 
 	Shuffles         int     `col:"shuffles,null" doc:"How many times the analysis was repeated on shuffled labels"`
-	ShuffledFamilies float64 `col:"shuffled_families,null" doc:"Mean number of families in a shuffle that pass as the real ones do"`
+	ShuffledFamilies float64 `col:"shuffled_families,null" doc:"Mean number of families in a shuffle that pass the false discovery rate"`
 	ShuffledRegions  float64 `col:"shuffled_regions,null" doc:"Likewise of shared regions"`
 	ShuffledPairs    float64 `col:"shuffled_pairs,null" doc:"Likewise of associated pairs"`
 }
