@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"neurovenn/analysis"
@@ -67,7 +68,11 @@ func Part(folder string, recording int) string {
 // Serve is the child's side: it takes jobs from its standard input, one at a time, and reports
 // to its output. It returns as soon as the input closes, so a worker never outlives its parent.
 func Serve(ctx context.Context, spell option.Speller) error {
-	jobs, events := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
+	// A read that blocks would hold a P, which the runtime is slow to take back.
+	if err := syscall.SetNonblock(syscall.Stdin, true); err != nil {
+		return err
+	}
+	jobs, events := gob.NewDecoder(os.NewFile(uintptr(syscall.Stdin), "jobs")), gob.NewEncoder(os.Stdout)
 	var mu sync.Mutex
 	var pending float64
 	var sent time.Time
