@@ -152,7 +152,8 @@ func (t *thread) writeBlock(number, size int) error {
 	first, units := number*size, min(size, len(t.units)-number*size)
 	b := &block{thread: t}
 	t.responses = t.responses[:0]
-	rasters := &rasterChoice{block: b, room: rasterSpikes * units / len(t.units), dropped: math.Inf(-1), closest: map[int]rasterCell{}}
+	rasters := &rasterChoice{block: b, room: rasterSpikes * units / len(t.units), closest: map[int]rasterCell{}}
+	rasters.dropped, rasters.floor = math.Inf(-1), math.Inf(-1)
 	if t.bulk == nil {
 		t.bulk = tables.NewBulk(t.Reading.Name, t.rec, t.design.BinStarts(), min(size, len(t.units)))
 	}

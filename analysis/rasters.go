@@ -29,6 +29,7 @@ type rasterChoice struct {
 	dropped float64            // the strength of the strongest cell that did not fit, so no weaker one is gathered
 	cells   []rasterCell       // the strongest first
 	closest map[int]rasterCell // by concept
+	floor   float64            // the least strength among the rasterMisses closest, so no weaker test is gathered
 }
 
 type rasterCell struct {
@@ -53,7 +54,7 @@ func (c *rasterChoice) offer(result *response.UnitResult, responds bool) {
 	}
 	for i := range result.Responses {
 		r := &result.Responses[i]
-		if best, known := c.closest[r.Concept]; r.Responsive || r.Z <= c.dropped || known && r.Z <= best.strength {
+		if best, known := c.closest[r.Concept]; r.Responsive || r.Z <= c.dropped || r.Z < c.floor || known && r.Z <= best.strength {
 			continue
 		}
 		c.closest[r.Concept] = rasterCell{strength: r.Z}
@@ -61,6 +62,21 @@ func (c *rasterChoice) offer(result *response.UnitResult, responds bool) {
 			c.closest[r.Concept] = c.collect(result, i)
 		}
 	}
+	if misses := c.misses(); len(misses) == rasterMisses {
+		c.floor = c.closest[misses[rasterMisses-1]].strength
+	}
+}
+
+// misses forgets all but the concepts that came closest, and returns those, the closest first.
+func (c *rasterChoice) misses() []int {
+	concepts := slices.SortedFunc(maps.Keys(c.closest), func(a, b int) int {
+		return cmp.Or(cmp.Compare(c.closest[b].strength, c.closest[a].strength), a-b)
+	})
+	for len(concepts) > rasterMisses {
+		delete(c.closest, concepts[len(concepts)-1])
+		concepts = concepts[:len(concepts)-1]
+	}
+	return concepts
 }
 
 // collect takes the spikes of some of the unit's responses. The trials of a concept's stimuli follow one another.
@@ -106,10 +122,7 @@ func (c *rasterChoice) keep(cell rasterCell) {
 
 // finish notes the choice in the block's responses, and returns the spikes.
 func (c *rasterChoice) finish() []schemas.Spike {
-	closest := slices.SortedFunc(maps.Keys(c.closest), func(a, b int) int {
-		return cmp.Or(cmp.Compare(c.closest[b].strength, c.closest[a].strength), a-b)
-	})
-	for _, concept := range closest[:min(len(closest), rasterMisses)] {
+	for _, concept := range c.misses() {
 		c.keep(c.closest[concept])
 	}
 	slices.SortFunc(c.cells, func(a, b rasterCell) int { return a.trials[0].response - b.trials[0].response })
