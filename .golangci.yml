@@ -52,7 +52,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [neurovenn/internal, neurovenn/option, neurovenn/recording, neurovenn/schemas, neurovenn/assemblies,
-            neurovenn/features/alignment, neurovenn/features/counts, neurovenn/features/groups, neurovenn/ingest]
+            neurovenn/features/counts, neurovenn/features/groups, neurovenn/ingest]
         hdf5:
           files: ["${config-path}/ingest/hdf5/**", "!$test"]
           list-mode: lax

@@ -42,7 +42,7 @@ func (s *study) calls() string {
 			english.Grouped(t.ShuffledCalls), english.Grouped(t.ShuffledTests), percent(t.ShuffledCalls, t.ShuffledTests))))
 }
 
-// selectivity gives the one share of concept cells that the text has, which is net of false calls.
+// selectivity gives the one proportion of concept cells that the text has, which is net of false calls.
 func (s *study) selectivity() string {
 	var all, latency string
 	var areas []string

@@ -18,7 +18,7 @@ type NamedRegion struct {
 	Names []string
 }
 
-// NamedFamily is a family with the names of its concepts, in order, and the share of each.
+// NamedFamily is a family with the names of its concepts, in order, and the proportion of each.
 type NamedFamily struct {
 	schemas.Family
 	Names  []string

@@ -147,7 +147,7 @@ func (f fits) familyChanges(units []*UnitChange) (rows []schemas.FamilyChange) {
 	return rows
 }
 
-// shares returns, for each of a family's concepts, the share of its members that respond to it in one condition.
+// shares returns, for each of a family's concepts, the proportion of its members that respond to it in one condition.
 func (f fits) shares(m *population.Model, concepts assemblies.Set, member []float64) []float64 {
 	weights, responding, tested := make([]float64, len(m.All)), make([]float64, len(concepts)), make([]float64, len(concepts))
 	for u, n := range m.Of {

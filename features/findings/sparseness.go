@@ -9,7 +9,7 @@ import (
 	"neurovenn/features/population"
 )
 
-// Sparseness is the share of neurons that belong to one concept's assembly.
+// Sparseness is the proportion of neurons that belong to one concept's assembly.
 type Sparseness struct {
 	Concept        int
 	Area           string // "" for all areas together

@@ -18,7 +18,7 @@ import (
 type Selectivity struct {
 	Origin
 	// Weight is how many separate units were joined in it by their tuning. Units that
-	// respond to nothing cannot be joined so, and a share must count both kinds alike.
+	// respond to nothing cannot be joined so, and a proportion must count both kinds alike.
 	Weight float64
 
 	Units, Cells int       // that it was sorted into, and those of them with a call
@@ -43,7 +43,7 @@ func Areas(neurons []Selectivity, chance Chance) (areas []schemas.Area) {
 	}
 	for _, s := range Samples(all, func(n int) Origin { return neurons[n].Origin }) {
 		cells, weight := 0, 0.0
-		// With a share s selective, and a chance f for the others, s + (1 − s)·f are cells.
+		// With a proportion s selective, and a chance f for the others, s + (1 − s)·f are cells.
 		replicates := s.sums(func(n int) sums {
 			u := &neurons[n]
 			cells, weight = cells+min(u.Cells, 1), weight+u.Weight
@@ -78,7 +78,7 @@ func netShare(replicates []sums, neurons, chanceError float64) Estimate {
 	return Estimate{without(e.Value), without(e.Low), without(e.High)}
 }
 
-// medianLatency takes its interval from that of the share of the neurons below it.
+// medianLatency takes its interval from that of the proportion of the neurons below it.
 func medianLatency(neurons []Selectivity, s Sample) (int, Estimate) {
 	own := map[int]float64{}
 	for _, n := range s.Neurons {

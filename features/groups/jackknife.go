@@ -28,7 +28,7 @@ type Estimate struct{ Value, Low, High float64 }
 
 func unknown() Estimate { return Estimate{math.NaN(), math.NaN(), math.NaN()} }
 
-// sums holds Σy and Σn, from which a share is y/n, and the sums with a score x, for its trend.
+// sums holds Σy and Σn, from which a proportion is y/n, and the sums with a score x, for its trend.
 type sums struct{ y, n, xy, xn, xxn float64 }
 
 func (s sums) plus(t sums, times float64) sums {
@@ -96,7 +96,7 @@ func (j jackknife) correlation(k jackknife) float64 {
 
 func (j jackknife) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: j.df} }
 
-// interval returns that of a share. It is Korn and Graubard's: the Clopper–Pearson interval for as many
+// interval returns that of a proportion. It is Korn and Graubard's: the Clopper–Pearson interval for as many
 // independent trials as would give the jackknife's variance, at most n, and fewer where
 // that variance rests on few replicates. So it stays within 0 and 1, and has a width at 0.
 func (j jackknife) interval(level float64) Estimate {

@@ -64,7 +64,7 @@ type Likelihood struct {
 
 // NewLikelihood tabulates the ratios. The test is exact in its far tail, but may be
 // cautious short of it: nullShare is the density of an ignored concept's z-score
-// up to 3.5, as a share of the normal one.
+// up to 3.5, as a proportion of the normal one.
 func NewLikelihood(threshold, nullShare float64) *Likelihood {
 	null := func(z float64) float64 {
 		exact := min(max(z-3.5, 0), 1)

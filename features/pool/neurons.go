@@ -20,7 +20,7 @@ type Neurons struct {
 	All []Unit
 	Of  []int // by unit of the pool, its neuron
 	// Weight is how many separate units were joined in each neuron by their tuning.
-	// Silent units cannot be joined so; a share of all neurons must therefore weight them.
+	// Silent units cannot be joined so; a proportion of all neurons must therefore weight them.
 	Weight []float64
 
 	Shown    []assemblies.Set      // the distinct sets of concepts that neurons saw
@@ -37,7 +37,7 @@ type Neurons struct {
 // Thresholds decide which units are one neuron, and what a recording shares.
 type Thresholds struct {
 	// Two exports of one session hold the same unit if its z-scores and baselines
-	// differ by at most this share of the variance that separate spikes would give.
+	// differ by at most this proportion of the variance that separate spikes would give.
 	Copy float64
 	// The prior probability that a pool has any neuron that is split on an electrode, met again
 	// on one, or split in a recording that names no electrodes.

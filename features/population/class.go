@@ -28,7 +28,7 @@ type class struct {
 	concepts assemblies.Set
 	levels   []level
 	lower    []int   // by place in concepts, by how many strengths its responses are weaker than the neuron's; nil if none is
-	weight   float64 // the share of all neurons that are members, visible or not
+	weight   float64 // the proportion of all neurons that are members, visible or not
 
 	cells    []cell       // the neurons that may be visible members
 	terms    []byStrength // by cell and level: its likelihood as one
@@ -148,7 +148,7 @@ func (m *mixture) newWorker() *worker {
 //
 //	Π over the class's concepts of (1 − p + p·ratio) / (1 − rate + rate·ratio),
 //
-// less the part in which none of those hits is a response. A neuron whose likelihood is under a share of
+// less the part in which none of those hits is a response. A neuron whose likelihood is under a proportion of
 // its reference has no cell. Its log likelihood is linear in the weight, so it only lowers the exposure.
 func (w *worker) evaluate(c *class, negligible float64) *class {
 	w.neurons.reset(len(w.All))

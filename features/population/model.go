@@ -25,7 +25,7 @@ import (
 	"neurovenn/internal/parallel"
 )
 
-// MinShown is the share of a pool's concepts that its neurons must have seen, for sizes to be extended to all of them.
+// MinShown is the proportion of a pool's concepts that its neurons must have seen, for sizes to be extended to all of them.
 const MinShown = 0.25
 
 // Model is what a pool's neurons show. Every size in every table comes from its one posterior.
@@ -50,7 +50,7 @@ type Model struct {
 type Class struct {
 	Concepts assemblies.Set
 	Score    float64        // its evidence less its penalty: −log p, allowing for every set that could be proposed
-	Support  float64        // the share of resampled pools in which it recurs
+	Support  float64        // the proportion of resampled pools in which it recurs
 	Sizes    [Draws]float64 // the neurons drawn in it
 }
 

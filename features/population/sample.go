@@ -27,7 +27,7 @@ type Pattern struct {
 	Concepts       assemblies.Set // a region's own; otherwise only those that the neuron saw
 }
 
-// sampler is a Gibbs sampler. The members of class j with strength g are a share weight(j)·mix(j, g) of the neurons,
+// sampler is a Gibbs sampler. The members of class j with strength g are a proportion weight(j)·mix(j, g) of the neurons,
 // where mix is Gamma(pooling·the pool's, pooling). Visible members are Poisson, so both are conjugate to their numbers.
 // The background has the pool's strengths, and every class keeps its fitted levels.
 type sampler struct {

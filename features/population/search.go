@@ -20,7 +20,7 @@ type search struct {
 	*mixture
 	ctx      context.Context
 	workers  []*worker
-	discount float64 // the share of its penalty that a class must gain for now
+	discount float64 // the proportion of its penalty that a class must gain for now
 	settled  bool    // no region is swapped any more
 	regions  int     // at the start of the round
 }

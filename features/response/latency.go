@@ -13,7 +13,7 @@ const (
 	latencyCells = 300 // divide the time that is searched: 5 ms each by default
 
 	// A latency is given if its central credible interval of this probability lies after the
-	// onset, and spans at most this share of the time from the onset to the window's end.
+	// onset, and spans at most this proportion of the time from the onset to the window's end.
 	latencyCredibility = 0.8
 	latencyWidth       = 0.25
 )

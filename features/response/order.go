@@ -143,7 +143,7 @@ type succession struct {
 const (
 	maxLag     = 8    // trials ahead that are searched for a succession
 	falseAlarm = 1e-5 // per lag and test: a random order must not be refused
-	minExcess  = 0.25 // share of a concept's trials, beyond chance, that makes a succession matter
+	minExcess  = 0.25 // proportion of a concept's trials, beyond chance, that makes a succession matter
 )
 
 // predictable looks for a concept that starts less than reach after another far

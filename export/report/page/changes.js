@@ -6,7 +6,7 @@ function changesView() {
     {
       ...data.changes.shares,
       kind: "shares",
-      noun: "family share",
+      noun: "family proportion",
       axis: "Proportion of the family's neurons",
       write: percent,
       meaning: "The families were found in the two conditions taken together.",

@@ -12,7 +12,7 @@ const regionTable = (pool, id, regions) =>
 
 const sharedMeaning =
   "A shared region is a class of neurons: the evidence shows several with its pattern of responses. " +
-  "Support is the share of resampled studies that keep it.";
+  "Support is the proportion of resampled studies that keep it.";
 const unsharedMeaning =
   "A region that is not shared only records what its own units were called for. It may be a family's doing, " +
   "a rare pattern or a false call, so it is no evidence of a class.";

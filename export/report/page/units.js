@@ -4,7 +4,7 @@
 const unitName = (cell) => `${cell.recording}, unit ${cell.unit}`;
 /** @param {Cell} cell */
 const unitFacts = (cell) =>
-  [cell.source !== String(cell.unit) && `id ${cell.source}`, cell.electrode && `wire ${cell.electrode}`, cell.area]
+  [cell.source !== String(cell.unit) && `id ${cell.source}`, cell.electrode && `channel ${cell.electrode}`, cell.area]
     .filter(Boolean)
     .join(" · ");
 /** @param {Cell[]} cells */

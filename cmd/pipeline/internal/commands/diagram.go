@@ -156,7 +156,7 @@ func probePool(ctx context.Context, pool tables.PoolDiagram, s settings.Memory) 
 	}
 	for i, f := range families {
 		if classes = append(classes, f.Concepts); !f.Valid(len(concepts)) {
-			return nil, memory.Report{}, fmt.Errorf("family %d has no valid size or shares", i)
+			return nil, memory.Report{}, fmt.Errorf("family %d has no valid size or proportions", i)
 		}
 	}
 	if s.Shared && families != nil {

@@ -31,14 +31,14 @@ type baseline struct {
 type Rest struct{ Spikes, Expected float64 }
 
 // deviate compares a count with what is expected of it, whose own variance is this
-// share of the count's. Counts are taken as Poisson with the baseline's Fano factor,
+// proportion of the count's. Counts are taken as Poisson with the baseline's Fano factor,
 // so that their square roots have a known variance.
 func (b baseline) deviate(count, expected, share float64) float64 {
 	return 2 * (math.Sqrt(count+0.375) - math.Sqrt(expected+0.375)) / math.Sqrt(b.fano*(1+share))
 }
 
 // expected returns the spikes that s would have in part k at the rate of its own
-// baselines or of all, and the share of those baselines that are its own.
+// baselines or of all, and the proportion of those baselines that are its own.
 func (t *Tester) expected(s *spikes, k int, own bool) (count, share float64) {
 	if own {
 		return s.in[Baseline] * t.ratio(k), 1

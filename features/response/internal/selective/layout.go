@@ -108,7 +108,7 @@ func (t *Test) clustering(trials []int32, all float64) float64 {
 	return 0
 }
 
-// predecessor returns the group that over the Predictable share of previous are, or −1.
+// predecessor returns the group that over the Predictable proportion of previous are, or −1.
 // Pairing off unequal ones leaves the majority, if there is one (Boyer and Moore's vote).
 func (t *Test) predecessor(previous []int32) (usual int32) {
 	var lead, same float64

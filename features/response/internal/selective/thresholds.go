@@ -17,7 +17,7 @@ type Thresholds struct {
 	HeterogeneityZ, HintZ, RiseZ, MinQuiet float64
 
 	// A concept must also exceed the baseline if the others are OthersLowZ below it,
-	// and its own baselines if over this Predictable share of its trials follow one response.
+	// and its own baselines if over this Predictable proportion of its trials follow one response.
 	OthersLowZ, Predictable float64
 
 	// ClearZ is the evidence for a statement about all of a unit's concepts at once.
