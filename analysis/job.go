@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -151,15 +152,20 @@ func (j *Job) ReadFile(ctx context.Context, read func(context.Context, *ingest.C
 	return result, nil
 }
 
-// TrainDigest identifies a unit's spike times, or its counts.
-func TrainDigest[T recording.Time | int32](values []T) string {
+// TrainDigest identifies a unit's spike times, its counts or a waveform.
+func TrainDigest[T recording.Time | int32 | float64](values []T) string {
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), int(unsafe.Sizeof(T(0)))*len(values))
 	return fmt.Sprintf("%x", xxh3.Hash128(bytes).Bytes())
 }
 
 // DataDigest identifies all that tables are made from, given each unit's train digest.
 func DataDigest(rec *recording.Recording, trains []string) string {
-	data := fmt.Appendln(nil, rec.Concepts, rec.Stimuli, rec.Units, rec.Invalid)
+	data := fmt.Appendln(nil, rec.Concepts, rec.Stimuli, rec.Invalid)
+	for _, u := range rec.Units {
+		examples := TrainDigest(slices.Concat(u.Examples...)) // too many numbers to print
+		u.Examples = nil
+		data = fmt.Appendln(data, u, examples)
+	}
 	for _, t := range rec.Trials {
 		for _, field := range []int{t.Index, t.SourceRow, t.Position, t.Concept, t.Stimulus, int(t.Onset), int(t.Stop)} {
 			data = binary.AppendVarint(data, int64(field))
