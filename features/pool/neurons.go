@@ -202,6 +202,9 @@ func (x *Neurons) Penalty(set assemblies.Set) float64 {
 // whole, for all of those that they saw.
 func (x *Neurons) Observed(set assemblies.Set, least int, whole bool) []int {
 	return seq.Where(len(x.All), func(n int) bool {
+		if len(x.All[n].Called) < least {
+			return false
+		}
 		called := 0
 		for _, c := range x.All[n].Called {
 			if set.Has(c) {
