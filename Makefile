@@ -59,7 +59,7 @@ $(LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	mv .tools/golangci-lint $@
 
-bench: bench-pipeline bench-python bench-recovery bench-library ## Run every benchmark, which takes about 20 minutes
+bench: bench-pipeline bench-python bench-recovery bench-library ## Run every benchmark, which takes about half an hour
 
 bench-pipeline: build ## Time every command beside its peer, its floor or a smaller input
 	$(GO) build -o bin/bench-analyze ./bench/library

@@ -1,4 +1,4 @@
-"""pipeline.py [PART...]: prints the tables of docs/performance.md. Run it on a machine that is doing nothing else."""
+"""pipeline.py [PART...]: prints the tables of docs/performance.md, or only the parts named, such as `small csv`. Run it on a machine that is doing nothing else."""
 import hashlib
 import os
 import random
@@ -178,7 +178,7 @@ def growth() -> None:
     small, tenfold = costs(size), [costs(size | {name: 10 * size[name]}) for name in size]
     print(f"\n| Command | Small study | {' | '.join(name.title() for name in size)} |\n|---|---|{'---|' * len(size)}")
     for command, cost in small.items():
-        print(f"| `{command}` | {cost} | {' | '.join(f'{large[command].cpu / cost.cpu:.1f}' for large in tenfold)} |", flush=True)
+        print(f"| `{command}` | {cost.seconds:.3g} s | {' | '.join(f'{large[command].cpu / cost.cpu:.1f}' for large in tenfold)} |", flush=True)
 
 
 def page() -> None:
