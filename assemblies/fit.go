@@ -114,8 +114,13 @@ func (f *fit) freedom() float64 { return float64(max(f.spare(), 1)) }
 // variance estimates that of the weighted noise.
 func (f *fit) variance() float64 { return f.squares / f.freedom() }
 
-// noise is the standard deviation of a row, were the residual noise.
-func (f *fit) noise() float64 { return math.Sqrt(f.plain / f.freedom()) }
+// noise is the standard deviation of a row, were the residual noise. That of an exact fit is only rounding.
+func (f *fit) noise() float64 {
+	if f.outcome == exactFit {
+		return 0
+	}
+	return math.Sqrt(f.plain / f.freedom())
+}
 
 // chanceZ is about the largest weighted difference that noise gives any of the rows.
 func (f *fit) chanceZ() float64 { return math.Sqrt(2 * math.Log(float64(f.live+1))) }

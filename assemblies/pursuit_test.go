@@ -153,7 +153,7 @@ func TestPlantedRegionsAreFoundAndNoiseAddsNone(t *testing.T) {
 					return f.Concepts.equal(r.Concepts) && math.Abs(f.Size-r.Size) <= 2*noise+1e-9
 				})
 			})
-			if found.outcome != want || missed || len(found.regions) != len(truth) || math.Abs(found.noise()-noise) > noise/5+l.tolerance {
+			if found.outcome != want || missed || len(found.regions) != len(truth) || math.Abs(found.noise()-noise) > noise/5 {
 				t.Errorf("noise %g, seed %d: outcome %d, %d regions, noise %g", noise, seed, found.outcome, len(found.regions), found.noise())
 			}
 		}

@@ -190,9 +190,7 @@ func (t Table) recoverDiagram(ctx context.Context, opt Options, least float64) (
 		r.Diagram, r.Verdict, r.Reason = l.inUnits(f.regions), NoFit, f.whyNot(method, violation)
 		return r, f, nil
 	}
-	if f.outcome == noisyFit {
-		r.Noise = f.noise() * l.unit
-	}
+	r.Noise = f.noise() * l.unit
 	standing, diagrams := examine(l, f.regions, opt.budget(ctx, proofSteps))
 	r.Diagram, r.Alternatives = l.inUnits(diagrams[0]), seq.Map(diagrams[1:], l.inUnits)
 	r.Verdict, r.Reason = f.verdict(r, standing)
