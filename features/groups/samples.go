@@ -9,6 +9,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+
+	"neurovenn/internal/seq"
 )
 
 // Origin is where a neuron was recorded. Subject and Area may be "".
@@ -61,10 +63,8 @@ func newSample(area string, neurons []int, origin func(n int) Origin) Sample {
 			name := nameOf(origin(n))
 			if name == "" {
 				return -1
-			} else if _, known := numbers[name]; !known {
-				numbers[name] = len(numbers)
 			}
-			s.Replicate[i] = numbers[name]
+			s.Replicate[i] = seq.Number(numbers, name)
 		}
 		return len(numbers)
 	}
@@ -85,11 +85,11 @@ func newSample(area string, neurons []int, origin func(n int) Origin) Sample {
 func partition[K comparable](neurons []int, key func(n int) K) (parts [][]int) {
 	places := map[K]int{}
 	for _, n := range neurons {
-		k := key(n)
-		if _, known := places[k]; !known {
-			places[k], parts = len(parts), append(parts, nil)
+		at := seq.Number(places, key(n))
+		if at == len(parts) {
+			parts = append(parts, nil)
 		}
-		parts[places[k]] = append(parts[places[k]], n)
+		parts[at] = append(parts[at], n)
 	}
 	return parts
 }

@@ -19,6 +19,7 @@ import (
 	"neurovenn/ingest/lists"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/schemas"
 )
@@ -220,7 +221,7 @@ func sayRecall(d *stage.Draft) {
 	}
 
 	var lost, calls, merges []string
-	cued := slices.DeleteFunc(slices.Clone(concepts), func(c schemas.Recollection) bool { return math.IsNaN(c.Success) })
+	cued := seq.Filter(concepts, func(c schemas.Recollection) bool { return !math.IsNaN(c.Success) })
 	for _, c := range cued {
 		if !c.Recalled {
 			nearer := english.If(c.Nearest != c.Concept, ", nearer to "+c.Nearest)

@@ -23,6 +23,7 @@ import (
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/schemas"
 )
@@ -143,7 +144,7 @@ func plainNames(ctx context.Context, inputs []stage.Input) (names []string, err 
 	}
 	delete(kinds, "")
 	names = slices.SortedFunc(maps.Keys(kinds), label.Compare)
-	unsafe := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return private.Label(name) == name })
+	unsafe := seq.Filter(names, func(name string) bool { return private.Label(name) != name })
 	if len(unsafe) > 0 {
 		return nil, option.Errorf("a bundle keeps the names of concepts, areas and tasks, and these hold a folder or a date: %s. "+
 			"Give them the names that the labs have agreed on with %s, run again, and then export",

@@ -178,7 +178,12 @@ func sayVerdicts(d *stage.Draft, f report.Findings) {
 	}
 }
 
-func number(n int) string { return cmp.Or(english.If(n == 0, "none"), english.Grouped(n)) }
+func number(n int) string {
+	if n == 0 {
+		return "none"
+	}
+	return english.Grouped(n)
+}
 
 // advice is the one step that would help most.
 func advice(d *stage.Draft, s report.Facts) string {

@@ -14,6 +14,7 @@ import (
 	"neurovenn/features/groups"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 
@@ -102,7 +103,7 @@ func sayChanges(d *stage.Draft, found *tables.ChangeTables, namePools bool) {
 		kinds[compare.Joined], kinds[compare.Left], kinds[compare.Strengthened], kinds[compare.Weakened])
 	in := func(pool string) string { return english.If(namePools, " in "+pool) }
 	if len(found.Families) > 0 {
-		shares := slices.DeleteFunc(slices.Clone(found.Families), func(c schemas.FamilyChange) bool { return !c.Changed })
+		shares := seq.Filter(found.Families, func(c schemas.FamilyChange) bool { return c.Changed })
 		slices.SortStableFunc(shares, func(a, b schemas.FamilyChange) int { return cmp.Compare(a.PValue, b.PValue) })
 		d.Say("Families", "%s tested: %d changed", english.Count(len(found.Families), "proportion"), len(shares))
 		for _, c := range shares[:min(len(shares), classesShown)] {
@@ -110,7 +111,7 @@ func sayChanges(d *stage.Draft, found *tables.ChangeTables, namePools bool) {
 				c.Concept, c.Family, c.Change, 100*c.ShareBefore, 100*c.ShareAfter, c.QValue, in(c.Pool))
 		}
 	}
-	changed := slices.DeleteFunc(slices.Clone(found.Overlaps), func(c schemas.OverlapChange) bool { return !c.Changed })
+	changed := seq.Filter(found.Overlaps, func(c schemas.OverlapChange) bool { return c.Changed })
 	slices.SortStableFunc(changed, func(a, b schemas.OverlapChange) int { return cmp.Compare(a.PValue, b.PValue) })
 	d.Say("Overlaps", "%s tested: %d changed", english.Grouped(len(found.Overlaps)), len(changed))
 	for _, c := range changed[:min(len(changed), classesShown)] {
