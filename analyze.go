@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
@@ -130,12 +132,8 @@ func Rows[Row any](r *Results, t schemas.Table[Row]) ([]Row, error) {
 }
 
 // Tables returns the names of the tables, in order.
-func (r *Results) Tables() (names []string) {
-	for _, file := range r.tables.Files() {
-		name, _, _ := strings.Cut(file, ".")
-		names = append(names, name)
-	}
-	return slices.Compact(names)
+func (r *Results) Tables() []string {
+	return seq.Distinct(r.tables.Files(), func(file string) string { return strings.Split(file, ".")[0] })
 }
 
 // Records returns a table as Arrow records. Their memory is Go's, so they need no Release.

@@ -3,12 +3,12 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"iter"
-	"maps"
 	"math"
 	"path"
 	"slices"
 	"strings"
+
+	"neurovenn/internal/seq"
 
 	"neurovenn/features/pool"
 	"neurovenn/features/response"
@@ -98,15 +98,15 @@ func (s *Study) spelledAlike(recordings []*Recording, kind string, names func(*R
 			}
 		}
 	}
-	for u, usual := range rareSpellings(uses) {
-		s.fail(u.in, option.Errorf("its %s %q and the %[1]s %[3]q in %s %s; correct them, or overrule them with %s",
-			kind, u.name, usual.name, example[usual.name], label.Difference(u.name, usual.name), option.Name("UnitList")))
-	}
+	s.failRareSpellings(uses, func(u, usual *use) error {
+		return option.Errorf("its %s %q and the %[1]s %[3]q in %s %s; correct them, or overrule them with %s",
+			kind, u.name, usual.name, example[usual.name], label.Difference(u.name, usual.name), option.Name("UnitList"))
+	})
 	return slices.DeleteFunc(recordings, (*Recording).skipped)
 }
 
-// rareSpellings yields each use whose name is a near twin of a more usual one, with a use of that, unless its recording is skipped by then.
-func rareSpellings(uses []*use) iter.Seq2[*use, *use] {
+// failRareSpellings skips each recording that uses a near twin of a more usual name, for the reason that why words.
+func (s *Study) failRareSpellings(uses []*use, why func(u, usual *use) error) {
 	counts, twins, usual := map[string]int{}, map[string]string{}, map[string]*use{}
 	for _, u := range uses {
 		if counts[u.name]++; counts[u.name] == 1 {
@@ -116,11 +116,9 @@ func rareSpellings(uses []*use) iter.Seq2[*use, *use] {
 			usual[twins[u.name]] = u
 		}
 	}
-	return func(yield func(*use, *use) bool) {
-		for _, u := range uses {
-			if other := usual[twins[u.name]]; other.name != u.name && !u.in.skipped() && !yield(u, other) {
-				return
-			}
+	for _, u := range uses {
+		if other := usual[twins[u.name]]; other.name != u.name && !u.in.skipped() {
+			s.fail(u.in, why(u, other))
 		}
 	}
 }
@@ -157,6 +155,8 @@ type use struct {
 	file string // the same for labels that differ only in their folder
 }
 
+func (u *use) concept() string { return u.name }
+
 // nameConcepts decides which labels of a pool's recordings are one concept, and gives that a name.
 // Each step goes by whole labels, and only the last shortens any.
 func (s *Study) nameConcepts(members []*Recording) {
@@ -169,10 +169,10 @@ func (s *Study) nameConcepts(members []*Recording) {
 		}
 	}
 	untranspose(uses)
-	for u, usual := range rareSpellings(uses) { // which would split one concept in two
-		s.fail(u.in, option.Errorf("its label %q and the label %q in %s %s; correct them, or say what each means with %s",
-			u.Name, usual.Name, usual.in.Row.Recording, label.Difference(u.name, usual.name), option.Name("ConceptMap")))
-	}
+	s.failRareSpellings(uses, func(u, usual *use) error { // which would split one concept in two
+		return option.Errorf("its label %q and the label %q in %s %s; correct them, or say what each means with %s",
+			u.Name, usual.Name, usual.in.Row.Recording, label.Difference(u.name, usual.name), option.Name("ConceptMap"))
+	})
 	uses = slices.DeleteFunc(uses, func(u *use) bool { return u.in.skipped() })
 	spellAlike(uses)
 	separatePictures(uses)
@@ -229,10 +229,7 @@ func separatePictures(uses []*use) {
 
 // unitePictures makes one concept of a picture that lies in different folders, unless a recording shows it as two.
 func unitePictures(uses []*use) {
-	concepts, first := map[string][]*use{}, map[[2]string]*use{}
-	for _, u := range uses {
-		concepts[u.name] = append(concepts[u.name], u)
-	}
+	concepts, first := seq.Group(uses, (*use).concept), map[[2]string]*use{}
 	for _, u := range uses {
 		picture := [2]string{u.file, u.Image}
 		first[picture] = cmp.Or(first[picture], u)
@@ -272,18 +269,11 @@ func (s *Study) noteNamesakes(uses []*use) {
 
 // shorten takes the absolute folder that the pool's names have in common off them, if they all stay different.
 func shorten(uses []*use) {
-	short, taken := map[string]string{}, map[string]bool{}
-	for _, u := range uses {
-		short[u.name] = ""
-	}
-	folder := label.Folder(slices.Collect(maps.Keys(short)))
-	for name := range short {
-		short[name] = label.Relative(name, folder)
-		taken[label.Key(short[name])] = true
-	}
-	for _, u := range uses {
-		if len(taken) == len(short) {
-			u.name = short[u.name]
+	names := seq.Distinct(uses, (*use).concept)
+	folder := label.Folder(names)
+	if len(seq.Set(names, func(name string) string { return label.Key(label.Relative(name, folder)) })) == len(names) {
+		for _, u := range uses {
+			u.name = label.Relative(u.name, folder)
 		}
 	}
 }

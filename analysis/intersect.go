@@ -25,11 +25,7 @@ func (s *Study) intersect(ctx context.Context, out columnar.Folder) error {
 	if err != nil {
 		return err
 	}
-	var all []tables.Overlaps
-	for _, p := range s.analysed() {
-		all = append(all, tables.Overlaps{Pool: p.Pool, Analysis: p.found})
-	}
-	return tables.WriteOverlaps(out, s.Options.MaxOrder(), all)
+	return tables.WriteOverlaps(out, s.Options.MaxOrder(), s.findings())
 }
 
 // writeGroups writes the groups of the study's pairs.

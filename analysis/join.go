@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+	"neurovenn/recording"
+
 	"neurovenn/export/tables"
 	"neurovenn/features/findings"
 	"neurovenn/features/pool"
@@ -26,10 +29,7 @@ var ownTables = []schemas.Layout{
 
 // join writes the ingest tables of the study's recordings.
 func (s *Study) join(ctx context.Context, folder columnar.Folder, out Output) error {
-	var rows []schemas.Recording
-	for _, r := range s.Recordings {
-		rows = append(rows, r.Row)
-	}
+	rows := seq.Map(s.Recordings, func(r *Recording) schemas.Recording { return r.Row })
 	used := slices.DeleteFunc(slices.Clone(s.Recordings), (*Recording).skipped)
 	units := make([]tables.Units, len(used))
 	err := cmp.Or(
@@ -122,10 +122,7 @@ func writeSelectivity(ctx context.Context, out columnar.Folder, recordings []*Re
 	}
 	var rows []schemas.Tuning
 	for i, r := range recordings {
-		concepts := map[string]int{}
-		for i, concept := range r.Result.Concepts {
-			concepts[concept.Name] = i
-		}
+		concepts := seq.Places(recording.Names(r.Result.Concepts))
 		responses := map[int][]response.Response{}
 		err := columnar.Each(ctx, r.Tables, schemas.Responses, func(r *schemas.Response) {
 			responses[r.Unit] = append(responses[r.Unit], response.Response{Concept: concepts[r.Concept], Trials: r.Trials, Rate: r.Rate})

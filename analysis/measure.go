@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/export/tables"
 	"neurovenn/features/response"
 	"neurovenn/ingest"
@@ -67,10 +69,8 @@ func (j *Job) measure(ctx context.Context, source *ingest.Checked) (*Result, err
 		return nil, Fault(err)
 	}
 	result := &Result{Row: m.recordingRow(report), Concepts: m.rec.Concepts, Numbered: m.rec.Numbered}
-	for _, u := range m.units {
-		result.Areas = append(result.Areas, u.Area)
-	}
-	result.Areas, result.Digest = label.Distinct(result.Areas), DataDigest(m.rec, m.trains)
+	result.Areas = label.Distinct(seq.Map(m.units, func(u schemas.Unit) string { return u.Area }))
+	result.Digest = DataDigest(m.rec, m.trains)
 	own := m.rateUnits()
 	return result, errors.Join(tables.WriteUnits(j.Out, m.units, own), m.writeTrials())
 }
@@ -232,21 +232,18 @@ func (b *block) addShapes(unit *recording.Unit) {
 }
 
 func (m *measurement) recordingRow(report ingest.Report) schemas.Recording {
-	row := schemas.Recording{
+	return schemas.Recording{
 		Recording: m.Reading.Name, Subject: m.rec.Subject, Status: schemas.OK,
 		Source: report.Choice(), Message: report.Remarks().Spell(m.Spell),
 		Units: len(m.rec.Units), Trials: len(m.rec.Trials), Concepts: len(m.rec.Concepts),
-		Blocked: m.design.Blocked(), SmallestP: m.design.SmallestP(), OnsetLag: report.OnsetLag,
+		ConceptCells: seq.Count(m.units, func(u schemas.Unit) bool { return u.Concepts > 0 }),
+		Blocked:      m.design.Blocked(), SmallestP: m.design.SmallestP(), OnsetLag: report.OnsetLag,
 		ShuffledCalls: int(m.shuffledCalls.Load()), ShuffledTests: int(m.shuffledTests.Load()),
 		UnsortedUnits: report.UnitsSorted, NaNSpikes: report.NaNSpikes, FilteredUnits: report.UnitsFiltered,
 		NoiseUnits: report.UnitsNoise, FillerSpikes: report.FillerSpikes,
 		NaNOnsets: report.TrialsWithoutOnset, EmptyLabels: report.TrialsWithoutLabel, ExcludedTrials: report.TrialsExcluded,
 		FilteredTrials: report.TrialsFiltered, RepeatedTrials: report.TrialsRepeated, UnobservedTrials: report.TrialsUnobserved,
 	}
-	for _, unit := range m.units {
-		row.ConceptCells += min(unit.Concepts, 1)
-	}
-	return row
 }
 
 func (m *measurement) writeTrials() error {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/counts"
 	"neurovenn/ingest"
 	"neurovenn/recording"
@@ -136,10 +138,8 @@ func (j *Job) filterUnits(ctx context.Context, source *ingest.Checked) error {
 	m.rateUnits()
 	columns := make([]recording.Column, len(measuredColumns))
 	for i, measured := range measuredColumns {
-		columns[i].Name = measured.name
-		for u := range m.units {
-			columns[i].Numbers = append(columns[i].Numbers, *measured.field(&m.units[u]))
-		}
+		numbers := seq.Make(len(m.units), func(u int) float64 { return *measured.field(&m.units[u]) })
+		columns[i] = recording.Column{Name: measured.name, Numbers: numbers}
 	}
 	if bySelectivity {
 		source.Note("the units were chosen by their selectivity, so their p-values and the proportion of concept cells are biased")

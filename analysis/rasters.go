@@ -72,11 +72,10 @@ func (c *rasterChoice) misses() []int {
 	concepts := slices.SortedFunc(maps.Keys(c.closest), func(a, b int) int {
 		return cmp.Or(cmp.Compare(c.closest[b].strength, c.closest[a].strength), a-b)
 	})
-	for len(concepts) > rasterMisses {
-		delete(c.closest, concepts[len(concepts)-1])
-		concepts = concepts[:len(concepts)-1]
+	for _, concept := range concepts[min(len(concepts), rasterMisses):] {
+		delete(c.closest, concept)
 	}
-	return concepts
+	return concepts[:len(c.closest)]
 }
 
 // collect takes the spikes of some of the unit's responses. The trials of a concept's stimuli follow one another.

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"math"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/export/tables"
 	"neurovenn/features/decode"
 	"neurovenn/features/findings"
@@ -32,9 +34,6 @@ const (
 	Recover   = "recover"
 	Decode    = "decode"
 )
-
-// FailedPool is the verdict on a pool that could not be analysed, while others could.
-const FailedPool = "failed"
 
 // Output is where a study's tables go.
 type Output interface {
@@ -104,13 +103,10 @@ func (s *Study) Faults(yield func(pool string, fault error) bool) {
 }
 
 // ReadPools gathers each pool's units from the ingest tables, in order of name.
-func ReadPools(ctx context.Context, in columnar.Folder) (pools []*pool.Pool, err error) {
+func ReadPools(ctx context.Context, in columnar.Folder) ([]*pool.Pool, error) {
 	var s Study
-	err = s.read(ctx, in, nil)
-	for _, p := range s.pools {
-		pools = append(pools, p.Pool)
-	}
-	return pools, err
+	err := s.read(ctx, in, nil)
+	return seq.Map(s.pools, func(p *pooled) *pool.Pool { return p.Pool }), err
 }
 
 // read takes the pools from a folder's ingest tables, unless the study has them. While those are written, the units are given.
@@ -154,10 +150,7 @@ func (s *Study) read(ctx context.Context, in columnar.Folder, units []schemas.Un
 
 // eachPool visits the pools side by side, each with its neurons, and with cores in proportion to its units.
 func (s *Study) eachPool(ctx context.Context, visit func(p *pooled, options pool.Options)) error {
-	units := 1
-	for _, p := range s.pools {
-		units += len(p.Units)
-	}
+	units := 1 + seq.Sum(s.pools, func(p *pooled) int { return len(p.Units) })
 	return parallel.Each(ctx, len(s.pools), s.Options.Jobs, func(_, i int) {
 		p, options := s.pools[i], s.Options
 		options.Jobs = 1 + parallel.Workers(options.Jobs)*len(p.Units)/units
@@ -170,11 +163,7 @@ func (s *Study) eachPool(ctx context.Context, visit func(p *pooled, options pool
 
 // neuronNumbers returns, by pool and unit, the number of its neuron in the whole study.
 func (s *Study) neuronNumbers() [][]int {
-	var all []*pool.Neurons
-	for _, p := range s.pools {
-		all = append(all, p.neurons)
-	}
-	return pool.Across(all)
+	return pool.Across(seq.Map(s.pools, func(p *pooled) *pool.Neurons { return p.neurons }))
 }
 
 // firstUnits returns that of each of the pool's neurons, ascending.
@@ -216,13 +205,12 @@ func (s *Study) fit(ctx context.Context, in columnar.Folder) error {
 }
 
 // analysed returns the pools that have findings.
-func (s *Study) analysed() (pools []*pooled) {
-	for _, p := range s.pools {
-		if p.found != nil && p.fault == nil {
-			pools = append(pools, p)
-		}
-	}
-	return pools
+func (s *Study) analysed() []*pooled {
+	return seq.Filter(s.pools, func(p *pooled) bool { return p.found != nil && p.fault == nil })
+}
+
+func (s *Study) findings() []*findings.Analysis {
+	return seq.Map(s.analysed(), func(p *pooled) *findings.Analysis { return p.found })
 }
 
 // recover writes the diagram of each pool.
@@ -234,12 +222,12 @@ func (s *Study) recover(ctx context.Context, folder columnar.Folder) error {
 	var diagrams tables.Diagrams
 	for _, p := range s.pools {
 		if p.fault == nil {
-			diagrams.AddAnalysis(p.Pool, p.found)
+			diagrams.AddAnalysis(p.found)
 			continue
 		}
 		diagrams.AddUnshuffled(schemas.Pool{
 			Pool: p.Name, Units: -1, Concepts: len(p.Concepts), Order: -1, Residual: math.NaN(),
-			Verdict: FailedPool, Message: p.fault.Error(),
+			Verdict: string(findings.Failed), Message: p.fault.Error(),
 		})
 	}
 	return cmp.Or(err, diagrams.Write(folder))
@@ -258,10 +246,10 @@ func (s *Study) decide(ctx context.Context, in columnar.Folder) error {
 			}
 		}
 	})
-	var study []*findings.Analysis
-	for _, p := range s.analysed() {
-		pValue, known := least[p.Name]
-		p.found.Power.GroupsDiffer, study = known && pValue*tests <= s.Options.Level(), append(study, p.found)
+	study := s.findings()
+	for _, a := range study {
+		pValue, known := least[a.Pool.Name]
+		a.Power.GroupsDiffer = known && pValue*tests <= s.Options.Level()
 	}
 	findings.Decide(study, s.Options)
 	s.decided = true

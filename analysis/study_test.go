@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"neurovenn/features/findings"
 	"neurovenn/features/pool"
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
@@ -72,7 +73,7 @@ func TestOnePoolsTroubleDoesNotStopAnother(t *testing.T) {
 	must(t, columnar.Write(folder, schemas.Responses, slices.DeleteFunc(rows(t, folder, schemas.Responses), unseen)))
 	must(t, s.Run(t.Context(), InMemory{folder}, Intersect, Recover))
 	pools, regions := rows(t, folder, schemas.Pools), rows(t, folder, schemas.Regions)
-	if pools[0].Verdict != FailedPool || pools[0].Message == "" || len(maps.Collect(s.Faults)) != 1 ||
+	if pools[0].Verdict != string(findings.Failed) || pools[0].Message == "" || len(maps.Collect(s.Faults)) != 1 ||
 		regions[0].Pool != "b" || regions[0].Label != "c0 + c1" {
 		t.Errorf("got %+v and %+v", pools, regions)
 	}

@@ -52,7 +52,8 @@ func Example_comparison() {
 			c.Z[0], c.Called = 6, assemblies.Set{0}
 		}
 		for range 10 {
-			c.Trials = append(c.Trials, compare.TrialCount{Concept: 0, Count: response, Baseline: rest}, compare.TrialCount{Concept: 1, Count: rest, Baseline: rest})
+			c.Count(compare.TrialCount{Concept: 0, Count: response, Baseline: rest})
+			c.Count(compare.TrialCount{Concept: 1, Count: rest, Baseline: rest})
 		}
 		return c
 	}

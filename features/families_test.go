@@ -259,7 +259,7 @@ func TestCompareFindsAConceptJoiningAFamily(t *testing.T) {
 					rate.Lambda = 8
 				}
 				trial.Count = int(rate.Rand())
-				c.Trials = append(c.Trials, trial)
+				c.Count(trial)
 			}
 			return c
 		}

@@ -19,9 +19,9 @@ func TestIntersectionCountsMatchBruteForce(t *testing.T) {
 	units[0] = pool.Unit{Seen: units[1].Seen[:2], Z: []float64{0, 0}}
 	for order := assemblies.MinOrder; order <= assemblies.MaxOrder; order++ {
 		got := analysePool(t, plan.concepts, units, pool.Options{Order: order})
-		var want []findings.Intersection
+		var want []assemblies.Intersection
 		for mask := range 1 << plan.concepts {
-			var row findings.Intersection
+			var row assemblies.Intersection
 			for c := range plan.concepts {
 				if mask>>c&1 == 1 {
 					row.Concepts = append(row.Concepts, c)
@@ -42,10 +42,10 @@ func TestIntersectionCountsMatchBruteForce(t *testing.T) {
 				want = append(want, row)
 			}
 		}
-		slices.SortFunc(want, func(a, b findings.Intersection) int {
+		slices.SortFunc(want, func(a, b assemblies.Intersection) int {
 			return 2*(len(a.Concepts)-len(b.Concepts)) + slices.Compare(a.Concepts, b.Concepts)
 		})
-		if !slices.EqualFunc(got.Rows, want, func(a, b findings.Intersection) bool {
+		if !slices.EqualFunc(got.Rows, want, func(a, b assemblies.Intersection) bool {
 			return slices.Equal(a.Concepts, b.Concepts) && a.Observed == b.Observed && a.Tested == b.Tested
 		}) {
 			t.Errorf("order %d: %d rows differ from the %d expected", order, len(got.Rows), len(want))

@@ -64,7 +64,7 @@ func asCondition(rec *recording.Recording, concepts assemblies.Set, result *resp
 		}
 	}
 	for i, trial := range result.Trials {
-		c.Trials = append(c.Trials, compare.TrialCount{
+		c.Count(compare.TrialCount{
 			Concept: concepts[rec.Trials[trial].Concept], Count: int(result.Counts[i]), Baseline: int(result.BaselineCounts[i]),
 		})
 	}

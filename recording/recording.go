@@ -2,7 +2,11 @@
 // A [Source] is one as it is stored, and a [Recording] one that has been checked.
 package recording
 
-import "sort"
+import (
+	"sort"
+
+	"neurovenn/internal/seq"
+)
 
 // Recording is everything about one session but its spikes, which are
 // streamed unit by unit.
@@ -31,6 +35,11 @@ type Concept struct {
 	Image string // digest of the picture's pixels; empty if the file holds none, or if a concept map names the concept
 
 	Transposed string `json:",omitempty"` // likewise with rows and columns swapped, since writers differ in which comes first
+}
+
+// Names returns those of some concepts.
+func Names(concepts []Concept) []string {
+	return seq.Map(concepts, func(c Concept) string { return c.Name })
 }
 
 // Stimulus is a picture, a word or a smell that stood for a concept.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 )
@@ -240,12 +242,9 @@ func (c *Column) Take(at []int) *Column {
 		Texts: take(c.Texts, at), Exact: take(c.Exact, at)}
 }
 
-func take[T any](values []T, at []int) (taken []T) {
-	if len(values) == 0 {
+func take[T any](values []T, at []int) []T {
+	if len(values) == 0 || len(at) == 0 {
 		return nil
 	}
-	for _, i := range at {
-		taken = append(taken, values[i])
-	}
-	return taken
+	return seq.Pick(values, at)
 }

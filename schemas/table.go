@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 )
 
@@ -73,19 +75,13 @@ func (t Table[Row]) Only(names ...string) Table[Row] {
 }
 
 // Names returns the names of the columns.
-func (l Layout) Names() (names []string) {
-	for _, c := range l.Columns {
-		names = append(names, c.Name)
-	}
-	return names
+func (l Layout) Names() []string {
+	return seq.Map(l.Columns, func(c Column) string { return c.Name })
 }
 
 // Arrow returns the table's schema.
 func (l Layout) Arrow() *arrow.Schema {
-	fields := make([]arrow.Field, len(l.Columns))
-	for i, c := range l.Columns {
-		fields[i] = arrow.Field{Name: c.Name, Type: c.Type, Nullable: c.Nullable}
-	}
+	fields := seq.Map(l.Columns, func(c Column) arrow.Field { return arrow.Field{Name: c.Name, Type: c.Type, Nullable: c.Nullable} })
 	return arrow.NewSchema(fields, nil)
 }
 

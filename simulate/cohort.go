@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 )
 
@@ -149,12 +151,7 @@ func (c *Cohort) drawMembers(random *rand.Rand, diagram assemblies.Diagram) (set
 
 // census gives each unit its neuron's set, and counts those of some neurons that have each set but the empty one.
 func (c *Cohort) census(sets []assemblies.Set, counted []int) (members [][]assemblies.Set, diagram assemblies.Diagram) {
-	members = make([][]assemblies.Set, len(c.Neurons))
-	for r, neurons := range c.Neurons {
-		for _, neuron := range neurons {
-			members[r] = append(members[r], sets[neuron])
-		}
-	}
+	members = seq.Map(c.Neurons, func(neurons []int) []assemblies.Set { return seq.Pick(sets, neurons) })
 	for _, neuron := range counted {
 		if len(sets[neuron]) > 0 {
 			diagram = append(diagram, assemblies.Region{Concepts: sets[neuron], Size: 1})

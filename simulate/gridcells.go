@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/internal/median"
@@ -52,10 +54,7 @@ func (g GridCells) Draw() (*GridRun, error) {
 		return nil, err
 	}
 	random := rand.New(rand.NewPCG(g.Seed, 1))
-	run := &GridRun{GridCells: g}
-	for range g.Units {
-		run.Phases = append(run.Phases, 2*math.Pi*random.Float64())
-	}
+	run := &GridRun{GridCells: g, Phases: seq.Make(g.Units, func(int) float64 { return 2 * math.Pi * random.Float64() })}
 	for range g.Trials {
 		positions, counts, z := make([]float64, g.Bins), make([]float32, 0, g.Bins*g.Units), 0.0
 		for t := range positions {

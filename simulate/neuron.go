@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/recording"
 )
 
@@ -54,10 +56,7 @@ func logGain(random *rand.Rand, sd float64) float64 { return sd*random.NormFloat
 // background fires until end, with a drift of the given SD. The neuron follows each of the
 // recording's shared fluctuations, which are in log rate by step, with a loading that traits gives.
 func (n *neuron) background(end recording.Time, sd float64, fluctuations [][]float64, traits *rand.Rand) {
-	loadings := make([]float64, len(fluctuations))
-	for i := range loadings {
-		loadings[i] = 0.7 + 0.7*traits.NormFloat64()
-	}
+	loadings := seq.Make(len(fluctuations), func(int) float64 { return 0.7 + 0.7*traits.NormFloat64() })
 	memory := math.Exp(-step / driftTime)
 	kick := sd * math.Sqrt(1-memory*memory)
 	drift := sd * n.random.NormFloat64()

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/hdf5"
 	"neurovenn/recording"
 )
@@ -139,12 +141,7 @@ func (f nwbFile) table(path, kind, description string, rows int, columns []colum
 }
 
 // upTo returns the first n numbers from 0.
-func upTo[T int64 | uint64](n int) (numbers []T) {
-	for i := range n {
-		numbers = append(numbers, T(i))
-	}
-	return numbers
-}
+func upTo[T int64 | uint64](n int) []T { return seq.Make(n, func(i int) T { return T(i) }) }
 
 func (f nwbFile) header(subject string) {
 	epoch := hdf5.ASCII("2000-01-01T00:00:00+00:00") // a fixed date keeps the bytes the same
@@ -209,15 +206,11 @@ func (f nwbFile) electrodes(units []recording.Unit) column {
 		shank  = "/general/extracellular_ephys/microwires"
 		table  = "/general/extracellular_ephys/electrodes"
 	)
-	var areas []string
-	rows, index := make([]int64, len(units)), map[[2]string]int64{}
-	for i, u := range units {
-		electrode := [2]string{u.Area, cmp.Or(u.Electrode, "of unit "+strconv.Itoa(i))} // units have one electrode only if they say so
-		if _, known := index[electrode]; !known {
-			index[electrode], areas = int64(len(areas)), append(areas, u.Area)
-		}
-		rows[i] = index[electrode]
-	}
+	index := map[[2]string]int{}
+	rows := seq.Make(len(units), func(i int) int64 { // units have one electrode only if they say so
+		return int64(seq.Number(index, [2]string{units[i].Area, cmp.Or(units[i].Electrode, "of unit "+strconv.Itoa(i))}))
+	})
+	areas := seq.Map(seq.Numbered(index), func(electrode [2]string) string { return electrode[0] })
 	f.group(device, "Device", "")
 	f.group(shank, "ElectrodeGroup", "Simulated microwires")
 	f.Attr(shank, "location", hdf5.String("As given for each electrode"))

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/recording"
 )
 
@@ -51,9 +53,7 @@ func (c *Cohort) Record(r int) *Recorded {
 	if sorting > 0 {
 		out.Name, lost = out.Name+numbered("_sort", sorting+1, s.Sortings), lostInSorting
 	}
-	for _, concept := range out.Concepts {
-		rec.Concepts = append(rec.Concepts, recording.Concept{Name: c.Names[concept]})
-	}
+	rec.Concepts = seq.Map(out.Concepts, func(concept int) recording.Concept { return recording.Concept{Name: c.Names[concept]} })
 	for range s.phases() {
 		rec.Trials = s.appendPhase(rec.Trials, random, len(rec.Concepts))
 	}
@@ -112,10 +112,7 @@ func (c *Cohort) respond(n *neuron, r, unit int, out *Recorded) {
 // of the neuron's preference for each family that holds the concept, and of that for the concept itself.
 func (c *Cohort) respondGraded(n *neuron, traits *rand.Rand, out *Recorded) {
 	const familySD, ownSD = 0.7, 0.4
-	logs := make([]float64, c.Study.Concepts)
-	for concept := range logs {
-		logs[concept] = logGain(traits, ownSD)
-	}
+	logs := seq.Make(c.Study.Concepts, func(int) float64 { return logGain(traits, ownSD) })
 	for _, f := range c.Families {
 		preference := logGain(traits, familySD)
 		for _, concept := range f.Concepts {
@@ -133,11 +130,8 @@ func (s *Study) drawFluctuations(session int, end recording.Time) (all [][]float
 	const fluctuations = 3
 	random := s.stream(noiseStream, session, 0)
 	for len(all) < fluctuations && s.SharedNoise > 0 {
-		one := make([]float64, 1+int(end.Seconds()/step))
-		for i := range one {
-			one[i] = s.SharedNoise / math.Sqrt(fluctuations) * random.NormFloat64()
-		}
-		all = append(all, one)
+		draw := func(int) float64 { return s.SharedNoise / math.Sqrt(fluctuations) * random.NormFloat64() }
+		all = append(all, seq.Make(1+int(end.Seconds()/step), draw))
 	}
 	return all
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/option"
 )
@@ -153,13 +155,11 @@ func (s Study) validateNames() error {
 	if s.Names != nil && len(s.Names) != s.Concepts {
 		return fmt.Errorf("there are %d names for %d concepts", len(s.Names), s.Concepts)
 	}
-	seen := make(map[string]bool, len(s.Names))
+	isNew := seq.IsNew[string]()
 	for _, name := range s.Names {
-		key := strings.ToLower(strings.TrimSpace(name))
-		if key == "" || seen[key] {
+		if key := strings.ToLower(strings.TrimSpace(name)); key == "" || !isNew(key) {
 			return fmt.Errorf("the concept name %q is empty or repeated", name)
 		}
-		seen[key] = true
 	}
 	return nil
 }

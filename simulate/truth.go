@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 )
 
@@ -72,14 +75,9 @@ func (s Study) names() []string {
 		return s.Names
 	}
 	words := strings.Fields(nouns)
-	names := make([]string, s.Concepts)
-	for i := range names {
-		names[i] = words[i%len(words)]
-		if round := i / len(words); round > 0 {
-			names[i] = fmt.Sprintf("%s_%d", names[i], round+1)
-		}
-	}
-	return names
+	return seq.Make(s.Concepts, func(i int) string {
+		return words[i%len(words)] + english.If(i >= len(words), fmt.Sprint("_", i/len(words)+1))
+	})
 }
 
 // drawRegions goes round the themes, drawing a set from each. Some sets reach

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -17,10 +19,7 @@ import (
 
 // choiceFlag adds a flag that takes one of a few words, in any letter case.
 func choiceFlag[T ~string](cmd *cobra.Command, flags *pflag.FlagSet, value *T, name, usage string, among ...T) {
-	choice := choiceValue[T]{value: value}
-	for _, word := range among {
-		choice.words = append(choice.words, string(word))
-	}
+	choice := choiceValue[T]{value, seq.Map(among, func(word T) string { return string(word) })}
 	flags.Var(choice, name, usage)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choice.words, cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/recording"
 
 	"gonum.org/v1/plot"
@@ -99,10 +101,7 @@ func (f frame) raster(trials [][]float64) {
 
 // trace joins values, from x = 0 on.
 func (f frame) trace(values []float64, style draw.LineStyle) {
-	points := make([]vg.Point, len(values))
-	for i, value := range values {
-		points[i] = f.at(float64(i), value)
-	}
+	points := seq.Make(len(values), func(i int) vg.Point { return f.at(float64(i), values[i]) })
 	f.StrokeLines(style, f.ClipLinesY(points)...)
 }
 

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/median"
 	"neurovenn/schemas"
@@ -166,11 +168,8 @@ func (s *Study) ReadForPrint(ctx context.Context, in columnar.Folder) error {
 // common returns the median, if nine values in ten lie within a tenth of it.
 func common(values []float64) float64 {
 	known := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	if len(known) == 0 {
-		return math.NaN()
-	}
 	middle := median.Of(known)
-	if near := slices.DeleteFunc(known, func(x float64) bool { return math.Abs(x-middle) > middle/10 }); 10*len(near) < 9*len(values) {
+	if near := seq.Count(known, func(x float64) bool { return math.Abs(x-middle) <= middle/10 }); near == 0 || 10*near < 9*len(values) {
 		return math.NaN()
 	}
 	return middle

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -92,7 +94,7 @@ func (a *Album) cellStrip(u *Unit, title string, width vg.Length, newLine bool, 
 
 // Cells returns the units that respond to something, the strongest first.
 func (r *Recording) Cells() []*Unit {
-	cells := slices.DeleteFunc(slices.Clone(r.Units), func(u *Unit) bool { return !u.Responds() })
+	cells := seq.Filter(r.Units, (*Unit).Responds)
 	slices.SortStableFunc(cells, func(a, b *Unit) int {
 		return cmp.Or(min(b.Concepts, 1)-min(a.Concepts, 1), cmp.Compare(b.Panels[0].Z, a.Panels[0].Z))
 	})
@@ -103,7 +105,7 @@ func (r *Recording) Cells() []*Unit {
 func (a *Album) cellStrips() (strips []strip) {
 	const perLine, shapeWidth = 7, 2*axisRoom + plotWidth - 8
 	for _, u := range a.Cells() {
-		responses := slices.DeleteFunc(slices.Clone(u.Panels), func(p *Panel) bool { return !p.Responsive && !p.Own().Responsive })
+		responses := seq.Filter(u.Panels, func(p *Panel) bool { return p.Responsive || p.Own().Responsive })
 		for i, panels := range inRows(responses, perLine) {
 			title := joinFacts(fmt.Sprint("Unit ", u.Unit.Unit), a.firing(u))
 			if i > 0 {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/export/figures"
 	"neurovenn/internal/columnar"
@@ -92,11 +94,7 @@ func (p *storedPool) concept(name string) *concept {
 }
 
 func (p *storedPool) ids(names []string) []int {
-	ids := make([]int, len(names))
-	for i, name := range names {
-		ids[i] = p.concept(name).ID
-	}
-	return ids
+	return seq.Map(names, func(name string) int { return p.concept(name).ID })
 }
 
 // row is a row of a small table, which the page holds whole, under the columns' names.

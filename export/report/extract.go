@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/export/tables"
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
@@ -90,16 +92,9 @@ func (s *study) readClasses(ctx context.Context) error {
 			p.Regions.add(&region{class: s.class(p, r.Region.Region, r.AsFamily(), r.Names, r.Shared), Shared: r.Shared})
 		}
 		for _, f := range d.Families {
-			shares := map[string]rounded{}
-			for i, name := range f.Names {
-				shares[name] = rounded(f.Shares[i])
-			}
-			slices.SortStableFunc(f.Names, func(a, b string) int { return cmp.Compare(shares[b], shares[a]) })
-			stored := family{class: s.class(p, f.Family.Family, f.Family, f.Names, true)}
-			for _, name := range f.Names {
-				stored.Shares = append(stored.Shares, shares[name])
-			}
-			p.Families.add(stored)
+			order := seq.Falling(f.Shares)
+			shares := seq.Map(order, func(i int) rounded { return rounded(f.Shares[i]) })
+			p.Families.add(family{s.class(p, f.Family.Family, f.Family, seq.Pick(f.Names, order), true), shares})
 		}
 	}
 	return err

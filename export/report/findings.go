@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/features/findings"
 	"neurovenn/internal/columnar"
@@ -80,25 +82,17 @@ func isDoubtful(f schemas.Family) bool {
 }
 
 // Doubtful counts the classes that should be confirmed in new recordings.
-func Doubtful(classes []schemas.Family) (n int) {
-	for _, f := range classes {
-		n += oneIf(isDoubtful(f))
-	}
-	return n
-}
-
-// failed is the verdict on a pool that could not be analysed.
-const failed = "failed"
+func Doubtful(classes []schemas.Family) int { return seq.Count(classes, isDoubtful) }
 
 // judge gives the verdict in a few words, and says what it means and why it was given.
 func (p *storedPool) judge() {
 	verdict, found := assemblies.Verdict(p.row.Verdict), p.Count.Families+p.Count.Regions
 	allDoubtful := found > 0 && p.Count.Doubtful == found
-	doubtful := []assemblies.Verdict{assemblies.NoFit, assemblies.Ambiguous, findings.Underpowered, failed}
+	doubtful := []assemblies.Verdict{assemblies.NoFit, assemblies.Ambiguous, findings.Underpowered, findings.Failed}
 	p.Verdict, p.Doubtful = verdict, allDoubtful || slices.Contains(doubtful, verdict)
 	p.Standing = cmp.Or(
 		when(verdict == "", "No diagram has been recovered yet"),
-		when(verdict == failed, "This pool could not be analysed"),
+		when(verdict == findings.Failed, "This pool could not be analysed"),
 		when(verdict == assemblies.NoFit, "No diagram fits"),
 		when(verdict == findings.Underpowered, "Too little data to tell"),
 		when(verdict == findings.NoStructure, "No structure, where the study could have shown some"),
@@ -119,7 +113,7 @@ func (p *storedPool) judge() {
 
 // advise says what to try where recordings gave neither a family nor a shared region.
 func (p *storedPool) advise(alone bool) {
-	if p.Verdict == "" || p.Verdict == failed || p.Recordings == 0 || p.Count.Families+p.Count.Regions > 0 {
+	if p.Verdict == "" || p.Verdict == findings.Failed || p.Recordings == 0 || p.Count.Families+p.Count.Regions > 0 {
 		return
 	}
 	p.Advice = applying(

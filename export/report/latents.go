@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
 	"neurovenn/schemas"
@@ -159,29 +161,22 @@ func (d *dynamics) judge() {
 		return
 	}
 	best := d.Shown
-	those := func(holds func(score) bool) (names []string) {
-		for _, s := range d.Scores {
-			if holds(s) {
-				names = append(names, s.String())
-			}
-		}
-		return names
-	}
-	models := len(those(func(s score) bool { return s.Dims > 0 }))
+	those := func(holds func(score) bool) []string { return seq.Map(seq.Filter(d.Scores, holds), score.String) }
+	models := seq.Count(d.Scores, func(s score) bool { return s.Dims > 0 })
 	ahead := those(func(s score) bool { return s.Dims == 0 && s.Bits > best.Bits })
 	unbeaten := those(func(s score) bool { return s.Dims == 0 && !best.leads(s) })
 	ties := those(func(s score) bool { return s.Dims > 0 && s.String() != best.String() && !best.leads(s) })
 	unconverged := those(func(s score) bool { return s.Unconverged })
-	beatsConstant := those(func(s score) bool { return s.Model == schemas.ConstantBaseline && best.leads(s) }) != nil
+	beatsConstant := slices.ContainsFunc(d.Scores, func(s score) bool { return s.Model == schemas.ConstantBaseline && best.leads(s) })
 	faults := sentences(
 		cmp.Or(when(len(unconverged) == models, "No model converged."), when(best.Unconverged, "The best model did not converge.")),
-		cmp.Or(when(ahead != nil, "A baseline won: "+some(ahead)+" scored higher than any model."),
-			when(unbeaten != nil, "No model clearly beats "+strings.Join(unbeaten, " or ")+".")))
+		cmp.Or(when(len(ahead) > 0, "A baseline won: "+some(ahead)+" scored higher than any model."),
+			when(len(unbeaten) > 0, "No model clearly beats "+strings.Join(unbeaten, " or ")+".")))
 	d.Standing, d.Doubtful = cmp.Or(strings.TrimSuffix(faults, "."), "The best model clearly beats both baselines"), faults != ""
 	d.Verdict = sentences(
 		fmt.Sprintf("Of the models, %s scores highest, at %.3f ± %.3f bits per spike.", best, best.Bits, best.Error),
 		cmp.Or(when(!beatsConstant, "Its trajectories may be noise."),
-			when(unbeaten != nil, "Its trajectories may show no more than the concepts' mean responses.")),
-		cmp.Or(when(ties != nil, "It ties with "+some(ties)+"."), when(models > 1, "It clearly leads the other models.")),
-		when(unconverged != nil, "More --steps may raise the score of "+some(unconverged)+", which had not converged."))
+			when(len(unbeaten) > 0, "Its trajectories may show no more than the concepts' mean responses.")),
+		cmp.Or(when(len(ties) > 0, "It ties with "+some(ties)+"."), when(models > 1, "It clearly leads the other models.")),
+		when(len(unconverged) > 0, "More --steps may raise the score of "+some(unconverged)+", which had not converged."))
 }

@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/stat/combin"
 
 	"neurovenn/internal/columnar"
@@ -85,16 +87,16 @@ func (p *storedPool) addPair(x triple, overlap float64) *pair {
 // implyOverlaps sums the regions of a bare table, whose own rows are not in the folder.
 func (p *storedPool) implyOverlaps() {
 	const withPairs, withTriples = 120, 30 // of its largest assemblies
-	sizes, ids := make([]float64, len(p.concepts)), []int(nil)
+	sizes := make([]float64, len(p.concepts))
 	for _, r := range p.Regions.all {
 		for _, c := range r.Concepts {
 			sizes[c] += float64(r.Size[0])
 		}
 	}
 	for id, c := range p.Concepts.all {
-		c.Size, ids = exactly(sizes[id]), append(ids, id)
+		c.Size = exactly(sizes[id])
 	}
-	slices.SortStableFunc(ids, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+	ids := seq.Falling(sizes)
 	for i, a := range first(ids, withPairs) {
 		one, _ := holding(p.Regions.all, a)
 		for j, b := range ids[:i] {

@@ -171,7 +171,7 @@ func (s *study) Verdicts() string {
 	return sentences(
 		say(findings.Underpowered, "there were too few data to show structure, so its absence is no finding"),
 		say(findings.NoStructure, "the study could have shown structure, and showed none"),
-		say(failed, "the analysis failed"),
+		say(findings.Failed, "the analysis failed"),
 		say(assemblies.Ambiguous, "more than one diagram fitted"),
 		say(assemblies.NoFit, "no diagram fitted, so its families and regions are unreliable"))
 }

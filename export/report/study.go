@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
@@ -229,12 +231,12 @@ func (s *study) Cautions() []string {
 
 // Misaligned returns the first recordings whose clocks seem to disagree.
 func (s *study) Misaligned() []recordingRow {
-	return first(slices.DeleteFunc(slices.Clone(s.Recordings), func(r recordingRow) bool { return !r.Misaligned() }), recordingsNamed)
+	return first(seq.Filter(s.Recordings, recordingRow.Misaligned), recordingsNamed)
 }
 
 // Newest returns the first recordings that the latest ingest read.
 func (s *study) Newest() []recordingRow {
-	return first(slices.DeleteFunc(slices.Clone(s.Recordings), func(r recordingRow) bool { return !r.New }), recordingsNamed)
+	return first(seq.Filter(s.Recordings, func(r recordingRow) bool { return r.New }), recordingsNamed)
 }
 
 func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }

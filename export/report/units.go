@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/export/figures"
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
@@ -175,9 +177,7 @@ func (p *storedPool) addCell(c *cell) {
 // addDetail also lists the unit's calls, the strongest first.
 func (p *storedPool) addDetail(c *cell, u *figures.Unit, t timing, end float64) {
 	d := &detail{ID: c.ID, End: maybe(end), Intervals: u.Intervals, Baseline: maybe(u.Baseline())}
-	for _, x := range u.Waveform {
-		d.Waveform = append(d.Waveform, rough(x))
-	}
+	d.Waveform = seq.Map(u.Waveform, func(x float64) rough { return rough(x) })
 	for _, source := range u.Panels {
 		panel := t.panel(p, source)
 		if d.Panels = append(d.Panels, panel); panel.Called && !slices.Contains(c.Calls, panel.Concept) {

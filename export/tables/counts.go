@@ -3,6 +3,8 @@ package tables
 import (
 	"errors"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
@@ -39,19 +41,9 @@ type keys struct {
 
 // NewBulk makes room for the rows of so many units, which are the most that it takes between flushes.
 func NewBulk(name string, rec *recording.Recording, binStarts []recording.Time, units int) *Bulk {
-	b, codes := &Bulk{name: name, rec: rec}, map[string]int32{}
-	for _, concept := range rec.Concepts {
-		b.concepts = append(b.concepts, concept.Name)
-	}
-	for _, s := range rec.Stimuli {
-		if _, known := codes[s.Name]; !known {
-			codes[s.Name], b.stimuli = int32(len(b.stimuli)), append(b.stimuli, s.Name)
-		}
-		b.stimulusCodes = append(b.stimulusCodes, codes[s.Name])
-	}
-	for _, start := range binStarts {
-		b.binStarts = append(b.binStarts, start.Seconds())
-	}
+	b, codes := &Bulk{name: name, rec: rec, binStarts: seq.Map(binStarts, recording.Time.Seconds)}, map[string]int{}
+	b.stimulusCodes = seq.Map(rec.Stimuli, func(s recording.Stimulus) int32 { return int32(seq.Number(codes, s.Name)) })
+	b.concepts, b.stimuli = recording.Names(rec.Concepts), seq.Numbered(codes)
 	counts, bins := units*len(rec.Trials), units*len(rec.Concepts)*len(binStarts)
 	for _, column := range []*[]int32{&b.counts.unit, &b.counts.concept, &b.trial, &b.count, &b.baseline} {
 		*column = make([]int32, 0, counts)
@@ -82,7 +74,7 @@ func (b *Bulk) Add(unit int, result *response.UnitResult) {
 		trial := &b.rec.Trials[i]
 		concepts[row], trials[row] = int32(trial.Concept), int32(trial.Index)
 	}
-	for row := 0; b.stimuli != nil && row < n; row++ {
+	for row := 0; b.rec.Stimuli != nil && row < n; row++ {
 		b.stimulus = append(b.stimulus, b.stimulusCodes[b.rec.Trials[result.Trials[row]].Stimulus])
 	}
 	fill(extend(&b.psth.unit, len(result.PSTH)), unit)

@@ -27,7 +27,8 @@ type Diagrams struct {
 }
 
 // AddAnalysis adds the diagram of a pool's neurons.
-func (d *Diagrams) AddAnalysis(p *pool.Pool, found *findings.Analysis) {
+func (d *Diagrams) AddAnalysis(found *findings.Analysis) {
+	p := found.Pool
 	for i, f := range found.Families {
 		d.addFamily(i, f.Concepts.Names(p.Concepts), f.Shares, schemas.Family{
 			Pool: p.Name, Size: f.Size, Low: f.Low, High: f.High, Support: f.Support,

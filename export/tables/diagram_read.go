@@ -6,6 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"sort"
+
+	"neurovenn/internal/seq"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/columnar"
@@ -81,24 +84,16 @@ func (p PoolDiagram) Number(more ...string) (concepts []string, diagram assembli
 	for _, f := range p.Families {
 		concepts = append(concepts, f.Names...)
 	}
-	slices.Sort(concepts)
-	concepts = slices.Compact(concepts)
+	concepts = slices.Compact(slices.Sorted(slices.Values(concepts)))
 	number := func(names []string) assemblies.Set {
-		set := make(assemblies.Set, len(names))
-		for i, name := range names {
-			set[i], _ = slices.BinarySearch(concepts, name)
-		}
-		slices.Sort(set)
-		return set
+		return seq.Distinct(names, func(name string) int { return sort.SearchStrings(concepts, name) })
 	}
-	for _, r := range p.Regions {
-		diagram = append(diagram, assemblies.Region{Concepts: number(r.Names), Size: r.Size})
-	}
+	diagram = seq.Map(p.Regions, func(r NamedRegion) assemblies.Region {
+		return assemblies.Region{Concepts: number(r.Names), Size: r.Size}
+	})
 	for _, named := range p.Families {
 		f := assemblies.Family{Concepts: number(named.Names), Size: named.Size}
-		for _, c := range f.Concepts {
-			f.Shares = append(f.Shares, named.Shares[slices.Index(named.Names, concepts[c])])
-		}
+		f.Shares = seq.Map(f.Concepts, func(c int) float64 { return named.Shares[slices.Index(named.Names, concepts[c])] })
 		if !f.IsRegion() {
 			families = append(families, f)
 		}

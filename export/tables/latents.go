@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/latent"
 	"neurovenn/internal/columnar"
 	"neurovenn/option"
@@ -33,20 +36,14 @@ type SavedUnit struct {
 }
 
 func (u SavedUnit) String() string {
-	if u.Area == "" {
-		return fmt.Sprintf("unit %d (id %q)", u.Unit, u.SourceID)
-	}
-	return fmt.Sprintf("unit %d (id %q, in %s)", u.Unit, u.SourceID, u.Area)
+	return fmt.Sprintf("unit %d (id %q%s)", u.Unit, u.SourceID, english.If(u.Area != "", ", in "+u.Area))
 }
 
 // SavedUnits identifies a recording's units.
 func SavedUnits(rec *recording.Recording) []SavedUnit {
-	units := make([]SavedUnit, len(rec.Units))
-	for i, u := range rec.Units {
-		// As JSON would store them, so that they compare equal when read back.
-		units[i] = SavedUnit{Unit: u.Index, SourceID: string([]rune(u.SourceID)), Area: string([]rune(u.Area))}
-	}
-	return units
+	return seq.Map(rec.Units, func(u recording.Unit) SavedUnit { // as JSON would store them, so that they compare equal when read back
+		return SavedUnit{Unit: u.Index, SourceID: string([]rune(u.SourceID)), Area: string([]rune(u.Area))}
+	})
 }
 
 // Row returns the model as it is stored.

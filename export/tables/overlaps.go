@@ -4,26 +4,20 @@ import (
 	"encoding/json"
 	"errors"
 
+	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/findings"
-	"neurovenn/features/pool"
 	"neurovenn/internal/columnar"
 	"neurovenn/schemas"
 )
 
-// Overlaps is what the intersect stage learns of one pool.
-type Overlaps struct {
-	Pool *pool.Pool
-	*findings.Analysis
-}
-
 // WriteOverlaps writes the tables of the intersect stage.
-func WriteOverlaps(out columnar.Folder, order int, pools []Overlaps) error {
+func WriteOverlaps(out columnar.Folder, order int, pools []*findings.Analysis) error {
 	tested, orders := map[string][][]string{}, map[string]int{}
 	for _, o := range pools {
-		tested[o.Pool.Name], orders[o.Pool.Name] = [][]string{}, o.Intersections.Order
-		for _, set := range o.Intersections.Tested {
-			tested[o.Pool.Name] = append(tested[o.Pool.Name], set.Names(o.Pool.Concepts))
-		}
+		tested[o.Pool.Name] = seq.Map(o.Intersections.Tested, func(set assemblies.Set) []string { return set.Names(o.Pool.Concepts) })
+		orders[o.Pool.Name] = o.Intersections.Order
 	}
 	text, _ := json.Marshal(tested) // names and whole numbers cannot fail
 	ordersText, _ := json.Marshal(orders)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
@@ -33,13 +35,11 @@ func WriteUnits(out columnar.Folder, units []schemas.Unit, own []recording.Colum
 func ownColumn(c recording.Column) arrow.Array {
 	switch {
 	case c.Flags != nil:
-		builder := array.NewBooleanBuilder(memory.DefaultAllocator)
-		builder.AppendValues(c.Flags, nil)
-		return builder.NewArray()
+		return columnar.Flags(c.Flags)
 	case c.Numbers != nil:
 		return columnar.Numbers(c.Numbers)
 	default:
-		return columnar.Texts(c.Texts)
+		return columnar.Texts(c.Texts, nil)
 	}
 }
 
@@ -103,24 +103,14 @@ func unionOfOwnFields(parts []Units) (fields []arrow.Field) {
 // conform returns a record's column as field wants it: as it is, as text, or all null.
 func conform(record arrow.Record, field arrow.Field) arrow.Array {
 	at := record.Schema().FieldIndices(field.Name)
-	builder := array.NewBuilder(memory.DefaultAllocator, field.Type)
 	if len(at) == 0 {
-		builder.AppendNulls(int(record.NumRows()))
-		return builder.NewArray()
+		return array.MakeArrayOfNull(memory.DefaultAllocator, field.Type, int(record.NumRows()))
 	}
 	column := record.Column(at[0])
-	text, toText := builder.(*array.StringBuilder)
-	if !toText || column.DataType().ID() == arrow.STRING {
+	if arrow.TypeEqual(column.DataType(), field.Type) {
 		return column
 	}
-	for row := range column.Len() {
-		if column.IsNull(row) {
-			text.AppendNull()
-		} else {
-			text.Append(column.ValueStr(row))
-		}
-	}
-	return text.NewArray()
+	return columnar.Texts(seq.Make(column.Len(), column.ValueStr), seq.Make(column.Len(), column.IsValid))
 }
 
 func fieldIndex(fields []arrow.Field, name string) int {

@@ -173,12 +173,9 @@ func (s *Scores) Surrogate(shuffled *pool.Neurons, random *rand.Rand) *Scores {
 	for n, neuron := range shuffled.All {
 		z, unit := slices.Clone(s.means[n]), &tuned.All[n]
 		random.Shuffle(len(z), func(a, b int) { z[a], z[b] = z[b], z[a] })
+		floats.Add(z, neuron.Z)
 		unit.Seen, unit.Z = neuron.Seen, z
-		for i, noise := range neuron.Z {
-			if z[i] += noise; z[i] > pool.CallZ {
-				unit.Called = append(unit.Called, unit.Seen[i])
-			}
-		}
+		unit.Called = unit.Hits()
 	}
 	return newScores(&tuned, s.effects)
 }

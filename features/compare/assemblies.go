@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
@@ -72,12 +74,12 @@ func (f fits) overlapChanges(ctx context.Context, units []*UnitChange) ([]schema
 			}
 		}
 	}
-	scores, later := map[[2]int]stouffer{}, findings.Pairs(f.after.Concepts, second)
+	scores, later := map[[2]int]stouffer{}, findings.Pairs(second)
 	eachPair(func(pair [2]int, a, b *UnitChange) { scores[pair] = scores[pair].with(1, a, b) })
 	var overlaps []schemas.OverlapChange
 	var tested [][2]int
 	inOrder := func(a, b findings.Pair) int { return slices.Compare(a.Concepts[:], b.Concepts[:]) }
-	for _, was := range findings.Pairs(f.before.Concepts, first) {
+	for _, was := range findings.Pairs(first) {
 		p, s := f.together.Pool, scores[was.Concepts]
 		if at, found := slices.BinarySearchFunc(later, was, inOrder); found && s.responses/2 >= 2 {
 			tested = append(tested, was.Concepts)
@@ -89,7 +91,7 @@ func (f fits) overlapChanges(ctx context.Context, units []*UnitChange) ([]schema
 		}
 	}
 	changed, expected := map[[2]int]bool{}, map[*UnitChange]bool{}
-	for i, q := range qValues(overlaps, func(o schemas.OverlapChange) float64 { return o.PValue }) {
+	for i, q := range findings.QValues(seq.Map(overlaps, func(o schemas.OverlapChange) float64 { return o.PValue })) {
 		o := &overlaps[i]
 		if o.QValue = q; q > f.opt.Level() {
 			continue
@@ -138,7 +140,7 @@ func (f fits) familyChanges(units []*UnitChange) (rows []schemas.FamilyChange) {
 			}
 		}
 	}
-	for i, q := range qValues(rows, func(r schemas.FamilyChange) float64 { return r.PValue }) {
+	for i, q := range findings.QValues(seq.Map(rows, func(r schemas.FamilyChange) float64 { return r.PValue })) {
 		r := &rows[i]
 		if r.QValue = q; q <= f.opt.Level() {
 			r.Changed, r.Change = direction(r.Z, r.ShareAfter-r.ShareBefore, 0.05)
@@ -173,11 +175,11 @@ func (f fits) shares(m *population.Model, concepts assemblies.Set, member []floa
 
 // evidence is that of one condition on each neuron's first unit, and on the concepts that it saw in both conditions.
 func (f fits) evidence(m *population.Model) groups.Evidence {
-	e, counted := groups.NewEvidence(m), map[int]bool{}
+	e, isNew := groups.NewEvidence(m), seq.IsNew[int]()
 	var neurons []groups.Neuron
 	for u, n := range f.together.Of {
-		if neuron := e.Neurons[m.Of[u]]; !counted[n] {
-			neuron.Seen, counted[n] = f.together.Pool.Units[u].Seen, true
+		if neuron := e.Neurons[m.Of[u]]; isNew(n) {
+			neuron.Seen = f.together.Pool.Units[u].Seen
 			neurons = append(neurons, neuron)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/features/findings"
@@ -24,12 +26,11 @@ type TrialCount struct {
 // Condition is one unit in one of two conditions.
 type Condition struct {
 	pool.Unit
-	Trials []TrialCount // in any order
 
 	sums []windows // parallel to Seen
 }
 
-// Count adds a trial to the unit's sums, which take far less room than Trials.
+// Count adds a trial to the unit's sums. Seen must be set first.
 func (c *Condition) Count(trial TrialCount) {
 	if c.sums == nil {
 		c.sums = make([]windows, len(c.Seen))
@@ -40,11 +41,8 @@ func (c *Condition) Count(trial TrialCount) {
 	}
 }
 
-// summed returns the sums of all its trials.
+// summed returns the sums, which are zero if it had no trial.
 func (c Condition) summed() []windows {
-	for _, trial := range c.Trials {
-		c.Count(trial)
-	}
 	return append(c.sums, make([]windows, len(c.Seen)-len(c.sums))...)
 }
 
@@ -66,14 +64,6 @@ const (
 )
 
 func twoSided(z float64) float64 { return 2 * distuv.UnitNormal.CDF(-math.Abs(z)) }
-
-func qValues[Row any](rows []Row, pValue func(Row) float64) []float64 {
-	ps := make([]float64, len(rows))
-	for i, row := range rows {
-		ps[i] = pValue(row)
-	}
-	return findings.QValues(ps)
-}
 
 // UnitChange is the test of one unit's response to one concept.
 type UnitChange struct {
@@ -220,8 +210,8 @@ func (c *Comparison) Changes(ctx context.Context, opt pool.Options) (found Chang
 	// Where the other units show that an overlap changed, changes are far likelier
 	// than elsewhere, so those tests are adjusted on their own.
 	for _, within := range []bool{true, false} {
-		family := slices.DeleteFunc(slices.Clone(all), func(u *UnitChange) bool { return expected[u] != within })
-		for i, q := range qValues(family, func(u *UnitChange) float64 { return u.PValue }) {
+		family := seq.Filter(all, func(u *UnitChange) bool { return expected[u] == within })
+		for i, q := range findings.QValues(seq.Map(family, func(u *UnitChange) float64 { return u.PValue })) {
 			if family[i].QValue = q; q <= opt.Level() {
 				family[i].Kind = family[i].kind()
 			}

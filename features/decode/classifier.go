@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/simd"
@@ -68,13 +70,11 @@ func (d *decoding) run(run, folds int) (correct int) {
 
 // draw cross-validates one pseudo-population.
 func (c *classifier) draw(folds int) int {
-	k, scores := len(c.concepts), make([][]float64, 1) // by replicate, then fold, shown class and decoded class
+	k, replicates := len(c.concepts), 1
 	if c.shuffle < 0 {
-		scores = make([][]float64, len(c.without))
+		replicates = len(c.without)
 	}
-	for r := range scores {
-		scores[r] = make([]float64, folds*k*k)
-	}
+	scores := seq.Make(replicates, func(int) []float64 { return make([]float64, folds*k*k) }) // by fold, shown class and decoded class
 	n := len(c.sample.Neurons)
 	chosen := c.random.Perm(n)[:c.size]
 	for i, place := range chosen {

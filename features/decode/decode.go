@@ -9,6 +9,8 @@ import (
 	"math"
 	"sync/atomic"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
@@ -133,9 +135,7 @@ func (d *design) decode(ctx context.Context, s groups.Sample) (row schemas.Accur
 	asHigh := floats.Count(func(n float64) bool { return n*realRuns >= right }, null)
 	floats.Scale(realRuns/tests, null)
 	accuracy := x.interval(right/tests, tests, stat.PopVariance(null, nil))
-	for i := range x.confusions {
-		confusions = append(confusions, float64(x.confusions[i].Load())/float64(realRuns*folds))
-	}
+	confusions = seq.Make(classes*classes, func(i int) float64 { return float64(x.confusions[i].Load()) / float64(realRuns*folds) })
 	return schemas.Accuracy{
 		Across: string(d.across), Neurons: size, Available: len(s.Neurons), Concepts: classes, Chance: 1 / float64(classes),
 		Accuracy: accuracy.Value, Low: accuracy.Low, High: accuracy.High, Replicates: s.Level,
@@ -148,21 +148,15 @@ func (d *design) decode(ctx context.Context, s groups.Sample) (row schemas.Accur
 // Near chance the jackknife fails, so the variance is at least that of the shuffles.
 func (d *decoding) interval(accuracy, tests, least float64) groups.Estimate {
 	s, n := d.sample, len(d.without)
-	sizes, shifts := make([]float64, n), make([]float64, n)
+	sizes := make([]float64, n)
 	for _, replicate := range s.Replicate {
 		sizes[replicate%n]++
 	}
-	for r := range shifts {
-		shifts[r] = accuracy - float64(d.without[r].Load())/tests
-	}
+	shifts := seq.Make(n, func(r int) float64 { return accuracy - float64(d.without[r].Load())/tests })
 	floats.AddScaled(shifts, -floats.Sum(shifts)/float64(len(s.Neurons)), sizes)
 	variance := floats.Dot(shifts, shifts) * float64(n-1) / float64(n)
-	trials, counted := 0, map[int]bool{}
-	for _, n := range s.Neurons {
-		if session := d.neurons[n].Session; !counted[session] {
-			trials, counted[session] = trials+d.sessions[session].trials, true
-		}
-	}
+	sessions := seq.Distinct(s.Neurons, func(n int) int { return d.neurons[n].Session })
+	trials := seq.Sum(sessions, func(session int) int { return d.sessions[session].trials })
 	if s.Level == groups.Neurons {
 		variance += accuracy * (1 - accuracy) / float64(trials)
 	}

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"github.com/zeebo/xxh3"
 
 	"neurovenn/assemblies"
@@ -43,9 +45,7 @@ type cell struct {
 
 func newDesign(recordings []Recording, neurons []Neuron, across Across, o Options) *design {
 	d := &design{Options: o, across: across, neurons: neurons}
-	for _, r := range recordings {
-		d.sessions = append(d.sessions, session{cells: r.cells(across)})
-	}
+	d.sessions = seq.Map(recordings, func(r Recording) session { return session{cells: r.cells(across)} })
 	d.chooseConcepts()
 	for i, all := range d.sessions {
 		s := session{byClass: make([][]int, len(d.concepts))}
@@ -61,10 +61,7 @@ func newDesign(recordings []Recording, neurons []Neuron, across Across, o Option
 		}
 		d.sessions[i] = s
 	}
-	var counts []int
-	for _, n := range d.eligible {
-		counts = append(counts, len(d.sessions[neurons[n].Session].cells)/len(d.concepts))
-	}
+	counts := seq.Map(d.eligible, func(n int) int { return len(d.sessions[neurons[n].Session].cells) / len(d.concepts) })
 	d.folds = min(median.Of(counts), mostFolds)
 	return d
 }

@@ -17,7 +17,7 @@ const MinNeurons = 5
 // Pair is the intersection of two assemblies.
 type Pair struct {
 	Concepts         [2]int
-	Observed, Tested int     // as in Intersection
+	Observed, Tested int     // as in its row of the intersections
 	Share            float64 // of the neurons
 	// Overlap is the intersection over the mean size of the two assemblies. Low and High
 	// bound its 95% interval, for the population from which the neurons were drawn.
@@ -26,9 +26,9 @@ type Pair struct {
 }
 
 // Pairs returns the pairs among the intersections, in their order.
-func Pairs(concepts int, x Intersections) []Pair {
-	singles, pairs := make([]*Intersection, concepts), []Pair(nil)
-	extent := func(row *Intersection) float64 {
+func Pairs(x Intersections) []Pair {
+	singles, pairs := make([]*assemblies.Intersection, x.Concepts), []Pair(nil)
+	extent := func(row *assemblies.Intersection) float64 {
 		if x.Local {
 			return float64(row.Tested)
 		}
@@ -49,7 +49,7 @@ func Pairs(concepts int, x Intersections) []Pair {
 		both := min(tested*pair.Share, first, second)
 		if either := first + second - both; either >= MinNeurons && a.Observed+b.Observed-row.Observed >= MinNeurons {
 			// The overlap is 2J/(1+J), where J = both/either is a binomial share.
-			low, high := wilson(both, either, 1, max(0, math.Pow(row.StdErr*tested/extent(row), 2)-0.25))
+			low, high := Wilson(both, either, 1, max(0, math.Pow(row.StdErr*tested/extent(row), 2)-0.25))
 			pair.Overlap, pair.Low, pair.High = 2*both/(first+second), 2*low/(1+low), 2*high/(1+high)
 		}
 		pairs = append(pairs, pair)
@@ -57,9 +57,9 @@ func Pairs(concepts int, x Intersections) []Pair {
 	return pairs
 }
 
-// wilson is Wilson's 95% interval for the share count/n, with the variance of
+// Wilson is his 95% interval for the proportion count/n, with the variance of
 // sampling inflated by a design effect, and widened by the variance of the count itself.
-func wilson(count, n, inflation, variance float64) (low, high float64) {
+func Wilson(count, n, inflation, variance float64) (low, high float64) {
 	const z = 1.959964
 	z2, share := z*z*inflation, count/n
 	centre := (count + z2/2) / (n + z2)
@@ -80,7 +80,7 @@ type Association struct {
 // Associate gives the pairs among the intersections their tests.
 func Associate(m *population.Model, x Intersections) []Association {
 	callers := seq.Invert(m.Concepts, m.All, func(neuron pool.Unit) []int { return neuron.Called })
-	pairs := Pairs(m.Concepts, x) // in the order of the tests, unless there were too many for either
+	pairs := Pairs(x) // in the order of the tests, unless there were too many for either
 	return seq.Make(min(len(pairs), len(m.Tests)), func(i int) Association {
 		a, test := Association{Pair: pairs[i], Score: math.Inf(-1)}, m.Tests[i]
 		if a.Expected, a.PValue = test.Expected, math.Exp(-test.Evidence); a.Observed > 0 {

@@ -19,6 +19,7 @@ import (
 
 // Analysis is all that is learnt of one pool.
 type Analysis struct {
+	Pool          *pool.Pool
 	Intersections Intersections
 	Associations  []Association
 	Sparseness    []Sparseness
@@ -51,7 +52,7 @@ func Analyse(ctx context.Context, m *population.Model, opt pool.Options) (*Analy
 		return nil, err
 	}
 	a := &Analysis{
-		Intersections: x, Associations: Associate(m, x), Sparseness: Shares(m),
+		Pool: m.Pool, Intersections: x, Associations: Associate(m, x), Sparseness: Shares(m),
 		Diagram: m.Diagram(), NeuronOf: m.Of, Method: "mixture", Power: powerOf(m), Shuffled: m.Shuffled,
 	}
 	if m.Method != "" {

@@ -15,19 +15,9 @@ import (
 	"neurovenn/internal/parallel"
 )
 
-// Intersection is how many neurons respond to all of some concepts. Its Size is
-// the posterior mean number in the whole pool, unless Local.
-type Intersection = assemblies.Intersection
-
-// Intersections holds the estimates of one pool.
+// Intersections holds the estimates of one pool: the rows of its model-free table, with the posterior mean number of neurons as Size.
 type Intersections struct {
-	Order int // of the largest sets
-	// Rows are sorted by order, then by concepts. They are the total, all single
-	// concepts and pairs that were tested, and the larger sets that were observed.
-	Rows []Intersection
-	// Tested holds the maximal sets of concepts that one neuron saw. A set within
-	// one of them that has no row was tested, and is zero.
-	Tested []assemblies.Set
+	assemblies.Table
 	// Local says that the recordings show too different concepts to speak of the
 	// whole pool, so that each size counts only the tested neurons.
 	Local bool
@@ -36,7 +26,8 @@ type Intersections struct {
 // Intersect gives the sets of the model's table their sizes from its posterior.
 func Intersect(ctx context.Context, m *population.Model, opt pool.Options) (Intersections, error) {
 	const batch = 2048
-	x := Intersections{Order: m.Table.Order, Tested: m.Table.Tested, Local: m.Local, Rows: slices.Clone(m.Table.Rows)}
+	x := Intersections{m.Table, m.Local}
+	x.Rows = slices.Clone(x.Rows)
 	total, p, batches := &x.Rows[0], newPosterior(m, opt.Seed), slices.Collect(slices.Chunk(x.Rows[1:], batch))
 	total.Size, total.Low, total.High = total.ModelFree, total.ModelFree, total.ModelFree
 	return x, parallel.Each(ctx, len(batches), opt.Jobs, func(_, b int) { p.estimate(batches[b]) })
@@ -79,7 +70,7 @@ func newPosterior(m *population.Model, seed uint64) *posterior {
 }
 
 // estimate fills in the sizes of rows, among which those that differ only in their last concept are neighbours.
-func (p *posterior) estimate(rows []Intersection) {
+func (p *posterior) estimate(rows []assemblies.Intersection) {
 	var prefix assemblies.Set
 	var places []int // of the words in which some pattern holds the prefix
 	var words []uint64
@@ -103,7 +94,7 @@ func (p *posterior) estimate(rows []Intersection) {
 	}
 }
 
-func (p *posterior) fill(row *Intersection, counts *[population.Draws]int32) {
+func (p *posterior) fill(row *assemblies.Intersection, counts *[population.Draws]int32) {
 	extent := p.Extent(float64(row.Tested))
 	scale := extent / float64(row.Tested)
 	var sizes [population.Draws]float64

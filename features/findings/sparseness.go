@@ -6,6 +6,7 @@ import (
 
 	"neurovenn/internal/seq"
 
+	"neurovenn/features/pool"
 	"neurovenn/features/population"
 )
 
@@ -22,11 +23,8 @@ type Sparseness struct {
 // Shares returns a row for each concept in all areas, and in each named area
 // that saw it, sorted by concept and area.
 func Shares(m *population.Model) (rows []Sparseness) {
-	areas := map[string]bool{"": true}
-	for _, neuron := range m.All {
-		areas[neuron.Area] = true
-	}
-	lines := calibrate(m)
+	areas, lines := seq.Set(m.All, func(neuron pool.Unit) string { return neuron.Area }), calibrate(m)
+	areas[""] = true
 	for area := range areas {
 		samples := sampleAssemblies(m, func(n int) bool { return area == "" || m.All[n].Area == area })
 		spread := spreadOverRecordings(samples)
@@ -37,7 +35,7 @@ func Shares(m *population.Model) (rows []Sparseness) {
 					s.variance /= l.slope * l.slope
 				}
 				designEffect := (1 + spread*s.share()*s.squares/s.weight) * s.weight / float64(s.tested)
-				low, high := wilson(s.responding, s.weight, designEffect, s.variance)
+				low, high := Wilson(s.responding, s.weight, designEffect, s.variance)
 				rows = append(rows, Sparseness{c, area, s.tested, s.called, s.share(), low, high})
 			}
 		}

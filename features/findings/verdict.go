@@ -11,13 +11,15 @@ import (
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/features/response"
 	"neurovenn/internal/english"
 )
 
-// The verdicts on a pool without a family or a shared region.
+// The verdicts on a pool without a family or a shared region, and on one that could not be analysed while others could.
 const (
 	NoStructure  assemblies.Verdict = "no_structure" // the study could have shown some
 	Underpowered assemblies.Verdict = "underpowered" // it could not
+	Failed       assemblies.Verdict = "failed"
 )
 
 // Power is what decides whether a pool could have shown structure.
@@ -39,16 +41,14 @@ const (
 
 func powerOf(m *population.Model) Power {
 	p := Power{Concepts: m.Concepts, Pairs: m.Pairs(), Neurons: len(m.All), SmallestP: math.NaN()}
+	p.Misaligned = seq.Count(m.Pool.Recordings, func(r pool.Recording) bool { return r.Misaligned })
 	for i, r := range m.Pool.Recordings {
 		if p.SmallestP = min(p.SmallestP, r.SmallestP); i == 0 {
 			p.SmallestP = r.SmallestP
 		}
-		if r.Misaligned {
-			p.Misaligned++
-		}
 	}
 	for n, neuron := range m.All {
-		if p.ByChance += 1 - math.Pow(1-usualAlpha, float64(len(neuron.Seen))); len(neuron.Called) > 0 {
+		if p.ByChance += response.ChanceOfACall(usualAlpha, len(neuron.Seen)); len(neuron.Called) > 0 {
 			p.Cells = append(p.Cells, n)
 		}
 	}
@@ -123,14 +123,8 @@ func (a *Analysis) judge(opt pool.Options) {
 func (a *Analysis) pairsOutside() (associated, outside int) {
 	sets := seq.Map(a.Families, func(f population.Family) assemblies.Set { return f.Concepts })
 	families := assemblies.NewIncidence(a.Power.Concepts, sets, nil)
-	for _, pair := range a.Associations {
-		if pair.Associated {
-			if associated++; !families.Covers(pair.Concepts[:]) {
-				outside++
-			}
-		}
-	}
-	return associated, outside
+	pairs := seq.Filter(a.Associations, func(pair Association) bool { return pair.Associated })
+	return len(pairs), seq.Count(pairs, func(pair Association) bool { return !families.Covers(pair.Concepts[:]) })
 }
 
 // explainNothing says whether a pool without a family or a shared region could have shown any, and what would help.

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/schemas"
 )
@@ -37,11 +38,7 @@ type Chance struct {
 
 // Areas describes all the neurons, and then each area's.
 func Areas(neurons []Selectivity, chance Chance) (areas []schemas.Area) {
-	all := make([]int, len(neurons))
-	for n := range all {
-		all[n] = n
-	}
-	for _, s := range Samples(all, func(n int) Origin { return neurons[n].Origin }) {
+	for _, s := range Samples(assemblies.All(len(neurons)), func(n int) Origin { return neurons[n].Origin }) {
 		cells, weight := 0, 0.0
 		// With a proportion s selective, and a chance f for the others, s + (1 − s)·f are cells.
 		replicates := s.sums(func(n int) sums {

@@ -50,12 +50,7 @@ func NewEvidence(m *population.Model) Evidence {
 	e := Evidence{Pool: m.Pool.Name, Concepts: m.Pool.Concepts}
 	var tests, hits float64
 	for n, origin := range Origins(m.Pool, m.Neurons) {
-		own := Neuron{Origin: origin, Seen: m.All[n].Seen, Responds: map[int]float64{}, Called: len(m.All[n].Called) > 0}
-		for i, z := range m.All[n].Z {
-			if z > pool.CallZ {
-				own.Hits = append(own.Hits, own.Seen[i])
-			}
-		}
+		own := Neuron{origin, m.All[n].Seen, m.All[n].Hits(), map[int]float64{}, len(m.All[n].Called) > 0}
 		e.Neurons, tests, hits = append(e.Neurons, own), tests+float64(len(own.Seen)), hits+float64(len(own.Hits))
 	}
 	var rates, scales, divisors []float64

@@ -3,7 +3,8 @@ package groups
 import (
 	"context"
 	"math"
-	"slices"
+
+	"neurovenn/internal/seq"
 
 	"neurovenn/schemas"
 )
@@ -26,11 +27,11 @@ func (p *Pairs) Compare(ctx context.Context, e Evidence) (rows []schemas.GroupOv
 		if len(tallies) == 0 {
 			break
 		}
-		cells := slices.DeleteFunc(slices.Clone(s.Neurons), func(n int) bool { return !e.Neurons[n].Called })
+		cells := seq.Count(s.Neurons, func(n int) bool { return e.Neurons[n].Called })
 		var replicates, pairs []jackknife
 		for _, t := range tallies {
 			j, overlap := newJackknife(t.byReplicate, sums.share), unknown()
-			j.most, j.systematic = float64(max(len(cells), 1)), math.Hypot(e.MissError*j.value, e.FalseCallError)
+			j.most, j.systematic = float64(max(cells, 1)), math.Hypot(e.MissError*j.value, e.FalseCallError)
 			if j.total.n >= minSize {
 				overlap = j.interval(level)
 			}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"neurovenn/internal/seq"
 )
 
 // Pairs says how concepts are related: by Ratings, or by Categories.
@@ -74,17 +76,10 @@ func (p *Pairs) grouping() (names []string, groupOf func(Rating) int) {
 		return []string{SameCategory, DifferentCategory}, nil
 	}
 	if !p.Scored() {
-		for _, r := range p.Ratings {
-			names = append(names, r.Group)
-		}
-		slices.Sort(names)
-		names = slices.Compact(names)
+		names = seq.Distinct(p.Ratings, func(r Rating) string { return r.Group })
 		return names, func(r Rating) int { return place(names, r.Group) }
 	}
-	scores := make([]float64, len(p.Ratings))
-	for i, r := range p.Ratings {
-		scores[i] = r.Score
-	}
+	scores := seq.Map(p.Ratings, func(r Rating) float64 { return r.Score })
 	slices.Sort(scores)
 	distinct := slices.Compact(slices.Clone(scores))
 	tops := distinct

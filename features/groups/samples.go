@@ -41,17 +41,10 @@ type Sample struct {
 }
 
 // Samples returns the sample of all the chosen neurons, and then each area's in order of name.
-func Samples(chosen []int, origin func(n int) Origin) (all []Sample) {
-	byArea := map[string][]int{"": chosen}
-	for _, n := range chosen {
-		if area := origin(n).Area; area != "" {
-			byArea[area] = append(byArea[area], n)
-		}
-	}
-	for _, area := range slices.Sorted(maps.Keys(byArea)) {
-		all = append(all, newSample(area, byArea[area], origin))
-	}
-	return all
+func Samples(chosen []int, origin func(n int) Origin) []Sample {
+	byArea := seq.Group(chosen, func(n int) string { return origin(n).Area })
+	byArea[""] = chosen
+	return seq.Map(slices.Sorted(maps.Keys(byArea)), func(area string) Sample { return newSample(area, byArea[area], origin) })
 }
 
 func newSample(area string, neurons []int, origin func(n int) Origin) Sample {

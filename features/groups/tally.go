@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/label"
 )
 
@@ -54,17 +57,11 @@ func (p *Pairs) Unknown(concepts, subjects []string) (otherConcepts, otherSubjec
 }
 
 func (p *Pairs) index(e Evidence) *index {
-	var subjects []string
-	for _, n := range e.Neurons {
-		subjects = append(subjects, n.Subject)
-	}
-	subjects = label.Distinct(subjects)
+	subjects := label.Distinct(seq.Map(e.Neurons, func(n Neuron) string { return n.Subject }))
 	findConcept, findSubject := finder(e.Concepts), finder(subjects)
 	groups, groupOf := p.grouping()
-	x, mean := &index{groups: groups, ratings: map[string]map[[2]int]rated{}}, 0.0
-	for _, r := range p.Ratings {
-		mean += r.Score / float64(len(p.Ratings))
-	}
+	x := &index{groups: groups, ratings: map[string]map[[2]int]rated{}}
+	mean := seq.Sum(p.Ratings, func(r Rating) float64 { return r.Score / float64(len(p.Ratings)) })
 	for _, r := range p.Ratings {
 		a, b, subject := findConcept(r.Concept1), findConcept(r.Concept2), r.Subject
 		if min(a, b) < 0 || subject != "" && findSubject(subject) < 0 {
@@ -140,11 +137,8 @@ func (x *index) cohorts(e Evidence, neurons []int) iter.Seq2[[]int, []shownPair]
 
 // samples returns those of the neurons that saw a pair which counts for their subject.
 func (x *index) samples(e Evidence) []Sample {
-	var all, informative []int
-	for n := range e.Neurons {
-		all = append(all, n)
-	}
-	for cohort := range x.cohorts(e, all) {
+	var informative []int
+	for cohort := range x.cohorts(e, assemblies.All(len(e.Neurons))) {
 		informative = append(informative, cohort...)
 	}
 	slices.Sort(informative)
@@ -173,10 +167,8 @@ func (t *tally) place(pair [2]int) int {
 }
 
 // tallies returns those of the groups that have a pair which the sample saw.
-func (x *index) tallies(ctx context.Context, e Evidence, s Sample) (all []*tally) {
-	for _, name := range x.groups {
-		all = append(all, newTally(name, s))
-	}
+func (x *index) tallies(ctx context.Context, e Evidence, s Sample) []*tally {
+	all := seq.Map(x.groups, func(name string) *tally { return newTally(name, s) })
 	replicateOf := func(n int) int { return s.Replicate[place(s.Neurons, n)] }
 	for cohort, pairs := range x.cohorts(e, s.Neurons) {
 		seen, places, shown := e.Neurons[cohort[0]].Seen, make([]int, len(pairs)), make([]bool, len(all))

@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -93,12 +95,9 @@ func baselineLikelihoods(ctx context.Context, train, validation, test Data, r Ru
 	overall := choose(func(s smoothing, taught, tried histograms) float64 {
 		return tried.all.logLikelihood(s.refine(taught.constant, taught.all))
 	})
-	byConcept := choose(func(s smoothing, taught, tried histograms) (sum float64) {
+	byConcept := choose(func(s smoothing, taught, tried histograms) float64 {
 		rates := overall.refine(taught.constant, taught.all)
-		for _, c := range concepts {
-			sum += tried.of[c].logLikelihood(s.refine(rates, taught.of[c]))
-		}
-		return sum
+		return seq.Sum(concepts, func(c int) float64 { return tried.of[c].logLikelihood(s.refine(rates, taught.of[c])) })
 	})
 	constant, psth = make([]float64, len(test.Trials)), make([]float64, len(test.Trials))
 	for u := 0; u < train.Units && ctx.Err() == nil; u++ {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"neurovenn/internal/seq"
 )
 
 // The limits on what can be fitted.
@@ -32,20 +34,12 @@ func (t *Trial) observed(unit int) bool { return t.Missing == nil || !t.Missing[
 
 // without returns the trial with some more of its units missing. It asks about each in turn.
 func (t Trial) without(units int, drop func(unit int) bool) Trial {
-	missing := make([]bool, units)
-	for u := range missing {
-		missing[u] = drop(u) || !t.observed(u)
-	}
-	return Trial{t.Values, missing, t.Concept}
+	return Trial{t.Values, seq.Make(units, func(u int) bool { return drop(u) || !t.observed(u) }), t.Concept}
 }
 
 // without returns the data with some more units missing throughout.
 func (d Data) without(drop func(unit int) bool) Data {
-	rest := Data{Units: d.Units}
-	for _, t := range d.Trials {
-		rest.Trials = append(rest.Trials, t.without(d.Units, drop))
-	}
-	return rest
+	return Data{d.Units, seq.Map(d.Trials, func(t Trial) Trial { return t.without(d.Units, drop) })}
 }
 
 // Bins returns the number of bins in all trials.

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/parallel"
@@ -83,10 +85,7 @@ func (m *Model) orient(train Data, r Run) {
 	ofMeans := tMul(means, means, bins)
 	floats.Add(covariance, ofMeans)
 	for _, axis := range generalizedEigenvectors(ofMeans, covariance, n) {
-		skew := 0.0
-		for _, x := range mul(means, axis, n) {
-			skew += x * x * x
-		}
+		skew := seq.Sum(mul(means, axis, n), func(x float64) float64 { return x * x * x })
 		floats.Scale(math.Copysign(math.Sqrt(float64(bins)), skew), axis) // the long tail points up
 		m.Axes = append(m.Axes, axis...)
 	}

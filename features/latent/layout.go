@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/counts"
 	"neurovenn/option"
 	"neurovenn/recording"
@@ -176,19 +178,14 @@ func (l *Layout) SetAside(spans []recording.Span, role Role, old ...Role) {
 
 // Time returns the moments of the trials with one of the wanted roles, as disjoint spans.
 func (l *Layout) Time(wanted ...Role) []recording.Span {
-	return recording.Union(having(l.Spans, l.Roles, wanted...))
+	return recording.Union(seq.Pick(l.Spans, l.having(wanted...)))
 }
 
 // Part returns the trials with a role, which share their memory with Data.
 func (l *Layout) Part(role Role) Data {
-	return Data{l.Data.Units, having(l.Data.Trials, l.Roles, role)}
+	return Data{l.Data.Units, seq.Pick(l.Data.Trials, l.having(role))}
 }
 
-func having[T any](byTrial []T, roles []Role, wanted ...Role) (chosen []T) {
-	for i, role := range roles {
-		if slices.Contains(wanted, role) {
-			chosen = append(chosen, byTrial[i])
-		}
-	}
-	return chosen
+func (l *Layout) having(wanted ...Role) (trials []int) {
+	return seq.Where(len(l.Roles), func(i int) bool { return slices.Contains(wanted, l.Roles[i]) })
 }

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -38,12 +40,9 @@ func newModel(train Data, o Options) *Model {
 }
 
 // sample returns trials from all over the data, with about sampleBins bins.
-func (d Data) sample() (trials []Trial) {
+func (d Data) sample() []Trial {
 	count := min(len(d.Trials), 1+len(d.Trials)*sampleBins/d.Bins())
-	for _, i := range stream(0, ordering, 2).Perm(len(d.Trials))[:count] {
-		trials = append(trials, d.Trials[i])
-	}
-	return trials
+	return seq.Pick(d.Trials, stream(0, ordering, 2).Perm(len(d.Trials))[:count])
 }
 
 // starts returns weights under which the latents are linear readouts of the units:
@@ -150,11 +149,7 @@ func (s series) subspace(n, least, most int, rng *rand.Rand, beat func()) (basis
 }
 
 func (s series) project(basis []float64, k int) series {
-	scores := series{width: k}
-	for _, trial := range s.trials {
-		scores.trials = append(scores.trials, mul(trial, basis, s.width))
-	}
-	return scores
+	return series{k, seq.Map(s.trials, func(trial []float64) []float64 { return mul(trial, basis, s.width) })}
 }
 
 // neighbours returns for each row the sum of those from least to most rows before and after it.

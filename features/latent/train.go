@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/parallel"
@@ -76,9 +78,7 @@ func newTrainer(m *Model, start Weights, train, validation Data, o Options, aren
 		options: o, model: m, arenas: arenas, deal: train.dealer(stream(o.Seed, ordering, 0)),
 		bins: float64(train.Bins()), weights: start.clone(), mean: start.clone(), best: start.clone(), pace: 1,
 	}
-	for range shards {
-		t.gradients = append(t.gradients, m.newGradient(start))
-	}
+	t.gradients = seq.Make(shards, func(int) *Weights { return m.newGradient(start) })
 	deal, bins := validation.dealer(stream(o.Seed, ordering, 1)), validation.Bins()
 	for want := min((leastCheckBins+bins-1)/bins*bins, mostCheckBins); t.checkBins < want; {
 		shard, bins := deal()

@@ -27,10 +27,7 @@ func Across(pools []*Neurons) (numbers [][]int) {
 	}
 	same, roots := assemblies.Partition(firsts), map[int]int{}
 	study.joinKnown(same)
-	all := make([]int, len(same))
-	for u := range all {
-		all[u] = seq.Number(roots, same.Find(u))
-	}
+	all := seq.Make(len(same), func(u int) int { return seq.Number(roots, same.Find(u)) })
 	for _, x := range pools {
 		numbers, all = append(numbers, all[:len(x.Of)]), all[len(x.Of):]
 	}

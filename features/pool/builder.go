@@ -92,7 +92,7 @@ func (b *Builder) AddResponse(key Key, concept string, z, rate, baseline float64
 func (b *Builder) Pools() (pools []*Pool, err error) {
 	for _, name := range slices.Sorted(maps.Keys(b.pools)) {
 		d := b.pools[name]
-		d.Concepts = slices.SortedFunc(maps.Keys(d.concepts), func(a, b string) int { return d.concepts[a] - d.concepts[b] })
+		d.Concepts = seq.Numbered(d.concepts)
 		pools = append(pools, d.Over(slices.Sorted(maps.Keys(d.concepts))))
 	}
 	return pools, b.err

@@ -133,12 +133,8 @@ func (x *Neurons) Shuffled(shuffle int) *Neurons {
 	p.Units = slices.Clone(p.Units)
 	for u := range p.Units {
 		unit := &p.Units[u]
-		unit.Z, unit.Called = make([]float64, len(unit.Seen)), nil
-		for i, z := range unit.Shuffled[shuffle*len(unit.Seen):][:len(unit.Seen)] {
-			if unit.Z[i] = float64(z); z > CallZ {
-				unit.Called = append(unit.Called, unit.Seen[i])
-			}
-		}
+		unit.Z = seq.Map(unit.Shuffled[shuffle*len(unit.Seen):][:len(unit.Seen)], func(z float32) float64 { return float64(z) })
+		unit.Called = unit.Hits()
 	}
 	shuffled.All = x.merged(p.withoutFluctuations(x.thresholds, 1).Units)
 	return &shuffled
@@ -205,12 +201,7 @@ func (x *Neurons) Observed(set assemblies.Set, least int, whole bool) []int {
 		if len(x.All[n].Called) < least {
 			return false
 		}
-		called := 0
-		for _, c := range x.All[n].Called {
-			if set.Has(c) {
-				called++
-			}
-		}
+		called := seq.Count(x.All[n].Called, set.Has)
 		return called >= least && (!whole || called == len(set.Common(x.All[n].Seen)))
 	})
 }
@@ -227,9 +218,6 @@ func (x *Neurons) Enough(neurons []int) bool {
 
 // Sources counts the recordings and the subjects of some neurons.
 func (x *Neurons) Sources(neurons []int) (recordings, subjects int) {
-	ofRecording, ofSubject := map[int]bool{}, map[int]bool{}
-	for _, n := range neurons {
-		ofRecording[x.All[n].Recording], ofSubject[x.All[n].Subject] = true, true
-	}
-	return len(ofRecording), len(ofSubject)
+	return len(seq.Set(neurons, func(n int) int { return x.All[n].Recording })),
+		len(seq.Set(neurons, func(n int) int { return x.All[n].Subject }))
 }

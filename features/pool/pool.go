@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/option"
 )
@@ -42,6 +44,11 @@ type Unit struct {
 	Called   assemblies.Set // those of Seen to which it is responsive
 	// Shuffled is its z-scores with the recording's labels shuffled: as many as Z for one shuffle after another. It may be nil.
 	Shuffled []float32
+}
+
+// Hits returns the concepts whose z-scores pass [CallZ], whatever the criterion called.
+func (u *Unit) Hits() assemblies.Set {
+	return seq.Pick(u.Seen, seq.Where(len(u.Z), func(i int) bool { return u.Z[i] > CallZ }))
 }
 
 // Key names a unit in any pool.

@@ -18,14 +18,13 @@ type Bootstrap []*[Resamples]uint8
 // Bootstrap resamples subjects, since a paper's claim is about people. With fewer
 // than 8 of them it resamples recordings, and with fewer than 8 of those, neurons.
 func (x *Neurons) Bootstrap(seed uint64) Bootstrap {
-	cluster, clusters := make([]int, len(x.All)), map[int]int{}
+	var cluster []int
+	clusters := map[int]int{}
 	for _, level := range []func(n int) int{
 		func(n int) int { return x.All[n].Subject }, func(n int) int { return x.All[n].Recording }, func(n int) int { return n },
 	} {
 		clear(clusters)
-		for n := range cluster {
-			cluster[n] = seq.Number(clusters, level(n))
-		}
+		cluster = seq.Make(len(x.All), func(n int) int { return seq.Number(clusters, level(n)) })
 		if len(clusters) >= EnoughToResample {
 			break
 		}

@@ -74,11 +74,9 @@ func (m *mixture) newFamily(concepts assemblies.Set) *class {
 	f := &class{kind: family, concepts: concepts}
 	for _, breadth := range breadths {
 		for step := 0; step < len(h.rates); step += 2 {
-			l := level{step: step, share: math.Pow(0.5, float64(3+step/2))} // the shares add up to about 1
-			for i, c := range concepts {
-				l.chance = append(l.chance, 1-(1-h.rates[step][c])*math.Pow(1-breadth, weights[i]))
-			}
-			f.levels = append(f.levels, l)
+			chance := seq.Make(len(concepts), func(i int) float64 { return 1 - (1-h.rates[step][concepts[i]])*math.Pow(1-breadth, weights[i]) })
+			share := math.Pow(0.5, float64(3+step/2)) // the shares add up to about 1
+			f.levels = append(f.levels, level{step: step, share: share, chance: chance})
 		}
 	}
 	return f

@@ -114,8 +114,7 @@ func (m *Model) likeliest(patterns []*Pattern) (set assemblies.Set, probability 
 	if len(set) == 0 {
 		return nil, float64(Draws-len(patterns)) / Draws
 	}
-	same := slices.DeleteFunc(patterns, func(p *Pattern) bool { return !slices.Equal(p.Concepts, set) })
-	return set, float64(len(same)) / Draws
+	return set, float64(seq.Count(patterns, func(p *Pattern) bool { return slices.Equal(p.Concepts, set) })) / Draws
 }
 
 // estimate describes a class but for its size or, given nil, some neurons that are in none.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/counts"
 	"neurovenn/recording"
 )
@@ -44,10 +46,7 @@ func newBinwise(span, baseline recording.Span, onsets, spikes []recording.Time, 
 func (b *binwise) pValue(trials []int32) float64 {
 	var spikes, active int
 	for _, trial := range trials {
-		own := 0
-		for _, count := range b.steps[trial] {
-			own += int(count)
-		}
+		own := seq.Sum(b.steps[trial][:], func(count int32) int { return int(count) })
 		spikes, active = spikes+own, active+min(own, 1)
 	}
 	if 2*active <= len(trials) || float64(spikes)*1e9 < minRate*float64(len(trials))*float64(b.span) {

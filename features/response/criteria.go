@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/mathext"
 
 	"neurovenn/features/response/internal/selective"
@@ -18,11 +20,8 @@ func (a *Analyzer) criterion(spikes []recording.Time) func(order []int32) []floa
 	switch a.design.opt.Criterion {
 	case Binwise:
 		b := newBinwise(a.design.opt.Tested(), a.design.opt.Baseline, a.onsets, spikes, a.result.BaselineCounts)
-		return func(order []int32) (ps []float64) {
-			for g := range layout.Labels {
-				ps = append(ps, b.pValue(layout.Group(order, g)))
-			}
-			return ps
+		return func(order []int32) []float64 {
+			return seq.Make(len(layout.Labels), func(g int) float64 { return b.pValue(layout.Group(order, g)) })
 		}
 	case ANOVA:
 		return a.anova
@@ -34,11 +33,7 @@ func (a *Analyzer) criterion(spikes []recording.Time) func(order []int32) []floa
 }
 
 func pValues(calls []selective.Call) []float64 {
-	ps := make([]float64, len(calls))
-	for g, call := range calls {
-		ps[g] = call.PValue
-	}
-	return ps
+	return seq.Map(calls, func(call selective.Call) float64 { return call.PValue })
 }
 
 // simes returns the least m·p/rank of m p-values.
@@ -46,9 +41,8 @@ func simes(ps []float64) float64 {
 	if len(ps) == 0 {
 		return math.NaN()
 	}
-	ps, least := slices.Clone(ps), 1.0
-	slices.Sort(ps)
-	for i, p := range ps {
+	least := 1.0
+	for i, p := range slices.Sorted(slices.Values(ps)) {
 		least = min(least, p*float64(len(ps))/float64(i+1))
 	}
 	return least

@@ -134,9 +134,7 @@ func Directions(concepts []recording.Concept) ([]float64, error) {
 	}
 	directions := make([]float64, len(concepts))
 	for i, a := range parsed {
-		if a.degreesPerUnit == 0 {
-			a.degreesPerUnit = bareUnit
-		}
+		a.degreesPerUnit = cmp.Or(a.degreesPerUnit, bareUnit)
 		degrees := a.value * a.degreesPerUnit
 		if a.degreesPerUnit == degreesPerRadian {
 			degrees = math.Round(degrees*10) / 10 // 0.785 stands for 45°

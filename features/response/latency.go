@@ -3,6 +3,8 @@ package response
 import (
 	"math"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/features/counts"
@@ -89,10 +91,7 @@ func endOfRise(counts []int32, rest float64) (end int) {
 // stepPosterior returns the cells at which the counts may step up from one rate to another,
 // and their weights. A step's likelihood is Poisson at the best rate for either side.
 func stepPosterior(counts []int32) (cells, weights []float64) {
-	var all, before float64
-	for _, count := range counts {
-		all += float64(count)
-	}
+	all, before := seq.Sum(counts, func(count int32) float64 { return float64(count) }), 0.0
 	fit := func(spikes float64, cells int) float64 { return spikes * math.Log(max(spikes, 1)/float64(cells)) }
 	cells, weights, most := make([]float64, 0, len(counts)), make([]float64, 0, len(counts)), math.Inf(-1)
 	for s, count := range counts {

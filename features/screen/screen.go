@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"github.com/bits-and-blooms/bitset"
 )
 
@@ -34,7 +36,7 @@ type Choice struct {
 
 // Picks returns the picked concepts, the best first.
 func (c Choice) Picks() []Concept {
-	return slices.DeleteFunc(slices.Clone(c.Concepts), func(concept Concept) bool { return !concept.Picked })
+	return seq.Filter(c.Concepts, func(concept Concept) bool { return concept.Picked })
 }
 
 // Choose ranks concepts by the neurons that respond to them, then by their
@@ -44,16 +46,13 @@ func Choose(tests []Test, n int) Choice {
 	var choice Choice
 	places, neurons := map[string]int{}, map[int]int{}
 	for _, test := range tests {
-		if _, known := places[test.Concept]; !known {
-			places[test.Concept] = len(choice.Concepts)
+		if seq.Number(places, test.Concept) == len(choice.Concepts) {
 			choice.Concepts = append(choice.Concepts, Concept{Name: test.Concept, Z: test.Z})
 		}
 		c := &choice.Concepts[places[test.Concept]]
 		if c.Z = max(c.Z, test.Z); test.Responsive {
 			c.Neurons = append(c.Neurons, test.Neuron)
-			if _, known := neurons[test.Neuron]; !known {
-				neurons[test.Neuron] = len(neurons)
-			}
+			seq.Number(neurons, test.Neuron)
 		}
 	}
 	for i, c := range choice.Concepts {
@@ -118,10 +117,6 @@ func maxCover(sets []*bitset.BitSet, elements, n int) (best []int, most int, pro
 			extend(append(chosen, next.set), union.Union(sets[next.set]), covered+next.gain, useful[i+1:])
 		}
 	}
-	all := make([]candidate, len(sets))
-	for i := range all {
-		all[i].set = i
-	}
-	extend(nil, bitset.New(uint(elements)), 0, all)
+	extend(nil, bitset.New(uint(elements)), 0, seq.Make(len(sets), func(i int) candidate { return candidate{set: i} }))
 	return best, most, work <= maxWork
 }

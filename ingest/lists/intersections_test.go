@@ -109,13 +109,12 @@ func TestAmbiguousTablesAreRefused(t *testing.T) {
 func TestOurOwnTableSaysWhatWasTested(t *testing.T) {
 	dir, names := t.TempDir(), []string{"a", "b", "c", "unseen", "z"}
 	tested := []assemblies.Set{{0, 1, 2}, {2, 4}}
-	var rows []findings.Intersection
+	var rows []assemblies.Intersection
 	for _, set := range []assemblies.Set{nil, {0}, {1}, {2}, {4}, {2, 4}} {
-		rows = append(rows, findings.Intersection{Concepts: set, Size: 3, StdErr: 1, Observed: 2, Tested: 9, ModelFree: 2.5})
+		rows = append(rows, assemblies.Intersection{Concepts: set, Size: 3, StdErr: 1, Observed: 2, Tested: 9, ModelFree: 2.5})
 	}
-	check(t, tables.WriteOverlaps(columnar.Dir{Path: dir}, 3, []tables.Overlaps{
-		{Pool: &pool.Pool{Name: "p", Concepts: names},
-			Analysis: &findings.Analysis{Intersections: findings.Intersections{Rows: rows, Tested: tested}}},
+	check(t, tables.WriteOverlaps(columnar.Dir{Path: dir}, 3, []*findings.Analysis{
+		{Pool: &pool.Pool{Name: "p", Concepts: names}, Intersections: findings.Intersections{Table: assemblies.Table{Rows: rows, Tested: tested}}},
 	}))
 	pools, err := lists.ReadIntersections(t.Context(), filepath.Join(dir, schemas.Intersections.File()), "")
 	check(t, err)

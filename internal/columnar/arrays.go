@@ -14,9 +14,16 @@ import (
 	"neurovenn/internal/label"
 )
 
-// Texts returns values as an array.
-func Texts(values []string) arrow.Array {
+// Texts returns values as an array, with nulls where they are not valid. Without valid, all are.
+func Texts(values []string, valid []bool) arrow.Array {
 	builder := array.NewStringBuilder(memory.DefaultAllocator)
+	builder.AppendValues(values, valid)
+	return builder.NewArray()
+}
+
+// Flags returns values as an array.
+func Flags(values []bool) arrow.Array {
+	builder := array.NewBooleanBuilder(memory.DefaultAllocator)
 	builder.AppendValues(values, nil)
 	return builder.NewArray()
 }
@@ -43,9 +50,7 @@ func MapText(column arrow.Array, change func(string) string) arrow.Array {
 	if same {
 		return column
 	}
-	builder := array.NewStringBuilder(memory.DefaultAllocator)
-	builder.AppendValues(values, valid)
-	return builder.NewArray()
+	return Texts(values, valid)
 }
 
 // MapNumbers is like [MapText] for a column of floats, in which NaN is null.
@@ -100,7 +105,7 @@ var codedText = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, Val
 
 // Coded returns the text column whose rows are values[code], sharing the codes' memory.
 func Coded(codes []int32, values ...string) arrow.Array {
-	return array.NewDictionaryArray(codedText, Int32s(codes), Texts(values))
+	return array.NewDictionaryArray(codedText, Int32s(codes), Texts(values, nil))
 }
 
 // WithCodedText returns schema with its text as dictionary codes.
@@ -146,7 +151,7 @@ func (d *dictionary) code(text string) int32 {
 
 // column returns the texts of some codes, of which −1 is null.
 func (d *dictionary) column(codes []int32) arrow.Array {
-	return array.NewDictionaryArray(codedText, viewWithNulls(arrow.PrimitiveTypes.Int32, codes, 0), Texts(d.values))
+	return array.NewDictionaryArray(codedText, viewWithNulls(arrow.PrimitiveTypes.Int32, codes, 0), Texts(d.values, nil))
 }
 
 // join returns column i of some records as one array, in which text is coded.

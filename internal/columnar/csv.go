@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
@@ -31,10 +33,7 @@ type speller struct {
 }
 
 func newCSVWriter(out io.Writer, schema *arrow.Schema) *csvWriter {
-	var names []string
-	for _, field := range schema.Fields() {
-		names = append(names, csvCell(field.Name))
-	}
+	names := seq.Map(schema.Fields(), func(field arrow.Field) string { return csvCell(field.Name) })
 	return &csvWriter{out, []byte(strings.Join(names, ",") + "\n"), make([]speller, len(names))}
 }
 
@@ -125,13 +124,7 @@ func WriteSheet(path string, rows [][]string) error {
 	if err != nil {
 		return err
 	}
-	var text []byte
-	for _, row := range rows {
-		for _, cell := range row {
-			text = append(text, csvCell(cell)+","...)
-		}
-		text[len(text)-1] = '\n'
-	}
-	_, err = disk.Write(text)
+	lines := seq.Map(rows, func(row []string) string { return strings.Join(seq.Map(row, csvCell), ",") + "\n" })
+	_, err = disk.WriteString(strings.Join(lines, ""))
 	return errors.Join(err, disk.Close())
 }

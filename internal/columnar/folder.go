@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"neurovenn/schemas"
@@ -160,8 +162,7 @@ func (m *Memory) Scan(ctx context.Context, file string, visit func(arrow.Record)
 // read is like [Dir.read].
 func (m *Memory) read(ctx context.Context, file string, visit func(arrow.Record) error, columns []string) (head Head, err error) {
 	err = &fs.PathError{Op: "open", Path: file, Err: fs.ErrNotExist}
-	isOther := func(name string) bool { return name != file && !strings.HasPrefix(name, file+"/") }
-	for _, part := range slices.DeleteFunc(m.Files(), isOther) {
+	for _, part := range seq.Filter(m.Files(), func(name string) bool { return name == file || strings.HasPrefix(name, file+"/") }) {
 		data, _ := m.files.Load(part)
 		if head, err = readParquet(ctx, bytes.NewReader(data.([]byte)), visit, columns); err != nil || visit == nil {
 			break

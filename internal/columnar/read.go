@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 	"github.com/apache/arrow/go/v17/parquet"
@@ -56,12 +58,8 @@ func readParquet(ctx context.Context, in parquet.ReaderAtSeeker, visit func(arro
 	if head.Schema, err = reader.Schema(); err != nil || visit == nil || head.Rows == 0 {
 		return head, err
 	}
-	var wanted []int // nil for all
-	for i := range raw.MetaData().Schema.NumColumns() {
-		if slices.Contains(columns, raw.MetaData().Schema.Column(i).Path()) {
-			wanted = append(wanted, i)
-		}
-	}
+	leaves := raw.MetaData().Schema
+	wanted := seq.Where(leaves.NumColumns(), func(i int) bool { return slices.Contains(columns, leaves.Column(i).Path()) }) // nil for all
 	return head, ScanGroups(ctx, reader, wanted, nil, head.Rows, visit)
 }
 

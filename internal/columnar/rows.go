@@ -13,6 +13,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"neurovenn/internal/seq"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -55,7 +57,8 @@ func Encode[Row any](t schemas.Table[Row], rows []Row) arrow.Record {
 			}
 			columns[i] = texts.column(codes)
 		case arrow.BOOL:
-			columns[i] = encodeFlags(cellsOf[bool](rows, c), len(rows), c.Nullable)
+			from := cellsOf[bool](rows, c)
+			columns[i] = Flags(seq.Make(len(rows), func(row int) bool { return *from.at(row) }))
 		case arrow.INT32:
 			columns[i] = encodeNumbers(cellsOf[int](rows, c), len(rows), c, int32(0))
 		case arrow.FLOAT64:
@@ -63,21 +66,6 @@ func Encode[Row any](t schemas.Table[Row], rows []Row) arrow.Record {
 		}
 	}
 	return array.NewRecord(WithCodedText(t.Arrow()), columns, int64(len(rows)))
-}
-
-// encodeFlags takes false for null in a nullable column.
-func encodeFlags(from cells[bool], rows int, nullable bool) arrow.Array {
-	values := make([]bool, rows)
-	for row := range values {
-		values[row] = *from.at(row)
-	}
-	var valid []bool
-	if nullable {
-		valid = values
-	}
-	builder := array.NewBooleanBuilder(memory.DefaultAllocator)
-	builder.AppendValues(values, valid)
-	return builder.NewArray()
 }
 
 func encodeNumbers[Cell int | float64, Value number](from cells[Cell], rows int, c schemas.Column, least Value) arrow.Array {

@@ -4,11 +4,12 @@ package label
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"neurovenn/internal/seq"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -73,20 +74,13 @@ func Typed(label string) string { return Loose(strings.TrimSuffix(norm.NFKC.Stri
 
 // Among returns a test of whether a file's label is one of those typed.
 func Among(typed []string) func(label string) bool {
-	loose := map[string]bool{}
-	for _, label := range typed {
-		loose[Loose(Clean(label))] = true
-	}
+	loose := seq.Set(typed, func(label string) string { return Loose(Clean(label)) })
 	return func(label string) bool { return len(loose) > 0 && loose[Loose(label)] }
 }
 
 // Distinct returns the labels that are not blank, once each, in ascending order.
 func Distinct(labels []string) []string {
-	set := map[string]bool{}
-	for _, label := range labels {
-		set[label] = true
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(set)), IsBlank)
+	return slices.DeleteFunc(seq.Distinct(labels, func(label string) string { return label }), IsBlank)
 }
 
 // List joins the first few names.

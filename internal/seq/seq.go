@@ -3,6 +3,7 @@ package seq
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -79,4 +80,65 @@ func Invert[T any](n int, items []T, lists func(T) []int) [][]int {
 		}
 	}
 	return places
+}
+
+// Count returns the number of items that pass a test.
+func Count[T any](items []T, passes func(T) bool) (n int) {
+	for _, item := range items {
+		if passes(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// Set returns the keys that the items have.
+func Set[T any, K comparable](items []T, key func(T) K) map[K]bool {
+	set := map[K]bool{}
+	for _, item := range items {
+		set[key(item)] = true
+	}
+	return set
+}
+
+// Distinct returns the keys that the items have, once each, in ascending order.
+func Distinct[T any, K cmp.Ordered](items []T, key func(T) K) []K {
+	return slices.Sorted(maps.Keys(Set(items, key)))
+}
+
+// Group returns the items that have each key, in their order.
+func Group[T any, K comparable](items []T, key func(T) K) map[K][]T {
+	groups := map[K][]T{}
+	for _, item := range items {
+		k := key(item)
+		groups[k] = append(groups[k], item)
+	}
+	return groups
+}
+
+// Places returns the place of each name; of equal ones, the last.
+func Places[Name comparable](names []Name) map[Name]int {
+	places := make(map[Name]int, len(names))
+	for i, name := range names {
+		places[name] = i
+	}
+	return places
+}
+
+// IsNew returns a test that passes each value the first time that it is asked about it.
+func IsNew[T comparable]() func(T) bool {
+	seen := map[T]int{}
+	return func(value T) bool {
+		seen[value]++
+		return seen[value] == 1
+	}
+}
+
+// Numbered returns the names that [Number] has seen, each in its place.
+func Numbered[Name comparable](seen map[Name]int) []Name {
+	names := make([]Name, len(seen))
+	for name, place := range seen {
+		names[place] = name
+	}
+	return names
 }

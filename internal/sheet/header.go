@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"neurovenn/internal/seq"
 )
 
 const (
@@ -59,15 +61,10 @@ func (r *Reader) Need(column int) int {
 	return column
 }
 
-func (h header) columns(name string) (found []int) {
+func (h header) columns(name string) []int {
 	name = canonical(name)
 	spelt := slices.Contains(h.names, name)
-	for i, own := range h.names {
-		if own == name || !spelt && key(own) == key(name) {
-			found = append(found, i)
-		}
-	}
-	return found
+	return seq.Where(len(h.names), func(i int) bool { return h.names[i] == name || !spelt && key(h.names[i]) == key(name) })
 }
 
 func key(name string) string { return strings.ReplaceAll(name, "_", "") }
@@ -101,9 +98,7 @@ func findHeader(text string, required []string) (header, error) {
 				cells = nil
 			}
 			h := header{typed: trimRow(cells), line: number, separator: separator, body: text}
-			for _, cell := range h.typed {
-				h.names = append(h.names, canonical(cell))
-			}
+			h.names = seq.Map(h.typed, canonical)
 			missing := slices.DeleteFunc(slices.Clone(required), func(name string) bool { return h.columns(name) != nil })
 			if len(missing) == 0 {
 				return h, nil

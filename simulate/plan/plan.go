@@ -8,6 +8,11 @@ import (
 	"context"
 	"math"
 
+	"neurovenn/features/findings"
+	"neurovenn/internal/seq"
+
+	"gonum.org/v1/gonum/stat"
+
 	"neurovenn/assemblies"
 	"neurovenn/internal/parallel"
 	"neurovenn/option"
@@ -76,11 +81,8 @@ type Estimate struct {
 
 // Chance returns the proportion of simulations recovered, with Wilson's 95% interval.
 func (e Estimate) Chance() (chance, low, high float64) {
-	const z = 1.96
-	n := float64(e.Simulations)
-	chance = float64(e.Recovered) / n
-	centre, half := chance+z*z/(2*n), z*math.Sqrt(chance*(1-chance)/n+z*z/(4*n*n))
-	return chance, max(0, centre-half) / (1 + z*z/n), min(1, (centre+half)/(1+z*z/n))
+	low, high = findings.Wilson(float64(e.Recovered), float64(e.Simulations), 1, 0)
+	return float64(e.Recovered) / float64(e.Simulations), low, high
 }
 
 // Planner runs a design's simulations. A smaller study is the first units of a
@@ -103,20 +105,11 @@ func (p *Planner) Estimate(ctx context.Context, units int, done func()) (Estimat
 		scores[i], err = p.studies[i].score(ctx, p.Design, i, units)
 		return err
 	})
-	e := Estimate{Units: units, Simulations: p.Simulations}
-	if err != nil {
-		return e, err
-	}
-	for _, f1 := range scores {
-		e.MeanF1 += f1 / float64(len(scores))
-		if f1 >= p.F1 {
-			e.Recovered++
-		}
-		if f1 == 1 {
-			e.Exact++
-		}
-	}
-	return e, nil
+	return Estimate{
+		Units: units, Simulations: p.Simulations, MeanF1: stat.Mean(scores, nil),
+		Recovered: seq.Count(scores, func(f1 float64) bool { return f1 >= p.F1 }),
+		Exact:     seq.Count(scores, func(f1 float64) bool { return f1 == 1 }),
+	}, err
 }
 
 // Smallest finds, to within a tenth, the fewest units that reach a chance. It

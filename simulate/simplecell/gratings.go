@@ -6,6 +6,8 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -40,14 +42,13 @@ func along(source, direction int) float64 {
 // gains returns, for each row w of some filters, its Fourier coefficient Σ w(j)·exp(2πi·cycles(j)).
 func gains(filters *mat.Dense, cycles func(j int) float64) []complex128 {
 	rows, n := filters.Dims()
-	sin, cos, sums := make([]float64, n), make([]float64, n), make([]complex128, rows)
+	sin, cos := make([]float64, n), make([]float64, n)
 	for j := range n {
 		sin[j], cos[j] = math.Sincos(2 * math.Pi * cycles(j))
 	}
-	for i := range sums {
-		sums[i] = complex(floats.Dot(cos, filters.RawRowView(i)), floats.Dot(sin, filters.RawRowView(i)))
-	}
-	return sums
+	return seq.Make(rows, func(i int) complex128 {
+		return complex(floats.Dot(cos, filters.RawRowView(i)), floats.Dot(sin, filters.RawRowView(i)))
+	})
 }
 
 // inSpace returns the gains of filters over the sources, for one of the patterns.

@@ -2,10 +2,11 @@ package simplecell
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"neurovenn/internal/seq"
 
 	"neurovenn/recording"
 )
@@ -26,13 +27,9 @@ const (
 // between gratings.
 func (c *Cell) Record(trials int) (*recording.Recording, []recording.Time) {
 	rec := &recording.Recording{Numbered: true, Units: []recording.Unit{{SourceID: "0", Area: "primary visual cortex"}}}
-	directions := map[string]int{}
-	for direction := range Directions {
-		directions[fmt.Sprint(Degrees(direction))] = direction
-	}
-	for _, name := range slices.Sorted(maps.Keys(directions)) {
-		rec.Concepts = append(rec.Concepts, recording.Concept{Name: name})
-	}
+	names := seq.Make(Directions, func(direction int) string { return fmt.Sprint(Degrees(direction)) })
+	directions := seq.Places(names)
+	rec.Concepts = seq.Map(slices.Sorted(slices.Values(names)), func(name string) recording.Concept { return recording.Concept{Name: name} })
 	random := rand.New(rand.NewPCG(c.Options.Seed, spikeStream))
 	hertz := c.TemporalFrequency / Step.Seconds()
 	var spikes []recording.Time

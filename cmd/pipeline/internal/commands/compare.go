@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sort"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
@@ -209,13 +211,9 @@ func (p *pairedPool) sharesConcept() bool {
 
 func pairPool(a, b *pool.Pool) *pairedPool {
 	p := &pairedPool{name: a.Name, recordings: a.Recordings, concepts: slices.Concat(a.Concepts, b.Concepts)}
-	slices.Sort(p.concepts)
-	p.concepts = slices.Compact(p.concepts)
+	p.concepts = slices.Compact(slices.Sorted(slices.Values(p.concepts)))
 	a, b = a.Over(p.concepts), b.Over(p.concepts)
-	inB := map[pool.Key]int{}
-	for j := range b.Units {
-		inB[b.Key(j)] = j
-	}
+	inB := seq.Places(seq.Make(len(b.Units), b.Key))
 	for i, before := range a.Units {
 		if j, both := inB[a.Key(i)]; both {
 			p.units = append(p.units, compare.Unit{Before: compare.Condition{Unit: before}, After: compare.Condition{Unit: b.Units[j]}})

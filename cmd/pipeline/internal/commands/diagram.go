@@ -173,11 +173,7 @@ func probePool(ctx context.Context, pool tables.PoolDiagram, s settings.Memory) 
 func measureCapacity(ctx context.Context, e *stage.Env, seed uint64) ([]schemas.Load, error) {
 	defer e.StartSpinner("Measuring capacity").Stop()
 	loads, err := memory.ReferenceLoads(ctx, seed, e.Jobs)
-	rows := make([]schemas.Load, len(loads))
-	for i, load := range loads {
-		rows[i] = schemas.Load(load)
-	}
-	return rows, err
+	return seq.Map(loads, func(load memory.Load) schemas.Load { return schemas.Load(load) }), err
 }
 
 func printCapacity(out io.Writer, loads []schemas.Load) {
@@ -243,7 +239,7 @@ func sayRecall(d *stage.Draft) {
 			english.Count(small, "concept"), memory.MinAssembly, d.Spell("Neurons"))
 	}
 	list := func(title, noun string, lines []string, table string) {
-		d.Say(title, "%s", cmp.Or(english.If(lines == nil, "none"), english.Count(len(lines), noun)+":"))
+		d.Say(title, "%s%s", english.If(lines == nil, "none"), english.If(lines != nil, english.Count(len(lines), noun)+":"))
 		d.SaySome("", lines, rowsShown, table)
 	}
 	list("Not recalled", "concept", lost, schemas.Recall.Name)

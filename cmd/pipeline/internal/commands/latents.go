@@ -8,6 +8,8 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
@@ -101,10 +103,7 @@ func savedModels(ctx context.Context, dir, out string, s *settings.Latents) ([]s
 
 // giveModels hands each task the models of the recording of its name. One input may have any name, if the models are of one recording.
 func giveModels(tasks []*stage.Task, rows []schemas.LatentModel, spell option.Speller) {
-	saved := map[string][]schemas.LatentModel{}
-	for _, m := range rows {
-		saved[m.Recording] = append(saved[m.Recording], m)
-	}
+	saved := seq.Group(rows, func(m schemas.LatentModel) string { return m.Recording })
 	if len(tasks) == 1 && len(saved) == 1 {
 		saved[tasks[0].Recording] = rows
 	}
@@ -128,10 +127,8 @@ func sayLatents(d *stage.Draft) {
 	}
 	d.Say("Recordings", "%s, with %s and %s", english.Grouped(len(used)), english.Count(units, "unit"), english.Count(trials, "trial"))
 	sayRemarks(d, used)
-	scores, scored := stage.Rows(d, schemas.LatentScores), map[string]bool{}
-	for _, s := range scores {
-		scored[s.Recording] = true
-	}
+	scores := stage.Rows(d, schemas.LatentScores)
+	scored := seq.Set(scores, func(s schemas.LatentScore) string { return s.Recording })
 	if len(scored) > 1 {
 		d.Say("Scores", "the mean over %s", english.Count(len(scored), "recording"))
 	}

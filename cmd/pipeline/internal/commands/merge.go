@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/store"
@@ -41,10 +43,7 @@ func (i partInput) bundled() bool { return i.Result != nil }
 func openPart(ctx context.Context, part string) (s settings.Settings, inputs []partInput, err error) {
 	if _, err := os.Stat(filepath.Join(part, manifestFile)); err != nil {
 		p, err := stage.Open(part, stage.StudyKind)
-		for _, input := range p.Inputs {
-			inputs = append(inputs, partInput{input, part})
-		}
-		return p.Settings, inputs, err
+		return p.Settings, seq.Map(p.Inputs, func(input stage.Input) partInput { return partInput{input, part} }), err
 	}
 	b, err := openBundle(ctx, part)
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/export/figures"
@@ -57,10 +59,8 @@ func Screen(ctx context.Context, e *stage.Env, dir, out, folder string, pick int
 	var found int
 	var summary strings.Builder
 	for i := range albums {
-		s, names := &albums[i], []string{}
-		for _, pick := range s.Picks() {
-			names = append(names, pick.Name)
-		}
+		s := &albums[i]
+		names := seq.Map(s.Picks(), func(pick screen.Concept) string { return pick.Name })
 		s.Pictures = picturesOf(s.Name, s.PictureNames())
 		found += len(s.Pictures)
 		fmt.Fprintf(&summary, "%s: %s\n  %s\n", label.Printable(s.Name), s.Summary(), label.List(names, 20))

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/analysis"
 	"neurovenn/assemblies"
 	"neurovenn/cmd/pipeline/internal/settings"
@@ -179,10 +181,7 @@ func (o output) Share(from columnar.Piece, as string) error {
 
 // warnOfIdleSections tells of each [[input]] that matches nothing, which is likely a typing error.
 func warnOfIdleSections(d *stage.Draft) {
-	names := map[string]bool{} // a merge may have a section for each
-	for _, input := range d.Now.Inputs {
-		names[input.Recording] = true
-	}
+	names := seq.Set(d.Now.Inputs, func(i stage.Input) string { return i.Recording }) // a merge may have a section for each
 	for _, section := range d.Now.Settings.Ingest.Sections {
 		matches := func(i stage.Input) bool {
 			return section.Matches(i.Recording, i.Path) || i.Table != "" && section.Matches(i.Table, i.Path)

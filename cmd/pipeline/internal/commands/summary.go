@@ -11,7 +11,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"neurovenn/analysis"
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/export/report"
@@ -51,20 +52,17 @@ func sayStudy(ctx context.Context, d *stage.Draft) error {
 func sayRemarks(d *stage.Draft, recordings []schemas.Recording) {
 	const shown = 3
 	var sources, remarks []string
-	seen := map[string]bool{}
 	for _, r := range recordings {
 		if r.Message != "" {
 			remarks = append(remarks, r.Recording+": "+r.Message)
 		}
-		if !seen[r.Source] {
-			seen[r.Source], sources = true, append(sources, r.Source)
-		}
+		sources = append(sources, r.Source)
 	}
 	d.SaySome("Stale", d.Now.Stale(), shown, schemas.Recordings.Name)
 	if dropped := d.Now.Dropped; len(dropped) > 0 {
 		d.Say("Dropped", "%s no longer among the inputs, such as %s", english.Count(len(dropped), "recording"), dropped[0])
 	}
-	d.SaySome("Read", sources, shown, schemas.Recordings.Name)
+	d.SaySome("Read", seq.Filter(sources, seq.IsNew[string]()), shown, schemas.Recordings.Name)
 	d.SaySome("Note", remarks, shown, schemas.Recordings.Name)
 }
 
@@ -160,16 +158,15 @@ func sayDiagram(d *stage.Draft, s report.Facts) {
 
 func sayVerdicts(d *stage.Draft, f report.Findings) {
 	for _, p := range f.Pools {
-		if p.Verdict == analysis.FailedPool {
+		if p.Verdict == string(findings.Failed) {
 			d.PoolFailed(p.Pool, p.Message)
 		}
 	}
 	switch p := f.Pools[0]; {
 	case len(f.Pools) > 1:
-		var parts []string
-		for _, verdict := range slices.Sorted(maps.Keys(f.Verdicts)) {
-			parts = append(parts, string(verdict)+" in "+english.Count(f.Verdicts[verdict], "pool"))
-		}
+		parts := seq.Map(slices.Sorted(maps.Keys(f.Verdicts)), func(verdict assemblies.Verdict) string {
+			return string(verdict) + " in " + english.Count(f.Verdicts[verdict], "pool")
+		})
 		d.Say("Verdict", "%s; the pools table gives the reasons", strings.Join(parts, ", "))
 	case !d.Now.Has(stage.Ingest):
 		d.Say("Verdict", "%s (residual %.3g). %s", p.Verdict, p.Residual, p.Message)

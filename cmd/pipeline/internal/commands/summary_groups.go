@@ -12,6 +12,7 @@ import (
 	"neurovenn/features/compare"
 	"neurovenn/features/decode"
 	"neurovenn/features/groups"
+	"neurovenn/features/pool"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 	"neurovenn/internal/seq"
@@ -45,20 +46,14 @@ func sayGroups(d *stage.Draft) {
 	if len(overlaps) == 0 {
 		return
 	}
-	var lines, concepts, subjects []string
 	in := naming(overlaps[0].Pool, overlaps[len(overlaps)-1].Pool)
-	for _, o := range overlaps {
-		overlap := percentWithin(o.Overlap, o.Low, o.High)
-		lines = append(lines, fmt.Sprintf("%s%s: %s in %s", in(o.Pool), o.Group, overlap, english.Count(o.Pairs, "pair")))
-	}
+	lines := seq.Map(overlaps, func(o schemas.GroupOverlap) string {
+		return fmt.Sprintf("%s%s: %s in %s", in(o.Pool), o.Group, percentWithin(o.Overlap, o.Low, o.High), english.Count(o.Pairs, "pair"))
+	})
 	d.SaySome("Overlap", lines, rowsShown, schemas.OverlapByGroup.Name)
 	sayDifferences(d, stage.Rows(d, schemas.GroupDifferences), in, schemas.GroupDifferences.Name)
-	for _, t := range stage.Rows(d, schemas.Trials.Only("concept")) {
-		concepts = append(concepts, t.Concept)
-	}
-	for _, r := range stage.Rows(d, schemas.Recordings) {
-		subjects = append(subjects, r.Subject)
-	}
+	concepts := seq.Map(stage.Rows(d, schemas.Trials.Only("concept")), func(t schemas.Trial) string { return t.Concept })
+	subjects := seq.Map(stage.Rows(d, schemas.Recordings), func(r schemas.Recording) string { return r.Subject })
 	sayUnknownNames(d, d.Now.Settings.Intersect.Related, concepts, subjects)
 }
 
@@ -83,13 +78,8 @@ func tested(p float64, replicates string) string {
 }
 
 func sayPaired(d *stage.Draft, before, after *condition, pools []*pairedPool) {
-	paired, all := 0, 0
-	for _, p := range pools {
-		paired += len(p.units)
-	}
-	for _, p := range slices.Concat(before.pools, after.pools) {
-		all += len(p.Units)
-	}
+	paired := seq.Sum(pools, func(p *pairedPool) int { return len(p.units) })
+	all := seq.Sum(slices.Concat(before.pools, after.pools), func(p *pool.Pool) int { return len(p.Units) })
 	d.Say("Units", "%s in both conditions%s", english.Grouped(paired),
 		english.If(all > 2*paired, "; "+english.Grouped(all-2*paired)+" in only one, left out"))
 }
@@ -160,18 +150,14 @@ func sayDecoding(d *stage.Draft) {
 	}
 	d.SaySome("Across trials", lines[string(decode.Trials)], rowsShown, schemas.Decoding.Name)
 	d.SaySome("Across stimuli", lines[string(decode.Stimuli)], rowsShown, schemas.Decoding.Name)
-	var areas, blocked []string
-	for _, u := range stage.Rows(d, schemas.Units.Only("area")) {
-		if !decoded[u.Area] {
-			areas = append(areas, u.Area)
-		}
-	}
+	var blocked []string
+	areas := seq.Map(stage.Rows(d, schemas.Units.Only("area")), func(u schemas.Unit) string { return u.Area })
 	for _, r := range stage.Rows(d, schemas.Recordings) {
 		if r.Blocked {
 			blocked = append(blocked, r.Recording)
 		}
 	}
-	if areas = label.Distinct(areas); len(areas) > 0 {
+	if areas = seq.Filter(label.Distinct(areas), func(area string) bool { return !decoded[area] }); len(areas) > 0 {
 		d.Say("Note", "too few neurons in %s", label.List(areas, 5))
 	}
 	if len(blocked) > 0 {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"github.com/bmatcuk/doublestar/v4"
 
 	"neurovenn/analysis"
@@ -33,13 +35,8 @@ func (r *Reading) Layouts() []*Layout {
 }
 
 // Matching returns the sections that match a recording.
-func (r *Reading) Matching(name, file string) (sections []Section) {
-	for _, section := range r.Sections {
-		if section.Matches(name, file) {
-			sections = append(sections, section)
-		}
-	}
-	return sections
+func (r *Reading) Matching(name, file string) []Section {
+	return seq.Filter(r.Sections, func(s Section) bool { return s.Matches(name, file) })
 }
 
 // Layout are the choices that may differ between the recordings of a run: where

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"neurovenn/internal/seq"
+
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
@@ -89,11 +91,7 @@ func (c *Console) start(title string, style mpb.BarFillerBuilder, options ...mpb
 
 // Printable is [label.Printable] for a text of several lines.
 func Printable(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = label.Printable(line)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(seq.Map(strings.Split(text, "\n"), label.Printable), "\n")
 }
 
 type textHandler struct{ *Console }

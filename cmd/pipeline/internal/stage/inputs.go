@@ -12,6 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"neurovenn/internal/seq"
+	"neurovenn/recording"
+
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
 	"neurovenn/cmd/pipeline/internal/settings"
@@ -69,11 +72,7 @@ func (i *Input) Use(e *store.Entry) {
 		i.Status, i.Message = schemas.Stale, strings.TrimSuffix(i.Stale+"; "+e.Row.Message, "; ")
 	}
 	i.Entry, i.Size, i.SHA256, i.DataDigest = e.ID(), e.Size, e.SHA256, e.Digest
-	labels := make([]string, len(e.Concepts))
-	for k, c := range e.Concepts {
-		labels[k] = c.Name
-	}
-	if folder := label.Folder(labels); label.IsPath(folder) {
+	if folder := label.Folder(recording.Names(e.Concepts)); label.IsPath(folder) {
 		i.LabelFolder = folder
 	}
 }
@@ -165,9 +164,7 @@ func (d *Draft) Judge(recordings []*analysis.Recording, allowEmpty bool) error {
 		}
 	}
 	_, gone := pair(d.Was.Inputs, d.Now.Inputs)
-	for _, input := range gone {
-		d.Now.Dropped = append(d.Now.Dropped, input.Recording)
-	}
+	d.Now.Dropped = append(d.Now.Dropped, seq.Map(gone, func(i Input) string { return i.Recording })...)
 	if !usable {
 		return errors.New("no recording could be used, so nothing was published")
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/store"
@@ -86,10 +88,7 @@ func Open(dir string, kinds ...Kind) (r Results, err error) {
 	if err := store.ReadJSON(r.Join(ProvenanceFile), &r.Provenance); err != nil || kinds == nil || slices.Contains(kinds, r.Kind) {
 		return r, err
 	}
-	var commands []string
-	for _, kind := range kinds {
-		commands = append(commands, writers[kind])
-	}
+	commands := seq.Map(kinds, func(kind Kind) string { return writers[kind] })
 	list := strings.Join(commands, " or ")
 	return r, fmt.Errorf("%s holds %s, not the output of %s", dir, r.Kind, strings.Replace(list, " or ", ", ", len(commands)-1))
 }
@@ -130,11 +129,7 @@ func (p *Provenance) Has(stage string) bool { return p.Step(stage).Stage != "" }
 
 // Entries returns the ids of the cache entries that the results were made from.
 func (p *Provenance) Entries() map[string]bool {
-	ids := map[string]bool{}
-	for _, input := range p.Inputs {
-		ids[input.Entry] = true
-	}
-	return ids
+	return seq.Set(p.Inputs, func(i Input) string { return i.Entry })
 }
 
 func (e *Env) versions() map[string]string {

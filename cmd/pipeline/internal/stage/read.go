@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
 	"neurovenn/cmd/pipeline/internal/store"
@@ -70,10 +72,7 @@ func (r Request) Read(ctx context.Context, d *Draft, tasks []*Task) error {
 // work runs the workers, largest file first, each with cores in proportion to its size.
 func (r Request) work(ctx context.Context, d *Draft, todo []*Task) error {
 	slices.SortStableFunc(todo, func(a, b *Task) int { return cmp.Compare(b.stamp.Size, a.stamp.Size) })
-	total := float64(len(todo))
-	for _, t := range todo {
-		total += float64(t.stamp.Size)
-	}
+	total := seq.Sum(todo, func(t *Task) float64 { return float64(t.stamp.Size + 1) })
 	bar := d.StartBar("Analysing " + english.Count(len(todo), "recording"))
 	defer bar.Stop()
 	children := slices.Repeat([]worker.Child{{Stall: r.Timeout, Spell: d.Spell}}, d.Jobs)

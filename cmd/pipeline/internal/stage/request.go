@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"neurovenn/internal/seq"
+
 	"github.com/bmatcuk/doublestar/v4"
 
 	"neurovenn/analysis"
@@ -110,10 +112,7 @@ func (r Request) With(ctx context.Context, e *Env, do func([]*Task) error) error
 // find returns, in order of name, the recordings that are there and those of the last run that went
 // with their whole folder. A gap among the inputs is an error unless it explains some of those.
 func (r Request) find(ctx context.Context, e *Env, scratch string) (tasks []*Task, err error) {
-	var trialLists []string
-	for _, layout := range r.Settings.Reading().Layouts() {
-		trialLists = append(trialLists, layout.TrialList.Path)
-	}
+	trialLists := seq.Map(r.Settings.Reading().Layouts(), func(l *settings.Layout) string { return l.TrialList.Path })
 	files, gaps, err := inputs.Search(r.Inputs, r.Root, trialLists...)
 	was, _ := Open(r.Out)
 	if err == nil {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
 	"neurovenn/schemas"
@@ -93,11 +95,7 @@ func (s *Sealed) Tables() columnar.Dir { return columnar.Dir{Path: s.Path} }
 
 // Names returns the files and folders at the top of s, in order.
 func (s *Sealed) Names() []string {
-	names := map[string]bool{}
-	for file := range s.Files {
-		names[top(file)] = true
-	}
-	return slices.Sorted(maps.Keys(names))
+	return seq.Distinct(slices.Collect(maps.Keys(s.Files)), top)
 }
 
 func top(file string) string { return strings.SplitN(file, "/", 2)[0] }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/recording"
 )
 
@@ -111,7 +113,7 @@ func (t *Test) clustering(trials []int32, all float64) float64 {
 // predecessor returns the group that over the Predictable proportion of previous are, or −1.
 // Pairing off unequal ones leaves the majority, if there is one (Boyer and Moore's vote).
 func (t *Test) predecessor(previous []int32) (usual int32) {
-	var lead, same float64
+	lead := 0
 	for _, g := range previous {
 		if lead == 0 {
 			usual = g
@@ -120,12 +122,7 @@ func (t *Test) predecessor(previous []int32) (usual int32) {
 			lead += 2
 		}
 	}
-	for _, g := range previous {
-		if g == usual {
-			same++
-		}
-	}
-	if same/float64(len(previous)) > t.Predictable {
+	if same := seq.Count(previous, func(g int32) bool { return g == usual }); float64(same)/float64(len(previous)) > t.Predictable {
 		return usual
 	}
 	return -1

@@ -3,6 +3,8 @@ package selective
 import (
 	"math"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/simd"
@@ -97,10 +99,7 @@ func correlation(covariance float64, a, b *urn) float64 {
 func (t *Tester) fitVariance() {
 	squares, spans := make([]float64, len(t.Order)), t.fitted
 	if !t.joint {
-		spans = nil
-		for _, g := range t.reference {
-			spans = append(spans, g.span)
-		}
+		spans = seq.Map(t.reference, func(g *group) span { return g.span })
 	}
 	var total, fourth float64
 	for _, s := range spans {

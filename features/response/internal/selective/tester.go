@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/features/counts"
 )
 
@@ -84,11 +86,7 @@ func (t *Tester) Run(layout *Layout, trials []counts.Tally, order []int32) (call
 	}
 	nonselective = t.respondsToAllAlike()
 	t.gradeElevated()
-	calls = make([]Call, len(t.groups))
-	for i := range calls {
-		calls[i] = t.groups[i].call
-	}
-	return calls, nonselective
+	return seq.Make(len(t.groups), func(i int) Call { return t.groups[i].call }), nonselective
 }
 
 // Scores and residuals are kept as levels: whole steps from zero.
