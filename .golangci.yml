@@ -57,7 +57,7 @@ linters:
           files: ["${config-path}/ingest/hdf5/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [neurovenn/ingest/format, neurovenn/recording, neurovenn/option, neurovenn/internal/label]
+          allow: [neurovenn/ingest/format, neurovenn/recording, neurovenn/option, neurovenn/internal/label, neurovenn/internal/seq]
         checks:
           files: ["${config-path}/ingest/*.go", "${config-path}/ingest/format/*.go", "!$test"]
           list-mode: lax

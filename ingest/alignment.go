@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/features/counts"
@@ -269,7 +271,7 @@ func (s *Checked) checkAlignment(report *Report) (err error) {
 	}
 	var spikes train
 	check := alignment{Onsets: onsetsOf(s.recording.Trials), Late: s.Reach.End / 2}
-	check.Concepts = collect(s.recording.Trials, func(t recording.Trial) int { return t.Concept })
+	check.Concepts = seq.Map(s.recording.Trials, func(t recording.Trial) int { return t.Concept })
 	check.Spikes = func(unit int) train {
 		if err == nil {
 			spikes, err = s.Spikes(unit, spikes)

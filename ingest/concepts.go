@@ -7,7 +7,10 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
+
+	"neurovenn/internal/seq"
 
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
@@ -17,14 +20,14 @@ import (
 
 // nameConcepts turns the trials' labels into the recording's concepts.
 func (s *Checked) nameConcepts() error {
-	labels := collect(s.recording.Trials, func(t recording.Trial) string { return s.plan.shown[t.Index].label })
+	labels := seq.Map(s.recording.Trials, func(t recording.Trial) string { return s.plan.shown[t.Index].label })
 	conceptOf, err := s.mapLabels(label.Distinct(labels))
 	if err != nil {
 		return err
 	}
 	names, places := slices.Compact(slices.Sorted(maps.Values(conceptOf))), map[string]int{}
 	for spelling, name := range conceptOf {
-		places[spelling], _ = slices.BinarySearch(names, name)
+		places[spelling] = sort.SearchStrings(names, name)
 	}
 	for i, spelling := range labels {
 		s.recording.Trials[i].Concept = places[spelling]
@@ -126,7 +129,7 @@ func (s *Checked) mapLabels(labels []string) (map[string]string, error) {
 // Spellings of one name are one stimulus, since a concept map also serves to correct them.
 func (s *Checked) nameStimuli() {
 	r, named, anyName := &s.recording, map[recording.Stimulus]int{}, false
-	shown := collect(r.Trials, func(t recording.Trial) recording.Stimulus {
+	shown := seq.Map(r.Trials, func(t recording.Trial) recording.Stimulus {
 		stimulus := recording.Stimulus{Name: s.plan.shown[t.Index].stimulus, Concept: t.Concept}
 		if stimulus.Name == "" && s.mapped[r.Concepts[t.Concept].Name] {
 			stimulus.Name = s.plan.shown[t.Index].label

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/format"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
@@ -109,7 +111,7 @@ func (d *Description) describeUnits(layout format.Layout) error {
 // describeTable returns the columns that could be read, by name.
 func (d *Description) describeTable(t format.Candidate) map[string]*recording.Column {
 	columns, rows := map[string]*recording.Column{}, []int{}
-	entries := collect(t.Columns, func(name string) format.Entry {
+	entries := seq.Map(t.Columns, func(name string) format.Entry {
 		c, err := t.Read(name)
 		if err != nil {
 			return format.Entry{Name: name, Holds: "not usable: " + strings.TrimPrefix(err.Error(), path.Join(t.Name, name)+": ")}
@@ -291,8 +293,8 @@ func guessTrials(t format.Candidate, columns map[string]*recording.Column) []gue
 		}
 		rank := 4*bit(len(concepts) > 1) + 2*bit(format.IsCustomary(label)) +
 			2*bit(format.LabelName.MatchString(label)) + bit(columns[label].Texts != nil)
-		o := Options{Table: t.Table, Concepts: collect(concepts, inFolder), Exclude: placeholders(columns, concepts, onsets)}
-		if onsets = collect(onsets, inFolder); !slices.Equal(onsets, []string{"start_time"}) {
+		o := Options{Table: t.Table, Concepts: seq.Map(concepts, inFolder), Exclude: placeholders(columns, concepts, onsets)}
+		if onsets = seq.Map(onsets, inFolder); !slices.Equal(onsets, []string{"start_time"}) {
 			o.Onsets = onsets
 		}
 		guesses = append(guesses, guess{o, rank})
@@ -308,7 +310,7 @@ func couldBeLabels(c *recording.Column) bool {
 // numberedPairs finds columns such as pic1, pic2 and their onsets on1, on2, as in a Sternberg task.
 func numberedPairs(label string, labels, times []string) (concepts, onsets []string) {
 	family := func(name string) string { return format.Digits.ReplaceAllString(name, "#") }
-	concepts = slices.DeleteFunc(slices.Clone(labels), func(name string) bool { return family(name) != family(label) })
+	concepts = seq.Filter(labels, func(name string) bool { return family(name) == family(label) })
 	for _, first := range times {
 		onsets = nil
 		for _, concept := range concepts {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 	"neurovenn/internal/sheet"
@@ -33,9 +35,7 @@ func parseFilters(name option.Name, texts []string) (filters []filter, _ error) 
 		if f.operator == "==" {
 			f.operator = "="
 		}
-		for value := range strings.SplitSeq(parts[3], "|") {
-			f.values = append(f.values, label.Clean(strings.Trim(strings.TrimSpace(value), `"'`)))
-		}
+		f.values = seq.Map(strings.Split(parts[3], "|"), func(v string) string { return label.Clean(strings.Trim(strings.TrimSpace(v), `"'`)) })
 		switch {
 		case f.column == "" || !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">="}, f.operator):
 			return nil, option.Errorf("%s: write a column, one of = != < <= > >=, and a value, such as 'isi_violations<0.5'", f.typed)
@@ -58,7 +58,7 @@ func (f filter) matches(c *recording.Column) ([]bool, error) {
 	}
 	if c.Texts != nil && !f.orders() {
 		isValue, missing := label.Among(f.values), slices.ContainsFunc(f.values, sheet.IsMissing) // such as NA, which is read as empty
-		return collect(c.Labels(), func(text string) bool { return isValue(text) || missing && text == "" }), nil
+		return seq.Map(c.Labels(), func(text string) bool { return isValue(text) || missing && text == "" }), nil
 	}
 	numbers, err := c.Floats()
 	bounds := make([]float64, len(f.values))
@@ -76,7 +76,7 @@ func (f filter) matches(c *recording.Column) ([]bool, error) {
 		}
 	}
 	less, equal, greater := strings.Contains(f.operator, "<"), strings.Contains(f.operator, "="), strings.Contains(f.operator, ">")
-	return collect(numbers, func(x float64) bool {
+	return seq.Map(numbers, func(x float64) bool {
 		return slices.ContainsFunc(bounds, func(b float64) bool { return less && x < b || equal && x == b || greater && x > b })
 	}), err
 }

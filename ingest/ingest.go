@@ -95,15 +95,6 @@ func inTurn(steps ...func() error) (err error) {
 	return err
 }
 
-// collect returns something of each item.
-func collect[T, U any](items []T, of func(T) U) []U {
-	all := make([]U, len(items))
-	for i, item := range items {
-		all[i] = of(item)
-	}
-	return all
-}
-
 func bit(b bool) int {
 	if b {
 		return 1

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/label"
 	"neurovenn/internal/median"
 	"neurovenn/option"
@@ -94,7 +96,7 @@ func (s *Checked) noteCrowding() {
 }
 
 func onsetsOf(trials []recording.Trial) []recording.Time {
-	return collect(trials, func(t recording.Trial) recording.Time { return t.Onset })
+	return seq.Map(trials, func(t recording.Trial) recording.Time { return t.Onset })
 }
 
 // intervals returns those between the different ones of some ascending times.

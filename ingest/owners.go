@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/lists"
 	"neurovenn/internal/label"
 	"neurovenn/option"
@@ -23,12 +25,12 @@ func (o Options) list(name option.Name) lists.List {
 // TrialListDigests returns, for each of the recordings that share a trial list, a
 // digest of its rows, so that a list can grow without the others being read again.
 func TrialListDigests(all []Options) ([]string, error) {
-	return lists.Digests(collect(all, func(o Options) lists.List { return o.list(optTrialList) }), all[0].listColumns(all[0].TrialList)...)
+	return lists.Digests(seq.Map(all, func(o Options) lists.List { return o.list(optTrialList) }), all[0].listColumns(all[0].TrialList)...)
 }
 
 // UnitListDigests is [TrialListDigests] for the unit list.
 func UnitListDigests(all []Options) ([]string, error) {
-	return lists.Digests(collect(all, func(o Options) lists.List { return o.list(optUnitList) }), "recording")
+	return lists.Digests(seq.Map(all, func(o Options) lists.List { return o.list(optUnitList) }), "recording")
 }
 
 // MatchRows finds the recording that each row of a concept map, a trial list or a unit list
@@ -94,7 +96,7 @@ func (o Options) endsIn(typed string) bool {
 }
 
 func listNames(all []*Options) string {
-	return label.List(collect(all, func(o *Options) string { return o.Name }), 4)
+	return label.List(seq.Map(all, func(o *Options) string { return o.Name }), 4)
 }
 
 // isOnDisk reports whether a name is that of a recording below root, which this run leaves out.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/english"
 	"neurovenn/option"
 )
@@ -86,6 +88,6 @@ func tally(n int, noun, format string, args ...any) []option.Text {
 }
 
 func join(separator string, groups ...[]option.Text) option.Text {
-	args := collect(slices.Concat(groups...), func(text option.Text) any { return text })
+	args := seq.Map(slices.Concat(groups...), func(text option.Text) any { return text })
 	return option.Textf(strings.Join(slices.Repeat([]string{"%s"}, len(args)), separator), args...)
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/format"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
@@ -93,7 +95,7 @@ func (s *Checked) readSchedule() error {
 	if err := cmp.Or(s.decode(t.Legend), s.readStimuli(concepts, onsets)); err != nil {
 		return err
 	}
-	s.plan.folder = label.Folder(label.Distinct(collect(s.plan.shown, func(p presentation) string { return p.label })))
+	s.plan.folder = label.Folder(label.Distinct(seq.Map(s.plan.shown, func(p presentation) string { return p.label })))
 	s.report.Table, s.report.Concept, s.report.Onset = t.Table.Name, s.plan.concepts, s.plan.onsets
 	s.Note(t.Notes...)
 	return nil

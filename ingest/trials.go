@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/label"
 	"neurovenn/internal/median"
 	"neurovenn/option"
@@ -138,7 +140,7 @@ func (s *Checked) withoutRepeats() (kept []recording.Trial) {
 // readCountedTrials fills in the trials of a source of counts. Their onsets only keep them in order.
 func (s *Checked) readCountedTrials() error {
 	const apart = 1000 // seconds, which no window spans
-	numbers := collect(s.plan.shown, func(p presentation) int { return int(p.onset) })
+	numbers := seq.Map(s.plan.shown, func(p presentation) int { return int(p.onset) })
 	for i := range numbers {
 		s.plan.shown[i].onset = float64(apart * (i + 1))
 	}

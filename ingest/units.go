@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/label"
 	"neurovenn/option"
 	"neurovenn/recording"
@@ -41,7 +43,7 @@ func readUnits(source recording.Source) (*recording.Units, error) {
 // columns that it has. Filters can then ask for the field by the first name.
 func complete(u *recording.Units, field func(*recording.Train) *string, names ...string) error {
 	own := recording.Column{Name: names[0], Texts: make([]string, len(u.Trains))}
-	given := collect(u.Table.Columns, func(c recording.Column) string { return c.Name })
+	given := seq.Map(u.Table.Columns, func(c recording.Column) string { return c.Name })
 	for _, name := range slices.Backward(names) {
 		if !slices.Contains(u.Carried, name) && !slices.Contains(given, name) {
 			continue
@@ -178,7 +180,7 @@ func (s *Checked) selectUnits() error {
 
 // Waiting returns the Measured columns that filters wait for.
 func (s *Checked) Waiting() []string {
-	return collect(s.waiting, func(f filter) string { return f.column })
+	return seq.Map(s.waiting, func(f filter) string { return f.column })
 }
 
 // Filter keeps the recording's units that pass the waiting filters, given the Measured columns.

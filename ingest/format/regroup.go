@@ -13,6 +13,8 @@ import (
 	"slices"
 	"sync"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
 	"neurovenn/recording"
@@ -125,12 +127,7 @@ func (g *Groups) Vector(id float64) Vector {
 	return group(slices.SortedFunc(slices.Values(g.byID[id]), func(a, b piece) int { return a.block - b.block }))
 }
 
-func (g group) Len() (n int) {
-	for _, p := range g {
-		n += p.n
-	}
-	return n
-}
+func (g group) Len() int { return seq.Sum(g, func(p piece) int { return p.n }) }
 
 func (g group) Read(dst []float64, start int) error {
 	for _, p := range g {
@@ -151,12 +148,7 @@ func (g *Groups) Train(id float64) recording.Train {
 }
 
 // Trains returns the Train of each of IDs.
-func (g *Groups) Trains() (trains []recording.Train) {
-	for _, id := range g.IDs() {
-		trains = append(trains, g.Train(id))
-	}
-	return trains
-}
+func (g *Groups) Trains() []recording.Train { return seq.Map(g.IDs(), g.Train) }
 
 // Shelf keeps data for later: the first 16 MiB in memory, and the rest in a temporary file. Goroutines may use it at once.
 type Shelf struct {

@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"neurovenn/internal/seq"
 )
 
 // Class is the kind of an array's elements.
@@ -208,9 +210,7 @@ func (a *Array) Strings() (values []string, err error) {
 		if a.Class == Text && C.H5Tis_variable_str(t) > 0 {
 			t = c.temp(C.H5Tget_native_type(t, C.H5T_DIR_ASCEND))
 			if texts := readAll[*C.char](c, a, t, 1); c.err == nil {
-				for _, text := range texts {
-					values = append(values, C.GoString(text))
-				}
+				values = seq.Map(texts, func(text *C.char) string { return C.GoString(text) })
 				c.ok(C.nv_reclaim(t, c.space([]int{len(texts)}), pointer(texts)))
 			}
 			return

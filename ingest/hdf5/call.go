@@ -19,6 +19,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/format"
 )
 
@@ -129,11 +131,7 @@ func nativeType[T format.Number]() C.hid_t { return natives[reflect.TypeFor[T]()
 func pointer[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
 
 func extents(shape []int) []C.hsize_t {
-	dims := make([]C.hsize_t, len(shape))
-	for i, n := range shape {
-		dims[i] = C.hsize_t(n)
-	}
-	return dims
+	return seq.Map(shape, func(n int) C.hsize_t { return C.hsize_t(n) })
 }
 
 // Version returns the version of the C library in use.

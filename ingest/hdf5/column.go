@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode/utf16"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/recording"
 )
 
@@ -40,18 +42,13 @@ func (n *Node) Column() (*recording.Column, error) {
 		c.Numbers, err = a.Floats()
 	}
 	if a.Class == Bool || n.IsMatlab("logical") {
-		for _, x := range c.Numbers {
-			c.Flags = append(c.Flags, x != 0)
-		}
-		c.Numbers = nil
+		c.Flags, c.Numbers = seq.Map(c.Numbers, func(x float64) bool { return x != 0 }), nil
 	}
 	if shape := n.Extents(); len(shape) > 1 && c.Ends == nil && a.Len() > 0 && err == nil {
 		if n.HasAttr("MATLAB_class") {
 			c = c.Take(reverseAxes(shape))
 		}
-		for row := range shape[0] {
-			c.Ends = append(c.Ends, (row+1)*(a.Len()/shape[0]))
-		}
+		c.Ends = seq.Make(shape[0], func(row int) int { return (row + 1) * (a.Len() / shape[0]) })
 	}
 	return c, err
 }
@@ -111,7 +108,7 @@ func (n *Node) IsSingle() bool { return n.Holds(Float) && n.Data.Size == 4 }
 
 // Extents returns a dataset's shape without the extents of 1.
 func (n *Node) Extents() []int {
-	return slices.DeleteFunc(slices.Clone(n.Data.Shape), func(extent int) bool { return extent == 1 })
+	return seq.Filter(n.Data.Shape, func(extent int) bool { return extent != 1 })
 }
 
 // IsMatlab reports whether n is of a MATLAB class.

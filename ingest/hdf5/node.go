@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/format"
 	"neurovenn/internal/label"
 	"neurovenn/option"
@@ -55,12 +57,7 @@ func (n *Node) Errorf(format string, args ...any) error {
 }
 
 // Paths returns the path of each node.
-func Paths(nodes []*Node) (paths []string) {
-	for _, n := range nodes {
-		paths = append(paths, n.Path)
-	}
-	return paths
-}
+func Paths(nodes []*Node) []string { return seq.Map(nodes, func(n *Node) string { return n.Path }) }
 
 // Find returns the node at a path, absolute or below n, or nil if there is none.
 func (n *Node) Find(name string) (*Node, error) {
@@ -203,14 +200,9 @@ func (n *Node) follow(to link, hops int) (*Node, error) {
 }
 
 // Reachable returns the members that can be opened.
-func (n *Node) Reachable() (nodes []*Node) {
+func (n *Node) Reachable() []*Node {
 	names, _ := n.Members()
-	for _, name := range names {
-		if c := n.Peek(name); c != nil {
-			nodes = append(nodes, c)
-		}
-	}
-	return nodes
+	return slices.DeleteFunc(seq.Map(names, n.Peek), func(member *Node) bool { return member == nil })
 }
 
 // Groups returns n and the groups and compound datasets below it, each once,

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"neurovenn/internal/seq"
 )
 
 // Ref identifies an object within its file.
@@ -90,11 +92,7 @@ func readAttr[T any](n *Node, name string, read func(*Array) ([]T, error)) (valu
 
 // Attr returns the strings of an attribute, or none.
 func (n *Node) Attr(name string) []string {
-	values := readAttr(n, name, (*Array).Strings)
-	for i, v := range values {
-		values[i] = strings.TrimSpace(v)
-	}
-	return values
+	return seq.Map(readAttr(n, name, (*Array).Strings), strings.TrimSpace)
 }
 
 // Numbers returns the numbers of an attribute, or none.

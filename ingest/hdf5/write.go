@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/format"
 )
 
@@ -162,22 +164,14 @@ func variableStrings(values []string, encoding C.H5T_cset_t) Value {
 		t := c.temp(C.H5Tcopy(C.H5T_C_S1_g))
 		c.ok(C.H5Tset_size(t, C.H5T_VARIABLE))
 		c.ok(C.H5Tset_cset(t, encoding))
-		texts := make([]*C.char, len(values))
-		for i, s := range values {
-			texts[i] = c.text(s)
-		}
-		return t, format.Bytes(texts)
+		return t, format.Bytes(seq.Map(values, c.text))
 	})
 }
 
 // References returns a vector of references to objects that are already in the file.
 func References(paths ...string) Value {
 	return vector(len(paths), func(c *call, file C.hid_t) (C.hid_t, []byte) {
-		refs := make([]Ref, len(paths))
-		for i, path := range paths {
-			refs[i] = c.refer(file, path)
-		}
-		return C.H5T_STD_REF_OBJ_g, format.Bytes(refs)
+		return C.H5T_STD_REF_OBJ_g, format.Bytes(seq.Map(paths, func(path string) Ref { return c.refer(file, path) }))
 	})
 }
 

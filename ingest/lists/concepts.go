@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/assemblies/graph"
 	"neurovenn/features/groups"
 	"neurovenn/internal/label"
@@ -178,12 +180,8 @@ func ReadEdges(path string) (g Graph, err error) {
 		}
 	})
 	g.Names, g.Concepts = slices.Sorted(maps.Keys(numbers)), len(numbers)
-	for i, name := range g.Names {
-		numbers[name] = i
-	}
-	for _, pair := range edges {
-		g.Edges = append(g.Edges, [2]int{numbers[pair[0]], numbers[pair[1]]})
-	}
+	numbers = seq.Places(g.Names)
+	g.Edges = seq.Map(edges, func(pair [2]string) [2]int { return [2]int{numbers[pair[0]], numbers[pair[1]]} })
 	return g, err
 }
 

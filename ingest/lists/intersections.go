@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
@@ -188,10 +190,7 @@ func (b *tableBuilder) takeHead(head columnar.Head) error {
 	if head.Rows > maxIntersections {
 		return fmt.Errorf("it has %d rows, and the limit is %d", head.Rows, maxIntersections)
 	}
-	var names []string
-	for _, field := range head.Schema.Fields() {
-		names = append(names, strings.Join(strings.Fields(strings.ToLower(field.Name)), "_"))
-	}
+	names := seq.Map(head.Schema.Fields(), func(f arrow.Field) string { return strings.Join(strings.Fields(strings.ToLower(f.Name)), "_") })
 	tested, orders := head.Metadata[schemas.TestedKey], cmp.Or(head.Metadata[schemas.OrderKey], "{}")
 	if err := b.findColumns(names); err != nil || tested == "" || b.absent != "" {
 		return err

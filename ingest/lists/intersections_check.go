@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
+
+	"neurovenn/internal/seq"
 
 	"gonum.org/v1/gonum/stat/combin"
 
@@ -50,12 +53,7 @@ func (b *tableBuilder) table(name string) (t assemblies.Table, err error) {
 // checkSpareColumn refuses a table whose absent rows are zero, if it has a column for
 // larger sets than it lists: those may be empty too, or never have been measured.
 func (b *tableBuilder) checkSpareColumn(t assemblies.Table) error {
-	filled := 0
-	for _, row := range t.Rows {
-		if len(row.Concepts) == t.Order && row.Size != 0 {
-			filled++
-		}
-	}
+	filled := seq.Count(t.Rows, func(row assemblies.Intersection) bool { return len(row.Concepts) == t.Order && row.Size != 0 })
 	// A larger set with any units would fill Order+1 of these rows.
 	if filled <= t.Order || t.Order >= min(len(b.concepts), assemblies.MaxOrder) {
 		return nil
@@ -68,10 +66,7 @@ func (b *tableBuilder) checkSpareColumn(t assemblies.Table) error {
 // renumber puts the concepts in order of name, so that the rows' order does not matter.
 func (p *poolRows) renumber() []string {
 	names := slices.Sorted(slices.Values(p.names))
-	moved := make([]int, len(names))
-	for old, name := range p.names {
-		moved[old], _ = slices.BinarySearch(names, name)
-	}
+	moved := seq.Map(p.names, func(name string) int { return sort.SearchStrings(names, name) })
 	p.names = names
 	for _, row := range p.rows {
 		for i, old := range row.Concepts {
@@ -83,17 +78,11 @@ func (p *poolRows) renumber() []string {
 }
 
 func (p *poolRows) sets(lists [][]string) []assemblies.Set {
-	sets := make([]assemblies.Set, len(lists))
-	for i, list := range lists {
-		for _, name := range list {
-			if id, ok := slices.BinarySearch(p.names, name); ok {
-				sets[i] = append(sets[i], id)
-			}
-		}
-		slices.Sort(sets[i])
-		sets[i] = slices.Compact(sets[i])
-	}
-	return sets
+	ids := seq.Places(p.names)
+	return seq.Map(lists, func(list []string) assemblies.Set {
+		known := seq.Filter(list, func(name string) bool { return len(ids) > 0 && p.names[ids[name]] == name })
+		return seq.Distinct(known, func(name string) int { return ids[name] })
+	})
 }
 
 // distinctRows returns one row per set, smaller sets first.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/internal/label"
 	"neurovenn/internal/sheet"
 	"neurovenn/recording"
@@ -119,11 +121,7 @@ func (l *unitList) findUnit() int {
 }
 
 func (l *unitList) someIDs() string {
-	var ids []string
-	for _, t := range l.units.Trains[:min(3, len(l.units.Trains))] {
-		ids = append(ids, t.ID)
-	}
-	return label.List(ids, 3)
+	return label.List(seq.Map(l.units.Trains[:min(3, len(l.units.Trains))], func(t recording.Train) string { return t.ID }), 3)
 }
 
 // apply sets the units' fields, and puts the list's columns over the source's.

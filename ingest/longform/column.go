@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
@@ -72,9 +74,7 @@ func (t *Table) scan(parts int, fill func(part int, b *batch) error) error {
 	const blocksInPart = 1 << 24
 	return parallel.For(context.Background(), parts, 0, func(_, part int) error {
 		b := &batch{block: part * blocksInPart}
-		for _, c := range t.columns {
-			b.cells = append(b.cells, &cells{column: c, known: map[string]float64{}})
-		}
+		b.cells = seq.Map(t.columns, func(c *column) *cells { return &cells{column: c, known: map[string]float64{}} })
 		if err := fill(part, b); err != nil {
 			return err
 		}

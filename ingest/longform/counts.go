@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/option"
 	"neurovenn/recording"
 )
@@ -217,11 +219,7 @@ func (c *census) checkTwins(numbers []float64, concepts []string) error {
 	var twins []int
 	for row, t := range c.trials {
 		if rows := alike[t.digest]; len(rows) > 1 && rows[0] == row {
-			shown := map[string]bool{}
-			for _, twin := range rows {
-				shown[concepts[twin]] = true
-			}
-			if len(shown) == len(rows) { // made-up counts repeat within a concept too
+			if len(seq.Set(rows, func(twin int) string { return concepts[twin] })) == len(rows) { // made-up counts repeat within a concept too
 				twins = append(twins, rows...)
 			}
 		}

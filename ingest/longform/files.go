@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/arrow/memory"
@@ -80,11 +82,8 @@ func withFile(path string, use func(*os.File) error) (err error) {
 // header is the names of the columns of an Arrow or a Parquet file.
 type header []string
 
-func headerOf(schema *arrow.Schema) (h header) {
-	for _, field := range schema.Fields() {
-		h = append(h, field.Name)
-	}
-	return h
+func headerOf(schema *arrow.Schema) header {
+	return seq.Map(schema.Fields(), func(field arrow.Field) string { return field.Name })
 }
 
 // find finds a column whatever its case.

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
@@ -112,7 +114,7 @@ func (t *Table) chooseColumns(all []string, find func(name string) int) error {
 
 // present returns those of the named columns that the table has.
 func (t *Table) present(names ...string) []*column {
-	return slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return !slices.Contains(names, c.name) })
+	return seq.Filter(t.columns, func(c *column) bool { return slices.Contains(names, c.name) })
 }
 
 // column returns nil if the table has none of that name.
@@ -131,11 +133,7 @@ func (r *Recording) vector(c *column) format.Vector { return c.groups.Vector(r.i
 
 // blocks shows visit each stretch of the recording's rows in some columns.
 func (r *Recording) blocks(columns []*column, visit func(values [][]float64) error) error {
-	var vectors []format.Vector
-	for _, c := range columns {
-		vectors = append(vectors, r.vector(c))
-	}
-	return format.Blocks(format.Block, vectors, func(values [][]float64, _ int) error { return visit(values) })
+	return format.Blocks(format.Block, seq.Map(columns, r.vector), func(values [][]float64, _ int) error { return visit(values) })
 }
 
 // file is a table, of which one recording is read.
@@ -172,7 +170,7 @@ func (f file) Close() error    { return f.table.Close() }
 
 // Write saves the recording alone as an Arrow file. Its bytes depend on no other recording's rows.
 func (r *Recording) Write(path string) (err error) {
-	columns := slices.DeleteFunc(slices.Clone(r.table.columns), func(c *column) bool { return c.name == owner })
+	columns := seq.Filter(r.table.columns, func(c *column) bool { return c.name != owner })
 	fields, encoders := make([]arrow.Field, len(columns)), make([]func([]float64) arrow.Array, len(columns))
 	for i, c := range columns {
 		if encoders[i], err = r.encoder(c); err != nil {
@@ -221,10 +219,6 @@ func (r *Recording) encoder(c *column) (func([]float64) arrow.Array, error) {
 		return nil
 	})
 	return func(values []float64) arrow.Array {
-		codes := make([]int32, len(values))
-		for i, code := range values {
-			codes[i] = own[int(code)]
-		}
-		return columnar.Coded(codes, texts...)
+		return columnar.Coded(seq.Map(values, func(code float64) int32 { return own[int(code)] }), texts...)
 	}, err
 }

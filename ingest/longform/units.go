@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/ingest/format"
@@ -126,9 +128,7 @@ func (r *Recording) listUnits(u *recording.Units, columns []*column) (values [][
 	u.IDColumn, values = unit, make([][]recording.Train, len(all))
 	for i, key := range all {
 		u.Trains = append(u.Trains, *trains[key])
-		for _, g := range groups {
-			values[i] = append(values[i], g.Train(key))
-		}
+		values[i] = seq.Map(groups, func(g *format.Groups) recording.Train { return g.Train(key) })
 	}
 	return values, k.readTraits(u, all)
 }
@@ -179,11 +179,7 @@ func (k keys) readTraits(u *recording.Units, all []float64) error {
 type labels map[float64]string
 
 func (l labels) column(name string, rows []float64) recording.Column {
-	c := recording.Column{Name: name}
-	for _, row := range rows {
-		c.Texts = append(c.Texts, l[row])
-	}
-	return c
+	return recording.Column{Name: name, Texts: seq.Map(rows, func(row float64) string { return l[row] })}
 }
 
 // labelsBy returns the label that a column has for each value of a vector. A row that has none says nothing.

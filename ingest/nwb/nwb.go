@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/format"
 	"neurovenn/ingest/hdf5"
 	"neurovenn/internal/label"
@@ -69,9 +71,7 @@ func (f *file) Survey() format.Survey {
 	if _, err := f.findUnitsTables(); err != nil && !strings.HasPrefix(f.version(), "2") {
 		s.Spikes = guessSpikes(f.Top)
 	}
-	for _, n := range tables {
-		s.Tables = append(s.Tables, candidate(n))
-	}
+	s.Tables = seq.Map(tables, candidate)
 	return s
 }
 

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/internal/seq"
+
 	"neurovenn/ingest/format"
 	"neurovenn/ingest/hdf5"
 	"neurovenn/internal/label"
@@ -238,21 +240,12 @@ func joinTrials(cells []recording.Train, extents []int, id string) (_ []recordin
 		var lines [][]recording.Train
 		for first := range cells {
 			if first/stride%extent == 0 {
-				line := make([]recording.Train, extent)
-				for k := range line {
-					line[k] = cells[first+k*stride]
-				}
-				lines = append(lines, line)
+				lines = append(lines, seq.Make(extent, func(k int) recording.Train { return cells[first+k*stride] }))
 			}
 		}
-		if !followEachOther(lines) {
-			continue
+		if followEachOther(lines) {
+			return seq.Make(len(lines), func(i int) recording.Train { return concatenate(fmt.Sprintf("%s[%d]", id, i), lines[i]) }), true
 		}
-		units := make([]recording.Train, len(lines))
-		for i, line := range lines {
-			units[i] = concatenate(fmt.Sprintf("%s[%d]", id, i), line)
-		}
-		return units, true
 	}
 	return cells, false
 }
@@ -284,7 +277,8 @@ func followEachOther(lines [][]recording.Train) bool {
 }
 
 func concatenate(id string, cells []recording.Train) recording.Train {
-	train := recording.Train{ID: id, Read: func(buffer []float64) ([]float64, error) {
+	spikes := seq.Sum(cells, func(cell recording.Train) int { return cell.Len })
+	return recording.Train{ID: id, Len: spikes, Read: func(buffer []float64) ([]float64, error) {
 		buffer = buffer[:0]
 		for _, cell := range cells {
 			spikes, err := cell.Read(nil)
@@ -294,8 +288,4 @@ func concatenate(id string, cells []recording.Train) recording.Train {
 		}
 		return buffer, nil
 	}}
-	for _, cell := range cells {
-		train.Len += cell.Len
-	}
-	return train
 }
