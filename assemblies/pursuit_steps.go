@@ -190,7 +190,7 @@ func (l *lattice) supports(pattern Set) bool {
 	if l.stated && l.order > 2 {
 		measured := 0
 		for i, a := range pattern {
-			measured += len(seq.Filter(pattern[:i], func(b int) bool { return l.measuredTogether(a, b) }))
+			measured += seq.Count(pattern[:i], func(b int) bool { return l.measuredTogether(a, b) })
 		}
 		return float64(measured) >= 0.8*choose(len(pattern), 2)
 	}

@@ -27,13 +27,7 @@ func (s Set) Key() string {
 }
 
 // keysOf returns a map that is true for the key of each set.
-func keysOf(sets []Set) map[string]bool {
-	keys := make(map[string]bool, len(sets))
-	for _, set := range sets {
-		keys[set.Key()] = true
-	}
-	return keys
-}
+func keysOf(sets []Set) map[string]bool { return seq.Set(sets, Set.Key) }
 
 // Bits returns s with one bit for each concept, in which overlaps are quick to count.
 func (s Set) Bits() *bitset.BitSet {
@@ -145,7 +139,7 @@ func CountSubsets(n, k int) (count float64) {
 
 // Jaccard returns the proportion of the concepts in either of two lists that are in both.
 func Jaccard[T comparable](a, b []T) float64 {
-	both := len(seq.Filter(a, func(concept T) bool { return slices.Contains(b, concept) }))
+	both := seq.Count(a, func(concept T) bool { return slices.Contains(b, concept) })
 	return float64(both) / float64(max(len(a)+len(b)-both, 1))
 }
 

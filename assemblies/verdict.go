@@ -117,8 +117,7 @@ func (t Table) asRounded(ctx context.Context, r Recovery, opt Options) (Recovery
 	misfit := 0.9 // last digits: how far off a row may be; a lost region of one unit would leave about 1
 	digit, exact := t.lastDigit(), r.Residual == 0
 	dust := func(d Diagram) float64 {
-		small := seq.Filter(d, func(r Region) bool { return r.Size <= dustSize*digit })
-		return float64(len(small)) / float64(max(len(d), 1))
+		return float64(seq.Count(d, func(r Region) bool { return r.Size <= dustSize*digit })) / float64(max(len(d), 1))
 	}
 	if digit == 0 || exact && dust(r.Diagram) < suspect || r.Noise > noise*digit {
 		return r, false

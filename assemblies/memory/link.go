@@ -134,11 +134,8 @@ func (w *worker) link(cued int) error {
 // If those regions are not all of d, the rest are single neurons' own patterns, and a link
 // must lie within a class. If they are, and d counts whole units, its minimum support is [assemblies.MinObserved].
 func (r *Report) DropUnsupported(d assemblies.Diagram, classes []assemblies.Set) {
-	isClass, inClasses := map[string]bool{"": true}, assemblies.NewIncidence(len(r.Concepts), classes, nil)
-	for _, class := range classes {
-		isClass[class.Key()] = true
-	}
-	sample := slices.ContainsFunc(d, func(r assemblies.Region) bool { return !isClass[r.Concepts.Key()] })
+	isClass, inClasses := seq.Set(classes, assemblies.Set.Key), assemblies.NewIncidence(len(r.Concepts), classes, nil)
+	sample := slices.ContainsFunc(d, func(r assemblies.Region) bool { return len(r.Concepts) > 0 && !isClass[r.Concepts.Key()] })
 	counts := !slices.ContainsFunc(d, func(r assemblies.Region) bool { return r.Size != math.Round(r.Size) })
 	for c := range r.Concepts {
 		o := &r.Concepts[c]
