@@ -167,14 +167,9 @@ func (s *Study) neuronNumbers() [][]int {
 }
 
 // firstUnits returns that of each of the pool's neurons, ascending.
-func (p *pooled) firstUnits() (units []int) {
-	counted := make([]bool, len(p.neurons.All))
-	for u, n := range p.neurons.Of {
-		if !counted[n] {
-			units, counted[n] = append(units, u), true
-		}
-	}
-	return units
+func (p *pooled) firstUnits() []int {
+	isNew := seq.IsNew[int]()
+	return seq.Where(len(p.Units), func(u int) bool { return isNew(p.neurons.Of[u]) })
 }
 
 func (p *pooled) origin(unit int) groups.Origin {

@@ -12,7 +12,7 @@ import (
 
 // Incidence finds which of some weighted sets contain a given one.
 type Incidence struct {
-	Holders [][]uint64 // by concept, a bit for each set that has it
+	holders [][]uint64 // by concept, a bit for each set that has it
 	sets    []Set
 	weights []float64
 }
@@ -32,7 +32,7 @@ func NewIncidence(concepts int, sets []Set, weights []float64) *Incidence {
 func (x *Incidence) Word(subset Set, at int) uint64 {
 	word := ^uint64(0) >> max(0, 64*(at+1)-len(x.sets))
 	for _, c := range subset {
-		word &= x.Holders[c][at]
+		word &= x.holders[c][at]
 	}
 	return word
 }

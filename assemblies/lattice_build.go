@@ -167,7 +167,7 @@ func (l *lattice) split() []group {
 	return seq.Map(roots, func(root int) group {
 		h := l.header
 		h.concepts, h.names = len(members[root]), nil
-		h.tested = &Incidence{Holders: seq.Pick(l.tested.Holders, members[root]), sets: l.tested.sets}
+		h.tested = &Incidence{holders: seq.Pick(l.tested.holders, members[root]), sets: l.tested.sets}
 		part, _ := newLattice(h, entries[root]) // distinct rows of a table that was within the limits
 		return group{members[root], part}
 	})

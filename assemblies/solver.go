@@ -159,9 +159,11 @@ func (s *solver) remove(k int) {
 		s.factor[i] = slices.Delete(row, k-i, k-i+1)
 	}
 	for i, row := range s.factor[k:] {
-		if removed[i] != 0 {
-			h := math.Hypot(row[0], removed[i])
-			simd.Rotate(row, removed[i:], row[0]/h, removed[i]/h)
+		if h := math.Hypot(row[0], removed[i]); removed[i] != 0 {
+			cos, sin := row[0]/h, removed[i]/h
+			for j, y := range removed[i:] {
+				row[j], removed[i+j] = math.FMA(sin, y, cos*row[j]), math.FMA(-sin, row[j], cos*y)
+			}
 		}
 	}
 	s.passes += 2

@@ -20,7 +20,6 @@ type field struct {
 	neurons  assemblies.Set // those whose input is worked out, and which compete
 	patterns assemblies.Set // those that a state may overlap
 	reach    *reach         // nil if all of them always count
-	stable   *Pattern       // the last state that an update left as it was, and so need not update again
 }
 
 func (n *Network) field(k int) *field {
@@ -47,13 +46,9 @@ func (f *field) excite(state Pattern) {
 }
 
 func (f *field) recall(state Pattern) Pattern {
-	for i := 0; i < updates && (f.stable == nil || !state.equal(*f.stable)); i++ {
+	for i, before := 0, state; i == 0 || i < updates && !state.equal(before); i++ {
 		f.excite(state)
-		next := f.compete()
-		if next.equal(state) {
-			f.stable = &next
-		}
-		state = next
+		before, state = state, f.compete()
 	}
 	return state
 }

@@ -69,7 +69,7 @@ func (r *reach) take(neurons []int) {
 
 // restart prepares the field for states like an assembly.
 func (f *field) restart(assembly Pattern) {
-	f.k, f.stable = len(assembly.Neurons), nil
+	f.k = len(assembly.Neurons)
 	if r := f.reach; r != nil {
 		r.room = len(r.everyNeuron)
 		r.patterns.ClearAll()

@@ -25,12 +25,11 @@ type Intersections struct {
 
 // Intersect gives the sets of the model's table their sizes from its posterior.
 func Intersect(ctx context.Context, m *population.Model, opt pool.Options) (Intersections, error) {
-	const batch = 2048
 	x := Intersections{m.Table, m.Local}
 	x.Rows = slices.Clone(x.Rows)
-	total, p, batches := &x.Rows[0], newPosterior(m, opt.Seed), slices.Collect(slices.Chunk(x.Rows[1:], batch))
+	total, p := &x.Rows[0], newPosterior(m, opt.Seed)
 	total.Size, total.Low, total.High = total.ModelFree, total.ModelFree, total.ModelFree
-	return x, parallel.Each(ctx, len(batches), opt.Jobs, func(_, b int) { p.estimate(batches[b]) })
+	return x, parallel.Each(ctx, len(x.Rows)-1, opt.Jobs, func(_, i int) { p.estimate(&x.Rows[i+1]) })
 }
 
 // posterior counts a set's neurons in each draw from the model's posterior:
@@ -69,32 +68,12 @@ func newPosterior(m *population.Model, seed uint64) *posterior {
 	return p
 }
 
-// estimate fills in the sizes of rows, among which those that differ only in their last concept are neighbours.
-func (p *posterior) estimate(rows []assemblies.Intersection) {
-	var prefix assemblies.Set
-	var places []int // of the words in which some pattern holds the prefix
-	var words []uint64
-	for i := range rows {
-		set := rows[i].Concepts
-		last := len(set) - 1
-		if i == 0 || !slices.Equal(prefix, set[:last]) {
-			prefix, places, words = set[:last], places[:0], words[:0]
-			for at := range p.drawOf {
-				if word := p.others.Word(prefix, at); word != 0 {
-					places, words = append(places, at), append(words, word)
-				}
-			}
-		}
-		var counts [population.Draws]int32
-		holders := p.others.Holders[set[last]]
-		for j, at := range places {
-			counts[p.drawOf[at]] += int32(bits.OnesCount64(words[j] & holders[at]))
-		}
-		p.fill(&rows[i], &counts)
+// estimate fills in the size of a row.
+func (p *posterior) estimate(row *assemblies.Intersection) {
+	var counts [population.Draws]int
+	for at, draw := range p.drawOf {
+		counts[draw] += bits.OnesCount64(p.others.Word(row.Concepts, at))
 	}
-}
-
-func (p *posterior) fill(row *assemblies.Intersection, counts *[population.Draws]int32) {
 	extent := p.Extent(float64(row.Tested))
 	scale := extent / float64(row.Tested)
 	var sizes [population.Draws]float64

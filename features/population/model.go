@@ -16,6 +16,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"neurovenn/internal/seq"
 
@@ -204,23 +205,8 @@ func (m *Model) Responses(draw int) iter.Seq2[int, assemblies.Set] {
 // Interval returns the mean of some draws, and the range of the middle 95%.
 func Interval(draws *[Draws]float64) (mean, low, high float64) {
 	const tail = Draws / 40
-	var lowest, highest [tail]float64 // of the draws and of their negatives, ascending
-	keep := func(best *[tail]float64, x float64) {
-		for i := tail - 1; i >= 0 && x < best[i]; i-- {
-			if i+1 < tail {
-				best[i+1] = best[i]
-			}
-			best[i] = x
-		}
-	}
-	for i := range tail {
-		lowest[i], highest[i] = math.Inf(1), math.Inf(1)
-	}
-	for _, x := range draws {
-		mean += x
-		keep(&lowest, x)
-		keep(&highest, -x)
-	}
-	mean /= Draws
-	return mean, min(mean, lowest[tail-1]), max(mean, -highest[tail-1])
+	sorted := *draws
+	slices.Sort(sorted[:])
+	mean = seq.Sum(draws[:], func(x float64) float64 { return x }) / Draws
+	return mean, min(mean, sorted[tail-1]), max(mean, sorted[Draws-tail])
 }

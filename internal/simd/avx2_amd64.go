@@ -13,9 +13,6 @@ func axpyAVX2(y []float64, a float64, x []float64)
 func mulAddAVX2(y []float64, a float64, u, v []float64)
 
 //go:noescape
-func rotateAVX2(x, y []float64, c, s float64)
-
-//go:noescape
 func dotAVX2(x, y []float64) float64
 
 //go:noescape

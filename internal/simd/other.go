@@ -8,7 +8,6 @@ var hasAVX2 = false
 var (
 	axpyAVX2     func(y []float64, a float64, x []float64)
 	mulAddAVX2   func(y []float64, a float64, u, v []float64)
-	rotateAVX2   func(x, y []float64, c, s float64)
 	dotAVX2      func(x, y []float64) float64
 	addRowsAVX2  func(y []float64, a float64, table []float64, offsets []int32)
 	rows4        func(c, a, b *float64, k, n, cDown, down, across int)

@@ -29,17 +29,6 @@ func MulAdd(y []float64, a float64, u, v []float64) {
 	}
 }
 
-// Rotate replaces (x, y) with (c·x + s·y, c·y − s·x).
-func Rotate(x, y []float64, c, s float64) {
-	if y = y[:len(x)]; hasAVX2 {
-		rotateAVX2(x, y, c, s)
-		return
-	}
-	for i := range x {
-		x[i], y[i] = math.FMA(s, y[i], c*x[i]), math.FMA(-s, x[i], c*y[i])
-	}
-}
-
 // Dot returns x·y.
 func Dot(x, y []float64) float64 {
 	if y = y[:len(x)]; hasAVX2 {

@@ -80,45 +80,6 @@ done:
 	VZEROUPPER
 	RET
 
-// func rotateAVX2(x, y []float64, c, s float64)
-TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
-	MOVQ         x_base+0(FP), DI
-	MOVQ         x_len+8(FP), CX
-	MOVQ         y_base+24(FP), SI
-	VBROADCASTSD c+48(FP), Y0
-	VBROADCASTSD s+56(FP), Y1
-	XORQ         AX, AX
-	UNTIL(4, tail)
-
-wide:
-	VMOVUPD      (DI)(AX*8), Y2
-	VMOVUPD      (SI)(AX*8), Y3
-	VMULPD       Y2, Y0, Y4
-	VMULPD       Y3, Y0, Y5
-	VFMADD231PD  Y3, Y1, Y4
-	VFNMADD231PD Y2, Y1, Y5
-	VMOVUPD      Y4, (DI)(AX*8)
-	VMOVUPD      Y5, (SI)(AX*8)
-	REPEAT(4, wide)
-
-tail:
-	UNTIL(1, done)
-
-single:
-	VMOVSD       (DI)(AX*8), X2
-	VMOVSD       (SI)(AX*8), X3
-	VMULSD       X2, X0, X4
-	VMULSD       X3, X0, X5
-	VFMADD231SD  X3, X1, X4
-	VFNMADD231SD X2, X1, X5
-	VMOVSD       X4, (DI)(AX*8)
-	VMOVSD       X5, (SI)(AX*8)
-	REPEAT(1, single)
-
-done:
-	VZEROUPPER
-	RET
-
 #define DOT(at, sum) \
 	VMOVUPD     at(DI)(AX*8), Y4 \
 	VFMADD231PD at(SI)(AX*8), Y4, sum

@@ -40,14 +40,6 @@ var cases = map[string]struct{ tuned, plain func(x, y, table []float64) }{
 			}
 		},
 	},
-	"Rotate": {
-		func(x, y, _ []float64) { Rotate(x, y, 0.6, 0.8) },
-		func(x, y, _ []float64) {
-			for i := range y {
-				x[i], y[i] = 0.6*x[i]+0.8*y[i], 0.6*y[i]-0.8*x[i]
-			}
-		},
-	},
 	"Dot": {
 		func(x, y, table []float64) { table[0] = Dot(x, y) },
 		func(x, y, table []float64) {
@@ -90,7 +82,7 @@ func TestKernelsAgree(t *testing.T) {
 
 func BenchmarkKernels(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, name := range []string{"Axpy", "MulAdd", "Rotate", "Dot", "AddRows"} {
+	for _, name := range []string{"Axpy", "MulAdd", "Dot", "AddRows"} {
 		x, y, table := normals(random, 1000), normals(random, 1000), normals(random, 1010)
 		time := func(kernel func(x, y, table []float64)) func(*testing.B) {
 			return func(b *testing.B) {

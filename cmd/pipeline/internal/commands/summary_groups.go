@@ -65,7 +65,10 @@ func naming(first, last string) func(pool string) string {
 func sayDifferences(d *stage.Draft, differences []schemas.GroupDifference, in func(string) string, table string) {
 	var lines []string
 	for _, g := range differences {
-		what := cmp.Or(english.If(g.Group2 == "", "for each unit of score"), g.Group1+" less "+g.Group2)
+		what := g.Group1 + " less " + g.Group2
+		if g.Group2 == "" {
+			what = "for each unit of score"
+		}
 		if g.Area == "" {
 			lines = append(lines, in(g.Pool)+what+": "+percentWithin(g.Difference, g.Low, g.High)+tested(g.PValue, g.Replicates))
 		}
