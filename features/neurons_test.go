@@ -9,8 +9,11 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
+	"neurovenn/internal/seq"
 	"neurovenn/simulate"
 )
 
@@ -154,5 +157,31 @@ func TestResultsDoNotDependOnTheOrderOfUnits(t *testing.T) {
 	a, b := analyse(t, p, pool.Options{}), analyse(t, reversed, pool.Options{})
 	if fmt.Sprint(a.Families, a.Regions, a.Associations) != fmt.Sprint(b.Families, b.Regions, b.Associations) {
 		t.Error("the results differ")
+	}
+}
+
+// All recordings have one order of trials, and more units between them than any unit is compared with.
+// The last is the first sorted again, with a few spikes lost.
+func TestASessionSortedTwiceIsFoundAmongMany(t *testing.T) {
+	const recordings, units = 80, 100
+	random, seen := rand.New(rand.NewPCG(1+*shift, 12)), assemblies.All(60)
+	p := poolOf(len(seen), nil)
+	p.Recordings = make([]pool.Recording, recordings)
+	for u := range recordings * units {
+		unit := scoredUnit(random, seen, nil, 0)
+		unit.Rate = []float64{math.Exp(random.NormFloat64())}
+		if original := u - (recordings-1)*units; original >= 0 {
+			floats.AddScaledTo(unit.Z, p.Units[original].Z, 0.2, unit.Z)
+			unit.Rate[0] = 0.9 * p.Units[original].Rate[0]
+		}
+		unit.Recording = u / units
+		p.Units = append(p.Units, unit)
+	}
+	for subjects, want := range map[[2]string]int{{"", ""}: units, {"a", ""}: units, {"a", "a"}: units, {"a", "b"}: 0} {
+		p.Recordings[0].Subject, p.Recordings[recordings-1].Subject = subjects[0], subjects[1]
+		of := p.Neurons(pool.Defaults(), 0).Of
+		if joined := len(seq.Where(units, func(u int) bool { return of[u] == of[len(of)-units+u] })); joined != want {
+			t.Errorf("with the subjects %q, %d units are joined with their copies, want %d", subjects, joined, want)
+		}
 	}
 }

@@ -131,79 +131,79 @@ func (p *Pool) newComparer(same assemblies.Partition) *comparer {
 type link struct {
 	u, v   *tuning
 	factor float64
+	among  *likeness
 }
 
 // likeness is how a unit compares with those that it may repeat in one relation.
 type likeness struct {
+	relation
 	same, neighbour float64 // the mean Bayes factors of its candidates
-	links           []link
+	candidates      float64
 }
 
 // joinAlike joins the units that are probably one neuron.
 func (p *Pool) joinAlike(same assemblies.Partition, t Thresholds, jobs int) {
 	c := p.newComparer(same)
-	found, related := make([]map[relation]likeness, len(c.tuned)), map[relation][]likeness{}
-	each(len(found), jobs, func(i int) { found[i] = c.compare(c.tuned[i], t.Pieces) })
+	found, links, related := make([][]likeness, len(c.tuned)), make([][]link, len(c.tuned)), map[relation][][2]float64{}
+	each(len(found), jobs, func(i int) { found[i], links[i] = c.compare(c.tuned[i], t.Pieces) })
 	for _, own := range found {
-		for r, l := range own {
-			related[r] = append(related[r], l)
+		for _, l := range own {
+			related[l.relation] = append(related[l.relation], [2]float64{l.same, l.neighbour})
 		}
 	}
-	for r, all := range related {
+	for r, links := range seq.Group(slices.Concat(links...), func(k link) relation { return k.among.relation }) {
 		prior := t.Repeats[r.way]
 		if r.first != r.second { // a subject has a few of the recordings
 			prior *= min(1, 3/float64(len(p.Recordings)))
 		}
-		if !slices.ContainsFunc(all, func(l likeness) bool { return l.same > 1 }) {
+		if !slices.ContainsFunc(related[r], func(factors [2]float64) bool { return factors[0] > 1 }) {
 			continue
 		}
-		posterior := proportions(all, prior)
-		for _, l := range all {
-			for _, k := range l.links {
-				probability := seq.Sum(posterior, func(s proportion) float64 {
-					return s.posterior * s.repeats * k.factor / s.likelihood(k.factor, l.neighbour*k.factor/l.same)
-				})
-				if probability > t.Same && agree(k.u, k.v) {
-					same.Join(k.u.number, k.v.number)
-				}
+		posterior := proportions(related[r], prior)
+		for _, k := range links {
+			probability := seq.Sum(posterior, func(s proportion) float64 {
+				return s.posterior * s.repeats * k.factor / s.likelihood(k.factor, k.among.neighbour*k.factor/k.among.same)
+			})
+			if probability > t.Same && agree(k.u, k.v) {
+				same.Join(k.u.number, k.v.number)
 			}
 		}
 	}
 }
 
-// compare compares v with the others of its site.
-func (c *comparer) compare(v *tuning, pieces int) map[relation]likeness {
+// compare compares v with the others of its site. It returns only the links that could count.
+func (c *comparer) compare(v *tuning, pieces int) (found []likeness, links []link) {
 	const maxCandidates = 500 // among more, no likeness could be told from a class
-	if len(c.sites[v.site]) > maxCandidates {
-		return nil
+	site := c.sites[v.site]
+	if len(site) > maxCandidates {
+		return nil, nil
 	}
-	found, total, candidates := map[relation]likeness{}, 0.0, 0
-	for _, u := range c.sites[v.site] {
+	found, links = make([]likeness, len(site)), make([]link, 0, len(site))
+	places, total := make(map[relation]int, len(site)), 0.0
+	for _, u := range site {
 		if u != v && u.sawResponsesOf(v) {
 			r, k := c.relationOf(u, v), c.likelihood(u, v, 1)
-			l := found[r]
-			found[r] = likeness{l.same + k, l.neighbour + c.likelihood(u, v, 0.5), append(l.links, link{u, v, k})}
-			total, candidates = total+k, candidates+1
+			l := &found[seq.Number(places, r)]
+			*l = likeness{r, l.same + k, l.neighbour + c.likelihood(u, v, 0.5), l.candidates + 1}
+			links, total = append(links, link{u, v, k, l}), total+k
 		}
 	}
-	if candidates == 0 {
-		return nil
+	if len(links) == 0 {
+		return nil, nil
 	}
-	usual, alike := c.usual(v, total, candidates), 0
-	for r, l := range found {
-		scale := 1 / (usual * float64(len(l.links)))
-		for j, k := range l.links {
-			if l.links[j].factor *= scale; k.factor > usual {
-				alike++
-			}
-		}
-		found[r] = likeness{l.same * scale, l.neighbour * scale, slices.DeleteFunc(l.links, func(k link) bool { return k.factor < 0.1 })}
-	}
+	usual := c.usual(v, total, len(links))
 	// Without electrodes, far more alike units than a neuron has pieces are a class of neurons.
-	if v.Electrode+v.Listed == "" && alike > 2*pieces {
-		return nil
+	if v.Electrode+v.Listed == "" && seq.Count(links, func(k link) bool { return k.factor > usual }) > 2*pieces {
+		return nil, nil
 	}
-	return found
+	found = found[:len(places)]
+	for i, l := range found {
+		found[i].same, found[i].neighbour = l.same/(usual*l.candidates), l.neighbour/(usual*l.candidates)
+	}
+	for i, k := range links {
+		links[i].factor /= usual * k.among.candidates
+	}
+	return found, seq.Filter(links, func(k link) bool { return k.factor >= 0.1 })
 }
 
 // usual is the mean K(·, v) over the other tuned units that saw v's clear responses, given
@@ -282,8 +282,8 @@ func (p proportion) likelihood(same, neighbour float64) float64 {
 }
 
 // proportions returns their posterior on a grid. The repeats are none or, with a prior
-// probability, Beta(2, 3). Any proportion of the other units may be alike neighbours.
-func proportions(units []likeness, prior float64) (grid []proportion) {
+// probability, Beta(2, 3). Any proportion of the other units may be alike neighbours. Each unit has a Bayes factor for either.
+func proportions(units [][2]float64, prior float64) (grid []proportion) {
 	const points, neighbourPoints = 10, 5
 	var logs []float64
 	for i := range points + 1 {
@@ -293,11 +293,13 @@ func proportions(units []likeness, prior float64) (grid []proportion) {
 			weight = prior * 12 * repeats * (1 - repeats) * (1 - repeats) / points
 		}
 		for j := range neighbourPoints {
-			p, sum := proportion{repeats: repeats, neighbours: (1 - repeats) * float64(j) / neighbourPoints}, math.Log(weight)
-			for _, l := range units {
-				sum += math.Log(p.likelihood(l.same, l.neighbour))
+			p, sum, product := proportion{repeats: repeats, neighbours: (1 - repeats) * float64(j) / neighbourPoints}, 0.0, weight
+			for _, factors := range units {
+				if product *= p.likelihood(factors[0], factors[1]); product > 1e100 || product < 1e-100 {
+					sum, product = sum+math.Log(product), 1
+				}
 			}
-			grid, logs = append(grid, p), append(logs, sum)
+			grid, logs = append(grid, p), append(logs, sum+math.Log(product))
 		}
 	}
 	total := floats.LogSumExp(logs)

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -77,32 +78,68 @@ func (p *Pool) near(l *lead, others []lead, limit float64) (units []int) {
 	return units
 }
 
+// reach is how many units on either side, in order of rate, a copy is sought among. Copies fire at about the same rate.
+const reach = 3000
+
+// earlierCopies returns, for each lead, the units before it within reach for which isCopy is true.
+func (p *Pool) earlierCopies(leads []lead, limit float64, jobs int, isCopy func(u, v int) bool) [][]int {
+	copies := make([][]int, len(leads))
+	each(len(leads), jobs, func(i int) {
+		u := leads[i].unit
+		copies[i] = seq.Filter(p.near(&leads[i], leads[max(i-reach, 0):i], limit), func(v int) bool { return isCopy(u, v) })
+	})
+	return copies
+}
+
+// sameSessions returns, for each recording, the earlier ones that may be the same session: they have its order of
+// trials, name no other subject, and hold a copy of one of its units. So most pairs of recordings are never compared.
+func (p *Pool) sameSessions(members [][]int, level func(recording int) float64, limit float64, jobs int) []assemblies.Set {
+	design := func(r Recording) Recording { return Recording{Order: r.Order, Subject: r.Subject} }
+	designs, sessions := seq.Set(p.Recordings, design), make([]assemblies.Set, len(members))
+	groups := seq.Group(assemblies.All(len(p.Recordings)), func(r int) Recording {
+		if anyone := (Recording{Order: p.Recordings[r].Order}); designs[anyone] { // a recording without a subject may be any of these
+			return anyone
+		}
+		return design(p.Recordings[r])
+	})
+	isCopy := func(u, v int) bool {
+		later, earlier := &p.Units[u], &p.Units[v]
+		if later.Recording < earlier.Recording {
+			later, earlier = earlier, later
+		}
+		a, b := p.Recordings[later.Recording].Subject, p.Recordings[earlier.Recording].Subject
+		onePerson := a == b || a == "" || b == ""
+		return later.Recording != earlier.Recording && onePerson && copyChance(later, earlier, limit) < level(earlier.Recording)
+	}
+	maps.DeleteFunc(groups, func(_ Recording, group []int) bool { return len(group) == 1 })
+	for _, group := range groups {
+		leads := p.leads(slices.Concat(seq.Pick(members, group)...))
+		for i, copies := range p.earlierCopies(leads, limit, jobs, isCopy) {
+			for _, v := range copies {
+				a, b := p.Units[leads[i].unit].Recording, p.Units[v].Recording
+				sessions[max(a, b)] = sessions[max(a, b)].Union(assemblies.Set{min(a, b)})
+			}
+		}
+	}
+	return sessions
+}
+
 // joinCopies joins the units of a session that was sorted or exported twice. Such
 // recordings have the same order of trials, and their units share even their noise,
 // whatever the clock, the rounding or a few lost spikes.
 //
 // Within a recording, units may share spikes too, as the clusters of one electrode do.
 func (p *Pool) joinCopies(same assemblies.Partition, limit float64, jobs int) {
-	const reach = 3000 // units on either side in order of rate, since copies fire at about the same rate
-	leads := seq.Map(p.members(), p.leads)
-	level := func(r int) float64 { return 0.1 / float64(len(leads[r])*len(leads[r])) } // most recordings get no chance match
-	sameOrder := map[uint64][]int{}
+	members := p.members()
+	level := func(r int) float64 { return 0.1 / float64(len(members[r])*len(members[r])) } // most recordings get no chance match
+	leads, sessions := seq.Map(members, p.leads), p.sameSessions(members, level, limit, jobs)
 	for r, own := range leads {
-		var sessions []int // the earlier recordings that may be this one
-		if r < len(p.Recordings) {
-			subject, order := p.Recordings[r].Subject, p.Recordings[r].Order
-			sessions = seq.Filter(sameOrder[order], func(b int) bool {
-				return subject == "" || cmp.Or(p.Recordings[b].Subject, subject) == subject
-			})
-			sameOrder[order] = append(sameOrder[order], r)
-		}
-		copies := make([][]int, len(own))
+		copies := p.earlierCopies(own, limit, jobs, func(u, v int) bool {
+			return copyChance(&p.Units[max(u, v)], &p.Units[min(u, v)], limit) < level(r)
+		})
 		each(len(own), jobs, func(i int) {
 			u := own[i].unit
-			copies[i] = seq.Filter(p.near(&own[i], own[max(i-reach, 0):i], limit), func(v int) bool {
-				return copyChance(&p.Units[max(u, v)], &p.Units[min(u, v)], limit) < level(r)
-			})
-			for _, b := range sessions {
+			for _, b := range sessions[r] {
 				at := sort.Search(len(leads[b]), func(j int) bool { return leads[b][j].rate >= own[i].rate })
 				best, least := u, level(b)
 				for _, v := range p.near(&own[i], leads[b][max(at-reach, 0):min(at+reach, len(leads[b]))], limit) {
