@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )
@@ -201,10 +202,10 @@ func (q *silence) settled(needed recording.Span) bool {
 // only within its trials. If spikes begin only well after the onset, the units
 // are instead silent at rest, and no silence says anything.
 func (q *silence) cut() (unobserved recording.Span, silentAtRest bool) {
-	spikes, filled := 0, 0
-	for _, n := range q.phases {
-		spikes, filled = spikes+n, filled+bit(n > 0)
+	within := func(start, end int) int {
+		return seq.Sum(q.phases[start:min(end, phaseBins)], func(n int) int { return n })
 	}
+	spikes, filled := within(0, phaseBins), seq.Count(q.phases[:], func(n int) bool { return n > 0 })
 	if filled < phaseBins/10 { // too few spikes to tell, or locked to the onsets
 		return recording.Span{}, false
 	}
@@ -221,7 +222,12 @@ func (q *silence) cut() (unobserved recording.Span, silentAtRest bool) {
 		if at(start) < 0 && at(end) > leastLatency+recording.Time(silentIntervals*filled)*(at(1)-at(0))/recording.Time(spikes) {
 			return recording.Span{}, true
 		}
-		if at(start) < 0 || end == phaseBins {
+		// Responses raise the mean rate, so any gap but the whole baseline must also stand out from units at rest:
+		// the bins after it, or the first ones. At one rate, all n spikes fall there with a chance of (1 + gap / rest)⁻ⁿ.
+		const rest = phaseBins / 10
+		n := within(end%phaseBins, end%phaseBins+rest)
+		standsOut := start == 0 && at(end+1) > 0 || float64(n)*math.Log1p(float64(end-start)/rest) >= silentIntervals
+		if standsOut && (at(start) < 0 || end == phaseBins) {
 			return recording.Span{Start: at(start), End: at(end)}, false
 		}
 	}

@@ -95,6 +95,18 @@ func TestSpikesKeptOnlyWithinTrials(t *testing.T) {
 	}
 }
 
+// A concept cell fires little at rest, so parts of its baseline are empty by chance, which its responses must not make look like a cut.
+func TestAQuietBaselineIsNoCut(t *testing.T) {
+	for seed := range uint64(100) {
+		m := steady(seed, 2, poisson(0.1+float64(seed%10)/10))
+		evoked := erase(steady(seed+100, 1, poisson(40)), func(x float64) bool { return math.Mod(x+0.7, 2.5) > 0.4 })
+		m.Trains[0] = slices.Sorted(slices.Values(append(m.Trains[0], evoked.Trains[0]...)))
+		if r, err := drain(ingest.Check(m, ingest.Options{})); err != nil || r.NoBaseline {
+			t.Errorf("seed %d: %v, %s", seed, err, r.remarks())
+		}
+	}
+}
+
 func TestPaddingAndRepeatsAreNoSpikes(t *testing.T) {
 	m := steady(3, 7, poisson(3))
 	clean := checked(t, m, ingest.Options{})
