@@ -232,7 +232,9 @@ func TestPoolResultsDoNotDependOnJobs(t *testing.T) {
 	plan.shown = 9
 	units, _ := plan.plant(*shift)
 	one := analysePool(t, plan.concepts, units, pool.Options{Jobs: 1})
-	if many := analysePool(t, plan.concepts, units, pool.Options{Jobs: 5}); fmt.Sprint(*one.Analysis) != fmt.Sprint(*many.Analysis) {
+	many := analysePool(t, plan.concepts, units, pool.Options{Jobs: 5})
+	many.Analysis.Pool = one.Analysis.Pool // the input, which prints as its address
+	if fmt.Sprint(*one.Analysis) != fmt.Sprint(*many.Analysis) {
 		t.Error("the results differ")
 	}
 }

@@ -46,7 +46,7 @@ func TestSmallestFindsAPlantedThreshold(t *testing.T) {
 func TestIntervalEndsSolveTheScoreEquation(t *testing.T) {
 	chance, low, high := Estimate{Simulations: 20, Recovered: 15}.Chance()
 	for _, p := range []float64{low, high} {
-		if z := math.Abs(chance-p) / math.Sqrt(p*(1-p)/20); math.Abs(z-1.96) > 1e-9 || low >= high {
+		if z := math.Abs(chance-p) / math.Sqrt(p*(1-p)/20); math.Abs(z-1.959964) > 1e-9 || low >= high {
 			t.Errorf("the end %g is %g standard errors from %g", p, z, chance)
 		}
 	}
