@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
@@ -26,6 +24,7 @@ import (
 	"neurovenn/ingest/longform"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )

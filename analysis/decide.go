@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/pool"
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 	"neurovenn/schemas"

@@ -9,15 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-	"neurovenn/recording"
-
 	"neurovenn/export/tables"
 	"neurovenn/features/findings"
 	"neurovenn/features/pool"
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
+	"neurovenn/recording"
 	"neurovenn/schemas"
 )
 

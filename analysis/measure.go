@@ -9,14 +9,13 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/export/tables"
 	"neurovenn/features/response"
 	"neurovenn/ingest"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )

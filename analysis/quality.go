@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/counts"
 	"neurovenn/ingest"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )

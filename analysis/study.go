@@ -12,8 +12,6 @@ import (
 	"fmt"
 	"math"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/export/tables"
 	"neurovenn/features/decode"
 	"neurovenn/features/findings"
@@ -23,6 +21,7 @@ import (
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/schemas"
 )

@@ -5,12 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 )
 
 // MinObserved is the fewest neurons that must have been seen to respond together, for any finding.

@@ -3,9 +3,8 @@ package assemblies
 import (
 	"math"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 )
 
 // outcome is how well a diagram accounts for a table.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"neurovenn/internal/seq"
-
 	"neurovenn/internal/simd"
 )
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"neurovenn/internal/seq"
-
 	"neurovenn/internal/simd"
 )
 

@@ -6,10 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
+
+	"neurovenn/internal/seq"
 )
 
 // pursuer grows and prunes a diagram whose sizes are the non-negative least-squares

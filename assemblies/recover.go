@@ -8,9 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 )
 
 // Method is a way to recover a diagram.

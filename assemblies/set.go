@@ -6,9 +6,9 @@ import (
 	"iter"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bits-and-blooms/bitset"
+
+	"neurovenn/internal/seq"
 )
 
 // Set is a set of concepts, in ascending order.

@@ -4,11 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/mat"
+
+	"neurovenn/internal/seq"
 )
 
 // The spectral method of Anari et al. (2018) is Jennrich's tensor decomposition.

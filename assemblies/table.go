@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 )
 
 // The orders of intersection that a Table may reach.

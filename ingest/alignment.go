@@ -6,13 +6,12 @@ import (
 	"path"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/features/counts"
 	"neurovenn/internal/label"
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

@@ -10,10 +10,9 @@ import (
 	"sort"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

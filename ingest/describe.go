@@ -12,12 +12,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/ingest/format"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

@@ -9,10 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/sheet"
 	"neurovenn/option"
 	"neurovenn/recording"

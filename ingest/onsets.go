@@ -6,10 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/label"
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 )
 

@@ -10,11 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/ingest/format"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

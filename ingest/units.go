@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

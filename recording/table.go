@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 )
 
 // Table is a set of columns with the same rows.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
+
+	"neurovenn/internal/seq"
 )
 
 // FormatVersion numbers the layout of an output folder and its tables. It rises

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"sort"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // Cohort is a drawn study: the truth about every unit. It is read-only, and

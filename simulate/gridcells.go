@@ -6,11 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 )
 

@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strconv"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/ingest/hdf5"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 )
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"neurovenn/internal/seq"
-
 	"neurovenn/recording"
 )
 

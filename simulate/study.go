@@ -14,9 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 )
 

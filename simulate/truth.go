@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"neurovenn/assemblies"
 	"neurovenn/internal/english"
 	"neurovenn/internal/seq"
-
-	"neurovenn/assemblies"
 )
 
 // familyWeight is the size of a random family beside a random region, which has 1 to 2.5.

@@ -9,14 +9,13 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/median"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 )
 

@@ -5,11 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

@@ -5,11 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bits-and-blooms/bitset"
 
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // adjacency holds each concept's neighbours.

@@ -3,11 +3,10 @@ package memory
 import (
 	"math"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // field is the input to a network's neurons, in which one goroutine runs one cue after another.

@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // Link is how the state in which one concept's cues settle bears on another

@@ -5,12 +5,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // Pattern is a state of a network: the neurons that fire, and how fast.

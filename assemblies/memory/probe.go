@@ -10,12 +10,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 )
 

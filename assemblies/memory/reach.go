@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // reach confines the field of a fully connected network to the patterns that its states

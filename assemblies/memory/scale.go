@@ -6,10 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 )
 

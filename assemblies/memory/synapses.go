@@ -4,12 +4,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bits-and-blooms/bitset"
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

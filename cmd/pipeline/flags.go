@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -15,6 +13,7 @@ import (
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/worker"
 	"neurovenn/features/pool"
+	"neurovenn/internal/seq"
 )
 
 // choiceFlag adds a flag that takes one of a few words, in any letter case.

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strconv"
 
-	"neurovenn/internal/seq"
-
-	"neurovenn/recording"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"neurovenn/internal/seq"
+	"neurovenn/recording"
 )
 
 // scale is an axis: its title, its range and its labelled ticks.

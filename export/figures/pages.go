@@ -13,8 +13,6 @@ import (
 	"strings"
 	"unicode"
 
-	"neurovenn/internal/english"
-
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
@@ -23,6 +21,8 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"neurovenn/internal/english"
 )
 
 // Format is a kind of file, and its extension.

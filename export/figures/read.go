@@ -7,10 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"neurovenn/features/screen"
 	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 )
 
 // A contact sheet is A4, on its side.

@@ -5,11 +5,10 @@ import (
 	"math"
 	"strconv"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/export/figures"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -8,10 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/export/tables"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/features/findings"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

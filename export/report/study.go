@@ -8,11 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

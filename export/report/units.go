@@ -5,11 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/export/figures"
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )

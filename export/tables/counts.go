@@ -3,14 +3,13 @@ package tables
 import (
 	"errors"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"neurovenn/features/response"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"sort"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"neurovenn/internal/english"
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/latent"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 	"neurovenn/schemas"

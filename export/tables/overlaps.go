@@ -5,10 +5,9 @@ import (
 	"errors"
 
 	"neurovenn/assemblies"
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/findings"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

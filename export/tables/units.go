@@ -5,13 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )

@@ -7,12 +7,11 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

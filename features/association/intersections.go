@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // MaxIntersections limits the rows of one pool's table.

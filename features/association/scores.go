@@ -5,11 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/features/pool"
+	"neurovenn/internal/seq"
 )
 
 // halfWeight is the sum of squared scores at which a neuron has half of its full weight.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
@@ -16,6 +14,7 @@ import (
 	"neurovenn/features/groups"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

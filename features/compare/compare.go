@@ -6,14 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/features/findings"
 	"neurovenn/features/groups"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

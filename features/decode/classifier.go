@@ -5,10 +5,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

@@ -9,14 +9,13 @@ import (
 	"math"
 	"sync/atomic"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/features/groups"
 	"neurovenn/features/pool"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/schemas"
 )

@@ -7,13 +7,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/zeebo/xxh3"
 
 	"neurovenn/assemblies"
 	"neurovenn/features/response"
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 )
 
 // design is what all the runs of one test share. A class is a concept's place in concepts.

@@ -3,11 +3,10 @@ package findings
 import (
 	"math"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/internal/seq"
 )
 
 // MinNeurons is how many neurons two assemblies must hold between them, both as
@@ -57,7 +56,7 @@ func Pairs(x Intersections) []Pair {
 	return pairs
 }
 
-// Wilson is his 95% interval for the proportion count/n, with the variance of
+// Wilson returns the 95% Wilson score interval for the proportion count/n, with the variance of
 // sampling inflated by a design effect, and widened by the variance of the count itself.
 func Wilson(count, n, inflation, variance float64) (low, high float64) {
 	const z = 1.959964

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/stat"
+
+	"neurovenn/internal/seq"
 )
 
 // QValues is Benjamini and Hochberg's adjustment: the lowest false discovery

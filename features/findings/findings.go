@@ -8,13 +8,12 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/internal/seq"
 )
 
 // Analysis is all that is learnt of one pool.

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
+	"neurovenn/internal/seq"
 )
 
 // Sparseness is the proportion of neurons that belong to one concept's assembly.

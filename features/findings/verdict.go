@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/features/population"
 	"neurovenn/features/response"
 	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 )
 
 // The verdicts on a pool without a family or a shared region, and on one that could not be analysed while others could.

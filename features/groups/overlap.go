@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"neurovenn/internal/seq"
-
 	"neurovenn/schemas"
 )
 

@@ -7,9 +7,8 @@ import (
 	"slices"
 
 	"neurovenn/assemblies"
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 )
 
 // index looks up the pairs of one pool's concepts.

@@ -8,9 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
+
+	"neurovenn/internal/seq"
 )
 
 // Baselines are the scores of two models without latents. Neither looks at

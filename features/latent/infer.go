@@ -8,11 +8,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

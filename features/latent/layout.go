@@ -7,9 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/counts"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

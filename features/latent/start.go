@@ -6,11 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

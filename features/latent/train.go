@@ -6,11 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 )
 
 // The schedule. A check tries the mean of the weights since the last one, which is far less noisy than they are.

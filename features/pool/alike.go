@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/assemblies"
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // A neuron that is cut into several units, or met again the next day, shows as

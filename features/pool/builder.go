@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sort"
 
-	"neurovenn/internal/seq"
-
 	"github.com/zeebo/xxh3"
+
+	"neurovenn/internal/seq"
 )
 
 // Builder sorts recordings into pools. Add all recordings first, then their

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"sort"
 
-	"neurovenn/assemblies"
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

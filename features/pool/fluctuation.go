@@ -5,11 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/internal/median"
+	"neurovenn/internal/seq"
 )
 
 // MaxFluctuation bounds a fluctuation, which is itself a chance event under permutation of the

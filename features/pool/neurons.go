@@ -6,10 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 )
 
 // Neurons is the distinct cells behind a pool's units.

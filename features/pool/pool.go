@@ -6,9 +6,8 @@ import (
 	"cmp"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 )
 

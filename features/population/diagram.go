@@ -4,9 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
+	"neurovenn/internal/seq"
 )
 
 // Estimate is a number of neurons, with how far to trust it. What is not known is NaN.

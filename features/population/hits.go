@@ -4,13 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
+	"neurovenn/internal/seq"
 )
 
 type byStrength = pool.ByStrength

@@ -4,10 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
+	"neurovenn/internal/seq"
 )
 
 // mixture gives each neuron the likelihood Σ weight·likelihood over the classes. Its log likelihood is

@@ -18,12 +18,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/features/association"
 	"neurovenn/features/pool"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 )
 
 // MinShown is the proportion of a pool's concepts that its neurons must have seen, for sizes to be extended to all of them.

@@ -5,10 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
+	"neurovenn/internal/seq"
 )
 
 // ownPatterns proposes what the neurons outside any region respond to, the commonest patterns first.

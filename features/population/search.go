@@ -6,13 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 )
 
 // search maximises the penalised log likelihood, by adding, swapping and dropping classes.

@@ -6,11 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/association"
 	"neurovenn/features/pool"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 )
 
 // restore takes back the dropped families whose concepts still go together among the neurons in no region. Graded

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"sort"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/counts"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 )
 

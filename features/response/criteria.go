@@ -4,11 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/mathext"
 
 	"neurovenn/features/response/internal/selective"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 	"neurovenn/schemas"
 )

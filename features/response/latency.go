@@ -3,11 +3,10 @@ package response
 import (
 	"math"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/features/counts"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 )
 

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bits-and-blooms/bitset"
+
+	"neurovenn/internal/seq"
 )
 
 // Test is one unit's evidence for one concept. Units of one neuron give the same Neuron.

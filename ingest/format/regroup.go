@@ -13,10 +13,9 @@ import (
 	"slices"
 	"sync"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 )
 

@@ -19,9 +19,8 @@ import (
 	"sync"
 	"unsafe"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/ingest/format"
+	"neurovenn/internal/seq"
 )
 
 // library guards libhdf5, whose state belongs to the whole process.

@@ -7,7 +7,6 @@ import (
 	"unicode/utf16"
 
 	"neurovenn/internal/seq"
-
 	"neurovenn/recording"
 )
 

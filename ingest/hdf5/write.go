@@ -7,9 +7,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/ingest/format"
+	"neurovenn/internal/seq"
 )
 
 // Writer builds a new file. Objects are named by absolute paths, and missing

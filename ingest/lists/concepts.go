@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies/graph"
 	"neurovenn/features/groups"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/sheet"
 	"neurovenn/option"
 )

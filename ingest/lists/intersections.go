@@ -14,14 +14,13 @@ import (
 	"strings"
 	"sync"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/sheet"
 	"neurovenn/schemas"
 )

@@ -10,12 +10,11 @@ import (
 	"strings"
 	"unicode"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/stat/combin"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 )
 

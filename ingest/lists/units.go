@@ -7,9 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/sheet"
 	"neurovenn/recording"
 )

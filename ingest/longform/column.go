@@ -11,14 +11,13 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"neurovenn/ingest/format"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/sheet"
 	"neurovenn/recording"
 )

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"neurovenn/internal/seq"
-
 	"neurovenn/option"
 	"neurovenn/recording"
 )

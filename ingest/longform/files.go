@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/arrow/memory"
@@ -21,6 +19,7 @@ import (
 
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/sheet"
 	"neurovenn/recording"
 )

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
@@ -23,6 +21,7 @@ import (
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 )
 

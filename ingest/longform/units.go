@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/ingest/format"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 )
 

@@ -14,11 +14,10 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/ingest/format"
 	"neurovenn/ingest/hdf5"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

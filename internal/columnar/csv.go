@@ -7,11 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
+	"neurovenn/internal/seq"
 	"neurovenn/internal/sheet"
 )
 

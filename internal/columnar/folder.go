@@ -14,10 +14,9 @@ import (
 	"strings"
 	"sync"
 
-	"neurovenn/internal/seq"
-
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

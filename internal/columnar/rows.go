@@ -13,14 +13,12 @@ import (
 	"slices"
 	"unsafe"
 
-	"neurovenn/internal/seq"
-
-	"golang.org/x/sync/errgroup"
-
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
+	"golang.org/x/sync/errgroup"
 
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"neurovenn/internal/seq"
 )
 
 // Clean trims a label and puts it in Unicode NFC.

@@ -8,13 +8,12 @@ import (
 	"context"
 	"math"
 
-	"neurovenn/features/findings"
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/stat"
 
 	"neurovenn/assemblies"
+	"neurovenn/features/findings"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/simulate"
 )

@@ -6,13 +6,12 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"neurovenn/features/response"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"neurovenn/internal/seq"
-
 	"neurovenn/recording"
 )
 

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"sort"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
@@ -18,6 +16,7 @@ import (
 	"neurovenn/features/compare"
 	"neurovenn/features/pool"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 	"neurovenn/schemas"

@@ -8,14 +8,13 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/features/latent"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/schemas"
 )

@@ -10,13 +10,12 @@ import (
 	"regexp"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/features/pool"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 )
 

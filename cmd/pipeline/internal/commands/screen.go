@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/export/figures"
@@ -19,6 +17,7 @@ import (
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/analysis"
 	"neurovenn/assemblies"
 	"neurovenn/cmd/pipeline/internal/settings"
@@ -21,6 +19,7 @@ import (
 	"neurovenn/features/decode"
 	"neurovenn/features/pool"
 	"neurovenn/internal/columnar"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

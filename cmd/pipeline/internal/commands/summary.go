@@ -11,8 +11,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/assemblies"
 	"neurovenn/cmd/pipeline/internal/stage"
 	"neurovenn/export/report"
@@ -21,6 +19,7 @@ import (
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bmatcuk/doublestar/v4"
 
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
 	"neurovenn/ingest"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )

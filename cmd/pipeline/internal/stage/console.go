@@ -10,13 +10,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"neurovenn/internal/seq"
-
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 )
 
 // Console is a logger that can draw a bar below its lines.

@@ -12,9 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"neurovenn/internal/seq"
-	"neurovenn/recording"
-
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
 	"neurovenn/cmd/pipeline/internal/settings"
@@ -22,7 +19,9 @@ import (
 	"neurovenn/ingest/longform"
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
+	"neurovenn/recording"
 	"neurovenn/schemas"
 )
 

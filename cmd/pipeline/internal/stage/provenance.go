@@ -9,12 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/analysis"
 	"neurovenn/cmd/pipeline/internal/settings"
 	"neurovenn/cmd/pipeline/internal/store"
 	"neurovenn/ingest/hdf5"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/analysis"
 	"neurovenn/analysis/inputs"
 	"neurovenn/cmd/pipeline/internal/store"
@@ -20,6 +18,7 @@ import (
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"neurovenn/internal/seq"
-
 	"github.com/bmatcuk/doublestar/v4"
 
 	"neurovenn/analysis"
@@ -26,6 +24,7 @@ import (
 	"neurovenn/ingest/longform"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/schemas"
 )

@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 

@@ -3,10 +3,9 @@ package selective
 import (
 	"math"
 
-	"neurovenn/internal/seq"
-
 	"gonum.org/v1/gonum/floats"
 
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
 

@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"neurovenn/internal/seq"
-
 	"neurovenn/features/counts"
+	"neurovenn/internal/seq"
 )
 
 // Call is the outcome for one concept.
