@@ -233,7 +233,7 @@ func TestPoolResultsDoNotDependOnJobs(t *testing.T) {
 	units, _ := plan.plant(*shift)
 	one := analysePool(t, plan.concepts, units, pool.Options{Jobs: 1})
 	many := analysePool(t, plan.concepts, units, pool.Options{Jobs: 5})
-	many.Analysis.Pool = one.Analysis.Pool // the input, which prints as its address
+	many.Pool = one.Pool // the input, which prints as its address
 	if fmt.Sprint(*one.Analysis) != fmt.Sprint(*many.Analysis) {
 		t.Error("the results differ")
 	}
