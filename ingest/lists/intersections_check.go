@@ -78,9 +78,9 @@ func (p *poolRows) renumber() []string {
 
 func (p *poolRows) sets(lists [][]string) []assemblies.Set {
 	ids := seq.Places(p.names)
+	isKnown := func(name string) bool { _, known := ids[name]; return known }
 	return seq.Map(lists, func(list []string) assemblies.Set {
-		known := seq.Filter(list, func(name string) bool { return len(ids) > 0 && p.names[ids[name]] == name })
-		return seq.Distinct(known, func(name string) int { return ids[name] })
+		return seq.Distinct(seq.Filter(list, isKnown), func(name string) int { return ids[name] })
 	})
 }
 
