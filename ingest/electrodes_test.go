@@ -46,6 +46,11 @@ func TestUnitsSitOnTheirPeakElectrode(t *testing.T) {
 			refer(s, "/units/electrode_group", a, b, b, a)
 			same(s.t, s.check().places(), []string{"hippocampus@", "cortex@", "cortex@", "hippocampus@"})
 		},
+		"electrodes with only their group's name": func(s *study) {
+			s.data[electrodes+"group_name"] = hdf5.Strings("a", "a", "b", "b")
+			s.data["/units/max_electrode"] = hdf5.Numbers([]int8{1, 0, 2, 3})
+			same(s.t, s.check().places(), []string{"@1", "@0", "@2", "@3"})
+		},
 		"a column of peaks": func(s *study) {
 			wholeProbes(s)
 			s.data["/units/max_electrode"] = hdf5.Numbers([]int8{1, 0, 2, 3})

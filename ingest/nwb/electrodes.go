@@ -34,7 +34,7 @@ func place(u *recording.Units, table *hdf5.Node) {
 		u.Notes = append(u.Notes, fmt.Sprintf("the electrodes are unknown: %v", err))
 		sites = make([]site, len(u.Trains))
 	}
-	own := optionalLabels(&u.Table, "location", len(u.Trains))
+	own := optionalLabels(&u.Table, "location")
 	for i, site := range sites {
 		u.Trains[i].Electrode, u.Trains[i].Area = site.name, cmp.Or(site.area, areaOf(own[i], groups[i]))
 	}
@@ -141,8 +141,8 @@ func readSites(electrodes *hdf5.Node) ([]site, error) {
 	if _, err := t.Find("location"); cmp.Or(idErr, err) != nil {
 		return nil, cmp.Or(idErr, err)
 	}
-	ids, areas, probes := optionalLabels(&t, "id", t.Rows()), optionalLabels(&t, "location", t.Rows()),
-		optionalLabels(&t, "group_name", t.Rows())
+	probes := optionalLabels(&t, "group_name") // first, since it gives the number of rows if the others are missing
+	ids, areas := optionalLabels(&t, "id"), optionalLabels(&t, "location")
 	repeat := len(label.Distinct(ids)) < len(ids)
 	sites := make([]site, t.Rows())
 	for i, group := range electrodes.Peek("group").Referents(len(sites)) {
@@ -159,11 +159,11 @@ func readSites(electrodes *hdf5.Node) ([]site, error) {
 }
 
 // optionalLabels returns a label for each row, all empty unless the column can be read and has one in each.
-func optionalLabels(t *recording.Table, name string, rows int) []string {
+func optionalLabels(t *recording.Table, name string) []string {
 	if c, err := t.Find(name); c != nil && err == nil && c.Ends == nil {
 		return c.Labels()
 	}
-	return make([]string, rows)
+	return make([]string, t.Rows())
 }
 
 // areaOf returns a location unless that is unknown, and else the location of an electrode group, which may be nil.
