@@ -39,6 +39,8 @@ func numberType[T int8 | int16 | float32 | float64](order byte) []byte {
 	}
 }
 
+func unwritten(n int) hdf5.Value { return encoded(numberType[float64](0), n, nil) }
+
 func bigEndian[T int16 | float64](values []T) hdf5.Value {
 	data, _ := binary.Append(nil, binary.BigEndian, values)
 	return encoded(numberType[T](1), len(values), data)

@@ -142,11 +142,11 @@ func TestFaultySpikes(t *testing.T) {
 		"empty table":    func(s *study) { s.setTrains(); s.refused(`no units: .* is empty`) },
 		"no spikes":      func(s *study) { s.setTrains(nil, nil); s.refused(`none of the units has any spikes`) },
 		"claims too many": func(s *study) {
-			s.data[times], s.storage[times] = s.data[times].Shaped(1<<40), hdf5.Storage{Chunk: []int{64}, Empty: true}
+			s.data[times], s.storage[times] = unwritten(1<<40), hdf5.Storage{Chunk: []int{64}}
 			s.refused(`claims the shape \[1099511627776\], past the limit`)
 		},
 		"never written": func(s *study) {
-			s.storage[times] = hdf5.Storage{Chunk: []int{64}, Empty: true}
+			s.data[times], s.storage[times] = unwritten(len(slices.Concat(s.trains...))), hdf5.Storage{Chunk: []int{64}}
 			s.refused(`never written`)
 		},
 		"missing filter": func(s *study) {

@@ -31,7 +31,6 @@ type Storage struct {
 	Filters  []int  // the numbers of those that come before gzip; one that the library lacks is skipped
 	Gzip     int    // level, from 1 to 9; 0 for none
 	External string // a file, named from the working directory, that takes the raw data
-	Empty    bool   // declare the dataset, but write none of its values
 }
 
 // Create starts a file at path, replacing any that is there.
@@ -72,12 +71,9 @@ func (w *Writer) Dataset(path string, v Value) { w.DatasetAs(path, v, Storage{})
 // DatasetAs is Dataset with a choice of storage.
 func (w *Writer) DatasetAs(path string, v Value, s Storage) {
 	w.do(path, func(c *call) {
-		if s.Empty {
-			v.count = elements(v.shape)
-		}
 		t, data := v.prepare(c, w.id)
 		id := c.temp(C.H5Dcreate2(w.id, c.text(path), t, c.space(v.shape), c.temp(C.nv_link_creation()), s.properties(c), C.H5P_DEFAULT))
-		if c.err == nil && v.count > 0 && !s.Empty {
+		if c.err == nil && len(data) > 0 {
 			c.ok(C.H5Dwrite(id, t, C.H5S_ALL, C.H5S_ALL, C.H5P_DEFAULT, pointer(data)))
 		}
 	})
@@ -106,7 +102,7 @@ func (w *Writer) Attr(path, name string, v Value) {
 		t, data := v.prepare(c, w.id)
 		object := c.temp(C.H5Oopen(w.id, c.text(path), C.H5P_DEFAULT))
 		id := c.temp(C.H5Acreate2(object, c.text(name), t, c.space(v.shape), C.H5P_DEFAULT, C.H5P_DEFAULT))
-		if c.err == nil && v.count > 0 {
+		if c.err == nil && len(data) > 0 {
 			c.ok(C.H5Awrite(id, t, pointer(data)))
 		}
 	})
@@ -178,6 +174,7 @@ func References(paths ...string) Value {
 func Reference(path string) Value { return References(path).Shaped() }
 
 // Encoded returns a vector of n elements of any other type, which is given as H5Tencode gives it.
+// Without data, they are declared but not written.
 func Encoded(datatype []byte, n int, data []byte) Value {
 	return vector(n, func(c *call, _ C.hid_t) (C.hid_t, []byte) {
 		return c.temp(C.nv_decode_type(pointer(datatype), C.size_t(len(datatype)))), data
