@@ -140,11 +140,17 @@ func readAll[T any](c *call, a *Array, t C.hid_t, width int) []T {
 		return nil
 	}
 	values := make([]T, a.Len()*width)
-	a.read(c, t, C.H5S_ALL, C.H5S_ALL, pointer(values))
+	a.read(c, t, pointer(values), nil, nil)
 	return values
 }
 
-func (a *Array) read(c *call, t, memory, selection C.hid_t, dst unsafe.Pointer) {
+// read fills dst with the block of that first corner and those extents. Without any, it reads all.
+func (a *Array) read(c *call, t C.hid_t, dst unsafe.Pointer, at, count []int) {
+	var memory, selection C.hid_t = C.H5S_ALL, C.H5S_ALL
+	if len(count) > 0 {
+		memory, selection = c.space(count), c.temp(C.H5Dget_space(a.owner.id))
+		c.ok(C.H5Sselect_hyperslab(selection, C.H5S_SELECT_SET, &extents(at)[0], nil, &extents(count)[0], nil))
+	}
 	if a.field != "" {
 		record := c.temp(C.H5Tcreate(C.H5T_COMPOUND, C.H5Tget_size(t)))
 		c.ok(C.H5Tinsert(record, c.text(a.field), 0, t))
@@ -174,15 +180,9 @@ func (a *Array) Floats() (values []float64, err error) {
 	return values, err
 }
 
-// readBlock fills dst with the block of that first corner and those extents.
+// readBlock is read for numbers.
 func (a *Array) readBlock(dst []float64, at, count []int) error {
-	return a.as(func(c *call) {
-		selection := c.temp(C.H5Dget_space(a.owner.id))
-		if len(count) > 0 {
-			c.ok(C.H5Sselect_hyperslab(selection, C.H5S_SELECT_SET, &extents(at)[0], nil, &extents(count)[0], nil))
-		}
-		a.read(c, nativeType[float64](), c.space(count), selection, pointer(dst))
-	}, Float, Integer)
+	return a.as(func(c *call) { a.read(c, nativeType[float64](), pointer(dst), at, count) }, Float, Integer)
 }
 
 // Ints returns all the integers in row-major order, clipped to the range of int64.
@@ -233,20 +233,15 @@ func (a *Array) Strings() (values []string, err error) {
 
 // List returns element i of a dataset of class Sequence, counting in row-major order.
 func (a *Array) List(i int) (values []float64, err error) {
+	at := make([]int, len(a.Shape))
+	for axis, extent := range slices.Backward(a.Shape) {
+		at[axis], i = i%extent, i/extent
+	}
 	err = a.as(func(c *call) {
-		t, one := c.temp(C.H5Tvlen_create(nativeType[float64]())), c.space([]int{1})
-		selection := c.temp(C.H5Dget_space(a.owner.id))
-		if len(a.Shape) > 0 {
-			at := make([]int, len(a.Shape))
-			for axis, extent := range slices.Backward(a.Shape) {
-				at[axis], i = i%extent, i/extent
-			}
-			c.ok(C.H5Sselect_elements(selection, C.H5S_SELECT_SET, 1, &extents(at)[0]))
-		}
-		list := make([]C.hvl_t, 1)
-		if a.read(c, t, one, selection, pointer(list)); c.err == nil {
+		t, list := c.temp(C.H5Tvlen_create(nativeType[float64]())), make([]C.hvl_t, 1)
+		if a.read(c, t, pointer(list), at, slices.Repeat([]int{1}, len(at))); c.err == nil {
 			values = slices.Clone(unsafe.Slice((*float64)(list[0].p), list[0].len))
-			c.ok(C.nv_reclaim(t, one, pointer(list)))
+			c.ok(C.nv_reclaim(t, c.space([]int{1}), pointer(list)))
 		}
 	}, Sequence)
 	return values, err

@@ -10,6 +10,7 @@ package hdf5
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -80,11 +81,7 @@ func do(what string, f func(c *call)) error {
 	return c.err
 }
 
-func (c *call) fail(err error) {
-	if c.err == nil {
-		c.err = err
-	}
-}
+func (c *call) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 // ok reports whether all is well so far, given the latest C result.
 func (c *call) ok(status C.int) bool {

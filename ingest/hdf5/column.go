@@ -46,6 +46,7 @@ func (n *Node) Column() (*recording.Column, error) {
 	if shape := n.Extents(); len(shape) > 1 && c.Ends == nil && a.Len() > 0 && err == nil {
 		if n.HasAttr("MATLAB_class") {
 			c = c.Take(reverseAxes(shape))
+			slices.Reverse(shape)
 		}
 		c.Ends = seq.Make(shape[0], func(row int) int { return (row + 1) * (a.Len() / shape[0]) })
 	}
@@ -185,18 +186,12 @@ func readCell(n *Node, ref Ref, i int) (*recording.Column, error) {
 	return cell.Column()
 }
 
-// reverseAxes turns a stored shape into MATLAB's, and returns where each value is stored, row by row.
+// reverseAxes returns where each value of a stored shape lies, row by row as MATLAB sees them.
 func reverseAxes(shape []int) []int {
-	slices.Reverse(shape)
-	order, stride := []int{0}, 1
-	for _, extent := range shape {
-		var longer []int
-		for _, at := range order {
-			for k := range extent {
-				longer = append(longer, at+k*stride)
-			}
+	return seq.Make(elements(shape), func(i int) (at int) {
+		for _, extent := range shape {
+			at, i = at*extent+i%extent, i/extent
 		}
-		order, stride = longer, stride*extent
-	}
-	return order
+		return at
+	})
 }

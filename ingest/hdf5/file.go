@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -159,8 +158,8 @@ func identify(f *os.File) string {
 	return fmt.Sprintf("it begins with %q; convert it to NWB, or copy it again", head[:min(16, len(head))])
 }
 
-// Files returns the other files that external links and external storage led to.
-func (t *tree) Files() []string { return slices.Compact(slices.Sorted(slices.Values(t.others))) }
+// Files returns the other files that external links and external storage led to. Some may repeat.
+func (t *tree) Files() []string { return t.others }
 
 // admit returns the path of a file that a link names, if it is inside the root.
 func (f *File) admit(name string) (string, error) {
