@@ -32,7 +32,6 @@ func place(u *recording.Units, table *hdf5.Node) {
 	sites, err := chooseSites(u, table, groups, peaks)
 	if err != nil {
 		u.Notes = append(u.Notes, fmt.Sprintf("the electrodes are unknown: %v", err))
-		sites = make([]site, len(u.Trains))
 	}
 	own := optionalLabels(&u.Table, "location")
 	for i, site := range sites {
@@ -50,11 +49,11 @@ func chooseSites(u *recording.Units, table *hdf5.Node, groups []*hdf5.Node, peak
 	}
 	sites, err := readSites(electrodes)
 	if err != nil {
-		return nil, err
+		return chosen, err
 	}
 	lists, err := listSites(u, table, sites, groups)
 	if err != nil {
-		return nil, err
+		return chosen, err
 	}
 	straddling := 0
 	for i, list := range lists {

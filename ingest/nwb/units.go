@@ -86,7 +86,7 @@ func (f *file) findUnitsTables() (found []*hdf5.Node, _ error) {
 			return nil, err
 		case other == nil:
 			bare = n.Path
-		case !slices.ContainsFunc(found, func(n *hdf5.Node) bool { return n.SameAs(other) }):
+		case !slices.ContainsFunc(found, other.SameAs):
 			found = append(found, other)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )
@@ -105,19 +106,11 @@ func known(waveform []float64) func() ([]float64, error) {
 // describe gives the units their columns, and moves those that the first column rules
 // out to the end, so that the others are numbered without gaps.
 func describe(u *recording.Units, columns ...recording.Column) *recording.Units {
-	var order, out []int
-	for i := range u.Trains {
-		if len(columns) > 0 && columns[0].Texts != nil && slices.Contains([]string{noise, artifact, unassigned}, columns[0].Texts[i]) {
-			out = append(out, i)
-		} else {
-			order = append(order, i)
-		}
+	isOut := func(i int) bool {
+		return len(columns) > 0 && columns[0].Texts != nil && slices.Contains([]string{noise, artifact, unassigned}, columns[0].Texts[i])
 	}
-	order = append(order, out...)
-	trains := slices.Clone(u.Trains)
-	for to, from := range order {
-		u.Trains[to] = trains[from]
-	}
+	order := append(seq.Where(len(u.Trains), func(i int) bool { return !isOut(i) }), seq.Where(len(u.Trains), isOut)...)
+	u.Trains = seq.Pick(u.Trains, order)
 	for _, c := range columns {
 		carry(u, *c.Take(order))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"neurovenn/ingest/format"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/option"
 	"neurovenn/recording"
 )
@@ -69,9 +70,7 @@ func Open(file string, layout format.Layout) (format.File, error) {
 		s.top = newFolder(filepath.Dir(file), layout.Root)
 		sorter, _ := alone(file)
 		_, others := sorter.find(s.top)
-		for _, name := range others {
-			s.beside = append(s.beside, s.top.join(name))
-		}
+		s.beside = seq.Map(others, s.top.join)
 		s.outputs = []output{{sorter, s.top, []string{filepath.Base(file)}, others}}
 		return s, nil
 	}
@@ -150,18 +149,11 @@ func (s *source) Trials() (*recording.Trials, error) {
 	return nil, option.Errorf("the trials could be in any of %s; choose one with %s", label.List(lists, 8), trialList)
 }
 
-func (s *source) Survey() (survey format.Survey) {
-	var names []string
-	for _, o := range s.outputs {
-		names = append(names, o.name)
-	}
-	survey.Format = strings.Join(slices.Compact(names), " and ")
+func (s *source) Survey() format.Survey {
+	names := seq.Map(s.outputs, func(o output) string { return o.name })
 	_, err := s.Units()
 	choices, _ := errors.AsType[ambiguous](err)
-	for _, pattern := range choices.patterns {
-		survey.Spikes = append(survey.Spikes, format.Layout{Spikes: pattern})
-	}
-	return survey
+	return format.Survey{Format: strings.Join(slices.Compact(names), " and "), Spikes: choices.layouts}
 }
 
 func (s *source) Files() []string { return s.beside }
@@ -171,14 +163,14 @@ func (s *source) Close() error { return s.top.Close() }
 // ambiguous is the error for several sortings of the same spikes.
 type ambiguous struct {
 	error
-	patterns []string // that each choose one
+	layouts []format.Layout // that each choose one
 }
 
 func (a ambiguous) Unwrap() error { return a.error }
 
 func several(what, one, other string) error {
 	err := option.Errorf("%s; choose with %s %s or %[2]s %[4]s", what, spikes, label.Quote(one), label.Quote(other))
-	return ambiguous{err, []string{one, other}}
+	return ambiguous{err, []format.Layout{{Spikes: one}, {Spikes: other}}}
 }
 
 // in names the file, if any, in which an error arose.

@@ -12,6 +12,7 @@ import (
 
 	"neurovenn/ingest/format"
 	"neurovenn/internal/label"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/sheet"
 	"neurovenn/recording"
 )
@@ -255,9 +256,9 @@ func trains(f *folder, times, labels format.Vector, ids []string, keys []float64
 	if err != nil {
 		return nil, err
 	}
-	listed := slices.Compact(slices.Sorted(slices.Values(keys)))
+	listed := seq.Places(keys)
 	for _, key := range groups.IDs() {
-		if _, found := slices.BinarySearch(listed, key); !found || len(listed) < len(keys) {
+		if _, found := listed[key]; !found || len(listed) < len(keys) {
 			return nil, fmt.Errorf("some spikes belong to none or several of the units %s; save the sorting again", label.List(ids, 5))
 		}
 	}
