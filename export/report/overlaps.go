@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
+	"neurovenn/assemblies"
 	"neurovenn/internal/columnar"
 	"neurovenn/internal/seq"
 	"neurovenn/schemas"
@@ -86,37 +87,23 @@ func (p *storedPool) addPair(x triple, overlap float64) *pair {
 // implyOverlaps sums the regions of a bare table, whose own rows are not in the folder.
 func (p *storedPool) implyOverlaps() {
 	const withPairs, withTriples = 120, 30 // of its largest assemblies
-	sizes := make([]float64, len(p.concepts))
-	for _, r := range p.Regions.all {
-		for _, c := range r.Concepts {
-			sizes[c] += float64(r.Size[0])
-		}
-	}
+	regions := assemblies.NewIncidence(len(p.concepts),
+		seq.Map(p.Regions.all, func(r *region) assemblies.Set { return r.Concepts }),
+		seq.Map(p.Regions.all, func(r *region) float64 { return float64(r.Size[0]) }))
+	sizes := seq.Make(len(p.concepts), func(id int) float64 { return regions.Weight([]int{id}) })
 	for id, c := range p.Concepts.all {
 		c.Size = exactly(sizes[id])
 	}
 	ids := seq.Falling(sizes)
 	for i, a := range first(ids, withPairs) {
-		one, _ := holding(p.Regions.all, a)
 		for j, b := range ids[:i] {
-			both, size := holding(one, b)
+			size := regions.Weight([]int{b, a})
 			p.addPair(triple{Concepts: []int{b, a}, Size: exactly(size)}, 2*size/(sizes[a]+sizes[b]))
 			for _, c := range ids[:j*oneIf(i < withTriples)] {
-				_, size := holding(both, c)
-				p.Triples.add(triple{Concepts: []int{c, b, a}, Size: exactly(size)})
+				p.Triples.add(triple{Concepts: []int{c, b, a}, Size: exactly(regions.Weight([]int{c, b, a}))})
 			}
 		}
 	}
-}
-
-// holding returns those of some regions that have a concept, and their summed size.
-func holding(regions []*region, concept int) (those []*region, size float64) {
-	for _, r := range regions {
-		if slices.Contains(r.Concepts, concept) {
-			those, size = append(those, r), size+float64(r.Size[0])
-		}
-	}
-	return those, size
 }
 
 // rankOverlaps puts first the associated pairs, and the triples to which a family's page leads.
