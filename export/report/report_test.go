@@ -131,7 +131,7 @@ func TestMethodsFollowTheSettings(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &study{Run: defaultRun(), Pools: []*storedPool{{Order: 3, row: schemas.Pool{Method: "pursuit+mixture"}}}}
-			s.Total = totals{Used: 4, Pools: 1, Units: 1200, Cells: 300, ShuffledCalls: 12, ShuffledTests: 24_000}
+			s.Total = totals{Used: 4, Pools: 1, Units: 1200, Cells: 300}
 			c.change(s)
 			paragraphs, err := s.Methods()
 			if err != nil {

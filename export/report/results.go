@@ -28,18 +28,18 @@ func (s *study) Results() string {
 }
 
 func (s *study) calls() string {
-	t := s.Total
+	t, c := s.Total, s.Census
 	return sentences(
 		fmt.Sprintf("Of %s, %s passed the criterion for at least one concept, where false calls alone would give about %.1f%s.",
-			english.Count(t.Units, "unit"), english.Grouped(t.Cells), s.Census.Chance,
-			when(s.Census.LikeChance() && t.Cells > 0, ", so they are too few to tell from chance")),
+			english.Count(t.Units, "unit"), english.Grouped(t.Cells), c.Chance,
+			when(c.LikeChance() && t.Cells > 0, ", so they are too few to tell from chance")),
 		when(t.Alone > 0, fmt.Sprintf("Another %s responded only to single stimuli, and not to their concepts; "+
 			"false calls alone would give about %.1f.", english.Count(t.Alone, "unit"), t.ChanceAlone)),
 		when(t.Misaligned > 0, fmt.Sprintf("In %s, the units' activity rose at a lag from the onsets at which no response can come.",
 			english.Count(t.Misaligned, "recording"))),
 		when(t.Nonselective > 0, fmt.Sprintf("Another %s rose alike for all concepts.", english.Count(t.Nonselective, "unit"))),
-		when(t.ShuffledTests > 0, fmt.Sprintf("With the trials' labels shuffled, the criterion called %s of %s tests (%s).",
-			english.Grouped(t.ShuffledCalls), english.Grouped(t.ShuffledTests), percent(t.ShuffledCalls, t.ShuffledTests))))
+		when(c.ShuffledTests > 0, fmt.Sprintf("With the trials' labels shuffled, the criterion called %s of %s tests (%s).",
+			english.Grouped(c.ShuffledCalls), english.Grouped(c.ShuffledTests), percent(c.ShuffledCalls, c.ShuffledTests))))
 }
 
 // selectivity gives the one proportion of concept cells that the text has, which is net of false calls.

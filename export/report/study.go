@@ -82,7 +82,6 @@ type totals struct {
 	Tasks, Repeated, Counted                   int
 	NoiseUnits, FilteredUnits, FilteredTrials  int
 	BrokenTrials, UnobservedTrials             int
-	ShuffledCalls, ShuffledTests               int
 }
 
 func readStudy(ctx context.Context, tables columnar.Folder, run Run) (s *study, err error) {
@@ -161,7 +160,6 @@ func (s *study) addRecording(r recordingRow) {
 	t.FilteredTrials += r.FilteredTrials + r.ExcludedTrials
 	t.BrokenTrials += r.NaNOnsets + r.EmptyLabels + r.RepeatedTrials
 	t.UnobservedTrials += r.UnobservedTrials
-	t.ShuffledCalls, t.ShuffledTests = t.ShuffledCalls+r.ShuffledCalls, t.ShuffledTests+r.ShuffledTests
 }
 
 func (s *study) countUnits(ctx context.Context) error {
