@@ -90,11 +90,7 @@ func (b *Bulk) Flush(out columnar.Folder, part string) error {
 	write := func(t schemas.Layout, k *keys, rest ...arrow.Array) error {
 		columns := append([]arrow.Array{columnar.Coded(b.zeros[:len(k.unit)], b.name), columnar.Int32s(k.unit)}, rest...)
 		k.unit, k.concept = k.unit[:0], k.concept[:0]
-		record := array.NewRecord(columnar.WithCodedText(t.Arrow()), columns, -1)
-		if part == "" { // the only one, so nothing can repeat
-			return columnar.WriteRecord(out, t.File(), record)
-		}
-		return k.parts.Write(out, t.File(), record)
+		return k.parts.Write(out, t.File(), array.NewRecord(columnar.WithCodedText(t.Arrow()), columns, -1))
 	}
 	baselines := columnar.Int32s(b.baseline)
 	if b.rec.NoBaseline {

@@ -208,12 +208,10 @@ func Stream[Row any](out Folder, t schemas.Table[Row], extra Metadata) *RowWrite
 	return &RowWriter[Row]{table: t, writer: writer, err: err}
 }
 
-// Add appends rows.
-func (w *RowWriter[Row]) Add(rows ...Row) {
-	for _, row := range rows {
-		if w.rows = append(w.rows, row); len(w.rows) == groupRows {
-			w.flush()
-		}
+// Add appends a row.
+func (w *RowWriter[Row]) Add(row Row) {
+	if w.rows = append(w.rows, row); len(w.rows) == groupRows {
+		w.flush()
 	}
 }
 
