@@ -277,14 +277,10 @@ func (s *Checked) checkAlignment(report *Report) (err error) {
 		}
 		return spikes
 	}
-	all, probes := make([]int, len(s.recording.Units)), map[string][]int{}
+	all := upTo(len(s.recording.Units))
+	probes := seq.Group(all, func(i int) string { return path.Dir(s.recording.Units[i].SourceID) })
 	_, joined := s.units.Table.Stored.(recording.Stack) // from folders or tables, whose names lead their units' ids
-	for i, u := range s.recording.Units {
-		if all[i] = i; joined {
-			probes[path.Dir(u.SourceID)] = append(probes[path.Dir(u.SourceID)], i)
-		}
-	}
-	if len(probes) == 1 { // which is the whole recording
+	if !joined || len(probes) == 1 {
 		clear(probes)
 	}
 	var off []string

@@ -80,10 +80,10 @@ func (f filter) matches(c *recording.Column) ([]bool, error) {
 	}), err
 }
 
-// passing returns which rows of a table pass all the filters. Some must.
+// passing returns the rows of a table that pass all the filters, in ascending order. Some must.
 // A row of several values passes = if any is equal, and != if none is.
-func (s *Checked) passing(t *recording.Table, filters []filter) ([]bool, error) {
-	keep := slices.Repeat([]bool{true}, t.Rows())
+func (s *Checked) passing(t *recording.Table, filters []filter) ([]int, error) {
+	kept := upTo(t.Rows())
 	for _, f := range filters {
 		var matches []bool
 		c, err := t.Column(f.column)
@@ -93,10 +93,8 @@ func (s *Checked) passing(t *recording.Table, filters []filter) ([]bool, error) 
 		if err != nil {
 			return nil, option.Errorf("%s: %w", f.typed, err)
 		}
-		for row := range keep {
-			keep[row] = keep[row] && slices.Contains(inRow(c, matches, row), true) != (f.operator == "!=")
-		}
-		if !slices.Contains(keep, true) {
+		passes := func(row int) bool { return slices.Contains(inRow(c, matches, row), true) != (f.operator == "!=") }
+		if kept = seq.Filter(kept, passes); kept == nil {
 			err = option.Errorf("%s: no row of %s is left; %s holds %s", f.typed, t.Name, f.column, summary(c))
 			return nil, recording.Rejected{Err: err}
 		}
@@ -104,7 +102,7 @@ func (s *Checked) passing(t *recording.Table, filters []filter) ([]bool, error) 
 			s.report.note("%s removes nothing: %s holds %s", f.typed, f.column, summary(c))
 		}
 	}
-	return keep, nil
+	return kept, nil
 }
 
 // summary says in a few words what a column holds.
@@ -133,10 +131,10 @@ var (
 	neuronWord     = regexp.MustCompile(`(?i)^(good|accept(ed)?|[sm]ua?|(single|multi)([-_ ]?unit)?)$`)
 )
 
-// dropNoise clears keep for the units that are marked as no neuron, in a column of verdicts or by a flag.
+// withoutNoise returns those of some units that are not marked as no neuron, in a column of verdicts or by a flag.
 // The listed columns overrule the file's, and a curator's a classifier's. A filter that asks for the mark keeps them.
-func (s *Checked) dropNoise(keep []bool) error {
-	verdicts, last := make([]int, len(keep)), "" // the weightiest: odd for noise, and even for a neuron
+func (s *Checked) withoutNoise(units []int) ([]int, error) {
+	verdicts, last := make([]int, len(s.units.Trains)), "" // the weightiest: odd for noise, and even for a neuron
 	for _, name := range s.units.Carried {
 		isFlag := noiseWord.MatchString(name) || name == "unsorted"
 		if !isFlag && (!verdictName.MatchString(name) || tuningName.MatchString(name)) {
@@ -144,7 +142,7 @@ func (s *Checked) dropNoise(keep []bool) error {
 		}
 		c, err := s.units.Table.Column(name)
 		if err != nil && (isFlag || name == "quality" || name == "group") { // any other is left out with a note
-			return err
+			return nil, err
 		}
 		asked := slices.ContainsFunc(s.unitFilters, func(f filter) bool {
 			return f.operator == "=" && (f.column == name || f.column == "source_id" || f.column == "id")
@@ -162,15 +160,10 @@ func (s *Checked) dropNoise(keep []bool) error {
 			}
 		}
 	}
-	for i, verdict := range verdicts {
-		if keep[i] && verdict%2 == 1 {
-			keep[i] = false
-			s.report.UnitsNoise++
-		}
-	}
-	if !slices.Contains(keep, true) {
-		return recording.Rejected{Err: option.Errorf("no units: all are marked as noise, artifact or unassigned; "+
+	kept := seq.Filter(units, func(i int) bool { return verdicts[i]%2 == 0 })
+	if kept == nil {
+		return nil, recording.Rejected{Err: option.Errorf("no units: all are marked as noise, artifact or unassigned; "+
 			"to keep them, ask for their %s with %s", last, optUnits)}
 	}
-	return nil
+	return kept, nil
 }

@@ -24,6 +24,7 @@ import (
 	"neurovenn/ingest/longform"
 	"neurovenn/ingest/nwb"
 	"neurovenn/ingest/sorters"
+	"neurovenn/internal/seq"
 	"neurovenn/recording"
 )
 
@@ -102,6 +103,9 @@ func bit(b bool) int {
 	return 0
 }
 
+// upTo returns 0..n-1.
+func upTo(n int) []int { return seq.Make(n, func(i int) int { return i }) }
+
 // Recording returns everything but the spikes. The caller must not change it.
 func (s *Checked) Recording() *recording.Recording { return &s.recording }
 
@@ -111,14 +115,10 @@ func (s *Checked) Finish() (Report, error) {
 	if s.units.Counted {
 		return s.report, nil
 	}
-	var unread []int
-	for _, u := range s.recording.Units {
-		unread = append(unread, u.Index)
-		if next := u.Index + 1; next < len(s.facts) && s.units.Trains[next].Guards {
-			unread = append(unread, next)
-		}
-	}
-	unread = slices.DeleteFunc(slices.Compact(unread), func(index int) bool { return s.facts[index].read })
+	kept := seq.Set(s.recording.Units, func(u recording.Unit) int { return u.Index })
+	unread := seq.Where(len(s.facts), func(i int) bool {
+		return !s.facts[i].read && (kept[i] || kept[i-1] && s.units.Trains[i].Guards)
+	})
 	if err := s.readTrains(unread, func([]recording.Time) {}); err != nil {
 		return Report{}, err
 	}

@@ -86,10 +86,7 @@ func (s *Checked) outsideSpikes(quiet *silence) (_ []recording.Span, settled boo
 		needed = needed.Hull(s.reach(trial))
 	}
 	for start, end := 0, 1; start < len(s.facts); start, end = end, 2*end {
-		var batch []int
-		for index := start; index < min(end, len(s.facts)); index++ {
-			batch = append(batch, index)
-		}
+		batch := upTo(min(end, len(s.facts)))[start:]
 		if err := s.readTrains(batch, quiet.add); err != nil {
 			return nil, false, err
 		}

@@ -39,15 +39,15 @@ func (s *Checked) readTrials() error {
 
 // selectTrials keeps the presentations that are trials, in order of onset.
 func (s *Checked) selectTrials() error {
-	keep, err := s.passing(s.plan.table, s.trialFilters)
+	rows, err := s.passing(s.plan.table, s.trialFilters)
 	if err != nil {
 		return err
 	}
 	plan, r, clock, shift := &s.plan, &s.report, s.onsetClock, recording.Seconds(s.OnsetShift)
 	trials := make([]recording.Trial, 0, len(plan.shown))
 	for i, p := range plan.shown {
-		switch {
-		case !keep[p.row]:
+		switch _, passes := slices.BinarySearch(rows, p.row); {
+		case !passes:
 			r.TrialsFiltered++
 		case s.excludes(p.label), len(s.Exclude) > 0 && plan.folder != "" && s.excludes(label.Stem(p.label, plan.folder)):
 			r.TrialsExcluded++

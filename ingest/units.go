@@ -126,20 +126,19 @@ func (s *Checked) selectUnits() error {
 			filters = append(filters, *f)
 		}
 	}
-	keep, err := s.passing(&s.units.Table, filters)
-	if err == nil {
-		err = s.dropNoise(keep)
-	}
+	passed, err := s.passing(&s.units.Table, filters)
 	if err != nil {
 		return err
 	}
-	var kept []int
+	kept, err := s.withoutNoise(passed)
+	if err != nil {
+		return err
+	}
+	s.report.UnitsFiltered, s.report.UnitsNoise = len(s.units.Trains)-len(passed), len(passed)-len(kept)
 	var waveformFault error
 	areas := map[string]string{} // by twin
-	for i, t := range s.units.Trains {
-		if !keep[i] {
-			continue
-		}
+	for _, i := range kept {
+		t := s.units.Trains[i]
 		twin := label.Twin(t.Area)
 		if areas[twin] = cmp.Or(areas[twin], t.Area); areas[twin] != t.Area {
 			return option.Errorf("the areas %q and %q %s; correct them, or overrule them with %s",
@@ -156,12 +155,11 @@ func (s *Checked) selectUnits() error {
 				unit.Waveform, waveformFault = nil, cmp.Or(waveformFault, err)
 			}
 		}
-		s.recording.Units, kept = append(s.recording.Units, unit), append(kept, i)
+		s.recording.Units = append(s.recording.Units, unit)
 	}
 	if waveformFault != nil {
 		s.report.note("a waveform is left out: %v", waveformFault)
 	}
-	s.report.UnitsFiltered = len(keep) - len(kept) - s.report.UnitsNoise
 	for _, name := range s.units.Carried {
 		if c, err := s.units.Table.Column(name); err != nil {
 			s.report.note("a unit column is left out: %v", err)
@@ -186,20 +184,14 @@ func (s *Checked) Waiting() []string {
 func (s *Checked) Filter(measured []recording.Column) error {
 	rec, table := &s.recording, recording.Table{Name: "the units", Columns: measured}
 	_ = table.Expect(table.Name, len(rec.Units)) // the first length always holds
-	keep, err := s.passing(&table, s.waiting)
+	kept, err := s.passing(&table, s.waiting)
 	if err != nil {
 		return err
-	}
-	var kept []int
-	for i, passes := range keep {
-		if passes {
-			rec.Units[len(kept)], kept = rec.Units[i], append(kept, i)
-		}
 	}
 	for i := range rec.Columns {
 		rec.Columns[i] = *rec.Columns[i].Take(kept)
 	}
-	rec.Units, s.waiting = rec.Units[:len(kept)], nil
-	s.report.UnitsFiltered += len(keep) - len(kept)
+	s.report.UnitsFiltered += len(rec.Units) - len(kept)
+	rec.Units, s.waiting = seq.Pick(rec.Units, kept), nil
 	return nil
 }
