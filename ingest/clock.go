@@ -53,9 +53,6 @@ func (c clock) holds(x float64) bool { return math.Abs(x) < maxSeconds*c.rate }
 
 // time converts ticks for which holds is true.
 func (c clock) time(x float64) recording.Time {
-	if c.rate == 1 {
-		return recording.Seconds(x)
-	}
 	// Dividing only the remainder keeps the precision of large counts.
 	whole := math.Trunc(x / c.rate)
 	rest := math.FMA(-whole, c.rate, x)
@@ -124,7 +121,7 @@ func (c clock) times(dst []recording.Time, ticks []float64) (_ []recording.Time,
 		}
 		var t recording.Time
 		if c.rate == 1 {
-			t = recording.Seconds(x) // inlined, which c.time is not
+			t = recording.Seconds(x) // the same as c.time, but inlined
 		} else {
 			t = c.time(x)
 		}
