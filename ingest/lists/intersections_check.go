@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
 
@@ -20,14 +19,16 @@ import (
 
 func (b *tableBuilder) table(name string) (t assemblies.Table, err error) {
 	pool := b.pools[name]
-	t.Names, t.Concepts = pool.renumber(), len(pool.names)
+	t.Names, t.Concepts = slices.Sorted(slices.Values(pool.names)), len(pool.names) // so that the rows' order does not matter
+	ids := seq.Places(t.Names)
+	pool.renumber(ids)
 	if t.Rows, err = b.distinctRows(pool.rows, t.Names); err != nil {
 		return t, err
 	}
 	t.Order = max(assemblies.MinOrder, len(t.Rows[len(t.Rows)-1].Concepts))
 	if b.tested != nil { // one of ours, whose names are as the recordings have them
 		t.Order = min(max(t.Order, cmp.Or(b.orders[name], len(b.concepts))), assemblies.MaxOrder)
-		t.Tested = pool.sets(b.tested[name])
+		t.Tested = setsOf(b.tested[name], ids)
 		return t, nil
 	}
 	if t.Concepts == 0 {
@@ -38,7 +39,7 @@ func (b *tableBuilder) table(name string) (t assemblies.Table, err error) {
 	}
 	switch b.absent {
 	case AbsentZero:
-		t.Order, t.Tested = max(t.Order, b.largest), pool.sets([][]string{t.Names})
+		t.Order, t.Tested = max(t.Order, b.largest), []assemblies.Set{assemblies.All(t.Concepts)}
 		return t, b.checkSpareColumn(t)
 	case "":
 		if set := firstAbsent(t); set != nil {
@@ -62,22 +63,18 @@ func (b *tableBuilder) checkSpareColumn(t assemblies.Table) error {
 		"if they were not measured, remove the spare columns", len(b.concepts), t.Order)
 }
 
-// renumber puts the concepts in order of name, so that the rows' order does not matter.
-func (p *poolRows) renumber() []string {
-	names := slices.Sorted(slices.Values(p.names))
-	moved := seq.Map(p.names, func(name string) int { return sort.SearchStrings(names, name) })
-	p.names = names
+// renumber gives the rows' concepts the numbers that their names have.
+func (p *poolRows) renumber(ids map[string]int) {
+	moved := seq.Map(p.names, func(name string) int { return ids[name] })
 	for _, row := range p.rows {
 		for i, old := range row.Concepts {
 			row.Concepts[i] = moved[old]
 		}
 		slices.Sort(row.Concepts)
 	}
-	return names
 }
 
-func (p *poolRows) sets(lists [][]string) []assemblies.Set {
-	ids := seq.Places(p.names)
+func setsOf(lists [][]string, ids map[string]int) []assemblies.Set {
 	isKnown := func(name string) bool { _, known := ids[name]; return known }
 	return seq.Map(lists, func(list []string) assemblies.Set {
 		return seq.Distinct(seq.Filter(list, isKnown), func(name string) int { return ids[name] })
@@ -87,7 +84,7 @@ func (p *poolRows) sets(lists [][]string) []assemblies.Set {
 // distinctRows returns one row per set, smaller sets first.
 func (b *tableBuilder) distinctRows(rows []placedRow, names []string) ([]assemblies.Intersection, error) {
 	slices.SortFunc(rows, func(a, b placedRow) int {
-		return cmp.Or(len(a.Concepts)-len(b.Concepts), slices.Compare(a.Concepts, b.Concepts), a.place-b.place)
+		return cmp.Or(a.Concepts.Compare(b.Concepts), a.place-b.place)
 	})
 	distinct := make([]assemblies.Intersection, 0, len(rows))
 	var kept placedRow

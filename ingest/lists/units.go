@@ -163,8 +163,9 @@ func (l *unitList) apply() {
 // merged returns a listed column, with the source's own values where the list has none.
 func merged(listed recording.Column, own *recording.Column) recording.Column {
 	labels := listed.Labels()
-	if flags := asFlags(labels); flags != nil {
-		listed.Texts = flags
+	isOther := func(text string) bool { return text != "" && text != "true" && text != "false" }
+	if flags := seq.Map(labels, label.Loose); !slices.ContainsFunc(flags, isOther) {
+		listed.Texts = flags // a spreadsheet's TRUE and FALSE, spelt as a file's flags are
 	}
 	if own == nil || own.Ends != nil {
 		return listed
@@ -180,15 +181,4 @@ func merged(listed recording.Column, own *recording.Column) recording.Column {
 	}
 	both := recording.Concat(listed.Name, []*recording.Column{own, &listed})
 	return *both.Take(from)
-}
-
-// asFlags spells a spreadsheet's TRUE and FALSE as a file's flags are, or returns nil if there is other text.
-func asFlags(labels []string) (flags []string) {
-	for _, text := range labels {
-		flag, known := map[string]string{"": "", "true": "true", "false": "false"}[label.Loose(text)]
-		if flags = append(flags, flag); !known {
-			return nil
-		}
-	}
-	return flags
 }
