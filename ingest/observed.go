@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"neurovenn/features/counts"
 	"neurovenn/internal/english"
 	"neurovenn/internal/seq"
 	"neurovenn/option"
@@ -173,18 +174,16 @@ func (q *silence) add(times []recording.Time) {
 		last = t
 	}
 	gaps = append(gaps, recording.Span{Start: last, End: always.End})
-	var phases [phaseBins]int
-	correlate(times, q.onsets, q.reach, func(_ int, origin recording.Time, spikes train) {
-		for _, t := range spikes {
-			phases[(t-origin)*phaseBins/q.reach.Length()]++
-		}
-	})
+	var phases [phaseBins]int32
+	for _, onset := range q.onsets {
+		times = counts.Histogram(phases[:], times, q.reach.Shift(onset))
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.own = append(q.own, gaps)
 	q.common = slices.DeleteFunc(recording.Intersection(q.common, gaps), func(s recording.Span) bool { return s.Length() < leastPause/2 })
 	for bin, n := range phases {
-		q.phases[bin] += n
+		q.phases[bin] += int(n)
 	}
 }
 
@@ -236,7 +235,7 @@ func (q *silence) cut() (unobserved recording.Span, silentAtRest bool) {
 // long and beyond what chance would give, both from independent units and from
 // the tail of the ordinary silences, as units that burst together have.
 func (q *silence) pauses(span recording.Span, spikes int) []recording.Span {
-	gaps := slices.DeleteFunc(slices.Clone(q.common), func(s recording.Span) bool { return !span.Covers(s) })
+	gaps := seq.Filter(q.common, span.Covers)
 	slices.SortFunc(gaps, func(a, b recording.Span) int { return cmp.Compare(a.Length(), b.Length()) })
 	ordinary, active := leastPause/2, span.Length()
 	for _, gap := range gaps {

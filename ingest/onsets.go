@@ -115,7 +115,7 @@ func (s *Checked) noteLaterOnsets() {
 	if len(s.Onsets) > 0 || s.plan.onsets != "start_time" {
 		return
 	}
-	for _, name := range slices.DeleteFunc(s.plan.table.Names(), func(name string) bool { return !stimulusOnsetName.MatchString(name) }) {
+	for _, name := range seq.Filter(s.plan.table.Names(), stimulusOnsetName.MatchString) {
 		c, err := s.plan.table.Column(name)
 		if err != nil || c.Ends != nil || c.Numbers == nil {
 			continue

@@ -40,12 +40,8 @@ func UnitListDigests(all []Options) ([]string, error) {
 // recording at all, in the run or on disk, is refused. So is a unit list's, if it nearly spells a name or some recording has no rows.
 func MatchRows(all []*Options) error {
 	for _, name := range []option.Name{optConceptMap, optTrialList, optUnitList} {
-		served := map[string][]*Options{}
-		for _, o := range all {
-			if path := o.list(name).Path; path != "" {
-				served[path] = append(served[path], o)
-			}
-		}
+		served := seq.Group(all, func(o *Options) string { return o.list(name).Path })
+		delete(served, "")
 		for _, path := range slices.Sorted(maps.Keys(served)) {
 			list := lists.List{Path: path, Option: name}
 			if err := matchRows(list, served[path], all); err != nil {
@@ -72,9 +68,9 @@ func matchRows(list lists.List, served, all []*Options) error {
 			unknown, lines[typed] = append(unknown, typed), line
 		}
 	})
-	served = slices.DeleteFunc(slices.Clone(served), func(o *Options) bool { return hasRows[label.Clean(o.Name)] })
+	served = seq.Filter(served, func(o *Options) bool { return !hasRows[label.Clean(o.Name)] })
 	for _, typed := range unknown {
-		owners := slices.DeleteFunc(slices.Clone(served), func(o *Options) bool { return !o.endsIn(typed) })
+		owners := seq.Filter(served, func(o *Options) bool { return o.endsIn(typed) })
 		misspelt := twins[label.Twin(label.Typed(typed))]
 		switch {
 		case len(owners) == 1:

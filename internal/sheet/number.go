@@ -125,7 +125,7 @@ func reading(cell, decimal, group string) float64 {
 // inThousands reports whether digits are grouped as in 12,345,678.
 func inThousands(groups []string) bool {
 	for i, g := range groups {
-		if g == "" || len(g) > 3 || strings.Trim(g, "0123456789") != "" || i == 0 && g[0] == '0' || i > 0 && len(g) < 3 {
+		if !isWhole(g) || len(g) > 3 || i == 0 && g[0] == '0' || i > 0 && len(g) < 3 {
 			return false
 		}
 	}
