@@ -11,22 +11,17 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/seq"
+	"neurovenn/schemas"
 )
 
-// Baselines are the scores of two models without latents. Neither looks at
-// the trial it predicts, so both of its scores come from the same rates.
-type Baselines struct {
-	Constant Score // each unit's mean count
-	PSTH     Score // its mean count by concept and time in the trial, smoothed and shrunk
-}
-
-// ScoreBaselines fits the baselines to train and validation, and scores them as Model.Score does.
+// ScoreBaselines fits two models without latents to train and validation, and scores them as Model.Score does:
+// first each unit's mean count, then its PSTH, the mean count by concept and time in the trial.
 // The PSTH is the constant rate times a profile over all trials, times one for the concept;
 // how much each profile is smoothed and shrunk is chosen on validation.
-func ScoreBaselines(ctx context.Context, train, validation, test Data, r Run) (Baselines, error) {
+func ScoreBaselines(ctx context.Context, train, validation, test Data, r Run) ([]Score, error) {
 	for _, d := range []Data{train, validation, test} {
 		if err := d.check(train.Units, 1, Poisson); err != nil {
-			return Baselines{}, err
+			return nil, err
 		}
 	}
 	_, seen := train.means(itself)
@@ -37,13 +32,13 @@ func ScoreBaselines(ctx context.Context, train, validation, test Data, r Run) (B
 
 // CrossBaselines scores the baselines where there are no training trials: it deals
 // at least three trials into up to five folds, and predicts each from the others.
-func CrossBaselines(ctx context.Context, data Data, r Run) (Baselines, error) {
+func CrossBaselines(ctx context.Context, data Data, r Run) ([]Score, error) {
 	if err := data.check(data.Units, 1, Poisson); err != nil {
-		return Baselines{}, err
+		return nil, err
 	}
 	folds := min(len(data.Trials), 5)
 	if folds < 3 {
-		return Baselines{}, errors.New("the baselines need three trials")
+		return nil, errors.New("the baselines need three trials")
 	}
 	trials := slices.Clone(data.Trials)
 	slices.SortStableFunc(trials, func(a, b Trial) int { return cmp.Compare(a.Concept, b.Concept) })
@@ -61,15 +56,14 @@ func CrossBaselines(ctx context.Context, data Data, r Run) (Baselines, error) {
 	return newBaselines(ctx, scored, constant, psth)
 }
 
-func newBaselines(ctx context.Context, test Data, constant, psth []float64) (b Baselines, err error) {
-	if ctx.Err() != nil {
-		return b, context.Cause(ctx)
+// newBaselines takes both scores of a baseline from the same rates, since it never looks at the trial that it predicts.
+func newBaselines(ctx context.Context, test Data, constant, psth []float64) ([]Score, error) {
+	ofConstant, constantErr := newScore(schemas.ConstantBaseline, 0, test, constant, constant)
+	ofPSTH, psthErr := newScore(schemas.PSTHBaseline, 0, test, psth, psth)
+	if err := cmp.Or(context.Cause(ctx), constantErr, psthErr); err != nil {
+		return nil, err
 	}
-	if b.Constant, err = newScore(test, constant, constant); err != nil {
-		return b, err
-	}
-	b.PSTH, err = newScore(test, psth, psth)
-	return b, err
+	return []Score{ofConstant, ofPSTH}, nil
 }
 
 // baselineLikelihoods returns the log likelihoods of each test trial, without the terms in log x!.

@@ -116,7 +116,7 @@ func TestScoreByHand(t *testing.T) {
 	missing := []bool{false, true}
 	test := Data{Units: 2, Trials: []Trial{{Values: []float32{2, 5}, Missing: missing}, {Values: []float32{0, 5}, Missing: missing}}}
 	terms := []float64{2*math.Ln2 - 2, -0.5}
-	got, err := newScore(test, terms, terms)
+	got, err := newScore("plds", 1, test, terms, terms)
 	bits, ahead := (2*math.Ln2-2.5+2)/(2*math.Ln2), (2*math.Ln2-2.5-math.Ln2)/2
 	if err != nil || got.Spikes != 2 || math.Abs(got.BitsPerSpike-bits) > 1e-12 || math.Abs(got.OneStepAhead-ahead) > 1e-12 {
 		t.Errorf("got %+v (%v), want %g bits and %g", got, err, bits, ahead)

@@ -149,8 +149,8 @@ func TestCosmoothingNeverSeesTheUnitItPredicts(t *testing.T) {
 	f := fit(t, data, latent.Options{Kind: latent.PLDS, Dims: 4, Hidden: []int{4}, Steps: 300})
 	train, validation, test := parts(data)
 	b, err := latent.ScoreBaselines(t.Context(), train, validation, test, latent.Run{})
-	if check(t, err); f.Score.BitsPerSpike > 0.02 || f.Score.OneStepAhead < b.Constant.OneStepAhead+0.2 {
-		t.Errorf("got %+v, beside a constant rate's %+v", f.Score, b.Constant)
+	if check(t, err); f.Score.BitsPerSpike > 0.02 || f.Score.OneStepAhead < b[0].OneStepAhead+0.2 {
+		t.Errorf("got %+v, beside a constant rate's %+v", f.Score, b[0])
 	}
 }
 
@@ -216,8 +216,8 @@ func TestThePSTHNearsTheTrueRates(t *testing.T) {
 	check(t, err)
 	crossed, err := latent.CrossBaselines(t.Context(), data, latent.Run{})
 	check(t, err)
-	for _, b := range []latent.Baselines{held, crossed} {
-		if math.Abs(b.PSTH.BitsPerSpike-truth) > 0.06 || b.Constant.BitsPerSpike > 0 || b.Constant.BitsPerSpike < -0.02 {
+	for _, b := range [][]latent.Score{held, crossed} {
+		if constant, psth := b[0].BitsPerSpike, b[1].BitsPerSpike; math.Abs(psth-truth) > 0.06 || constant > 0 || constant < -0.02 {
 			t.Errorf("got %+v, want 0 and %.3f bits per spike", b, truth)
 		}
 	}

@@ -9,22 +9,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"neurovenn/internal/simd"
+	"neurovenn/schemas"
 )
 
 // ErrNoSpikes reports test trials on which nothing can be scored.
 var ErrNoSpikes = errors.New("the held-out trials hold no spike")
 
-// Score says how well spike counts were predicted.
-type Score struct {
-	// BitsPerSpike is the gain in log likelihood over each unit's mean count in the scored
-	// trials. A model predicts each quarter of the units from the other three (co-smoothing).
-	BitsPerSpike float64
-	// StandardError is that of BitsPerSpike, from its spread over trials.
-	StandardError float64
-	// OneStepAhead is log p(a bin | the earlier bins), in nats per unit and bin.
-	OneStepAhead   float64
-	Trials, Spikes int
-}
+// Score says how well spike counts were predicted. BitsPerSpike is the gain in log likelihood over each unit's mean
+// count in the scored trials, when a model predicts each quarter of the units from the other three (co-smoothing).
+// OneStepAhead is log p(a bin | the earlier bins). Recording is left to the caller.
+type Score = schemas.LatentScore
 
 // Score tests a model of counts on trials that Fit was not given.
 func (m *Model) Score(ctx context.Context, test Data, r Run) (Score, error) {
@@ -44,14 +38,14 @@ func (m *Model) Score(ctx context.Context, test Data, r Run) (Score, error) {
 	if err != nil {
 		return Score{}, err
 	}
-	return newScore(test, smoothed, ahead)
+	return newScore(string(m.Kind), m.Dims, test, smoothed, ahead)
 }
 
 // Known returns the data with the units that the model never observed marked as missing.
 func (m *Model) Known(d Data) Data { return d.without(m.unknown) }
 
 // newScore takes each trial's log likelihoods, without the terms in log x!.
-func newScore(test Data, smoothed, ahead []float64) (Score, error) {
+func newScore(model string, dims int, test Data, smoothed, ahead []float64) (Score, error) {
 	means, bins := test.means(itself)
 	gains, spikes, factorials := make([]float64, len(smoothed)), make([]float64, len(smoothed)), 0.0
 	for i, t := range test.Trials {
@@ -76,8 +70,9 @@ func newScore(test Data, smoothed, ahead []float64) (Score, error) {
 		scatter += (gain - nats*spikes[i]) * (gain - nats*spikes[i])
 	}
 	score := Score{
+		Model: model, Dims: dims, Trials: len(gains), Spikes: int(all),
 		BitsPerSpike: nats / math.Ln2, StandardError: math.Sqrt(scatter*n/max(n-1, 1)) / all / math.Ln2,
-		OneStepAhead: (total(ahead) - factorials) / total(bins), Trials: len(gains), Spikes: int(all),
+		OneStepAhead: (total(ahead) - factorials) / total(bins),
 	}
 	if !finite(score.BitsPerSpike, score.StandardError, score.OneStepAhead) {
 		return Score{}, ErrOverflow

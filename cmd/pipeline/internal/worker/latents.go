@@ -55,6 +55,9 @@ func (j *Job) latents(ctx context.Context) (*analysis.Result, error) {
 	if err := cmp.Or(trajectories.Close(), fault); err != nil {
 		return nil, err
 	}
+	for i := range p.scores {
+		p.scores[i].Recording = p.row.Recording
+	}
 	result.Row = schemas.Recording{Message: p.row.Message, Units: p.row.Units, Trials: p.row.Trials}
 	return result, errors.Join(columnar.Write(j.Out, schemas.LatentRecordings, []schemas.LatentRecording{p.row}),
 		columnar.Write(j.Out, schemas.LatentScores, p.scores), columnar.Write(j.Out, schemas.LatentModels, j.Saved))
@@ -156,53 +159,48 @@ func (p *population) model(ctx context.Context, trajectories *columnar.RowWriter
 		if err != nil {
 			return err
 		}
-		p.addScore(string(m.Kind), m.Dims, score)
+		p.scores = append(p.scores, score)
 	}
 	return nil
 }
 
 // fit fits each kind of model with each size, several at once if one would leave cores idle, and adds them to Saved.
-func (p *population) fit(ctx context.Context) error {
+func (p *population) fit(ctx context.Context) (err error) {
 	s, train, validation := p.Latents, p.layout.Part(latent.Train), p.layout.Part(latent.Validation)
 	if unused := len(p.layout.Part(latent.Unused).Trials); unused > 0 {
 		p.remarkf("trials not trained on for overlapping held-out ones: %d", unused)
 	}
-	baselines, err := latent.ScoreBaselines(ctx, train, validation, p.layout.Part(latent.Test), p.run(0))
-	if err != nil {
+	if p.scores, err = latent.ScoreBaselines(ctx, train, validation, p.layout.Part(latent.Test), p.run(0)); err != nil {
 		return err
 	}
-	p.addBaselines(baselines)
 	kinds, sizes := slices.Compact(slices.Sorted(slices.Values(s.Models))), slices.Compact(slices.Sorted(slices.Values(s.Dims)))
 	n := len(kinds) * len(sizes)
-	models, histories := make([]*latent.Model, n), make([]latent.History, n)
-	err = parallel.For(ctx, n, (p.Threads+coresPerFit-1)/coresPerFit, func(_, i int) (err error) {
+	p.Saved, p.saved = make([]schemas.LatentModel, n), make([]*tables.SavedModel, n)
+	err = parallel.For(ctx, n, (p.Threads+coresPerFit-1)/coresPerFit, func(_, i int) error {
 		o := latent.Options{Kind: kinds[i/len(sizes)], Dims: sizes[i%len(sizes)], Steps: s.MaxSteps, Run: p.run(modelsPart / float64(n))}
-		if models[i], histories[i], err = latent.Fit(ctx, train, validation, o); err != nil {
+		m, history, err := latent.Fit(ctx, train, validation, o)
+		if err != nil {
 			return option.Errorf("%s with %s %d: %w", o.Kind, option.Name("Dims"), o.Dims, err)
 		}
-		return nil
+		p.saved[i] = &tables.SavedModel{
+			Bin: p.layout.Bin, Subject: p.rec.Subject, Units: tables.SavedUnits(p.rec), Fitted: p.fitted, Spikes: p.spikes, Model: m,
+		}
+		p.Saved[i], err = p.saved[i].Row(p.Reading.Name, history)
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	for i, m := range models {
-		if !histories[i].Converged {
-			p.remarkf("%s with %s %d had not converged after %d steps", m.Kind, option.Name("Dims"), m.Dims, histories[i].Steps)
+	for _, m := range p.Saved {
+		if !m.Converged {
+			p.remarkf("%s with %s %d had not converged after %d steps", m.Model, option.Name("Dims"), m.Dims, m.Steps)
 		}
-		saved := &tables.SavedModel{
-			Bin: p.layout.Bin, Subject: p.rec.Subject, Units: tables.SavedUnits(p.rec), Fitted: p.fitted, Spikes: p.spikes, Model: m,
-		}
-		row, err := saved.Row(p.Reading.Name, histories[i])
-		if err != nil {
-			return err
-		}
-		p.Saved, p.saved = append(p.Saved, row), append(p.saved, saved)
 	}
 	return nil
 }
 
 // adopt sets aside the trials that the saved models' fit may have seen, and scores the baselines on the others.
-func (p *population) adopt(ctx context.Context) error {
+func (p *population) adopt(ctx context.Context) (err error) {
 	if p.Saved[0].Recording == p.Reading.Name || p.saved[0].Spikes == p.spikes {
 		p.layout.SetAside(p.fitted, latent.Seen, latent.Test)
 	} else { // another session, on its own clock
@@ -213,25 +211,11 @@ func (p *population) adopt(ctx context.Context) error {
 		p.remarkf("not scored: that takes %d trials that are new to the model, and there are %d", minScored, len(test.Trials))
 		return nil
 	}
-	baselines, err := latent.CrossBaselines(ctx, test, p.run(0))
-	if errors.Is(err, latent.ErrNoSpikes) {
+	if p.scores, err = latent.CrossBaselines(ctx, test, p.run(0)); errors.Is(err, latent.ErrNoSpikes) {
 		p.remarkf("not scored: %v", err)
 		return nil
 	}
-	p.addBaselines(baselines)
 	return err
-}
-
-func (p *population) addBaselines(b latent.Baselines) {
-	p.addScore(schemas.ConstantBaseline, 0, b.Constant)
-	p.addScore(schemas.PSTHBaseline, 0, b.PSTH)
-}
-
-func (p *population) addScore(model string, dims int, s latent.Score) {
-	p.scores = append(p.scores, schemas.LatentScore{
-		Recording: p.Reading.Name, Model: model, Dims: dims, BitsPerSpike: s.BitsPerSpike, StandardError: s.StandardError,
-		OneStepAhead: s.OneStepAhead, Trials: s.Trials, Spikes: s.Spikes,
-	})
 }
 
 // run reports a proportion of the job's progress as heartbeats. How many there
