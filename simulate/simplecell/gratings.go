@@ -132,9 +132,9 @@ func power(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
 
 // Selectivity is how a field responds to drifting gratings, at the frequencies that suit it best.
 type Selectivity struct {
-	SpatialFrequency  float64             // cycles per site
-	TemporalFrequency float64             // cycles per step
-	Amplitudes        [Directions]float64 // of the output, relative to the largest
+	SpatialFrequency  float64   // cycles per site
+	TemporalFrequency float64   // cycles per step
+	Amplitudes        []float64 // of the output by direction, relative to the largest
 
 	schemas.Tuning // what endless trials of the cell would give
 }
@@ -152,25 +152,17 @@ func (s *Selectivity) Preference() string {
 func probe(field *mat.Dense) (s Selectivity) {
 	largest := 0.0
 	for f := range spatialFrequencies {
-		var amplitudes [temporalFrequencies][Directions]float64
-		for direction := range Directions {
-			byLag := inSpace(field, f*Directions+direction)
-			for v := range amplitudes {
-				var sum complex128
-				for l, gain := range byLag {
-					sum += gain * cmplx.Rect(1, 2*math.Pi*frequency(v)*float64(l))
-				}
-				amplitudes[v][direction] = cmplx.Abs(sum)
-			}
-		}
-		for v, curve := range amplitudes {
-			if peak := floats.Max(curve[:]); peak > largest {
+		byLag := seq.Make(Directions, func(direction int) []complex128 { return inSpace(field, f*Directions+direction) })
+		for v := range temporalFrequencies { // the wave has a minus sign, since Dot conjugates it
+			wave := seq.Make(Lags, func(l int) complex128 { return cmplx.Rect(1, -2*math.Pi*frequency(v)*float64(l)) })
+			curve := seq.Map(byLag, func(gains []complex128) float64 { return cmplx.Abs(cmplxs.Dot(wave, gains)) })
+			if peak := floats.Max(curve); peak > largest {
 				largest = peak
 				s = Selectivity{SpatialFrequency: frequency(f), TemporalFrequency: frequency(v), Amplitudes: curve}
 			}
 		}
 	}
-	floats.Scale(1/largest, s.Amplitudes[:])
+	floats.Scale(1/largest, s.Amplitudes)
 	directions, responses := make([]float64, Directions), make([]response.Response, Directions)
 	for d, amplitude := range s.Amplitudes { // the mean of a rectified cosine is its amplitude over π
 		directions[d], responses[d] = Degrees(d), response.Response{Concept: d, Trials: 1, Rate: PeakRate * amplitude / math.Pi}

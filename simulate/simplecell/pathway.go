@@ -80,19 +80,10 @@ func (p *pathway) inputs() int { return filters * p.sites() }
 
 // field sets g, by lag and source, to the receptive field of the net weights, ON minus OFF.
 func (p *pathway) field(g *mat.Dense, net []float64) {
-	g.Zero()
-	for f := range filters {
-		var frame mat.VecDense
-		frame.MulVec(p.spatial.T(), mat.NewVecDense(p.sites(), net[f*p.sites():][:p.sites()]))
-		g.RankOne(g, 1, p.temporal.RowView(f), &frame)
-	}
+	g.Product(p.temporal.T(), mat.NewDense(filters, p.sites(), net), p.spatial)
 }
 
 // project is the transpose of field: it sets x to the ON inputs for the movie g.
 func (p *pathway) project(x []float64, g *mat.Dense) {
-	for f := range filters {
-		var frame mat.VecDense
-		frame.MulVec(g.T(), p.temporal.RowView(f))
-		mat.NewVecDense(p.sites(), x[f*p.sites():][:p.sites()]).MulVec(p.spatial, &frame)
-	}
+	mat.NewDense(filters, p.sites(), x).Product(p.temporal, g, p.spatial.T())
 }

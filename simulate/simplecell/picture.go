@@ -89,7 +89,7 @@ func (p *picture) lags(g *mat.Dense) {
 // Slanted bands are the mark of direction selectivity.
 func (p *picture) spaceTime(c *Cell) {
 	const width, height = 14, plot / Lags
-	direction := slices.IndexFunc(c.Amplitudes[:], func(amplitude float64) bool { return amplitude > 1-1e-12 })
+	direction := slices.IndexFunc(c.Amplitudes, func(amplitude float64) bool { return amplitude > 1-1e-12 })
 	var sums mat.Dense
 	positions := mat.NewDense(sources, Side, nil)
 	positions.Apply(func(j, at int, _ float64) float64 { // each source is shared between the two nearest
