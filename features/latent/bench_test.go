@@ -135,7 +135,7 @@ func BenchmarkNaturalGradient(b *testing.B) {
 		}
 		race("natural", latent.Options{Kind: latent.SVAE})
 		for _, rate := range []float64{1, 3, 10, 30, 100} {
-			race(fmt.Sprint("plain=", rate), latent.Options{Kind: latent.SVAE, PlainRate: rate})
+			race(fmt.Sprint("plain=", rate), latent.Options{Kind: latent.SVAE}.WithPlainGradient(rate))
 		}
 		race("adam", latent.Options{Kind: latent.PfLDS})
 	})

@@ -47,11 +47,9 @@ type Options struct {
 	Rate   float64 // Adam's first step size; default 0.01
 	Steps  int     // stop here if early stopping has not; default 6000, or 20 passes over the data if that is more
 
-	// PlainRate, if set, makes an SVAE's dynamics follow their plain gradient with
-	// this step size. It is there for comparison with the natural gradient.
-	PlainRate float64
-
 	Run
+
+	ascent func(c conjugate, eta, sums []float64) []float64 // of an SVAE's dynamics; default the natural gradient
 }
 
 // Run is how any long computation is carried out.
@@ -72,6 +70,9 @@ func (o Options) withDefaults() Options {
 	if o.Hidden == nil {
 		o.Hidden = []int{32, 32}
 	}
+	if o.ascent == nil {
+		o.ascent = conjugate.naturalGradient
+	}
 	return o
 }
 
@@ -88,8 +89,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("%d dimensions, where 1 to %d are possible", o.Dims, MaxDims)
 	case len(o.Hidden) == 0 || len(o.Hidden) > maxLayers || slices.Min(o.Hidden) < 1 || slices.Max(o.Hidden) > maxWidth:
 		return fmt.Errorf("a network needs 1 to %d hidden layers, each 1 to %d wide", maxLayers, maxWidth)
-	case !(o.Rate > 0 && o.PlainRate >= 0) || o.Steps < 0:
-		return fmt.Errorf("the step sizes (%g, %g) and the number of steps (%d) must be positive", o.Rate, o.PlainRate, o.Steps)
+	case !(o.Rate > 0) || o.Steps < 0:
+		return fmt.Errorf("the step size (%g) and the number of steps (%d) must be positive", o.Rate, o.Steps)
 	}
 	return nil
 }

@@ -84,3 +84,28 @@ func TestExpectationsAgreeWithSampling(t *testing.T) {
 		t.Errorf("got %.3f, want %.3f", got, want)
 	}
 }
+
+// plainGradient returns the Euclidean gradient in η: the natural one times the
+// Fisher information, which is the derivative along it of the expected statistics.
+func (c conjugate) plainGradient(eta, sums []float64) []float64 {
+	const nudge = 1e-5
+	natural, gradient := c.naturalGradient(eta, sums), make([]float64, len(eta))
+	g := c.moments(gradient)
+	for _, step := range []float64{nudge, -nudge} {
+		form, weight := c.expected(floats.AddScaledTo(make([]float64, len(eta)), eta, step, natural)), 1/(2*step)
+		floats.AddScaled(g.XX, -weight/2, form.Quadratic)
+		floats.AddScaled(g.YX, weight, form.Cross)
+		floats.AddScaled(g.YY, -weight/2, form.Precision)
+		*g.Count += weight / 2 * form.LogDet
+	}
+	return gradient
+}
+
+// WithPlainGradient makes an SVAE's dynamics follow their plain gradient with a step size, in place of the natural one.
+func (o Options) WithPlainGradient(rate float64) Options {
+	o.ascent = func(c conjugate, eta, sums []float64) []float64 {
+		gradient := c.plainGradient(eta, sums)
+		return floats.ScaleTo(gradient, rate/naturalRate, gradient)
+	}
+	return o
+}

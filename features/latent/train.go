@@ -163,12 +163,8 @@ func (t *trainer) follow(p parameterisation, parameters, sums []float64) (gradie
 		return p.(pointEstimate).gradient(parameters, sums), 0
 	}
 	divergence = c.divergence(parameters)
-	switch {
-	case t.Steps <= warmSteps:
-	case t.options.PlainRate > 0:
-		floats.AddScaled(parameters, t.pace*t.options.PlainRate, c.plainGradient(parameters, sums))
-	default:
-		floats.AddScaled(parameters, t.pace*naturalRate, c.naturalGradient(parameters, sums))
+	if t.Steps > warmSteps {
+		floats.AddScaled(parameters, t.pace*naturalRate, t.options.ascent(c, parameters, sums))
 	}
 	return nil, divergence
 }
