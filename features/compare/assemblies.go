@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
-	"neurovenn/assemblies"
 	"neurovenn/features/findings"
 	"neurovenn/features/groups"
 	"neurovenn/features/pool"
@@ -119,16 +116,13 @@ func (f fits) familyChanges(units []*UnitChange) (rows []schemas.FamilyChange) {
 		}
 	}
 	for number, family := range slices.DeleteFunc(found.Families, func(f population.Family) bool { return !(f.Score > 0) }) {
-		member, scores := make([]float64, len(f.together.All)), map[int]stouffer{}
-		for _, m := range family.Members {
-			member[m.Neuron] = m.Probability
-		}
+		scores := map[int]stouffer{}
 		for _, u := range units {
-			if member[f.together.Of[u.Unit]] > 0.5 {
+			if family.Members[f.together.Of[u.Unit]] > 0.5 {
 				scores[u.Concept] = scores[u.Concept].with(1, u)
 			}
 		}
-		before, after := f.shares(f.before, family.Concepts, member), f.shares(f.after, family.Concepts, member)
+		before, after := f.shares(f.before, family), f.shares(f.after, family)
 		for i, concept := range family.Concepts {
 			if s := scores[concept]; s.responses >= 2 {
 				rows = append(rows, schemas.FamilyChange{
@@ -149,27 +143,20 @@ func (f fits) familyChanges(units []*UnitChange) (rows []schemas.FamilyChange) {
 }
 
 // shares returns, for each of a family's concepts, the proportion of its members that respond to it in one condition.
-func (f fits) shares(m *population.Model, concepts assemblies.Set, member []float64) []float64 {
-	weights, responding, tested := make([]float64, len(m.All)), make([]float64, len(concepts)), make([]float64, len(concepts))
+func (f fits) shares(m *population.Model, family population.Family) []float64 {
+	weights := make([]float64, len(m.All))
 	for u, n := range m.Of {
-		weights[n] = max(weights[n], member[f.together.Of[u]])
+		weights[n] = max(weights[n], family.Members[f.together.Of[u]])
 	}
-	add := func(sums []float64, set assemblies.Set, weight float64) {
-		for i := 0; weight > 0 && i < len(concepts); i++ {
-			if set.Has(concepts[i]) {
-				sums[i] += weight
+	return seq.Map(family.Concepts, func(c int) float64 {
+		var responding, tested float64
+		for n, weight := range weights {
+			if weight > 0 && m.All[n].Seen.Has(c) {
+				responding, tested = responding+weight*m.Responds[n][c], tested+weight
 			}
 		}
-	}
-	for draw := range population.Draws {
-		for n, responses := range m.Responses(draw) {
-			add(responding, responses, weights[n]/population.Draws)
-		}
-	}
-	for n, weight := range weights {
-		add(tested, m.All[n].Seen, weight)
-	}
-	return floats.DivTo(responding, responding, tested)
+		return responding / tested
+	})
 }
 
 // evidence is that of one condition on each neuron's first unit, and on the concepts that it saw in both conditions.

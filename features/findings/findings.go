@@ -164,9 +164,9 @@ func (a *Analysis) settleFamilies(rate float64) {
 		}
 	}
 	for i, f := range a.Families {
-		for _, m := range f.Members {
-			if own := &a.Assignments[m.Neuron]; m.Probability > 0.5 && !(own.FamilyProbability > m.Probability) {
-				own.Family, own.FamilyProbability = i, m.Probability
+		for n, probability := range f.Members {
+			if own := &a.Assignments[n]; probability > 0.5 && !(own.FamilyProbability > probability) {
+				own.Family, own.FamilyProbability = i, probability
 			}
 		}
 	}

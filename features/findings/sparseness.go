@@ -51,25 +51,13 @@ type line struct{ base, slope float64 }
 // neurons that respond, and Σq(1−q)/Σ(1−q) among the others.
 func calibrate(m *population.Model) []line {
 	const minSlope = 0.25 // with less, the neurons say too little of the concept to tell areas apart
-	draws := make([][]uint8, len(m.All))
-	for draw := range population.Draws {
-		for n, concepts := range m.Responses(draw) {
-			if draws[n] == nil {
-				draws[n] = make([]uint8, len(m.All[n].Seen))
-			}
-			for _, c := range concepts {
-				at, _ := slices.BinarySearch(m.All[n].Seen, c)
-				draws[n][at]++
-			}
-		}
-	}
 	sums := make([]struct{ neurons, q, squares float64 }, m.Concepts)
 	for n, neuron := range m.All {
-		for i, c := range neuron.Seen {
-			if sums[c].neurons += m.Weight[n]; draws[n] != nil {
-				q := float64(draws[n][i]) / population.Draws
-				sums[c].q, sums[c].squares = sums[c].q+m.Weight[n]*q, sums[c].squares+m.Weight[n]*q*q
-			}
+		for _, c := range neuron.Seen {
+			sums[c].neurons += m.Weight[n]
+		}
+		for c, q := range m.Responds[n] {
+			sums[c].q, sums[c].squares = sums[c].q+m.Weight[n]*q, sums[c].squares+m.Weight[n]*q*q
 		}
 	}
 	lines := make([]line, m.Concepts)

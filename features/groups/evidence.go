@@ -50,7 +50,7 @@ func NewEvidence(m *population.Model) Evidence {
 	e := Evidence{Pool: m.Pool.Name, Concepts: m.Pool.Concepts}
 	var tests, hits float64
 	for n, origin := range Origins(m.Pool, m.Neurons) {
-		own := Neuron{origin, m.All[n].Seen, m.All[n].Hits(), map[int]float64{}, len(m.All[n].Called) > 0}
+		own := Neuron{origin, m.All[n].Seen, m.All[n].Hits(), m.Responds[n], len(m.All[n].Called) > 0}
 		e.Neurons, tests, hits = append(e.Neurons, own), tests+float64(len(own.Seen)), hits+float64(len(own.Hits))
 	}
 	var rates, scales, divisors []float64
@@ -59,9 +59,6 @@ func NewEvidence(m *population.Model) Evidence {
 		for n, set := range m.Responses(draw) {
 			k, h := float64(len(set)), float64(len(set.Common(e.Neurons[n].Hits)))
 			members, found, pairs, foundPairs = members+k, found+h, pairs+k*(k-1), foundPairs+h*(h-1)
-			for _, c := range set {
-				e.Neurons[n].Responds[c] += 1.0 / population.Draws
-			}
 		}
 		// Each rate starts from one made-up observation, so that a small study's is not 0.
 		f, one := (hits-found+1)/(tests-members+1000), (found+1)/(members+1)

@@ -46,9 +46,10 @@ type Diagram struct {
 func (d *Diagram) RegionAsFamily(region int) Family {
 	r := &d.Regions[region]
 	f := Family{Concepts: r.Concepts, Shares: slices.Repeat([]float64{1}, len(r.Concepts)), Estimate: r.Estimate}
+	f.Members = map[int]float64{}
 	for n, own := range d.Assignments {
 		if own.Region == region {
-			f.Members = append(f.Members, Member{n, own.Probability})
+			f.Members[n] = own.Probability
 		}
 	}
 	return f
@@ -188,13 +189,7 @@ type Family struct {
 	Concepts assemblies.Set
 	Shares   []float64 // by concept: of its neurons, those that respond to it
 	Estimate
-	Members []Member // the neurons that are more likely in it than not
-}
-
-// Member is a neuron of a family.
-type Member struct {
-	Neuron      int
-	Probability float64
+	Members map[int]float64 // by neuron that is more likely in it than not, that probability
 }
 
 // families sizes the model's families. A neuron can be in several: the one in which it
@@ -243,7 +238,8 @@ func (m *Model) families() []Family {
 	}
 	return seq.Make(len(m.Families), func(i int) Family {
 		class, t := &m.Families[i], &tallies[i]
-		f := Family{Concepts: class.Concepts, Estimate: m.estimate(class, m.Observed(class.Concepts, 2, false))}
+		f := Family{Concepts: class.Concepts, Members: map[int]float64{}}
+		f.Estimate = m.estimate(class, m.Observed(class.Concepts, 2, false))
 		f.Size, f.Low, _ = Interval(&t.members)
 		_, _, f.High = Interval(&t.atMost)
 		tested := make([]float64, len(f.Concepts))
@@ -254,7 +250,7 @@ func (m *Model) families() []Family {
 				}
 			}
 			if draws > Draws/2 {
-				f.Members = append(f.Members, Member{n, draws / Draws})
+				f.Members[n] = draws / Draws
 			}
 		}
 		// A share stays under 1, which marks a region.

@@ -39,7 +39,8 @@ type Model struct {
 
 	Method            string // by which the recovery core proposed regions; "" if it did not
 	Families, Regions []Class
-	Draws             [Draws][]Pattern // a silent neuron has none
+	Draws             [Draws][]Pattern  // a silent neuron has none
+	Responds          []map[int]float64 // by neuron and concept that it saw, the probability of a response
 	// Local says that sizes count only the neurons that saw some of a class's concepts,
 	// because the recordings show too different concepts to extend them to the others.
 	Local    bool
@@ -98,6 +99,14 @@ func (m *Model) fit(ctx context.Context, scores *association.Scores, opt pool.Op
 	s.restore(scores, s.run(families, regions))
 	m.weigh(s, scores, opt.Seed)
 	m.sample(s, opt.Seed)
+	m.Responds = seq.Make(len(m.All), func(int) map[int]float64 { return map[int]float64{} })
+	for draw := range Draws {
+		for n, concepts := range m.Responses(draw) {
+			for _, c := range concepts {
+				m.Responds[n][c] += 1.0 / Draws
+			}
+		}
+	}
 	return ctx.Err()
 }
 
