@@ -28,6 +28,7 @@ type class struct {
 	levels   []level
 	lower    []int   // by place in concepts, by how many strengths its responses are weaker than the neuron's; nil if none is
 	weight   float64 // the proportion of all neurons that are members, visible or not
+	handicap float64 // is taken from its log likelihoods
 
 	cells    []cell       // the neurons that may be visible members
 	terms    []byStrength // by cell and level: its likelihood as one
@@ -176,7 +177,7 @@ func (w *worker) evaluate(c *class, negligible float64) *class {
 		}
 	}
 	c.terms = slices.Clone(w.all[:len(c.cells)*levels])
-	c.weigh(&w.strength, 1)
+	c.weigh(&w.strength)
 	return c
 }
 
@@ -228,12 +229,13 @@ func (w *worker) evaluateLevel(class *class, level int) {
 	}
 }
 
-// weigh sets the likelihoods, times a factor, and the exposure, from the distributions of levels and strengths.
-func (c *class) weigh(strength *byStrength, factor float64) {
+// weigh sets the likelihoods and the exposure, from the distributions of levels and strengths.
+func (c *class) weigh(strength *byStrength) {
 	c.exposure = 1e-6
 	for l := range c.levels {
 		c.exposure += c.levels[l].share * max(c.levels[l].exposed.Dot(strength), 0)
 	}
+	factor := math.Exp(-c.handicap)
 	for i := range c.cells {
 		sum := c.overLevels(c.terms[i*len(c.levels):])
 		c.cells[i].likelihood = factor * sum.Dot(strength)
@@ -254,10 +256,10 @@ const pooling = 10
 // tally adds up a class's visible members by strength, and how many there would be if all
 // members had that strength. With the same figures by level, it takes the M step for its levels.
 func (m *mixture) tally(c *class, got, expected *byStrength) {
-	byLevel := make([]byStrength, len(c.levels))
+	byLevel, weight := make([]byStrength, len(c.levels)), math.Exp(-c.handicap)*c.weight
 	for i, one := range c.cells {
 		for l := range byLevel {
-			byLevel[l].AddScaled(m.factor(c)*c.weight/m.mix[one.index], &c.terms[i*len(c.levels)+l])
+			byLevel[l].AddScaled(weight/m.mix[one.index], &c.terms[i*len(c.levels)+l])
 		}
 	}
 	sum := 0.0

@@ -174,10 +174,8 @@ func (m *Model) extend(own []Region, room float64) {
 // the posterior's spread in how many neurons respond to anything.
 func (m *Model) silent(regions []Region) Estimate {
 	observed := seq.Where(len(m.All), func(n int) bool { return len(m.All[n].Called) == 0 })
-	e, size := m.estimate(nil, observed), float64(len(m.All))
-	for _, r := range regions {
-		size = max(size-r.Size, 0)
-	}
+	e := m.estimate(nil, observed)
+	size := max(float64(len(m.All))-seq.Sum(regions, func(r Region) float64 { return r.Size }), 0)
 	draws := seq.Map(m.Draws[:], func(patterns []Pattern) float64 { return float64(len(m.All) - len(patterns)) })
 	_, low, high := Interval((*[Draws]float64)(draws))
 	e.Size, e.Low, e.High = size, min(low, size), max(high, size)

@@ -18,16 +18,15 @@ type mixture struct {
 	rows      [][]cell  // by neuron
 	mix       []float64 // by neuron
 	reference []float64 // mix with the background alone
-	handicap  float64   // a factor on the background's likelihoods
 }
 
-// keptAlive is the neurons that each class of the background has beforehand, so that none dies out.
-const keptAlive = 0.2
+// keptAlive is the neurons that a class of each kind has beforehand, so that none of the background's dies out.
+var keptAlive = [...]float64{silent: 0.2, background: 0.2, family: 0.2, region: 1e-6}
 
 // newMixture fits silent neurons and the background.
 func newMixture(h *hits) *mixture {
-	m := &mixture{hits: h, strength: pool.UsualStrengths(), rows: make([][]cell, len(h.All)), mix: make([]float64, len(h.All)),
-		reference: h.silent, handicap: 1}
+	m := &mixture{hits: h, strength: pool.UsualStrengths(), reference: h.silent}
+	m.rows, m.mix = make([][]cell, len(h.All)), make([]float64, len(h.All))
 	none, all, w := &class{weight: 1, exposure: float64(len(h.All))}, assemblies.All(h.Concepts), m.newWorker()
 	none.cells = seq.Make(len(h.All), func(n int) cell { return cell{int32(n), h.silent[n]} })
 	m.classes = []*class{none}
@@ -50,17 +49,10 @@ func (m *mixture) refit(steps int) {
 		}
 		m.strength = pool.FitStrengths(got, expected)
 		for _, c := range m.classes[1:] {
-			c.weigh(&m.strength, m.factor(c))
+			c.weigh(&m.strength)
 		}
 		m.fitWeights()
 	}
-}
-
-func (m *mixture) factor(c *class) float64 {
-	if c.kind == background {
-		return m.handicap
-	}
-	return 1
 }
 
 // fitWeights forgets the classes that were dropped, and runs expectation–maximisation
@@ -79,7 +71,7 @@ func (m *mixture) fitWeights() {
 		}
 		moved = 0
 		for _, c := range m.classes {
-			members := c.prior()
+			members := keptAlive[c.kind]
 			for _, one := range c.cells {
 				members += m.member(c, one)
 			}
@@ -98,13 +90,6 @@ func (m *mixture) index(j int) {
 	for _, one := range m.classes[j].cells {
 		m.rows[one.index] = append(m.rows[one.index], cell{int32(j), one.likelihood})
 	}
-}
-
-func (c *class) prior() float64 {
-	if c.kind == region {
-		return 1e-6
-	}
-	return keptAlive
 }
 
 // visible is the expected number of a class's visible members.

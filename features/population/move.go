@@ -136,7 +136,7 @@ func (w *worker) gather(mv *move, added []float64) (starts []int, before, outsid
 		starts = append(starts, len(w.cells))
 	}
 	for k := 1; k < len(outside); k++ {
-		outside[k] = max(outside[k], mv.classes[k].prior())
+		outside[k] = max(outside[k], keptAlive[mv.classes[k].kind])
 	}
 	return starts, before, outside
 }

@@ -99,7 +99,7 @@ func (m *mixture) logLikelihood() (sum float64) {
 	mix := make([]float64, len(m.All))
 	for _, c := range m.classes {
 		if c.weight > 0 {
-			sum += c.prior()*math.Log(c.weight) - c.visible()
+			sum += keptAlive[c.kind]*math.Log(c.weight) - c.visible()
 		}
 		for _, one := range c.cells {
 			mix[one.index] += c.weight * one.likelihood

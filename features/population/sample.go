@@ -44,13 +44,8 @@ type option struct {
 	terms      []byStrength // by level
 }
 
-// priorMembers is the shape of the gamma prior on a class's weight. Most of the background's rates have no neurons.
-func (c *class) priorMembers() float64 {
-	if c.kind == background {
-		return 0.05
-	}
-	return 0.5
-}
+// priorMembers is the shape of the gamma prior on a class's weight, by kind. Most of the background's rates have no neurons.
+var priorMembers = [...]float64{background: 0.05, family: 0.5, region: 0.5}
 
 // masses are the running sums of some weights.
 type masses []float64
@@ -83,7 +78,7 @@ func newSampler(m *mixture, regions int, local bool) *sampler {
 			if j > 0 && m.member(c, one) > 2e-5 { // so low, since the many neurons with one faint hit add up
 				terms := c.terms[i*len(c.levels):]
 				o := option{j, c.overLevels(terms), terms}
-				floats.Scale(m.factor(c), o.likelihood[:])
+				floats.Scale(math.Exp(-c.handicap), o.likelihood[:])
 				s.options[one.index] = append(s.options[one.index], o)
 			}
 		}
@@ -193,7 +188,7 @@ func (c *chain) sweep(keep bool) (patterns []Pattern) {
 		if c.classes[j].kind == background {
 			c.mixes[j] = usual
 		}
-		weight := gamma(floats.Sum(counts[j][:])+c.classes[j].priorMembers(), c.exposed[j].Dot(&c.mixes[j]))
+		weight := gamma(floats.Sum(counts[j][:])+priorMembers[c.classes[j].kind], c.exposed[j].Dot(&c.mixes[j]))
 		for g := 0; c.classes[j].kind != background && g < pool.Strengths; g++ {
 			c.mixes[j][g] = gamma(counts[j][g]+pooling*usual[g], pooling+weight*max(c.exposed[j][g], 0))
 		}

@@ -63,7 +63,9 @@ func (s *search) run(families, proposals []assemblies.Set) (dropped []*class) {
 		f.weight = 0
 	}
 	if s.fitWeights(); s.patternsRecur() {
-		s.handicap = math.Exp(-3)
+		for _, c := range s.of(background) {
+			c.handicap = 3
+		}
 	}
 	for _, s.discount = range []float64{0.1, 0.5} {
 		if s.round(proposals); len(s.of(region)) == 0 {

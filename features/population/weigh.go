@@ -91,25 +91,21 @@ type Shuffled struct {
 
 // shuffle repeats the tests of pairs and the searches on each of the neurons' shuffles.
 func shuffle(ctx context.Context, scores *association.Scores, opt pool.Options) (Shuffled, error) {
-	each := make([]Shuffled, scores.Shuffles())
-	err := parallel.For(ctx, len(each), opt.Jobs, func(_, i int) error {
-		x, found := scores.Shuffled(i), &each[i]
-		pairs, families, err := proposeFamilies(ctx, scores.Surrogate(x, rand.New(rand.NewPCG(opt.Seed, uint64(1000+i)))), 1)
-		for _, p := range pairs {
+	n := scores.Shuffles()
+	pairs, families, regions := make([][]float64, n), make([][]float64, n), make([][]float64, n)
+	err := parallel.For(ctx, n, opt.Jobs, func(_, i int) error {
+		x := scores.Shuffled(i)
+		tests, proposed, err := proposeFamilies(ctx, scores.Surrogate(x, rand.New(rand.NewPCG(opt.Seed, uint64(1000+i)))), 1)
+		for _, p := range tests {
 			if p.Evidence > -math.Log(opt.Level()) {
-				found.Pairs = append(found.Pairs, p.Evidence)
+				pairs[i] = append(pairs[i], p.Evidence)
 			}
 		}
-		found.Families = seq.Map(families, func(f Class) float64 { return f.Score })
+		families[i] = seq.Map(proposed, func(f Class) float64 { return f.Score })
 		s := newSearch(ctx, x, nil, 1)
 		s.run(nil, nil)
-		found.Regions = seq.Map(s.of(region), func(r *class) float64 { return s.score(r, s.workers[0].without(r)) })
+		regions[i] = seq.Map(s.of(region), func(r *class) float64 { return s.score(r, s.workers[0].without(r)) })
 		return err
 	})
-	all := Shuffled{Shuffles: len(each)}
-	for _, one := range each {
-		all.Pairs = append(all.Pairs, one.Pairs...)
-		all.Families, all.Regions = append(all.Families, one.Families...), append(all.Regions, one.Regions...)
-	}
-	return all, err
+	return Shuffled{n, slices.Concat(pairs...), slices.Concat(families...), slices.Concat(regions...)}, err
 }
