@@ -70,12 +70,12 @@ func (f fits) overlapChanges(ctx context.Context, units []*UnitChange) ([]schema
 			}
 		}
 	}
-	scores, later := map[[2]int]stouffer{}, findings.Pairs(second)
+	scores, later := map[[2]int]stouffer{}, findings.Pairs(f.after, second)
 	eachPair(func(pair [2]int, a, b *UnitChange) { scores[pair] = scores[pair].with(1, a, b) })
 	var overlaps []schemas.OverlapChange
 	var tested [][2]int
 	inOrder := func(a, b findings.Pair) int { return slices.Compare(a.Concepts[:], b.Concepts[:]) }
-	for _, was := range findings.Pairs(first) {
+	for _, was := range findings.Pairs(f.before, first) {
 		p, s := f.together.Pool, scores[was.Concepts]
 		if at, found := slices.BinarySearchFunc(later, was, inOrder); found && s.responses/2 >= 2 {
 			tested = append(tested, was.Concepts)

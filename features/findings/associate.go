@@ -24,15 +24,10 @@ type Pair struct {
 	Overlap, Low, High float64
 }
 
-// Pairs returns the pairs among the intersections, in their order.
-func Pairs(x Intersections) []Pair {
-	singles, pairs := make([]*assemblies.Intersection, x.Concepts), []Pair(nil)
-	extent := func(row *assemblies.Intersection) float64 {
-		if x.Local {
-			return float64(row.Tested)
-		}
-		return x.Rows[0].Size
-	}
+// Pairs returns the pairs among a model's intersections, in their order.
+func Pairs(m *population.Model, x Intersections) (pairs []Pair) {
+	singles := make([]*assemblies.Intersection, x.Concepts)
+	extent := func(row *assemblies.Intersection) float64 { return m.Extent(float64(row.Tested)) }
 	for i := range x.Rows {
 		row := &x.Rows[i]
 		if len(row.Concepts) == 1 {
@@ -79,7 +74,7 @@ type Association struct {
 // Associate gives the pairs among the intersections their tests.
 func Associate(m *population.Model, x Intersections) []Association {
 	callers := seq.Invert(m.Concepts, m.All, func(neuron pool.Unit) []int { return neuron.Called })
-	pairs := Pairs(x) // in the order of the tests, unless there were too many for either
+	pairs := Pairs(m, x) // in the order of the tests, unless there were too many for either
 	return seq.Make(min(len(pairs), len(m.Tests)), func(i int) Association {
 		a, test := Association{Pair: pairs[i], Score: math.Inf(-1)}, m.Tests[i]
 		if a.Expected, a.PValue = test.Expected, math.Exp(-test.Evidence); a.Observed > 0 {

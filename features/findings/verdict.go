@@ -41,10 +41,8 @@ const (
 func powerOf(m *population.Model) Power {
 	p := Power{Concepts: m.Concepts, Pairs: m.Pairs(), Neurons: len(m.All), SmallestP: math.NaN()}
 	p.Misaligned = seq.Count(m.Pool.Recordings, func(r pool.Recording) bool { return r.Misaligned })
-	for i, r := range m.Pool.Recordings {
-		if p.SmallestP = min(p.SmallestP, r.SmallestP); i == 0 {
-			p.SmallestP = r.SmallestP
-		}
+	if len(m.Pool.Recordings) > 0 {
+		p.SmallestP = slices.Min(seq.Map(m.Pool.Recordings, func(r pool.Recording) float64 { return r.SmallestP }))
 	}
 	for n, neuron := range m.All {
 		if p.ByChance += response.ChanceOfACall(usualAlpha, len(neuron.Seen)); len(neuron.Called) > 0 {
