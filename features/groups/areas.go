@@ -104,11 +104,9 @@ func medianLatency(neurons []Selectivity, s Sample) (int, Estimate) {
 
 // quantile interpolates among sorted values, the i-th of n standing at (i + ½)/n.
 func quantile(sorted []float64, p float64) float64 {
-	i, part := math.Modf(min(max(p*float64(len(sorted))-0.5, 0), float64(len(sorted)-1)))
-	if part == 0 {
-		return sorted[int(i)]
-	}
-	return sorted[int(i)] + part*(sorted[int(i)+1]-sorted[int(i)])
+	at := min(max(p*float64(len(sorted))-0.5, 0), float64(len(sorted)-1))
+	below, above := sorted[int(at)], sorted[int(math.Ceil(at))]
+	return below + (at-math.Floor(at))*(above-below)
 }
 
 // sparseness is the probability that a neuron responds to a concept. Some responses are too weak to

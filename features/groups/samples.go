@@ -74,17 +74,9 @@ func newSample(area string, neurons []int, origin func(n int) Origin) Sample {
 	return s
 }
 
-// partition sorts neurons into parts that have equal keys, in order of their first members.
-func partition[K comparable](neurons []int, key func(n int) K) (parts [][]int) {
-	places := map[K]int{}
-	for _, n := range neurons {
-		at := seq.Number(places, key(n))
-		if at == len(parts) {
-			parts = append(parts, nil)
-		}
-		parts[at] = append(parts[at], n)
-	}
-	return parts
+// partition sorts ascending neurons into parts that have equal keys, in order of their first members.
+func partition[K comparable](neurons []int, key func(n int) K) [][]int {
+	return slices.SortedFunc(maps.Values(seq.Group(neurons, key)), slices.Compare)
 }
 
 // sums adds up each replicate's neurons.

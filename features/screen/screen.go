@@ -44,30 +44,23 @@ func (c Choice) Picks() []Concept {
 // drive them all, the best of the others make up the number.
 func Choose(tests []Test, n int) Choice {
 	var choice Choice
-	places, neurons := map[string]int{}, map[int]int{}
-	for _, test := range tests {
-		if seq.Number(places, test.Concept) == len(choice.Concepts) {
-			choice.Concepts = append(choice.Concepts, Concept{Name: test.Concept, Z: test.Z})
-		}
-		c := &choice.Concepts[places[test.Concept]]
-		if c.Z = max(c.Z, test.Z); test.Responsive {
-			c.Neurons = append(c.Neurons, test.Neuron)
-			seq.Number(neurons, test.Neuron)
-		}
-	}
-	for i, c := range choice.Concepts {
-		choice.Concepts[i].Neurons = slices.Compact(slices.Sorted(slices.Values(c.Neurons)))
+	for name, own := range seq.Group(tests, func(t Test) string { return t.Concept }) {
+		responses := seq.Filter(own, func(t Test) bool { return t.Responsive })
+		neurons := seq.Distinct(responses, func(t Test) int { return t.Neuron })
+		highest := slices.Max(seq.Map(own, func(t Test) float64 { return t.Z }))
+		choice.Concepts = append(choice.Concepts, Concept{Name: name, Neurons: neurons, Z: highest})
 	}
 	slices.SortFunc(choice.Concepts, func(a, b Concept) int {
 		return cmp.Or(len(b.Neurons)-len(a.Neurons), cmp.Compare(b.Z, a.Z), cmp.Compare(a.Name, b.Name))
 	})
-	sets := make([]*bitset.BitSet, len(choice.Concepts))
-	for i, c := range choice.Concepts {
-		sets[i] = bitset.New(uint(len(neurons)))
+	neurons := map[int]int{}
+	sets := seq.Map(choice.Concepts, func(c Concept) *bitset.BitSet {
+		set := new(bitset.BitSet)
 		for _, neuron := range c.Neurons {
-			sets[i].Set(uint(neurons[neuron]))
+			set.Set(uint(seq.Number(neurons, neuron)))
 		}
-	}
+		return set
+	})
 	var best []int
 	best, choice.Driven, choice.Proved = maxCover(sets, len(neurons), n)
 	choice.Neurons = len(neurons)

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/combin"
+	"neurovenn/internal/seq"
 )
 
 // judge tests a group against the final reference, over all its stimuli. One that was
@@ -82,39 +82,32 @@ func (t *Tester) generalise(g *group, urns [NumParts]*urn) tail {
 		return g.tail
 	}
 	best, rest, tail := t.bestStimulus(g, urns[g.part].mean), *g, g.tail
-	alone := len(best[Broad])
-	rest.trials -= alone
-	orders := combin.LogGeneralizedBinomial(float64(len(t.Order)-alone), float64(rest.trials))
+	rest.trials -= len(best)
+	orders := logChoose(len(t.Order)-len(best), rest.trials)
 	if rest.trials < t.MinOtherTrials || orders < math.Log(NumParts/PValue(t.InvariantZ)) { // the others could never pass
 		return tail
 	}
 	var others []*urn
 	for k := range t.Parts {
-		rest.sum[k] -= t.balls.add(best[k], -1)
+		rest.sum[k] -= t.balls.add(seq.Pick(t.residuals[k], best), -1)
 		others = append(others, t.balls.pour(urns[k].classes...))
 	}
 	if t.permute(&rest, others, t.spread(g)); rest.tail.Strict <= t.InvariantZ {
 		tail.Strict, tail.Mid = min(tail.Strict, rest.tail.Strict), min(tail.Mid, t.ResponseZ)
-		if urns[g.part].Tail(alone, sum(best[g.part])).Mid > t.ResponseZ {
+		if urns[g.part].Tail(len(best), sum(seq.Pick(t.residuals[g.part], best))).Mid > t.ResponseZ {
 			tail.Mid = min(tail.Mid, rest.tail.Mid)
 		}
 	}
 	return tail
 }
 
-// bestStimulus returns the residuals, by part, of the stimulus of g that stands out most from a mean.
-func (t *Tester) bestStimulus(g *group, mean float64) (best [NumParts][]Level) {
-	byStimulus, highest := map[int][NumParts][]Level{}, math.Inf(-1)
-	for at := g.start; at < g.end; at++ {
-		own := byStimulus[t.Stimuli[t.Order[at]]]
-		for k := range t.Parts {
-			own[k] = append(own[k], t.residuals[k][at])
-		}
-		byStimulus[t.Stimuli[t.Order[at]]] = own
-	}
+// bestStimulus returns the positions of the stimulus of g that stands out most from a mean.
+func (t *Tester) bestStimulus(g *group, mean float64) (best []int) {
+	positions, highest := seq.Make(g.trials, func(i int) int { return g.start + i }), math.Inf(-1)
+	byStimulus := seq.Group(positions, func(at int) int { return t.Stimuli[t.Order[at]] })
 	for _, stimulus := range slices.Sorted(maps.Keys(byStimulus)) {
-		own, n := byStimulus[stimulus], float64(len(byStimulus[stimulus][Broad]))
-		if z := (sum(own[g.part]) - n*mean) / math.Sqrt(n); z > highest {
+		own, n := byStimulus[stimulus], float64(len(byStimulus[stimulus]))
+		if z := (sum(seq.Pick(t.residuals[g.part], own)) - n*mean) / math.Sqrt(n); z > highest {
 			best, highest = own, z
 		}
 	}

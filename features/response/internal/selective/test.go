@@ -11,8 +11,6 @@ package selective
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat/combin"
-
 	"neurovenn/recording"
 )
 
@@ -49,8 +47,7 @@ func (t *Test) ratio(k int) float64 { return float64(t.Parts[k].Length()) / floa
 // SmallestP returns the least p-value of a concept shown on n of the trials:
 // that of its n trials scoring highest, in a part of the window that was chosen for it.
 func (t *Test) SmallestP(n, trials int) float64 {
-	ways := combin.LogGeneralizedBinomial(float64(trials), float64(n))
-	return PValue(t.bestOfParts(deviate(math.Exp(-ways)), maxCorrelation))
+	return PValue(t.bestOfParts(deviate(math.Exp(-logChoose(trials, n))), maxCorrelation))
 }
 
 // bestOfParts turns the largest of the parts' deviates into one that is again

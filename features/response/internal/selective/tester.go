@@ -154,19 +154,15 @@ func (t *Tester) score(trials []counts.Tally, order []int32) {
 // setAside gives a role to the groups of the reference that qualify for it, and fits the
 // rest again. It reports whether there were any. At least stay groups stay.
 func (t *Tester) setAside(as role, qualifies func(*group) bool, stay int) bool {
-	var leaving []*group
-	for _, g := range t.reference {
-		if qualifies(g) && len(t.reference)-len(leaving) > stay {
-			leaving = append(leaving, g)
-		}
-	}
+	leaving := seq.Filter(t.reference, qualifies)
+	leaving = leaving[:min(len(leaving), max(len(t.reference)-stay, 0))]
 	for _, g := range leaving {
 		g.role = as
 	}
-	if leaving != nil {
+	if len(leaving) > 0 {
 		t.fit(nil)
 	}
-	return leaving != nil
+	return len(leaving) > 0
 }
 
 // responds tests g. Left in the reference, one strong response would hide the others.
