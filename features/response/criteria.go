@@ -132,15 +132,12 @@ func (a *Analyzer) testStimuli() {
 }
 
 // Selectivity returns the depth of selectivity over n concepts, (n − Σ rates / largest rate) / (n − 1):
-// 0 if all the rates are equal, and 1 if all but one are 0. It is NaN for a silent unit.
+// 0 if all the rates are equal, and 1 if all but one are 0. It is NaN for a silent unit, or for n < 2.
 func (r *UnitResult) Selectivity() float64 {
 	var sum, largest float64
 	for _, c := range r.Responses {
 		sum, largest = sum+c.Rate, max(largest, c.Rate)
 	}
 	n := float64(len(r.Responses))
-	if n < 2 {
-		return math.NaN()
-	}
 	return max(0, (n-sum/largest)/(n-1))
 }

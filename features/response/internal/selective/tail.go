@@ -53,9 +53,6 @@ func (u *urn) refine(n int, sum, rough float64) tail {
 		return tail{rough, rough}
 	}
 	key := [2]float64{float64(n), sum}
-	if u.known == nil {
-		u.known = map[[2]float64]tail{}
-	}
 	if _, known := u.known[key]; !known {
 		u.known[key] = u.carefulTail(n, sum, rough, decisive)
 	}

@@ -53,7 +53,7 @@ func (h *histogram) add(balls []Level, sign int32) float64 {
 
 // pour empties the histogram into a new urn, which also gets the balls of some classes.
 func (h *histogram) pour(others ...class) *urn {
-	u := &urn{size: h.size, classes: make([]class, 0, 16)}
+	u := &urn{size: h.size, classes: make([]class, 0, 16), known: map[[2]float64]tail{}}
 	for _, c := range others {
 		h.counts[int(c.value)][0] += int32(c.count)
 		u.size += c.count
