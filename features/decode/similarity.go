@@ -10,6 +10,7 @@ import (
 
 	"neurovenn/assemblies"
 	"neurovenn/features/pool"
+	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 	"neurovenn/schemas"
 )
@@ -28,33 +29,31 @@ type vectors struct {
 // saw both. Each unit's rates are first standardised over its concepts, or the correlations would only show
 // that some neurons fire faster than others. Units that saw under three concepts, or never vary, are left out.
 func Similarities(of *pool.Pool, area string, units []int) iter.Seq[schemas.Similarity] {
-	names := of.Concepts
-	bySeen, byConcept := map[string]*vectors{}, make([][]*vectors, len(names))
+	var all []*vectors
+	names, places := of.Concepts, map[string]int{}
 	for _, u := range units {
 		n := &of.Units[u]
 		mean, spread := stat.MeanStdDev(n.Rate, nil)
 		if len(n.Seen) < 3 || !(spread > 1e-9*mean) {
 			continue
 		}
-		v := bySeen[n.Seen.Key()]
-		if v == nil {
-			v = &vectors{seen: n.Seen, sums: make([]float64, len(n.Seen)), squares: make([]float64, len(n.Seen))}
-			bySeen[n.Seen.Key()] = v
-			for _, c := range n.Seen {
-				byConcept[c] = append(byConcept[c], v)
-			}
+		at := seq.Number(places, n.Seen.Key())
+		if at == len(all) {
+			all = append(all, &vectors{seen: n.Seen, sums: make([]float64, len(n.Seen)), squares: make([]float64, len(n.Seen))})
 		}
+		v := all[at]
 		for i, rate := range n.Rate {
 			z := (rate - mean) / spread
 			v.rates, v.sums[i], v.squares[i] = append(v.rates, z), v.sums[i]+z, v.squares[i]+z*z
 		}
 	}
+	shown := assemblies.NewIncidence(len(names), seq.Map(all, func(v *vectors) assemblies.Set { return v.seen }), nil)
 	return func(yield func(schemas.Similarity) bool) {
 		type pair struct{ n, x, y, xx, yy, xy float64 }
 		pairs, products := make([]pair, len(names)), make([]float64, len(names))
-		var partners []int
-		for a, all := range byConcept {
-			for _, v := range all {
+		for a := range names {
+			for at := range shown.Containing(assemblies.Set{a}) {
+				v := all[at]
 				i, _ := slices.BinarySearch(v.seen, a)
 				k := len(v.seen)
 				clear(products[:k])
@@ -63,15 +62,11 @@ func Similarities(of *pool.Pool, area string, units []int) iter.Seq[schemas.Simi
 				}
 				for j := i + 1; j < k; j++ {
 					p := &pairs[v.seen[j]]
-					if p.n == 0 {
-						partners = append(partners, v.seen[j])
-					}
 					*p = pair{p.n + float64(len(v.rates)/k), p.x + v.sums[i], p.y + v.sums[j],
 						p.xx + v.squares[i], p.yy + v.squares[j], p.xy + products[j]}
 				}
 			}
-			slices.Sort(partners)
-			for _, b := range partners {
+			for _, b := range shown.PartnersAbove(a) {
 				p := pairs[b]
 				r := (p.n*p.xy - p.x*p.y) / math.Sqrt((p.n*p.xx-p.x*p.x)*(p.n*p.yy-p.y*p.y))
 				pairs[b] = pair{}
@@ -82,7 +77,6 @@ func Similarities(of *pool.Pool, area string, units []int) iter.Seq[schemas.Simi
 					return
 				}
 			}
-			partners = partners[:0]
 		}
 	}
 }
