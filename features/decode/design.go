@@ -101,12 +101,10 @@ func (d *design) chooseConcepts() {
 	order := slices.SortedFunc(maps.Keys(having), func(a, b int) int {
 		return cmp.Or(len(having[b])-len(having[a]), having[a][0]-having[b][0], a-b)
 	})
-	var taken, common []int
-	for i, concept := range order {
-		rest := having[concept]
-		if i > 0 {
-			rest = assemblies.Set(common).Common(rest)
-		}
+	var taken []int
+	common := assemblies.All(len(d.neurons))
+	for _, concept := range order {
+		rest := common.Common(having[concept])
 		if len(rest) == 0 {
 			continue
 		}

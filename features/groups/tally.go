@@ -27,15 +27,12 @@ type rated struct {
 // finder returns the way to find a typed name among the true ones:
 // exactly, or else apart from spelling, if only one fits. That gives its place, or −1.
 func finder(names []string) func(typed string) int {
-	exact, loose := map[string]int{}, map[string][]int{}
-	for i, name := range names {
-		exact[name], loose[label.Typed(name)] = i, append(loose[label.Typed(name)], i)
-	}
+	exact, loose := seq.Places(names), seq.Group(names, label.Typed)
 	return func(typed string) int {
 		if _, known := exact[typed]; !known {
 			exact[typed] = -1
 			if fits := loose[label.Typed(typed)]; len(fits) == 1 {
-				exact[typed] = fits[0]
+				exact[typed] = exact[fits[0]]
 			}
 		}
 		return exact[typed]

@@ -144,19 +144,15 @@ type likeness struct {
 // joinAlike joins the units that are probably one neuron.
 func (p *Pool) joinAlike(same assemblies.Partition, t Thresholds, jobs int) {
 	c := p.newComparer(same)
-	found, links, related := make([][]likeness, len(c.tuned)), make([][]link, len(c.tuned)), map[relation][][2]float64{}
+	found, links := make([][]likeness, len(c.tuned)), make([][]link, len(c.tuned))
 	each(len(found), jobs, func(i int) { found[i], links[i] = c.compare(c.tuned[i], t.Pieces) })
-	for _, own := range found {
-		for _, l := range own {
-			related[l.relation] = append(related[l.relation], [2]float64{l.same, l.neighbour})
-		}
-	}
+	related := seq.Group(slices.Concat(found...), func(l likeness) relation { return l.relation })
 	for r, links := range seq.Group(slices.Concat(links...), func(k link) relation { return k.among.relation }) {
 		prior := t.Repeats[r.way]
 		if r.first != r.second { // a subject has a few of the recordings
 			prior *= min(1, 3/float64(len(p.Recordings)))
 		}
-		if !slices.ContainsFunc(related[r], func(factors [2]float64) bool { return factors[0] > 1 }) {
+		if !slices.ContainsFunc(related[r], func(l likeness) bool { return l.same > 1 }) {
 			continue
 		}
 		posterior := proportions(related[r], prior)
@@ -283,7 +279,7 @@ func (p proportion) likelihood(same, neighbour float64) float64 {
 
 // proportions returns their posterior on a grid. The repeats are none or, with a prior
 // probability, Beta(2, 3). Any proportion of the other units may be alike neighbours. Each unit has a Bayes factor for either.
-func proportions(units [][2]float64, prior float64) (grid []proportion) {
+func proportions(units []likeness, prior float64) (grid []proportion) {
 	const points, neighbourPoints = 10, 5
 	var logs []float64
 	for i := range points + 1 {
@@ -294,8 +290,8 @@ func proportions(units [][2]float64, prior float64) (grid []proportion) {
 		}
 		for j := range neighbourPoints {
 			p, sum, product := proportion{repeats: repeats, neighbours: (1 - repeats) * float64(j) / neighbourPoints}, 0.0, weight
-			for _, factors := range units {
-				if product *= p.likelihood(factors[0], factors[1]); product > 1e100 || product < 1e-100 {
+			for _, l := range units {
+				if product *= p.likelihood(l.same, l.neighbour); product > 1e100 || product < 1e-100 {
 					sum, product = sum+math.Log(product), 1
 				}
 			}
