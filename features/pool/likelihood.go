@@ -86,8 +86,11 @@ func NewLikelihood(threshold, nullShare float64) *Likelihood {
 	return l
 }
 
-// Ratio returns the likelihood ratio of a hit's z-score. The caller must not change it.
+// Ratio returns the likelihood ratio of a z-score. The caller must not change it.
 func (l *Likelihood) Ratio(z float64) *ByStrength {
+	if z < l.Threshold {
+		return &l.Miss
+	}
 	return &l.hit[int((min(z, topZ)-l.Threshold)/step)]
 }
 
