@@ -199,10 +199,8 @@ func separate(l *lattice, kept, rivals []Set, b *budget) (trade []Set, separated
 	}
 	s.free = len(s.patterns)
 	for progress := true; progress && !b.spent(); {
-		mix, gap := diagramOf(s.patterns, s.sizes), 1.0 // gap is what the extra row lacks, and about |q|²
-		for _, r := range mix[s.free:] {
-			gap -= r.Size
-		}
+		mix := diagramOf(s.patterns, s.sizes)
+		gap := 1 - mix[s.free:].total() // what the extra row lacks, and about |q|²
 		if gap < 1e-7 {
 			return seq.Filter(mix[s.free:], func(r Region) bool { return r.Size > 1e-5 }).patterns(), false
 		}

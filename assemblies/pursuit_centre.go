@@ -3,6 +3,8 @@ package assemblies
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"neurovenn/internal/seq"
 	"neurovenn/internal/simd"
 )
@@ -67,9 +69,7 @@ func (c *centring) apply(v []float64) {
 			v[e.with] -= p * v[e.without]
 		}
 	}
-	for r, scale := range c.scale {
-		v[r] *= scale
-	}
+	floats.Mul(v, c.scale)
 	for j, p := range c.density {
 		for _, e := range c.edges[j] {
 			v[e.without] -= p * v[e.with]

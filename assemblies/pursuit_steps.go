@@ -239,14 +239,11 @@ func (p *pursuer) penalty(pattern Set) float64 {
 
 // criterion is what model selection minimises: −2 log likelihood plus the penalties.
 func (p *pursuer) criterion() float64 {
-	criterion := p.fit.squares
-	if !p.table.stated {
-		criterion = float64(p.fit.live) * math.Log(criterion)
+	penalties := seq.Sum(p.patterns, p.penalty)
+	if p.table.stated {
+		return p.fit.squares + penalties
 	}
-	for _, pattern := range p.patterns {
-		criterion += p.penalty(pattern)
-	}
-	return criterion
+	return float64(p.fit.live)*math.Log(p.fit.squares) + penalties
 }
 
 // gain returns how far the sum of squares would rise without region k, over its penalty.

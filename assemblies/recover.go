@@ -41,7 +41,7 @@ const (
 	searchSteps  = 25e9
 	proofSteps   = 2e9
 	sampleEffort = 0.05    // of the search and the proof, for a sample: what comes later is noise
-	sampleRows   = 100_000 // a sample with more has broadly tuned neurons, whose larger sets hold no regions
+	sampleRows   = 100_000 // a sample with more loses its highest orders: broadly tuned neurons fill them, not regions
 )
 
 // check reports what is wrong with the options, or else with the form of a table.
@@ -155,7 +155,9 @@ func (t Table) recoverMeasured(ctx context.Context, opt Options) (Recovery, erro
 func (t Table) recoverSample(ctx context.Context, opt Options) (Recovery, error) {
 	pairs := t.pairs()
 	blocks := pairs.blocks()
-	t = t.Within(sampleRows)
+	for t.Rows = slices.Clone(t.Rows); len(t.Rows) > sampleRows && t.Order > MinOrder; t.Order-- {
+		t.Rows = slices.DeleteFunc(t.Rows, func(row Intersection) bool { return len(row.Concepts) == t.Order })
+	}
 	for i, row := range t.Rows {
 		holds := func(b block) bool { return b.broad() && b.Concepts.Contains(row.Concepts) }
 		if len(row.Concepts) > 0 && row.known() && slices.ContainsFunc(blocks, holds) {

@@ -66,15 +66,6 @@ func describe(set Set, names []string) string {
 	return "{" + strings.Join(set.Names(names), ", ") + "}"
 }
 
-// Within returns a copy of the table without its highest orders, as far
-// as it takes to leave so many rows. The pairs always stay.
-func (t Table) Within(rows int) Table {
-	for t.Rows = slices.Clone(t.Rows); len(t.Rows) > rows && t.Order > MinOrder; t.Order-- {
-		t.Rows = slices.DeleteFunc(t.Rows, func(row Intersection) bool { return len(row.Concepts) == t.Order })
-	}
-	return t
-}
-
 // sampled reports whether the sizes are estimates from neurons that the table counts.
 func (t Table) sampled() bool {
 	return slices.ContainsFunc(t.Rows, func(row Intersection) bool { return row.Tested > 0 })
