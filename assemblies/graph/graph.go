@@ -172,11 +172,7 @@ func Verify(d assemblies.Diagram, g Graph, opt Options) error {
 			return fmt.Errorf("region %d must list concepts below %d in ascending order", i, g.Concepts)
 		}
 	}
-	earlier := make([][]int, g.Concepts) // by concept: those up to it with which it has an edge
-	for _, e := range g.Edges {
-		earlier[max(e[0], e[1])] = append(earlier[max(e[0], e[1])], min(e[0], e[1]))
-	}
-	shared := make([]float64, g.Concepts)
+	adjacent, shared := g.adjacency(), make([]float64, g.Concepts)
 	for c, regions := range seq.Invert(g.Concepts, d, func(r assemblies.Region) []int { return r.Concepts }) {
 		clear(shared)
 		for _, r := range seq.Pick(d, regions) {
@@ -187,16 +183,13 @@ func Verify(d assemblies.Diagram, g Graph, opt Options) error {
 		if shared[c] != float64(opt.Size) {
 			return fmt.Errorf("concept %d has %g units, not %d", c, shared[c], opt.Size)
 		}
-		for _, other := range earlier[c] {
-			if shared[other] < float64(opt.AtLeast) {
-				return fmt.Errorf("concepts %d and %d are associated, but share only %g units", other, c, shared[other])
+		for other, units := range shared[:c] {
+			switch associated := adjacent[c].Test(uint(other)); {
+			case associated && units < float64(opt.AtLeast):
+				return fmt.Errorf("concepts %d and %d are associated, but share only %g units", other, c, units)
+			case !associated && units >= float64(opt.Below):
+				return fmt.Errorf("concepts %d and %d are not associated, but share %g units", other, c, units)
 			}
-		}
-		for _, other := range earlier[c] {
-			shared[other] = 0
-		}
-		if other := slices.IndexFunc(shared[:c], func(units float64) bool { return units >= float64(opt.Below) }); other >= 0 {
-			return fmt.Errorf("concepts %d and %d are not associated, but share %g units", other, c, shared[other])
 		}
 	}
 	return nil
