@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/combin"
 
 	"neurovenn/assemblies"
 	"neurovenn/internal/seq"
@@ -32,24 +33,24 @@ func Outer(vectors ...[]float64) []float64 {
 	return tensor
 }
 
-// entries checks a subspace and the branching of a tree for it, and returns the size of its tensors.
-func (w Subspace) entries(children []int) (int, error) {
+// check reports what is wrong with a subspace, or with the branching of a tree for it.
+func (w Subspace) check(children []int) error {
 	if len(children) != len(w.Shape) || len(children) == 0 {
-		return 0, fmt.Errorf("the shape %v needs a number of children for each of its sides, not %v", w.Shape, children)
+		return fmt.Errorf("the shape %v needs a number of children for each of its sides, not %v", w.Shape, children)
 	}
 	n := 1
 	for _, side := range w.Shape {
 		if side < 1 || side > MaxEntries/n {
-			return 0, fmt.Errorf("the shape %v must have positive sides, and at most %d entries", w.Shape, MaxEntries)
+			return fmt.Errorf("the shape %v must have positive sides, and at most %d entries", w.Shape, MaxEntries)
 		}
 		n *= side
 	}
 	for i, tensor := range w.Normals {
 		if len(tensor) != n || !(simd.Dot(tensor, tensor) <= math.MaxFloat64) {
-			return 0, fmt.Errorf("tensor %d must have %d finite entries", i, n)
+			return fmt.Errorf("tensor %d must have %d finite entries", i, n)
 		}
 	}
-	return n, nil
+	return nil
 }
 
 // constraints are an orthonormal basis of a subspace's complement. To restrict
@@ -59,18 +60,14 @@ type constraints struct {
 	freedom []float64 // the diagonal of the projector onto the subspace
 }
 
-func (w Subspace) constraints(children []int) (*constraints, error) {
-	n, err := w.entries(children)
-	if err != nil {
-		return nil, err
-	}
-	c := &constraints{freedom: slices.Repeat([]float64{1}, n)}
+func (w Subspace) constraints() *constraints {
+	c := &constraints{freedom: slices.Repeat([]float64{1}, combin.Card(w.Shape))}
 	for _, normal := range w.Normals {
 		tensor := slices.Clone(normal)
 		c.project(tensor)
 		c.add(tensor, length(normal))
 	}
-	return c, nil
+	return c
 }
 
 func (c *constraints) dimension() int { return len(c.freedom) - len(c.normals) }

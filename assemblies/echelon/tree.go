@@ -35,8 +35,7 @@ type Node struct {
 // It needs Π(n − children + 1), over the sides n, to exceed the codimension of w.
 // That holds whenever the paper's condition does: Π(1−a) ≥ 1 − dim(w)/Πn, for children = ⌈a·n⌉.
 func Build(ctx context.Context, w Subspace, children []int) (Node, error) {
-	c, err := w.constraints(children)
-	if err != nil {
+	if err := w.check(children); err != nil {
 		return Node{}, err
 	}
 	for j, side := range w.Shape {
@@ -44,6 +43,7 @@ func Build(ctx context.Context, w Subspace, children []int) (Node, error) {
 			return Node{}, fmt.Errorf("a side of %d allows 1 to %[1]d children, not %d", side, children[j])
 		}
 	}
+	c := w.constraints()
 	if room(w.Shape, children) <= len(c.normals) {
 		return Node{}, fmt.Errorf("a subspace of dimension %d in %v need not have a tree with %v children",
 			c.dimension(), w.Shape, children)
@@ -140,18 +140,16 @@ const tolerance = 1e-9
 // children[j] children at each node of level j. It follows the definition, and
 // uses nothing of how Build works.
 func Check(root Node, w Subspace, children []int) error {
-	entries, err := w.entries(children)
-	if err != nil {
+	if err := w.check(children); err != nil {
 		return err
 	}
-	c := checker{Subspace: w, children: children, entries: entries}
+	c := checker{Subspace: w, children: children}
 	return c.visit(root, nil)
 }
 
 type checker struct {
 	Subspace
 	children []int
-	entries  int
 	earlier  [][]int // the prefixes of the nodes so far, in post-order
 }
 
@@ -177,8 +175,8 @@ func (c *checker) visit(n Node, prefix []int) error {
 }
 
 func (c *checker) leaf(n Node, path []int) error {
-	if len(n.Children) > 0 || len(n.Tensor) != c.entries {
-		return fmt.Errorf("leaf %v must have no children, and a tensor of %d entries", path, c.entries)
+	if entries := combin.Card(c.Shape); len(n.Children) > 0 || len(n.Tensor) != entries {
+		return fmt.Errorf("leaf %v must have no children, and a tensor of %d entries", path, entries)
 	}
 	for i, normal := range c.Normals {
 		if !(math.Abs(floats.Dot(n.Tensor, normal)) <= tolerance*floats.Norm(n.Tensor, 2)*floats.Norm(normal, 2)) {

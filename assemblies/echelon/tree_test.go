@@ -156,10 +156,11 @@ func TestCheckNamesEachFault(t *testing.T) {
 
 // span returns the subspace that the tensors span.
 func span(shape []int, tensors [][]float64) (Subspace, error) {
-	c, err := Subspace{shape, tensors}.constraints(shape)
-	if err != nil {
+	w := Subspace{shape, tensors}
+	if err := w.check(shape); err != nil {
 		return Subspace{}, err
 	}
+	c := w.constraints()
 	spanned := len(c.normals)
 	c.zero(0, len(c.freedom))
 	return Subspace{shape, c.normals[spanned:]}, nil
