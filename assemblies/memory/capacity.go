@@ -9,12 +9,6 @@ import (
 	"neurovenn/internal/parallel"
 )
 
-// TrevesRolls returns the capacity κ·C/(a·ln(1/a)) of a network with C
-// connections on each neuron, for patterns of sparseness a.
-func TrevesRolls(kappa float64, connections int, sparseness float64) float64 {
-	return kappa * float64(connections) / (sparseness * math.Log(1/sparseness))
-}
-
 // Capacity returns the most random patterns of k firing neurons that the
 // network can store, and still recall from 90% of up to 100 half cues.
 // The load is found by bisection, to within 1%.
@@ -72,10 +66,10 @@ const (
 	ReferenceKappa   = 0.2
 )
 
-// Load is the capacity of one network, beside the Treves-Rolls formula.
+// Load is the capacity of one network, beside the Treves-Rolls formula κ·C/(a·ln(1/a)).
 type Load struct {
-	Neurons, Connections int
-	Sparseness           float64
+	Neurons, Connections int     // the latter is C, on each neuron
+	Sparseness           float64 // a
 	Capacity             int
 	Kappa                float64 // with which the formula gives Capacity
 	Formula              float64 // with ReferenceKappa
@@ -93,7 +87,7 @@ func ReferenceLoads(ctx context.Context, seed uint64, jobs int) ([]Load, error) 
 		l := &loads[i]
 		firing := int(math.Round(l.Sparseness * ReferenceNeurons))
 		l.Capacity, err = Capacity(ctx, firing, Options{Neurons: l.Neurons, Connections: l.Connections, Seed: seed})
-		l.Formula = TrevesRolls(ReferenceKappa, l.Connections, l.Sparseness)
+		l.Formula = ReferenceKappa * float64(l.Connections) / (l.Sparseness * math.Log(1/l.Sparseness))
 		l.Kappa = ReferenceKappa * float64(l.Capacity) / l.Formula
 		return err
 	})
