@@ -169,9 +169,6 @@ type Source struct {
 // Find returns the recordings in the given files and folders, under the names
 // that the program gives them.
 func Find(paths ...string) (sources []Source, err error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
 	files, err := inputs.Find(paths, "")
 	for _, f := range files {
 		var split *longform.Table

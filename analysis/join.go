@@ -82,14 +82,8 @@ func joinTable(ctx context.Context, folder columnar.Folder, out Output, t schema
 // writeUnits needs the other tables, which tell the units that are one neuron.
 func (s *Study) writeUnits(ctx context.Context, out columnar.Folder, parts []tables.Units) error {
 	units := []schemas.Unit{}
-	var pValues []float64
 	for _, part := range parts {
-		for _, u := range part.Rows {
-			units = append(units, u)
-			if !math.IsNaN(u.PValue) {
-				pValues = append(pValues, u.PValue)
-			}
-		}
+		units = append(units, part.Rows...)
 	}
 	if err := cmp.Or(s.read(ctx, out, units), s.eachPool(ctx, func(*pooled, pool.Options) {})); err != nil {
 		return err
@@ -100,6 +94,7 @@ func (s *Study) writeUnits(ctx context.Context, out columnar.Folder, parts []tab
 			numbers[s.pools[i].Key(u)] = number
 		}
 	}
+	pValues := slices.DeleteFunc(seq.Map(units, func(u schemas.Unit) float64 { return u.PValue }), math.IsNaN)
 	qValues, seen := findings.QValues(pValues), map[int]bool{}
 	for _, part := range parts {
 		for i := range part.Rows {

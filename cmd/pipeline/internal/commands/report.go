@@ -22,6 +22,7 @@ import (
 	"neurovenn/internal/english"
 	"neurovenn/internal/label"
 	"neurovenn/internal/parallel"
+	"neurovenn/internal/seq"
 	"neurovenn/schemas"
 )
 
@@ -130,7 +131,7 @@ func openGallery(ctx context.Context, e *stage.Env, inputs []stage.Input, path s
 	if path != "" {
 		folder, err = pictures.OpenFolder(path)
 	}
-	files, warned := map[string]stage.Input{}, map[string]bool{}
+	files, isNew := map[string]stage.Input{}, seq.IsNew[string]()
 	for _, input := range inputs {
 		files[input.Recording] = input
 	}
@@ -154,8 +155,7 @@ func openGallery(ctx context.Context, e *stage.Env, inputs []stage.Input, path s
 			faults = append(faults, err)
 		}
 		for _, fault := range faults {
-			if fault != nil && !warned[fault.Error()] {
-				warned[fault.Error()] = true
+			if fault != nil && isNew(fault.Error()) {
 				e.Warn("a picture is left out: " + fault.Error())
 			}
 		}
@@ -166,7 +166,7 @@ func openGallery(ctx context.Context, e *stage.Env, inputs []stage.Input, path s
 // reportPictures returns a picture of each concept, or of each of its stimuli, that some unit of a pool responds to.
 func reportPictures(ctx context.Context, e *stage.Env, was stage.Results, folder string) ([]report.Picture, error) {
 	type shown struct{ pool, concept string }
-	pools, responded, done := map[string]string{}, map[string][]string{}, map[shown]bool{}
+	pools, responded, isNew := map[string]string{}, map[string][]string{}, seq.IsNew[shown]()
 	stimuli := map[shown][]string{} // by recording
 	picturesOf, err := openGallery(ctx, e, was.Inputs, folder)
 	tables := was.Tables()
@@ -178,8 +178,7 @@ func reportPictures(ctx context.Context, e *stage.Env, was stage.Results, folder
 		}),
 		columnar.EachIfAny(ctx, tables, schemas.Recordings, func(r *schemas.Recording) { pools[r.Recording] = r.Pool }),
 		columnar.EachIfAny(ctx, tables, schemas.Responses, func(r *schemas.Response) {
-			if key := (shown{pools[r.Recording], r.Concept}); (r.Responsive || r.StimuliResponding > 0) && !done[key] {
-				done[key] = true
+			if (r.Responsive || r.StimuliResponding > 0) && isNew(shown{pools[r.Recording], r.Concept}) {
 				responded[r.Recording] = slices.Concat(responded[r.Recording], stimuli[shown{r.Recording, r.Concept}], []string{r.Concept})
 			}
 		}))
