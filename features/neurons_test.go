@@ -185,3 +185,24 @@ func TestASessionSortedTwiceIsFoundAmongMany(t *testing.T) {
 		}
 	}
 }
+
+// Every recording has one neuron in three pieces on its first electrode. Without subjects, those electrodes may all be one.
+func TestPiecesAreJoinedAmongManyRecordings(t *testing.T) {
+	const pieces = 3
+	for _, recordings := range []int{100, 400} {
+		random, seen := rand.New(rand.NewPCG(1+*shift, 13)), assemblies.All(40)
+		p := poolOf(len(seen), nil)
+		p.Recordings = make([]pool.Recording, recordings)
+		for r := range recordings {
+			concepts := slices.Sorted(slices.Values(random.Perm(len(seen))[:3]))
+			for range pieces {
+				unit := scoredUnit(random, seen, concepts, 6)
+				unit.Recording, unit.Electrode = r, "1"
+				p.Units = append(p.Units, unit)
+			}
+		}
+		if neurons := len(p.Neurons(pool.Defaults(), 0).All); math.Abs(float64(neurons)/float64(recordings)-1) > 0.1 {
+			t.Errorf("the units of %d neurons are taken for %d", recordings, neurons)
+		}
+	}
+}

@@ -63,6 +63,9 @@ func (p *Pool) relationOf(u, v *tuning) relation {
 	return relation{way: split}
 }
 
+// maxCandidates is the most units of a site that are compared. Among more, no likeness could be told from a class.
+const maxCandidates = 500
+
 // tunedZ is the z-score from which a unit may respond to a concept.
 const tunedZ = 2.5
 
@@ -110,7 +113,11 @@ func (p *Pool) newComparer(same assemblies.Partition) *comparer {
 		}
 	}
 	slices.SortStableFunc(c.tuned, func(a, b *tuning) int { return slices.Compare(a.Z, b.Z) })
+	whole := seq.Group(c.tuned, func(t *tuning) site { return t.site })
 	for _, t := range c.tuned {
+		if len(whole[t.site]) > maxCandidates { // the pieces within each recording can still be found
+			t.site.recording = t.Recording
+		}
 		prior := (float64(len(t.Called)) + 0.5) / float64(len(t.Z)+2)
 		t.background, c.sites[t.site] = prior*c.miss, append(c.sites[t.site], t)
 		for i, concept := range t.Seen {
@@ -169,7 +176,6 @@ func (p *Pool) joinAlike(same assemblies.Partition, t Thresholds, jobs int) {
 
 // compare compares v with the others of its site. It returns only the links that could count.
 func (c *comparer) compare(v *tuning, pieces int) (found []likeness, links []link) {
-	const maxCandidates = 500 // among more, no likeness could be told from a class
 	site := c.sites[v.site]
 	if len(site) > maxCandidates {
 		return nil, nil
