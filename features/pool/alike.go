@@ -73,7 +73,7 @@ const tunedZ = 2.5
 type tuning struct {
 	*Unit
 	number     int
-	site       site
+	site       int
 	hits       []tunedHit
 	best       int     // the concept of its highest z-score
 	responses  float64 // the sum of its hits' q
@@ -88,9 +88,8 @@ type tunedHit struct {
 // comparer compares the tuned units of a pool.
 type comparer struct {
 	*Pool
-	miss       float64   // the likelihood ratio of a miss
-	tuned      []*tuning // in an order that their tests decide
-	sites      map[site][]*tuning
+	miss       float64     // the likelihood ratio of a miss
+	sites      [][]*tuning // in an order that their tests decide
 	responders [][]*tuning // by concept, the units with a hit on it
 	others     [][]*tuning // and the others that saw it
 }
@@ -104,19 +103,24 @@ func (p *Pool) newComparer(same assemblies.Partition) *comparer {
 	// Among more concepts, chance gives higher z-scores. This much is reached by a fifth of silent units.
 	least := max(tunedZ, distuv.UnitNormal.Quantile(1-0.25/float64(mostSeen)))
 	ratios, mix := NewLikelihood(least-1, 1), UsualStrengths()
-	c := &comparer{Pool: p, miss: ratios.Miss.Dot(&mix), sites: map[site][]*tuning{},
-		responders: make([][]*tuning, len(p.Concepts)), others: make([][]*tuning, len(p.Concepts))}
+	c := &comparer{Pool: p, miss: ratios.Miss.Dot(&mix)}
+	c.responders, c.others = make([][]*tuning, len(p.Concepts)), make([][]*tuning, len(p.Concepts))
+	var tuned []*tuning
 	for u := range p.Units {
 		unit := &p.Units[u]
 		if same[u] == u && len(unit.Z) > 0 && slices.Max(unit.Z) >= least && (unit.Listed == "" || p.person(unit) < 0) {
-			c.tuned = append(c.tuned, &tuning{Unit: unit, number: u, site: p.siteOf(unit), best: unit.Seen[floats.MaxIdx(unit.Z)]})
+			tuned = append(tuned, &tuning{Unit: unit, number: u, best: unit.Seen[floats.MaxIdx(unit.Z)]})
 		}
 	}
-	slices.SortStableFunc(c.tuned, func(a, b *tuning) int { return slices.Compare(a.Z, b.Z) })
-	whole := seq.Group(c.tuned, func(t *tuning) site { return t.site })
-	for _, t := range c.tuned {
-		if len(whole[t.site]) > maxCandidates { // the pieces within each recording can still be found
-			t.site.recording = t.Recording
+	slices.SortStableFunc(tuned, func(a, b *tuning) int { return slices.Compare(a.Z, b.Z) })
+	whole, numbers := seq.Group(tuned, func(t *tuning) site { return p.siteOf(t.Unit) }), map[site]int{}
+	for _, t := range tuned {
+		at := p.siteOf(t.Unit)
+		if len(whole[at]) > maxCandidates { // the pieces within each recording can still be found
+			at.recording = t.Recording
+		}
+		if t.site = seq.Number(numbers, at); t.site == len(c.sites) {
+			c.sites = append(c.sites, nil)
 		}
 		prior := (float64(len(t.Called)) + 0.5) / float64(len(t.Z)+2)
 		t.background, c.sites[t.site] = prior*c.miss, append(c.sites[t.site], t)
@@ -134,11 +138,10 @@ func (p *Pool) newComparer(same assemblies.Partition) *comparer {
 	return c
 }
 
-// link is the Bayes factor for v's being one neuron with u, over the number of v's candidates.
+// link has the Bayes factors for v's being one neuron with u, and its alike neighbour, over the number of v's candidates.
 type link struct {
-	u, v   *tuning
-	factor float64
-	among  *likeness
+	u, v            *tuning
+	same, neighbour float64
 }
 
 // likeness is how a unit compares with those that it may repeat in one relation.
@@ -151,21 +154,32 @@ type likeness struct {
 // joinAlike joins the units that are probably one neuron.
 func (p *Pool) joinAlike(same assemblies.Partition, t Thresholds, jobs int) {
 	c := p.newComparer(same)
-	found, links := make([][]likeness, len(c.tuned)), make([][]link, len(c.tuned))
-	each(len(found), jobs, func(i int) { found[i], links[i] = c.compare(c.tuned[i], t.Pieces) })
-	related := seq.Group(slices.Concat(found...), func(l likeness) relation { return l.relation })
-	for r, links := range seq.Group(slices.Concat(links...), func(k link) relation { return k.among.relation }) {
+	related, linked := map[relation][][2]float64{}, map[relation][]link{}
+	for batch := range slices.Chunk(slices.Concat(c.sites...), maxCandidates) {
+		found, links := make([][]likeness, len(batch)), make([][]link, len(batch))
+		each(len(batch), jobs, func(i int) { found[i], links[i] = c.compare(batch[i], t.Pieces) })
+		for i := range batch {
+			for _, l := range found[i] {
+				related[l.relation] = append(related[l.relation], [2]float64{l.same, l.neighbour})
+			}
+			for _, k := range links[i] {
+				r := c.relationOf(k.u, k.v)
+				linked[r] = append(linked[r], k)
+			}
+		}
+	}
+	for r, links := range linked {
 		prior := t.Repeats[r.way]
 		if r.first != r.second { // a subject has a few of the recordings
 			prior *= min(1, 3/float64(len(p.Recordings)))
 		}
-		if !slices.ContainsFunc(related[r], func(l likeness) bool { return l.same > 1 }) {
+		if !slices.ContainsFunc(related[r], func(factors [2]float64) bool { return factors[0] > 1 }) {
 			continue
 		}
 		posterior := proportions(related[r], prior)
 		for _, k := range links {
 			probability := seq.Sum(posterior, func(s proportion) float64 {
-				return s.posterior * s.repeats * k.factor / s.likelihood(k.factor, k.among.neighbour*k.factor/k.among.same)
+				return s.posterior * s.repeats * k.same / s.likelihood(k.same, k.neighbour)
 			})
 			if probability > t.Same && agree(k.u, k.v) {
 				same.Join(k.u.number, k.v.number)
@@ -187,7 +201,7 @@ func (c *comparer) compare(v *tuning, pieces int) (found []likeness, links []lin
 			r, k := c.relationOf(u, v), c.likelihood(u, v, 1)
 			l := &found[seq.Number(places, r)]
 			*l = likeness{r, l.same + k, l.neighbour + c.likelihood(u, v, 0.5), l.candidates + 1}
-			links, total = append(links, link{u, v, k, l}), total+k
+			links, total = append(links, link{u: u, v: v, same: k}), total+k
 		}
 	}
 	if len(links) == 0 {
@@ -195,7 +209,7 @@ func (c *comparer) compare(v *tuning, pieces int) (found []likeness, links []lin
 	}
 	usual := c.usual(v, total, len(links))
 	// Without electrodes, far more alike units than a neuron has pieces are a class of neurons.
-	if v.Electrode+v.Listed == "" && seq.Count(links, func(k link) bool { return k.factor > usual }) > 2*pieces {
+	if v.Electrode+v.Listed == "" && seq.Count(links, func(k link) bool { return k.same > usual }) > 2*pieces {
 		return nil, nil
 	}
 	found = found[:len(places)]
@@ -203,9 +217,11 @@ func (c *comparer) compare(v *tuning, pieces int) (found []likeness, links []lin
 		found[i].same, found[i].neighbour = l.same/(usual*l.candidates), l.neighbour/(usual*l.candidates)
 	}
 	for i, k := range links {
-		links[i].factor /= usual * k.among.candidates
+		among := found[places[c.relationOf(k.u, v)]]
+		links[i].same /= usual * among.candidates
+		links[i].neighbour = among.neighbour * links[i].same / among.same
 	}
-	return found, seq.Filter(links, func(k link) bool { return k.factor >= 0.1 })
+	return found, seq.Filter(links, func(k link) bool { return k.same >= 0.1 })
 }
 
 // usual is the mean K(·, v) over the other tuned units that saw v's clear responses, given
@@ -285,7 +301,7 @@ func (p proportion) likelihood(same, neighbour float64) float64 {
 
 // proportions returns their posterior on a grid. The repeats are none or, with a prior
 // probability, Beta(2, 3). Any proportion of the other units may be alike neighbours. Each unit has a Bayes factor for either.
-func proportions(units []likeness, prior float64) (grid []proportion) {
+func proportions(units [][2]float64, prior float64) (grid []proportion) {
 	const points, neighbourPoints = 10, 5
 	var logs []float64
 	for i := range points + 1 {
@@ -296,8 +312,8 @@ func proportions(units []likeness, prior float64) (grid []proportion) {
 		}
 		for j := range neighbourPoints {
 			p, sum, product := proportion{repeats: repeats, neighbours: (1 - repeats) * float64(j) / neighbourPoints}, 0.0, weight
-			for _, l := range units {
-				if product *= p.likelihood(l.same, l.neighbour); product > 1e100 || product < 1e-100 {
+			for _, factors := range units {
+				if product *= p.likelihood(factors[0], factors[1]); product > 1e100 || product < 1e-100 {
 					sum, product = sum+math.Log(product), 1
 				}
 			}
